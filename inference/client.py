@@ -1,0 +1,118 @@
+"""Reaching the model process, or starting a private one for a command that runs without `serve`."""
+
+import atexit
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from inference.protocol import Failure, Item, ListLoaded, Model, Run
+
+_background = ContextVar("background", default=False)
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+class InferenceError(Exception):
+    """A model could not be reached, loaded or run."""
+
+
+class InferenceTimeout(InferenceError):
+    """The time that `time_limit` allowed ran out."""
+
+
+@contextmanager
+def in_background() -> Iterator[None]:
+    """Calls in this block wait for those of people who are asking."""
+    token = _background.set(True)
+    try:
+        yield
+    finally:
+        _background.reset(token)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Calls in this block raise InferenceTimeout once the seconds have passed."""
+    token = _deadline.set(None if seconds is None else time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def run(model: Model, items: list[Item]) -> Any:
+    return _send(Run(model, items, _background.get()))
+
+
+def loaded_models() -> set[Model]:
+    return set(_send(ListLoaded()))
+
+
+def _send(request: Run | ListLoaded) -> Any:
+    deadline = _deadline.get()
+    try:
+        with _connect() as connection:
+            connection.send(request)
+            left = None if deadline is None else deadline - time.monotonic()
+            if (left is not None and left <= 0) or not connection.poll(left):
+                raise InferenceTimeout("The models ran out of time.")
+            reply = connection.recv()
+    except (EOFError, OSError) as error:
+        raise InferenceError("The model process is not running.") from error
+    if isinstance(reply, Failure):
+        raise InferenceError(reply.message)
+    return reply
+
+
+def _connect() -> Connection:
+    try:
+        return Client(settings.LASTRO_MODEL_SOCKET)
+    except OSError:
+        # Each process of `serve` would otherwise load a copy of its own while the shared one restarts.
+        if settings.LASTRO_SUPERVISED:
+            raise
+    return _private_server.connect()
+
+
+class _PrivateServer:
+    """A model process that ends with this one."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._socket = ""
+        self._starting = threading.Lock()
+
+    def connect(self) -> Connection:
+        with self._starting:
+            if self._process is None or self._process.poll() is not None:
+                self._process = self._start()
+            while self._process.poll() is None:
+                with suppress(OSError):
+                    return Client(self._socket)
+                time.sleep(0.1)
+        raise InferenceError("The model process could not start.")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        folder = tempfile.mkdtemp(prefix="lastro-")
+        self._socket = str(Path(folder, "models.sock"))
+        command = [sys.executable, "-m", "inference.server", self._socket, "--until-input-ends"]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, cwd=settings.BASE_DIR
+        )
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        atexit.register(process.wait)
+        atexit.register(process.kill)
+        return process
+
+
+_private_server = _PrivateServer()

@@ -1,0 +1,67 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+
+from inference import client
+from inference.memory import recall_or_run
+from inference.protocol import Model
+
+
+@dataclass(frozen=True)
+class Entailment:
+    """Probabilities that add up to 1."""
+
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+def embed(texts: Sequence[str], model: str | None = None) -> np.ndarray:
+    """A unit vector per text, from the similarity model unless another is named. No text is cut off."""
+    if not texts:
+        return np.zeros((0, 0), dtype=np.float32)
+    return recall_or_run(Model("embed", model or settings.LASTRO_SIMILARITY_MODEL), [(t,) for t in texts])
+
+
+def rerank(query: str, passages: Sequence[str]) -> list[float]:
+    """Each passage's relevance to the query, as a logit."""
+    if not passages:
+        return []
+    model = Model("rerank", settings.LASTRO_RERANKER_MODEL)
+    return [float(row[0]) for row in recall_or_run(model, [(query, passage) for passage in passages])]
+
+
+def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+    """Whether each (premise, hypothesis) follows. A pair is read up to 512 tokens."""
+    if not pairs:
+        return []
+    rows = recall_or_run(Model("entail", settings.LASTRO_ENTAILMENT_MODEL), list(pairs))
+    return [Entailment(*map(float, row)) for row in rows]
+
+
+def warm_up(report: Callable[[str], None] = lambda message: None) -> None:
+    """Downloads and loads every model, or raises InferenceError."""
+    models = _configured_models()
+    for number, model in enumerate(models, 1):
+        report(f"Loading model {number} of {len(models)}: {model.name}")
+        client.run(model, [])
+
+
+def is_ready() -> bool:
+    try:
+        with client.time_limit(2):
+            return client.loaded_models() >= set(_configured_models())
+    except client.InferenceError:
+        return False
+
+
+def _configured_models() -> list[Model]:
+    models = [
+        Model("embed", settings.LASTRO_EMBEDDING_MODEL),
+        Model("embed", settings.LASTRO_SIMILARITY_MODEL),
+        Model("rerank", settings.LASTRO_RERANKER_MODEL),
+        Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
+    ]
+    return list(dict.fromkeys(models))

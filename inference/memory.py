@@ -1,0 +1,55 @@
+"""Models' results kept on disk between runs of `evaluate` and of the fitting commands."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import numpy as np
+
+from inference import client
+from inference.protocol import Item, Kind, Model
+
+_memory: ContextVar[tuple[sqlite3.Connection, Collection[Kind]] | None] = ContextVar("memory", default=None)
+_ITEMS_PER_WRITE = 512
+
+
+@contextmanager
+def remembering(path: Path, kinds: Collection[Kind] = ("embed", "rerank", "entail")) -> Iterator[None]:
+    """Calls of these kinds in this block reuse results from the file. It holds hashes, never text."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path, timeout=60)) as store:
+        store.execute("PRAGMA journal_mode = WAL")
+        store.execute("PRAGMA synchronous = OFF")
+        store.execute("CREATE TABLE IF NOT EXISTS result (key BLOB PRIMARY KEY, numbers BLOB)")
+        token = _memory.set((store, kinds))
+        try:
+            yield
+        finally:
+            _memory.reset(token)
+
+
+def recall_or_run(model: Model, items: list[Item]) -> np.ndarray:
+    memory = _memory.get()
+    if memory is None or model.kind not in memory[1]:
+        return client.run(model, items)
+    store = memory[0]
+    rows: dict[Item, np.ndarray] = {}
+    for item in items:
+        if found := store.execute("SELECT numbers FROM result WHERE key = ?", [_key(model, item)]).fetchone():
+            rows[item] = np.frombuffer(found[0], dtype=np.float32)
+    missing = [item for item in dict.fromkeys(items) if item not in rows]
+    for start in range(0, len(missing), _ITEMS_PER_WRITE):
+        batch = missing[start : start + _ITEMS_PER_WRITE]
+        rows.update(zip(batch, client.run(model, batch), strict=True))
+        with store:
+            new_rows = [(_key(model, item), rows[item].tobytes()) for item in batch]
+            store.executemany("INSERT OR REPLACE INTO result VALUES (?, ?)", new_rows)
+    return np.array([rows[item] for item in items])
+
+
+def _key(model: Model, item: Item) -> bytes:
+    return hashlib.sha256(json.dumps([model.kind, model.name, *item]).encode()).digest()

@@ -1,0 +1,28 @@
+"""Telling Portuguese from English."""
+
+from functools import cache
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from retrieval.text.words import STOP_WORDS, words
+
+LANGUAGES = ("en", "pt")
+_SAMPLE_LENGTH = 2000
+_ONLY_ENGLISH = STOP_WORDS["en"] - STOP_WORDS["pt"]
+_ONLY_PORTUGUESE = STOP_WORDS["pt"] - STOP_WORDS["en"]
+
+
+def detect_language(text: str) -> str:
+    """ "pt" or "en". Function words decide first: names mislead the classifier on short questions."""
+    sample = text[:_SAMPLE_LENGTH]
+    lead = sum((word in _ONLY_PORTUGUESE) - (word in _ONLY_ENGLISH) for word in words(sample))
+    if lead:
+        return "pt" if lead > 0 else "en"
+    return str(_identifier().classify(sample)[0])
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier.set_languages(LANGUAGES)
+    return identifier
