@@ -1,0 +1,27 @@
+"""Checks an answer against its sources, claim by claim. Needs the models, and no database."""
+
+from verification.verifier.pipeline import verify
+from verification.verifier.pruning import supported_text
+from verification.verifier.results import (
+    Alignment,
+    AlignmentSummary,
+    CheckedClaim,
+    Evidence,
+    Judge,
+    Verdict,
+    Verification,
+    factuality,
+)
+
+__all__ = [
+    "Alignment",
+    "AlignmentSummary",
+    "CheckedClaim",
+    "Evidence",
+    "Judge",
+    "Verdict",
+    "Verification",
+    "factuality",
+    "supported_text",
+    "verify",
+]
