@@ -5,20 +5,22 @@ from pathlib import Path
 
 import dj_database_url
 import django_stubs_ext
-import platformdirs
+
+from config import home
 
 django_stubs_ext.monkeypatch()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
-LASTRO_HOME = Path(os.environ.get("LASTRO_HOME") or platformdirs.user_data_dir("lastro")).resolve()
+LASTRO_HOME = home.open_home()
 
-SECRET_KEY = "to be generated"
+SECRET_KEY = os.environ.get("LASTRO_SECRET_KEY") or home.secret_key(LASTRO_HOME)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 DATABASES = {"default": dj_database_url.config()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "config.urls"
 
 INSTALLED_APPS = [
+    "config",
     "assistant",
     "trust",
     "verification",

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import hypothesis
+import pytest
+from django.conf import settings as django_settings
+
+pytest_plugins = ["tests.fixtures"] if Path(__file__).with_name("fixtures.py").exists() else []
+
+hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, max_examples=50)
+hypothesis.settings.load_profile("lastro")
+
+
+def pytest_configure():
+    django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    django_settings.CELERY_TASK_ALWAYS_EAGER = True
+    django_settings.CELERY_TASK_EAGER_PROPAGATES = True
+    django_settings.CELERY_BROKER_URL = "memory://"
+    django_settings.CELERY_BROKER_TRANSPORT_OPTIONS = {}
+
+
+@pytest.fixture(autouse=True)
+def _files_in_a_temporary_folder(settings, tmp_path_factory):
+    settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")

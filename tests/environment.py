@@ -1,0 +1,9 @@
+"""Loaded before Django reads its settings, so that tests never touch the user's own LASTRO_HOME."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["LASTRO_HOME"] = tempfile.mkdtemp(prefix="lastro-tests-")
+atexit.register(shutil.rmtree, os.environ["LASTRO_HOME"], ignore_errors=True)
