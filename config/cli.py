@@ -1,8 +1,48 @@
-import os
+"""The `lastro` command: Django's management commands, with the database ready for those that need it."""
 
-from django.core.management import execute_from_command_line
+import os
+import sys
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands
+
+from config import database, processes
+from config.errors import LaunchError
+
+_WITHOUT_DATABASE = {
+    "check",
+    "collectstatic",
+    "compilemessages",
+    "diffsettings",
+    "makemessages",
+    "spectacular",
+}
+_WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    execute_from_command_line()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    try:
+        _run(sys.argv[1:])
+    except (ImproperlyConfigured, LaunchError) as error:
+        sys.exit(str(error))
+
+
+def _run(arguments: list[str]) -> None:
+    command = arguments[0] if arguments else "help"
+    if command == "serve":
+        os.environ["LASTRO_SUPERVISED"] = "1"
+    processes.exit_on_signals(status=0 if command == "serve" else None)
+    django.setup()
+    os.environ["LASTRO_HOME"] = str(settings.LASTRO_HOME)
+
+    # `serve` starts the database itself, once it knows that it is alone and its port is free.
+    needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - {"serve"}
+    if not needs_database or {"-h", "--help"} & set(arguments):
+        execute_from_command_line(["lastro", *arguments])
+        return
+    with database.available():
+        database.prepare(migrate=command not in _WITHOUT_MIGRATING)
+        execute_from_command_line(["lastro", *arguments])

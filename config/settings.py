@@ -3,19 +3,26 @@
 import os
 from pathlib import Path
 
-import dj_database_url
 import django_stubs_ext
 
-from config import home
+from config import environment, home, postgres
 
 django_stubs_ext.monkeypatch()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 LASTRO_HOME = home.open_home()
+LASTRO_CACHE = environment.cache_folder()
 
 SECRET_KEY = os.environ.get("LASTRO_SECRET_KEY") or home.secret_key(LASTRO_HOME)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-DATABASES = {"default": dj_database_url.config()}
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environment.comma_separated("LASTRO_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = environment.comma_separated("LASTRO_TRUSTED_ORIGINS")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = {url.partition(":")[0] for url in CSRF_TRUSTED_ORIGINS} == {
+    "https"
+}
+
+LASTRO_EMBEDDED_DATABASE = not os.environ.get("DATABASE_URL")
+_DATABASE = environment.outside_database() or postgres.django_database(LASTRO_HOME)
+DATABASES = {"default": _DATABASE | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "config.urls"
 
@@ -86,6 +93,39 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
 
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}},
+}
+
+# Tasks
+LASTRO_QUEUE_IN_DATABASE = not os.environ.get("CELERY_BROKER_URL")
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "pgmq://"
+if LASTRO_QUEUE_IN_DATABASE:
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "conn_string": environment.connection_string(_DATABASE),
+        "wait_time_seconds": 0,
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "default"
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("default", "links")}
+CELERY_TASK_ACKS_LATE = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 2
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 500_000  # kB; a large file's memory goes back after its task
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULE = {
+    # Sweeps expire, or they would pile up behind a long ingestion and queue its documents again and again.
+    "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
+}
+
 # Models: each is a name on the hub or a folder.
 _DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 LASTRO_EMBEDDING_MODEL = os.environ.get("LASTRO_EMBEDDING_MODEL", _DEFAULT_EMBEDDER)
@@ -95,11 +135,31 @@ LASTRO_RERANKER_MODEL = os.environ.get("LASTRO_RERANKER_MODEL", "cross-encoder/m
 LASTRO_ENTAILMENT_MODEL = os.environ.get(
     "LASTRO_ENTAILMENT_MODEL", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )
-LASTRO_MODEL_SOCKET = os.environ.get("LASTRO_MODEL_SOCKET") or str(LASTRO_HOME / "models.sock")
+LASTRO_MODEL_SOCKET = os.environ.get("LASTRO_MODEL_SOCKET") or str(
+    home.short_path(LASTRO_HOME) / "run/models.sock"
+)
 LASTRO_SUPERVISED = bool(os.environ.get("LASTRO_SUPERVISED"))  # set by `serve` for its processes
+LASTRO_MODEL_WAIT_SECONDS = 120 if LASTRO_SUPERVISED else 0  # for a model process that is starting
 
 # Limits
-LASTRO_MAX_FILE_BYTES = int(os.environ.get("LASTRO_MAX_FILE_MB", "100")) * 2**20
+LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
 LASTRO_MAX_QUESTION_LENGTH = 4000
 LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
+LASTRO_VERIFY_SECONDS = float(os.environ.get("LASTRO_VERIFY_SECONDS", "5"))
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Lastro",
+    "DESCRIPTION": "Cited, verified and trust-scored answers from your organization's documents.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {
+        "AnswerStatus": "verification.models.Answer.Status",
+        "DocumentStatus": "retrieval.models.Status",
+    },
+}

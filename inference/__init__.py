@@ -1,6 +1,6 @@
 """The models, as functions. One process runs them (`inference.server`); importing this loads none."""
 
-from inference.client import InferenceError, InferenceTimeout, in_background, time_limit
+from inference.client import InferenceError, InferenceTimeout, in_background, is_listening, time_limit
 from inference.functions import Entailment, embed, entail, is_ready, rerank, warm_up
 from inference.memory import remembering
 
@@ -11,6 +11,7 @@ __all__ = [
     "embed",
     "entail",
     "in_background",
+    "is_listening",
     "is_ready",
     "remembering",
     "rerank",

@@ -1,6 +1,7 @@
 """Reaching the model process, or starting a private one for a command that runs without `serve`."""
 
 import atexit
+import os
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from inference.protocol import Failure, Item, ListLoaded, Model, Run
 
 _background = ContextVar("background", default=False)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+_OUT_OF_TIME = "The models ran out of time."
 
 
 class InferenceError(Exception):
@@ -58,15 +60,21 @@ def loaded_models() -> set[Model]:
     return set(_send(ListLoaded()))
 
 
-def _send(request: Run | ListLoaded) -> Any:
-    deadline = _deadline.get()
+def is_listening() -> bool:
+    """Whether a shared model process is there."""
     try:
-        with _connect() as connection:
-            connection.send(request)
-            left = None if deadline is None else deadline - time.monotonic()
-            if (left is not None and left <= 0) or not connection.poll(left):
-                raise InferenceTimeout("The models ran out of time.")
-            reply = connection.recv()
+        Client(settings.LASTRO_MODEL_SOCKET).close()
+    except OSError:
+        return False
+    return True
+
+
+def _send(request: Run | ListLoaded) -> Any:
+    try:
+        try:
+            reply = _exchange(request)
+        except (EOFError, ConnectionResetError, BrokenPipeError):
+            reply = _exchange(request)  # `serve` stopped, or restarted the models, in mid-request
     except (EOFError, OSError) as error:
         raise InferenceError("The model process is not running.") from error
     if isinstance(reply, Failure):
@@ -74,14 +82,37 @@ def _send(request: Run | ListLoaded) -> Any:
     return reply
 
 
+def _exchange(request: Run | ListLoaded) -> Any:
+    with _connect() as connection:
+        _seconds_left()
+        connection.send(request)
+        if not connection.poll(_seconds_left()):
+            raise InferenceTimeout(_OUT_OF_TIME)
+        return connection.recv()
+
+
+def _seconds_left() -> float | None:
+    deadline = _deadline.get()
+    if deadline is None:
+        return None
+    if (left := deadline - time.monotonic()) <= 0:
+        raise InferenceTimeout(_OUT_OF_TIME)
+    return left
+
+
 def _connect() -> Connection:
-    try:
-        return Client(settings.LASTRO_MODEL_SOCKET)
-    except OSError:
-        # Each process of `serve` would otherwise load a copy of its own while the shared one restarts.
-        if settings.LASTRO_SUPERVISED:
-            raise
-    return _private_server.connect()
+    give_up = time.monotonic() + settings.LASTRO_MODEL_WAIT_SECONDS
+    while True:
+        try:
+            return Client(settings.LASTRO_MODEL_SOCKET)
+        except OSError:
+            # Each process of `serve` would otherwise load a copy of its own while the shared one restarts.
+            if not settings.LASTRO_SUPERVISED:
+                return _private_server.connect()
+            if time.monotonic() >= give_up:
+                raise
+        _seconds_left()
+        time.sleep(0.1)
 
 
 class _PrivateServer:
@@ -99,15 +130,21 @@ class _PrivateServer:
             while self._process.poll() is None:
                 with suppress(OSError):
                     return Client(self._socket)
+                _seconds_left()
                 time.sleep(0.1)
         raise InferenceError("The model process could not start.")
 
     def _start(self) -> subprocess.Popen[bytes]:
-        folder = tempfile.mkdtemp(prefix="lastro-")
+        folder = tempfile.mkdtemp(prefix="lastro-", dir="/tmp")  # TMPDIR may be too long for a socket
         self._socket = str(Path(folder, "models.sock"))
-        command = [sys.executable, "-m", "inference.server", self._socket, "--until-input-ends"]
+        command = [sys.executable, "-P", "-m", "inference.server", self._socket, "--until-input-ends"]
+        search_path = os.pathsep.join(filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")]))
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, cwd=settings.BASE_DIR
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": search_path},
+            start_new_session=True,
         )
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         atexit.register(process.wait)

@@ -1,25 +1,27 @@
 """The three kinds of model, on PyTorch. Only the model process imports this."""
 
 import os
-from typing import Any, Protocol
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from inference.protocol import Item, Model
+from inference import files, footprint
+from inference.protocol import Engine, Item, Model
 
 _PAIR_WINDOW = 512
 _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 
-class Engine(Protocol):
-    def run(self, items: list[Item]) -> np.ndarray: ...
-
-
 def load(model: Model) -> Engine:
-    return {"embed": Embedder, "rerank": Reranker, "entail": Entailer}[model.kind](model.name)
+    kinds: dict[str, Callable[[Path], Engine]] = {"embed": Embedder, "rerank": Reranker, "entail": Entailer}
+    engine = kinds[model.kind](files.folder_of(model.name))
+    footprint.release_freed_memory()
+    return engine
 
 
 def _precision() -> Any:
@@ -29,13 +31,20 @@ def _precision() -> Any:
 
 
 class Embedder:
-    def __init__(self, name: str) -> None:
-        self.model = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": _precision()})
+    def __init__(self, folder: Path) -> None:
+        self.model = SentenceTransformer(
+            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _precision()}
+        )
+        footprint.share_vocabulary(self.model.tokenizer)
+        footprint.leave_word_vectors_on_disk(self.model.transformers_model, folder)
 
     def run(self, items: list[Item]) -> np.ndarray:
         windows = [self._windows(text) for (text,) in items]
         flat = [window for parts in windows for window in parts]
-        encoded = self.model.encode(flat, batch_size=64, convert_to_tensor=True, show_progress_bar=False)
+        batch_size = 64 if len(flat) == len(items) else 4  # full windows take far more memory
+        encoded = self.model.encode(
+            flat, batch_size=batch_size, convert_to_tensor=True, show_progress_bar=False
+        )
         starts = np.cumsum([0] + [len(parts) for parts in windows[:-1]])
         vectors = np.add.reduceat(encoded.float().numpy(), starts)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -51,9 +60,11 @@ class Embedder:
 
 
 class _PairClassifier:
-    def __init__(self, name: str) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = AutoModelForSequenceClassification.from_pretrained(name, dtype=_precision()).eval()
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(folder)
+        footprint.share_vocabulary(self.tokenizer)
+        self.model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_precision()).eval()
+        footprint.leave_word_vectors_on_disk(self.model, folder)
         if self.model.config.model_type == "deberta-v2" and self.model.config.relative_attention:
             _attend_to_reachable_positions(self.model.deberta.encoder)
 
@@ -72,8 +83,8 @@ class Reranker(_PairClassifier):
 
 
 class Entailer(_PairClassifier):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
         column = {label.lower(): index for index, label in self.model.config.id2label.items()}
         if not column.keys() >= set(_ENTAILMENT_LABELS):
             raise ValueError(f"its labels are not {', '.join(_ENTAILMENT_LABELS)}")

@@ -46,7 +46,11 @@ def warm_up(report: Callable[[str], None] = lambda message: None) -> None:
     models = _configured_models()
     for number, model in enumerate(models, 1):
         report(f"Loading model {number} of {len(models)}: {model.name}")
-        client.run(model, [])
+        try:
+            client.run(model, [])
+        except client.InferenceError as error:
+            hint = "The first start downloads it: check its name and the network, then try again."
+            raise client.InferenceError(f"{error}\n{hint}") from error
 
 
 def is_ready() -> bool:

@@ -1,7 +1,5 @@
 """Models' results kept on disk between runs of `evaluate` and of the fitting commands."""
 
-import hashlib
-import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +10,7 @@ import numpy as np
 
 from inference import client
 from inference.protocol import Item, Kind, Model
+from inference.scheduler import result_key
 
 _memory: ContextVar[tuple[sqlite3.Connection, Collection[Kind]] | None] = ContextVar("memory", default=None)
 _ITEMS_PER_WRITE = 512
@@ -39,17 +38,15 @@ def recall_or_run(model: Model, items: list[Item]) -> np.ndarray:
     store = memory[0]
     rows: dict[Item, np.ndarray] = {}
     for item in items:
-        if found := store.execute("SELECT numbers FROM result WHERE key = ?", [_key(model, item)]).fetchone():
+        if found := store.execute(
+            "SELECT numbers FROM result WHERE key = ?", [result_key(model, item)]
+        ).fetchone():
             rows[item] = np.frombuffer(found[0], dtype=np.float32)
     missing = [item for item in dict.fromkeys(items) if item not in rows]
     for start in range(0, len(missing), _ITEMS_PER_WRITE):
         batch = missing[start : start + _ITEMS_PER_WRITE]
         rows.update(zip(batch, client.run(model, batch), strict=True))
         with store:
-            new_rows = [(_key(model, item), rows[item].tobytes()) for item in batch]
+            new_rows = [(result_key(model, item), rows[item].tobytes()) for item in batch]
             store.executemany("INSERT OR REPLACE INTO result VALUES (?, ?)", new_rows)
     return np.array([rows[item] for item in items])
-
-
-def _key(model: Model, item: Item) -> bytes:
-    return hashlib.sha256(json.dumps([model.kind, model.name, *item]).encode()).digest()

@@ -1,10 +1,16 @@
 """What callers and the model process say to each other."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
+
+import numpy as np
 
 Kind = Literal["embed", "rerank", "entail"]
 Item = tuple[str, ...]  # one text to embed, or a pair to score
+
+
+class Engine(Protocol):
+    def run(self, items: list[Item]) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import hypothesis
 import pytest
 from django.conf import settings as django_settings
+
+from config import database
 
 pytest_plugins = ["tests.fixtures"] if Path(__file__).with_name("fixtures.py").exists() else []
 
@@ -15,9 +18,18 @@ def pytest_configure():
     django_settings.CELERY_TASK_ALWAYS_EAGER = True
     django_settings.CELERY_TASK_EAGER_PROPAGATES = True
     django_settings.CELERY_BROKER_URL = "memory://"
+    django_settings.CELERY_BROKER_TRANSPORT = "memory"
     django_settings.CELERY_BROKER_TRANSPORT_OPTIONS = {}
 
 
 @pytest.fixture(autouse=True)
 def _files_in_a_temporary_folder(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    """Runs before the test database is made, and ends after it is dropped."""
+    postgres = database.embedded()
+    with postgres.running() if postgres else nullcontext():
+        yield

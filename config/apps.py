@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.core import checks
+
+from config.checks import check_settings
+
+
+class LauncherConfig(AppConfig):
+    name = "config"
+
+    def ready(self) -> None:
+        checks.register(check_settings)

@@ -1,0 +1,2 @@
+class LaunchError(Exception):
+    """Something could not start. The message says what to do, and is shown without a traceback."""
