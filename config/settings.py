@@ -104,7 +104,7 @@ LOGGING = {
 
 # Tasks
 LASTRO_QUEUE_IN_DATABASE = not os.environ.get("CELERY_BROKER_URL")
-CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "pgmq://"
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "pgmq://localhost"
 if LASTRO_QUEUE_IN_DATABASE:
     CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
