@@ -6,7 +6,7 @@ import sentencex
 
 _ABBREVIATION = re.compile(
     r"(?:\b(?:n|nº|núm|art|arts|inc|cf|pág|págs|p|pp|fl|fls|cap|sr|sra|srta|dr|dra|prof|profa|eng|av|tel|aprox"
-    r"|ex|ref|obs|mr|mrs|ms|st|vs|fig|approx|dept|e\.g|i\.e)|(?-i:\b[A-Z]))\.$",
+    r"|ex|ref|obs|mr|mrs|ms|st|vs|fig|approx|dept|e\.g|i\.e)|(?-i:(?<![°º])(?<![°º] )\b[A-Z]))\.$",
     re.IGNORECASE,
 )
 # These end a sentence as often as not, but never when a figure follows.

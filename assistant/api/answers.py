@@ -1,0 +1,140 @@
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assistant.answering.reply import Turn
+from assistant.api.base import ApiView
+from assistant.api.fields import Share, Text
+from assistant.asking import ask
+from assistant.models import Conversation, Message
+from verification.models import Answer, Citation, Claim
+
+
+class TurnSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(Message.Role.values)
+    text = Text(max_length=20_000, allow_blank=True)
+
+
+class Question(serializers.Serializer[Any]):
+    question = Text(max_length=settings.LASTRO_MAX_QUESTION_LENGTH)
+    conversation_id = serializers.UUIDField(default=None, allow_null=True)
+    history = serializers.ListField(child=TurnSerializer(), default=list, max_length=200, allow_null=True)
+    trust_threshold = Share(default=0)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["conversation_id"] and attrs["history"]:
+            raise serializers.ValidationError({"history": "Send either `conversation_id` or `history`."})
+        return attrs
+
+
+class ClaimSerializer(serializers.ModelSerializer[Claim]):
+    correction = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Claim
+        fields = ["text", "start", "end", "verdict", "confidence", "evidence", "source_valid", "correction"]
+
+    def get_correction(self, claim: Claim) -> str | None:
+        return claim.correction or None
+
+
+class CitationSerializer(serializers.ModelSerializer[Citation]):
+    chunk_id = serializers.IntegerField(allow_null=True, help_text="Null once the chunk is gone.")
+    document_id = serializers.UUIDField(allow_null=True)
+
+    class Meta:
+        model = Citation
+        fields = [
+            "n",
+            "chunk_id",
+            "document_id",
+            "external_id",
+            "title",
+            "published_at",
+            "quote",
+            "location",
+            "trust_score",
+            "trust_breakdown",
+        ]
+
+
+class ConfidenceSerializer(serializers.Serializer[Any]):
+    score = serializers.FloatField(source="confidence")
+    level = serializers.ChoiceField(["high", "medium", "low"], source="confidence_level")
+    calibrated = serializers.BooleanField()
+
+
+class AnswerSerializer(serializers.ModelSerializer[Answer]):
+    conversation_id = serializers.UUIDField(source="message.conversation_id", allow_null=True)
+    claims = ClaimSerializer(many=True)
+    citations = serializers.SerializerMethodField()
+    nearest = serializers.SerializerMethodField(help_text="Offered when the question is declined.")
+    conflicts = CitationSerializer(many=True, default=list)
+    confidence = ConfidenceSerializer(source="*")
+    notes = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Answer
+        fields = [
+            "id",
+            "conversation_id",
+            "route",
+            "status",
+            "text",
+            "claims",
+            "citations",
+            "nearest",
+            "conflicts",
+            "confidence",
+            "support_ratio",
+            "factuality",
+            "needs_review",
+            "notes",
+            "model",
+            "fallback_used",
+            "timings",
+            "created_at",
+        ]
+
+    @extend_schema_field(CitationSerializer(many=True))
+    def get_citations(self, answer: Answer) -> Any:
+        return _used_as(answer, Citation.Use.CITED)
+
+    @extend_schema_field(CitationSerializer(many=True))
+    def get_nearest(self, answer: Answer) -> Any:
+        return _used_as(answer, Citation.Use.NEAREST)
+
+
+def _used_as(answer: Answer, use: Citation.Use) -> Any:
+    return CitationSerializer(answer.citations.filter(use=use), many=True).data
+
+
+class Ask(ApiView):
+    main_field = "question"
+
+    @extend_schema(request=Question, responses=AnswerSerializer)
+    def post(self, request: Request) -> Response:
+        """Answers from the documents that you may read, or says that it doesn't know."""
+        given = self.validated(Question)
+        conversation = None
+        if given["conversation_id"]:
+            own = Conversation.objects.for_viewer(self.viewer)
+            conversation = get_object_or_404(own, pk=given["conversation_id"])
+        history = [Turn(**turn) for turn in given["history"] or []]
+        answer = ask(self.viewer, given["question"], conversation, history, given["trust_threshold"])
+        return Response(AnswerSerializer(answer).data)
+
+
+class OneAnswer(ApiView):
+    @extend_schema(responses=AnswerSerializer)
+    def get(self, request: Request, id: UUID) -> Response:
+        """An answer that you were given."""
+        return Response(
+            AnswerSerializer(get_object_or_404(Answer.objects.for_viewer(self.viewer), pk=id)).data
+        )

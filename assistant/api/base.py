@@ -1,0 +1,93 @@
+"""What every API view shares: the viewer, limits on the body, and the shape of errors."""
+
+from collections.abc import Mapping
+from typing import IO, Any, cast
+
+from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import ValidationError as DjangoValidationError
+from django.db import InterfaceError, OperationalError
+from rest_framework import exceptions, parsers, serializers
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from inference import InferenceError
+from tenancy.viewer import Viewer
+
+_LARGEST_OFFSET = 2**31
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+
+class Unavailable(exceptions.APIException):
+    status_code = 503
+    wait = 10  # becomes Retry-After
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError as error:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from error
+
+
+class Page(LimitOffsetPagination):
+    default_limit = 50
+    max_limit = 1000
+
+
+class ApiView(APIView):
+    parser_classes: Any = [JSONParser]
+    largest_body = 2**20
+    main_field = "body"
+
+    @property
+    def viewer(self) -> Viewer:
+        return cast(Viewer, self.request.auth)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if int(request.META.get("CONTENT_LENGTH") or 0) > self.largest_body:
+            raise TooLarge(
+                {self.main_field: [f"The request is over the limit of {self.largest_body} bytes."]}
+            )
+
+    def validated(self, serializer: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        given = serializer(data=self.request.data)
+        given.is_valid(raise_exception=True)
+        return dict(given.validated_data)
+
+    def paginated(self, rows: Any, serializer: type[serializers.Serializer[Any]]) -> Response:
+        bounds = PageQuery(data=self.request.query_params)
+        bounds.is_valid(raise_exception=True)
+        page = Page()
+        shown = page.paginate_queryset(rows, self.request, self)
+        return page.get_paginated_response(serializer(shown, many=True, context={"viewer": self.viewer}).data)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(as_api_error(exc))
+
+
+class PageQuery(serializers.Serializer[Any]):
+    limit = serializers.IntegerField(min_value=1, default=Page.default_limit, help_text="At most 1000.")
+    offset = serializers.IntegerField(min_value=0, max_value=_LARGEST_OFFSET, default=0)
+
+
+def as_api_error(error: Exception) -> Exception:
+    if isinstance(error, DjangoValidationError):
+        return exceptions.ValidationError(serializers.as_serializer_error(error))
+    if isinstance(error, exceptions.UnsupportedMediaType):
+        return exceptions.ParseError(f"{error.detail} Send application/json.")
+    if isinstance(error, SuspiciousOperation):
+        return exceptions.ParseError(str(error))
+    if isinstance(error, InferenceError):
+        return Unavailable(f"{error} Try again shortly.")
+    if isinstance(error, OperationalError | InterfaceError):
+        return Unavailable("The database is not available. Try again shortly.")
+    return error

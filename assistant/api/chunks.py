@@ -1,0 +1,93 @@
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assistant.api.base import ApiView, PageQuery
+from assistant.api.documents import page_of
+from retrieval.models import Chunk, Document, readable_by
+from tenancy.viewer import Viewer
+from trust.models import ScoreChange
+from trust.scoring import explanation
+
+
+class LinkSerializer(serializers.Serializer[Any]):
+    chunk_id = serializers.IntegerField()
+    external_id = serializers.CharField()
+
+
+class ChunkSerializer(serializers.ModelSerializer[Chunk]):
+    document_id = serializers.UUIDField()
+    external_id = serializers.CharField(source="document.external_id")
+    title = serializers.CharField(source="document.title")
+    published_at = serializers.DateTimeField(source="document.published_at", allow_null=True)
+    corroborated_by = LinkSerializer(many=True, default=list)
+    conflicts = LinkSerializer(many=True, default=list)
+
+    class Meta:
+        model = Chunk
+        fields = [
+            "id",
+            "document_id",
+            "external_id",
+            "title",
+            "published_at",
+            "text",
+            "location",
+            "start",
+            "end",
+            "trust_score",
+            "calibrated",
+            "trust_breakdown",
+            "corroborated_by",
+            "conflicts",
+        ]
+
+
+class ExplainedChunkSerializer(ChunkSerializer):
+    explanation = serializers.SerializerMethodField()
+
+    class Meta(ChunkSerializer.Meta):
+        fields = [*ChunkSerializer.Meta.fields, "explanation"]
+
+    @extend_schema_field(serializers.DictField(child=serializers.CharField()))
+    def get_explanation(self, chunk: Chunk) -> dict[str, str]:
+        return explanation(chunk)
+
+
+class ScoreChangeSerializer(serializers.ModelSerializer[ScoreChange]):
+    class Meta:
+        model = ScoreChange
+        fields = ["id", "old_score", "new_score", "breakdown", "reason", "created_at"]
+
+
+def chunk_or_404(viewer: Viewer, id: int) -> Chunk:
+    return get_object_or_404(Chunk.objects.for_viewer(viewer).select_related("document"), pk=id)
+
+
+class DocumentChunks(ApiView):
+    @extend_schema(parameters=[PageQuery], responses=page_of(ChunkSerializer))
+    def get(self, request: Request, id: UUID) -> Response:
+        """A document's chunks, in reading order."""
+        readable = Document.objects.for_viewer(self.viewer).filter(readable_by(self.viewer))
+        chunks = Chunk.objects.for_viewer(self.viewer).filter(document=get_object_or_404(readable, pk=id))
+        return self.paginated(chunks.select_related("document"), ChunkSerializer)
+
+
+class OneChunk(ApiView):
+    @extend_schema(responses=ExplainedChunkSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """A chunk, with each dimension of its trust score explained."""
+        chunk = chunk_or_404(self.viewer, id)
+        return Response(ExplainedChunkSerializer(chunk, context={"viewer": self.viewer}).data)
+
+
+class ChunkHistory(ApiView):
+    @extend_schema(parameters=[PageQuery], responses=page_of(ScoreChangeSerializer))
+    def get(self, request: Request, id: int) -> Response:
+        """The changes of a chunk's score, oldest first."""
+        return self.paginated(chunk_or_404(self.viewer, id).history.all(), ScoreChangeSerializer)

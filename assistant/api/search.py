@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assistant.api.base import ApiView
+from assistant.api.chunks import ChunkSerializer
+from assistant.api.fields import Share, Text
+from assistant.searching import search
+from retrieval.search.hits import Hit
+
+
+class SearchQuery(serializers.Serializer[Any]):
+    query = Text(max_length=settings.LASTRO_MAX_QUESTION_LENGTH)
+    top_k = serializers.IntegerField(min_value=1, max_value=100, default=10)
+    trust_threshold = Share(default=0)
+
+
+class HitSerializer(ChunkSerializer):
+    relevance = serializers.FloatField(default=0)
+
+    class Meta(ChunkSerializer.Meta):
+        fields = [*ChunkSerializer.Meta.fields, "relevance"]
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        hit: Hit = instance
+        return super().to_representation(hit.chunk) | {"relevance": round(hit.relevance, 6)}
+
+
+class SuggestionSerializer(serializers.Serializer[Any]):
+    threshold = serializers.FloatField()
+    count = serializers.IntegerField()
+
+
+class ResultsSerializer(serializers.Serializer[Any]):
+    results = HitSerializer(many=True)
+    total = serializers.IntegerField(help_text="Relevant chunks before the trust filter.")
+    suggestion = SuggestionSerializer(allow_null=True)
+
+
+class Search(ApiView):
+    main_field = "query"
+
+    @extend_schema(request=SearchQuery, responses=ResultsSerializer)
+    def post(self, request: Request) -> Response:
+        """Chunks ranked by relevance times trust."""
+        results = search(self.viewer, **self.validated(SearchQuery))
+        return Response(ResultsSerializer(results, context={"viewer": self.viewer}).data)

@@ -1,0 +1,29 @@
+from django.http import HttpRequest, JsonResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from assistant.api import answers, chunks, documents, search, status, verify
+
+
+@csrf_exempt
+def not_found(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "Not found."}, status=404)
+
+
+urlpatterns = [
+    path("healthz", status.Health.as_view()),
+    path("api/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path("api/v1/status", status.SiteStatus.as_view()),
+    path("api/v1/documents", documents.Documents.as_view()),
+    path("api/v1/documents/<uuid:id>", documents.OneDocument.as_view()),
+    path("api/v1/documents/<uuid:id>/chunks", chunks.DocumentChunks.as_view()),
+    path("api/v1/chunks/<int:id>", chunks.OneChunk.as_view()),
+    path("api/v1/chunks/<int:id>/history", chunks.ChunkHistory.as_view()),
+    path("api/v1/search", search.Search.as_view()),
+    path("api/v1/ask", answers.Ask.as_view()),
+    path("api/v1/answers/<uuid:id>", answers.OneAnswer.as_view()),
+    path("api/v1/verify", verify.Verify.as_view()),
+    re_path("^api/", not_found),
+]

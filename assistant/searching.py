@@ -1,0 +1,45 @@
+"""The search flow."""
+
+import math
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from retrieval.search.hits import Hit
+from retrieval.search.hybrid import Filters, find
+from retrieval.search.query import parse_query
+from tenancy.viewer import Viewer
+
+_FEWEST_RERANKED = 10
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    threshold: float
+    count: int
+
+
+@dataclass(frozen=True)
+class Results:
+    results: list[Hit]
+    total: int  # before the trust filter
+    suggestion: Suggestion | None
+
+
+def search(
+    viewer: Viewer, query: str, top_k: int = 10, trust_threshold: float = 0, where: Q | None = None
+) -> Results:
+    parsed, count = parse_query(query), max(top_k, _FEWEST_RERANKED)
+    unfiltered = trusted = find(viewer, parsed, count, Filters(where=where)).hits
+    if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
+        trusted = find(viewer, parsed, count, Filters(trust_threshold, where)).hits
+    suggestion = None if trusted else suggest_threshold([hit.chunk.trust_score for hit in unfiltered[:top_k]])
+    return Results(trusted[:top_k], max(len(unfiltered), len(trusted)), suggestion)
+
+
+def suggest_threshold(scores: list[float]) -> Suggestion | None:
+    """The highest round threshold that lets something through."""
+    if not scores:
+        return None
+    threshold = math.floor(max(scores) * 10) / 10
+    return Suggestion(threshold, sum(score >= threshold for score in scores))

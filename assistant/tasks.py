@@ -1,0 +1,25 @@
+from datetime import timedelta
+
+from celery import shared_task
+from django.utils import timezone
+
+from assistant.processing import process
+from retrieval.models import PENDING, Revision
+
+_PATIENCE = timedelta(seconds=20)
+_REQUEUED_AT_ONCE = 20
+
+
+@shared_task
+def process_revision(revision_id: int) -> None:
+    process(revision_id)
+
+
+@shared_task
+def sweep() -> None:
+    """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
+    now = timezone.now()
+    waiting = Revision.unscoped.filter(status__in=PENDING, queued_at__lt=now - _PATIENCE)
+    for revision_id in waiting.order_by("pk").values_list("pk", flat=True)[:_REQUEUED_AT_ONCE]:
+        Revision.unscoped.filter(pk=revision_id).update(queued_at=now)
+        process_revision.delay(revision_id)

@@ -1,0 +1,114 @@
+"""Cutting a document's blocks into chunks, at sentences and never across a heading."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from retrieval.readers.base import Block, Extraction, Location
+from retrieval.text.language import detect_language
+from retrieval.text.sentences import sentence_spans
+
+CHUNK_SIZE = 1200
+OVERLAP = 200
+LONGEST_SENTENCE = 800
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, heading, list item or table row, by its offsets in the chunk."""
+
+    start: int
+    end: int
+    kind: str
+    location: Location = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A chunk before it is stored. `start` counts in the document's blocks, joined by line breaks."""
+
+    text: str
+    start: int
+    headings: list[str]
+    sentences: list[Sentence]
+    language: str
+    extraction: Extraction
+
+    @property
+    def location(self) -> Location:
+        heading: Location = {"heading": " > ".join(self.headings)} if self.headings else {}
+        return heading | self.sentences[0].location
+
+
+def cut_into_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
+    offset = 0
+    for headings, section in _sections(blocks):
+        text = "\n".join(block.text for block in section)
+        extraction = section[0].extraction
+        for window in _windows(list(_sentences(section, detect_language(text)))):
+            start, end = window[0].start, window[-1].end
+            inside = [replace(s, start=s.start - start, end=s.end - start) for s in window]
+            language = detect_language(text[start:end])
+            yield Piece(text[start:end], offset + start, headings, inside, language, extraction)
+        offset += len(text) + 1
+
+
+def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[str], list[Block]]]:
+    """Runs of blocks under one heading. A heading with no text of its own joins the one below it."""
+    path: list[Block] = []
+    section: list[Block] = []
+    for raw in blocks:
+        block = replace(raw, text=_CONTROL.sub(" ", unicodedata.normalize("NFC", raw.text)).strip())
+        if not block.text:
+            continue
+        if section and _starts_section(section[-1], block):
+            yield [heading.text for heading in path], section
+            section = []
+        if block.kind == "heading":
+            path = [heading for heading in path if heading.level < block.level] + [block]
+        section.append(block)
+    if section:
+        yield [heading.text for heading in path], section
+
+
+def _starts_section(previous: Block, block: Block) -> bool:
+    if block.starts_chunk or block.extraction != previous.extraction:
+        return True
+    return block.kind == "heading" and (previous.kind != "heading" or previous.level >= block.level)
+
+
+def _sentences(section: list[Block], language: str) -> Iterator[Sentence]:
+    offset = 0
+    for block in section:
+        whole = block.kind in ("heading", "row")
+        for span in [(0, len(block.text))] if whole else sentence_spans(block.text, language):
+            for start, end in _bounded(block.text, *span, CHUNK_SIZE if whole else LONGEST_SENTENCE):
+                yield Sentence(offset + start, offset + end, block.kind, block.location)
+        offset += len(block.text) + 1
+
+
+def _bounded(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
+    """Text that runs on without a full stop is cut at its weakest joint."""
+    while end - start > limit:
+        joints = (text.rfind(joint, start + limit // 3, start + limit) for joint in (". ", "; ", ", ", " "))
+        cut = next((joint + 1 for joint in joints if joint > 0), start + limit)
+        yield start, cut
+        start = cut
+        while text[start].isspace():
+            start += 1
+    yield start, end
+
+
+def _windows(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+    window: list[Sentence] = []
+    for sentence in sentences:
+        if window and sentence.end - window[0].start > CHUNK_SIZE and window[-1].kind != "heading":
+            yield window
+            # Rows stand alone, so they need no overlap.
+            earliest = max(window[-1].end - OVERLAP, sentence.end - CHUNK_SIZE)
+            window = [kept for kept in window[1:] if kept.start >= earliest and sentence.kind != "row"]
+        window.append(sentence)
+    if window:
+        yield window

@@ -1,0 +1,125 @@
+"""Accepting uploads as revisions of a document."""
+
+import hashlib
+import json
+import uuid
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import PurePath
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from retrieval.models import Document, Revision, Status
+from retrieval.readers.base import Reading, split_name
+from tenancy.audit import audit
+from tenancy.viewer import Viewer, group_name
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the sender says of a file. Groups left as None stay as they were, so nothing opens by omission."""
+
+    external_id: str = ""
+    title: str = ""
+    source_type: str = ""
+    channel: str = ""
+    author: str = ""
+    published_at: datetime | None = None
+    topic: str = ""
+    groups: list[str] | None = None
+    partial_groups: list[str] | None = None
+
+
+def may_change(viewer: Viewer, document: Document) -> bool:
+    """Its uploader may; so may staff who can read it, and the operator."""
+    if viewer.user_id in (None, document.uploaded_by_id):
+        return True
+    return viewer.is_staff and Document.objects.for_viewer(viewer).filter(pk=document.pk).exists()
+
+
+@transaction.atomic
+def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> tuple[Document, Revision | None]:
+    """The document, and its new revision unless the same upload is already there."""
+    if upload.size > settings.LASTRO_MAX_FILE_BYTES:
+        limit = settings.LASTRO_MAX_FILE_BYTES // 2**20
+        raise ValidationError({"file": _("The file is over the limit of %d MB.") % limit}, code="too_large")
+    of_site = Document.objects.of_tenant(viewer.site_id)
+    document, created = of_site.select_for_update().get_or_create(
+        site_id=viewer.site_id,
+        external_id=declared.external_id or uuid.uuid4().hex,
+        defaults={"uploaded_by_id": viewer.user_id, "uploaded_at": timezone.now()},
+    )
+    if not may_change(viewer, document):
+        raise ValidationError({"external_id": _("This id is in use. Choose another.")})
+
+    latest = document.revisions.order_by("pk").last()
+    description = _description(declared, latest)
+    digest = _digest(upload, description)
+    if latest and latest.digest == digest and latest.status != Status.FAILED and _as_vouched(latest, viewer):
+        return document, None
+
+    revision = Revision(
+        site_id=viewer.site_id,
+        document=document,
+        file_name=PurePath(upload.name or "").name[-255:],
+        declared=description,
+        vouched=viewer.can_vouch,
+        digest=digest,
+    )
+    revision.file.save("upload", upload)
+    if created:
+        describe(document, revision, Reading([]))
+    document.status, document.error = Status.QUEUED, ""
+    document.save()
+    audit(viewer, "document_uploaded", document, revision=revision.pk)
+    return document, revision
+
+
+def describe(document: Document, revision: Revision, reading: Reading) -> None:
+    """Sets the document's fields from what was declared, else from what the file says of itself."""
+    declared = revision.declared
+    for name in ("source_type", "channel", "topic", "groups", "partial_groups"):
+        setattr(document, name, declared[name])
+    document.title = (declared["title"] or reading.title or split_name(revision.file_name)[0])[:500]
+    document.author = (declared["author"] or reading.author)[:300]
+    date = declared["published_at"]
+    document.published_at = datetime.fromisoformat(date) if date else reading.published_at
+    document.uploaded_at, document.vouched = revision.created_at, revision.vouched
+
+
+def discard_revisions(revisions: QuerySet[Revision]) -> None:
+    """Their files go once the transaction has committed."""
+    for revision in revisions:
+        transaction.on_commit(partial(revision.file.storage.delete, revision.file.name))
+    revisions.delete()
+
+
+def _as_vouched(latest: Revision, viewer: Viewer) -> bool:
+    return latest.vouched or not viewer.can_vouch
+
+
+def _description(declared: Declared, latest: Revision | None) -> dict[str, object]:
+    description = asdict(replace(declared, topic=declared.topic.strip().lower()))
+    description["published_at"] = declared.published_at and declared.published_at.isoformat()
+    for name in ("groups", "partial_groups"):
+        given = description[name]
+        if given is None:
+            given = latest.declared[name] if latest else []
+        description[name] = sorted({group_name(group) for group in given})
+    if description["partial_groups"] and not description["groups"]:
+        raise ValidationError({"partial_groups": _("Also give `groups`: who may read the document whole.")})
+    return description
+
+
+def _digest(upload: "File[bytes]", description: dict[str, object]) -> str:
+    digest = hashlib.sha256(json.dumps(description, sort_keys=True).encode())
+    for block in upload.chunks():
+        digest.update(block)
+    return digest.hexdigest()

@@ -1,0 +1,63 @@
+"""Storing a document's chunks with their vectors and keyword postings."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db import connection
+from pgvector import HalfVector
+
+import inference
+from retrieval.chunking import Piece
+from retrieval.models import Chunk, Document, Embedding, VectorSpace
+from retrieval.text.terms import index_terms
+
+_MOST_FREQUENT = 32_767
+
+
+def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
+    return Chunk(
+        site_id=document.site_id,
+        document=document,
+        position=position,
+        text=piece.text,
+        start=piece.start,
+        end=piece.start + len(piece.text),
+        headings=piece.headings,
+        location=piece.location,
+        sentence_spans=[asdict(sentence) for sentence in piece.sentences],
+        language=piece.language,
+        extraction=asdict(piece.extraction),
+        groups=document.groups,
+    )
+
+
+def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
+    """Unsaved vectors. A sentence's finds the fact; the whole chunk's knows what it is about."""
+    places, texts = [], []
+    for chunk in chunks:
+        places.append((chunk, Embedding.WHOLE))
+        texts.append(f"{chunk.context}\n{chunk.text}".strip())
+        for number, sentence in enumerate(chunk.sentences):
+            places.append((chunk, number))
+            texts.append(chunk.text[sentence.start : sentence.end])
+    vectors = inference.embed(texts, space.model)
+    return [
+        Embedding(site_id=chunk.site_id, chunk=chunk, space=space, sentence=number, vector=HalfVector(vector))
+        for (chunk, number), vector in zip(places, vectors, strict=True)
+    ]
+
+
+def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> None:
+    """Call it in a transaction. The chunks stay hidden until they are published."""
+    terms = [index_terms(f"{chunk.context}\n{chunk.text}", chunk.language) for chunk in chunks]
+    for chunk, counts in zip(chunks, terms, strict=True):
+        chunk.term_count = counts.total()
+    Chunk.objects.bulk_create(chunks)
+    Embedding.objects.bulk_create(embeddings, batch_size=500)
+    cursor: Any
+    with connection.cursor() as cursor, connection.wrap_database_errors:  # noqa: SIM117
+        with cursor.copy("COPY retrieval_posting (site_id, chunk_id, term, frequency) FROM STDIN") as copy:
+            for chunk, counts in zip(chunks, terms, strict=True):
+                for term, frequency in counts.items():
+                    copy.write_row((chunk.site_id, chunk.pk, term, min(frequency, _MOST_FREQUENT)))

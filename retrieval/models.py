@@ -1,0 +1,200 @@
+import uuid
+from functools import cached_property
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+from pgvector.django import HalfVectorField
+
+from retrieval.chunking import Sentence
+from tenancy.models import User
+from tenancy.scoping import SiteModel
+from tenancy.viewer import Viewer
+
+
+class SourceType(models.TextChoices):
+    OFFICIAL = "official", _("official document")
+    MEMO = "memo", _("memo")
+    EXECUTIVE_EMAIL = "executive_email", _("executive's email")
+    COLLEAGUE_EMAIL = "colleague_email", _("colleague's email")
+    EXTERNAL = "external", _("external source")
+    CHAT = "chat", _("chat")
+
+
+class Channel(models.TextChoices):
+    INTRANET = "intranet", _("intranet")
+    SHARED_DRIVE = "shared_drive", _("shared drive")
+    EMAIL = "email", _("email")
+    WEBSITE = "website", _("website")
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued", _("queued")
+    PROCESSING = "processing", _("processing")
+    READY = "ready", _("ready")
+    FAILED = "failed", _("failed")
+
+
+PENDING = (Status.QUEUED, Status.PROCESSING)
+
+
+def readable_by(viewer: Viewer, path: str = "") -> Q:
+    """Rows whose groups (reached through `path`) let the viewer read them. No role overrides a group."""
+    return Q(**{f"{path}groups": []}) | Q(**{f"{path}groups__overlap": list(viewer.groups)})
+
+
+class Document(SiteModel):
+    """Its description is that of the version that answers; its status is that of the newest version."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    external_id = models.CharField(max_length=500)
+    title = models.CharField(_("title"), max_length=500, blank=True)
+    source_type = models.CharField(_("type"), max_length=20, choices=SourceType, blank=True)
+    channel = models.CharField(_("channel"), max_length=20, choices=Channel, blank=True)
+    author = models.CharField(_("author"), max_length=300, blank=True)
+    published_at = models.DateTimeField(_("date"), null=True, blank=True)
+    topic = models.CharField(_("topic"), max_length=50, blank=True)
+    groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
+    partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
+    vouched = models.BooleanField(default=False, help_text=_("Added by an expert, by staff or by a sync."))
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    error = models.TextField(blank=True)
+    uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    uploaded_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-uploaded_at", "id"]
+        constraints = [models.UniqueConstraint(fields=["site", "external_id"], name="document_external_id")]
+
+    def __str__(self) -> str:
+        return self.title or self.external_id
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        """Whoever uploaded a document can follow its status. Its text, in chunks, goes by groups alone."""
+        own = Q(uploaded_by=viewer.user_id) if viewer.user_id else Q(pk__in=[])
+        return readable_by(viewer) | own
+
+
+def _stored_name(revision: "Revision", name: str) -> str:
+    return f"{revision.site_id}/{uuid.uuid4().hex}"
+
+
+class Revision(SiteModel):
+    """One upload of a document, and the row that says that work on it is pending."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="revisions")
+    file = models.FileField(upload_to=_stored_name)
+    file_name = models.CharField(max_length=255)
+    declared = models.JSONField(default=dict)
+    vouched = models.BooleanField()
+    digest = models.CharField(max_length=64)
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    queued_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["site"], condition=Q(status__in=PENDING), name="revision_pending")]
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        return readable_by(viewer, "document__") & Q(status=Status.READY)
+
+
+class Chunk(SiteModel):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
+    position = models.PositiveIntegerField()
+    text = models.TextField()
+    start = models.PositiveIntegerField(help_text=_("Offset in the text read from the document."))
+    end = models.PositiveIntegerField()
+    headings = ArrayField(models.TextField(), default=list)
+    location = models.JSONField(default=dict)
+    sentence_spans = models.JSONField(default=list)
+    language = models.CharField(max_length=2)
+    term_count = models.PositiveIntegerField(default=0)
+    extraction = models.JSONField(default=dict)
+    # The document's, repeated here so that every search filters on one table.
+    groups = ArrayField(models.CharField(max_length=100), default=list)
+    published = models.BooleanField(default=False)
+
+    # Written by `trust`.
+    trust_score = models.FloatField(default=0)
+    trust_breakdown = models.JSONField(default=dict)
+    trust_inputs = models.JSONField(default=dict)
+    calibrated = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["document_id", "position", "id"]
+        constraints = [
+            models.CheckConstraint(condition=Q(trust_score__range=(0, 1)), name="trust_score_range")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.document} #{self.position + 1}"
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        return Q(published=True) & readable_by(viewer)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [Sentence(**span) for span in self.sentence_spans]
+
+    @property
+    def context(self) -> str:
+        """Title and headings: searched with the text, never quoted as part of it."""
+        return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings])))
+
+
+class Embedding(SiteModel):
+    """The vector of one sentence of a chunk, or of the whole chunk with its context."""
+
+    WHOLE = -1
+
+    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="embeddings", db_index=False)
+    space = models.ForeignKey("VectorSpace", models.CASCADE, related_name="+", db_index=False)
+    sentence = models.SmallIntegerField()
+    vector = HalfVectorField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["chunk", "space", "sentence"], name="one_embedding")]
+
+    def __str__(self) -> str:
+        return f"{self.chunk_id}:{self.sentence}"
+
+
+class VectorSpace(models.Model):
+    """The vectors of one embedding model. Search uses the active space alone, so models are never mixed."""
+
+    model = models.CharField(max_length=500, unique=True)
+    dimensions = models.PositiveIntegerField()
+    active = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["active"], condition=Q(active=True), name="one_active_space")
+        ]
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class Posting(SiteModel):
+    """A term of the keyword index, and how often one chunk has it."""
+
+    pk = models.CompositePrimaryKey("chunk", "term")
+    site = models.ForeignKey("tenancy.Site", models.DO_NOTHING, related_name="+", db_index=False)
+    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="+", db_index=False)
+    term = models.CharField(max_length=64)
+    frequency = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["site", "term"], include=["chunk", "frequency"], name="posting_term")]
+
+    def __str__(self) -> str:
+        return self.term

@@ -1,0 +1,94 @@
+"""Plain text and Markdown. People type lists and underlined headings in both, so one parser finds them."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from retrieval.readers.base import Block, BlockKind, Reading, decode, row_text
+
+_LONGEST_HEADING = 150
+_SHORTEST_WRAPPED_LINE = 55
+_LABEL = re.compile(r"[^\W\d][\w .'-]{0,30}:\s|[•·▪◦–]\s")
+_FRONT_MATTER = re.compile(r"---\r?\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\r?\n")
+
+# Past its nesting limit the parser drops text, and a reply can be quoted that many times over.
+_OPTIONS = {"html": False, "maxNesting": 100}
+_MARKDOWN = MarkdownIt("commonmark", _OPTIONS).enable("table")
+_PLAIN = (
+    MarkdownIt("commonmark", _OPTIONS).enable("table").disable(["code", "reference", "blockquote", "inline"])
+)
+
+
+def read_text(data: bytes) -> Reading:
+    return _reading(_PLAIN.parse(decode(data)), lambda token: token.content)
+
+
+def read_markdown(data: bytes) -> Reading:
+    text = decode(data)
+    if matter := _FRONT_MATTER.match(text):  # its closing rule would make it a heading
+        text = f"\n{matter[1]}\n{text[matter.end() :]}"
+    return _reading(_MARKDOWN.parse(text), _without_markup)
+
+
+def _reading(tokens: list[Token], content: Callable[[Token], str]) -> Reading:
+    blocks = [block for block in _blocks(tokens, content) if block.text.strip()]
+    opens_with_title = bool(blocks) and blocks[0].level == 1
+    return Reading(blocks, title=blocks[0].text if opens_with_title else "")
+
+
+def _blocks(tokens: list[Token], content: Callable[[Token], str]) -> Iterator[Block]:
+    marker, depth, line = "", 0, 1
+    headers: list[str] = []
+    cells: list[str] = []
+    for previous, token in zip([None, *tokens], tokens, strict=False):
+        line = token.map[0] + 1 if token.map else line
+        if token.type == "list_item_open":
+            marker, depth = f"{token.info}{token.markup} ", depth + 1
+        elif token.type == "list_item_close":
+            marker, depth = "", depth - 1
+        elif token.type == "table_open":
+            headers = []
+        elif token.type == "tr_close":
+            yield Block(row_text(headers, cells), "row", {"line": line})
+            cells = []
+        elif token.type in ("fence", "code_block"):
+            yield Block(token.content.strip("\n"), location={"line": line})
+        elif token.type == "inline" and previous:
+            text = content(token).strip()
+            if previous.tag in ("th", "td"):
+                (headers if previous.tag == "th" else cells).append(text)
+            elif previous.type == "heading_open" and len(text) <= _LONGEST_HEADING and "\n" not in text:
+                yield Block(text, "heading", {"line": line}, level=int(previous.tag[1]))
+            else:
+                yield from _paragraphs(marker + text, "item" if depth else "paragraph", line)
+                marker = ""
+
+
+def _paragraphs(text: str, kind: BlockKind, first_line: int) -> Iterator[Block]:
+    """Joins lines that were only wrapped, and keeps apart those that were typed as lines."""
+    lines = [line.strip() for line in text.split("\n")]
+    starts = [i for i in range(len(lines)) if i == 0 or not _is_wrapped(lines[i - 1], lines[i])]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        line_kind: BlockKind = "item" if lines[start].startswith(("•", "·", "▪", "◦")) else kind
+        yield Block(" ".join(lines[start:end]), line_kind, {"line": first_line + start})
+
+
+def _is_wrapped(line: str, following: str) -> bool:
+    if _LABEL.match(following) and not following[0].islower():
+        return False
+    return len(line) >= _SHORTEST_WRAPPED_LINE or following[:1].islower()
+
+
+def _without_markup(token: Token) -> str:
+    parts, targets = [], []
+    for child in token.children or []:
+        if child.type == "link_open":
+            targets.append("" if child.markup == "autolink" else str(child.attrs["href"]))
+        elif child.type == "link_close":
+            target = targets.pop()
+            parts.append(f" ({target})" if target.startswith("http") else "")
+        else:
+            parts.append("\n" if child.type in ("softbreak", "hardbreak") else child.content)
+    return "".join(parts)

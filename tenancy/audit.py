@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.db.models import Model
+
+from tenancy.models import AuditEntry
+from tenancy.viewer import Viewer
+
+
+def audit(actor: Viewer, action: str, target: Model, **details: Any) -> None:
+    """Call it in the transaction that makes the change."""
+    AuditEntry.objects.create(
+        site_id=actor.site_id, user_id=actor.user_id, action=action, target=target_of(target), details=details
+    )
+
+
+def target_of(row: Model) -> str:
+    return f"{row._meta.model_name}:{row.pk}"

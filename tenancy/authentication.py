@@ -1,0 +1,34 @@
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication, get_authorization_header
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from tenancy.keys import membership_for
+from tenancy.models import User
+from tenancy.viewer import Viewer
+
+
+class KeyAuthentication(BaseAuthentication):
+    """`Authorization: Bearer KEY`. It makes `request.auth` the viewer."""
+
+    def authenticate(self, request: Request) -> tuple[User, Viewer] | None:
+        scheme, _, secret = get_authorization_header(request).decode("latin-1").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        membership = membership_for(secret.strip())
+        if membership is None:
+            raise AuthenticationFailed("This key is unknown or was revoked.")
+        return membership.user, membership.viewer()
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyAuthentication
+    name = "key"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

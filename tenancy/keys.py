@@ -1,0 +1,41 @@
+"""API keys. They are long and random, so a fast hash is enough to store them."""
+
+import hashlib
+import secrets
+
+from django.db import transaction
+from django.utils import timezone
+
+from tenancy.audit import audit
+from tenancy.models import ApiKey, Membership
+from tenancy.viewer import Viewer
+
+
+@transaction.atomic
+def issue_key(actor: Viewer, membership: Membership) -> str:
+    """The key itself, which is shown this once."""
+    secret = f"lastro_{secrets.token_urlsafe(32)}"
+    key = ApiKey.objects.create(
+        site_id=membership.site_id, membership=membership, prefix=secret[:13], digest=_digest(secret)
+    )
+    audit(actor, "key_issued", key)
+    return secret
+
+
+@transaction.atomic
+def revoke_key(actor: Viewer, key: ApiKey) -> None:
+    live = ApiKey.objects.for_viewer(actor).filter(pk=key.pk, revoked_at=None)
+    if live.update(revoked_at=timezone.now()):
+        audit(actor, "key_revoked", key)
+
+
+def membership_for(secret: str) -> Membership | None:
+    return (
+        Membership.unscoped.select_related("user", "site")
+        .filter(keys__digest=_digest(secret), keys__revoked_at=None, user__is_active=True)
+        .first()
+    )
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,107 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from tenancy.scoping import SiteModel
+from tenancy.viewer import Role, Viewer, group_name
+
+
+class User(AbstractUser):
+    """A person. What they may do is in their memberships; a superuser is the operator of the server."""
+
+
+class Organization(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Site(models.Model):
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="sites")
+    slug = models.SlugField()
+    name = models.CharField(_("name"), max_length=200)
+
+    class Meta:
+        ordering = ["organization", "slug"]
+        constraints = [models.UniqueConstraint(fields=["organization", "slug"], name="site_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.organization.slug}/{self.slug}"
+
+    def operator(self, *groups: str) -> Viewer:
+        """The viewer that commands and syncs act as. Like anyone, it reads only its groups' documents."""
+        return Viewer(self.pk, self.organization_id, None, Role.ADMIN, tuple(map(group_name, groups)))
+
+
+class Group(SiteModel):
+    """Documents name their groups, so deleting a group closes its documents instead of opening them."""
+
+    name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["site", "name"], name="group_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        self.name = group_name(self.name)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.clean()
+        super().save(*args, **kwargs)
+
+
+class Membership(SiteModel):
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.MEMBER)
+    groups = models.ManyToManyField(Group, blank=True, related_name="members")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["site", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.site})"
+
+    def viewer(self) -> Viewer:
+        groups = tuple(group.name for group in self.groups.all() if group.site_id == self.site_id)
+        return Viewer(self.site_id, self.site.organization_id, self.user_id, self.role, groups)
+
+
+class ApiKey(SiteModel):
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys")
+    prefix = models.CharField(max_length=16, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("API key")
+
+    def __str__(self) -> str:
+        return f"{self.prefix}…"
+
+
+class AuditEntry(SiteModel):
+    """Who did what. It names its target by id alone, so it outlives a deletion without keeping text."""
+
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    action = models.CharField(max_length=50)
+    target = models.CharField(max_length=100, db_index=True)
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = _("audit entries")
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.target}"

@@ -1,0 +1,139 @@
+"""The eight dimensions and the score, as pure functions."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from trust.policy import DEFAULT_TOPIC, Policy
+
+NO_EVIDENCE = 0.5
+IN_CONFLICT = 0.1
+EXECUTIVE_BONUS = 0.1
+FRESH_VALIDATION_DAYS = 30
+EMAIL_TYPES = ("executive_email", "colleague_email")
+# An unread retrieval is one of five observations, the other four being neutral.
+_USAGE_PRIOR = 4
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that a chunk's score depends on. The defaults are the values with no evidence."""
+
+    source_type: str = ""
+    channel: str = ""
+    author_role: str = ""
+    vouched: bool = True
+    extraction_quality: float = 0.95
+    extraction_method: str = "written"
+    ontology_on: bool = False
+    terms: int = 0
+    matched_terms: int = 0
+    doubtful_terms: int = 0  # undefined acronyms and ambiguous terms
+    sources: int = 1
+    in_conflict: bool = False
+    age_days: float = 0
+    own_date: bool = True
+    topic: str = DEFAULT_TOPIC
+    recently_validated: bool = False
+    partial_access: bool = False
+    positive_feedback: float = 0
+    total_feedback: float = 0
+    retrievals: int = 0
+    engagements: int = 0
+
+
+@dataclass(frozen=True)
+class Score:
+    breakdown: Mapping[str, float]
+    raw: float
+    value: float
+
+
+def source_authority(facts: Facts, policy: Policy) -> float:
+    colleague = policy.role_authority["colleague"]
+    if not (facts.vouched or facts.source_type or facts.channel):
+        return colleague
+    value = declared_authority(facts, policy)
+    return value if facts.vouched else min(value, colleague)
+
+
+def declared_authority(facts: Facts, policy: Policy) -> float:
+    """The authority that type, channel and author claim, whoever declared them."""
+    source_type, channel = origin(facts)
+    mean = (policy.type_authority[source_type] + policy.channel_authority[channel]) / 2
+    if source_type in EMAIL_TYPES:
+        return max(mean, policy.role_authority.get(facts.author_role, 0))
+    by_executive = facts.author_role in ("chief_executive", "executive")
+    return min(1.0, mean + EXECUTIVE_BONUS * by_executive)
+
+
+def origin(facts: Facts) -> tuple[str, str]:
+    """Type and channel, with the one that was left out told from the other."""
+    source_type = facts.source_type or {"email": "colleague_email", "website": "external"}.get(
+        facts.channel, "memo"
+    )
+    usual_channel = "email" if source_type in EMAIL_TYPES else "shared_drive"
+    return source_type, facts.channel or ("website" if source_type == "external" else usual_channel)
+
+
+def extraction_quality(facts: Facts, policy: Policy) -> float:
+    return facts.extraction_quality
+
+
+def semantic_consistency(facts: Facts, policy: Policy) -> float:
+    if not facts.ontology_on or not facts.terms:
+        return NO_EVIDENCE
+    return facts.matched_terms / (facts.terms + facts.doubtful_terms / 2)
+
+
+def corroboration(facts: Facts, policy: Policy) -> float:
+    return IN_CONFLICT if facts.in_conflict else min(1.0, math.log2(facts.sources + 1) / 3)
+
+
+def temporal_relevance(facts: Facts, policy: Policy) -> float:
+    if facts.recently_validated:
+        return 1.0
+    return math.exp(-max(facts.age_days, 0) / decay_days(facts, policy))
+
+
+def decay_days(facts: Facts, policy: Policy) -> float:
+    return policy.decay_days.get(facts.topic, policy.decay_days[DEFAULT_TOPIC])
+
+
+def access_control(facts: Facts, policy: Policy) -> float:
+    return 0.5 if facts.partial_access else 1.0
+
+
+def human_feedback(facts: Facts, policy: Policy) -> float:
+    return (facts.positive_feedback + 1) / (facts.total_feedback + 2)
+
+
+def usage_patterns(facts: Facts, policy: Policy) -> float:
+    engaged = min(facts.engagements, facts.retrievals)
+    return (engaged + NO_EVIDENCE * _USAGE_PRIOR) / (facts.retrievals + _USAGE_PRIOR)
+
+
+DIMENSIONS = (
+    source_authority,
+    extraction_quality,
+    semantic_consistency,
+    corroboration,
+    temporal_relevance,
+    access_control,
+    human_feedback,
+    usage_patterns,
+)
+
+
+def score(facts: Facts, policy: Policy) -> Score:
+    breakdown = {dimension.__name__: dimension(facts, policy) for dimension in DIMENSIONS}
+    weighted = sum(policy.weights[name] * value for name, value in breakdown.items())
+    raw = weighted / sum(policy.weights.values())
+    return Score(breakdown, raw, float(np.interp(raw, *zip(*policy.curve, strict=True))))
+
+
+def band(value: float) -> str:
+    """The badge: green, yellow or red."""
+    return "high" if value > 0.8 else "medium" if value >= 0.5 else "low"

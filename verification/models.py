@@ -1,0 +1,122 @@
+import uuid
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext_lazy as _
+
+from retrieval.models import Chunk, Document, readable_by
+from tenancy.models import User
+from tenancy.scoping import SiteModel
+from tenancy.viewer import Viewer
+
+
+class Answer(SiteModel):
+    """What the asker was shown, and how it was made."""
+
+    class Route(models.TextChoices):
+        DOCUMENTS = "documents"
+        CONVERSATION = "conversation"
+
+    class Status(models.TextChoices):
+        ANSWERED = "answered", _("answered")
+        PARTIAL = "partial", _("partly answered")
+        ABSTAINED = "abstained", _("declined")
+        REFUSED = "refused", _("refused")
+        HELD = "held", _("held for review")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    question = models.TextField(_("question"))
+    language = models.CharField(max_length=2)
+    route = models.CharField(max_length=20, choices=Route, default=Route.DOCUMENTS)
+    status = models.CharField(max_length=20, choices=Status)
+    text = models.TextField(_("text"))
+    notes = models.JSONField(default=list)
+
+    raw_confidence = models.FloatField(default=0, help_text=_("Before calibration."))
+    confidence = models.FloatField(_("confidence"), default=0)
+    calibrated = models.BooleanField(default=False)
+    support_ratio = models.FloatField(default=0)
+    factuality = models.FloatField(default=0)
+    needs_review = models.BooleanField(default=False)
+
+    provider = models.CharField(max_length=200, default="lastro")
+    model = models.CharField(max_length=200, default="quoted")
+    fallback_used = models.BooleanField(default=False)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    made_with = models.JSONField(default=dict, help_text=_("The models and settings."))
+    timings = models.JSONField(default=dict, help_text=_("Milliseconds in each stage."))
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["site", "created_at"], name="answer_time")]
+
+    def __str__(self) -> str:
+        return self.question[:80]
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        """The asker's own; for staff, also those that drew on nothing that they may not read."""
+        own = Q(user=viewer.user_id)
+        if not viewer.is_staff:
+            return own
+        closed = Citation.unscoped.filter(answer=OuterRef("pk"), document__isnull=False).exclude(
+            readable_by(viewer, "document__")
+        )
+        return own | ~Q(Exists(closed))
+
+    @property
+    def confidence_level(self) -> str:
+        return "high" if self.confidence >= 0.8 else "medium" if self.confidence >= 0.5 else "low"
+
+
+class Citation(SiteModel):
+    """A passage that an answer drew on, as it stood at the time."""
+
+    class Use(models.TextChoices):
+        CITED = "cited"
+        NEAREST = "nearest"  # offered with "I don't know"
+        CONSULTED = "consulted"  # not shown, but it limits who may see the answer
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="citations")
+    use = models.CharField(max_length=20, choices=Use, default=Use.CITED)
+    n = models.PositiveSmallIntegerField()
+    chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="citations")
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="citations")
+    external_id = models.CharField(max_length=500)
+    title = models.CharField(max_length=500)
+    published_at = models.DateTimeField(null=True)
+    quote = models.TextField()
+    location = models.JSONField(default=dict)
+    relevance = models.FloatField()
+    trust_score = models.FloatField()
+    trust_breakdown = models.JSONField()
+
+    class Meta:
+        ordering = ["n"]
+
+    def __str__(self) -> str:
+        return f"[{self.n}] {self.title}"
+
+
+class Claim(SiteModel):
+    """A statement of the text that was shown. Its offsets count in that text."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="claims")
+    text = models.TextField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    verdict = models.CharField(max_length=20)
+    confidence = models.FloatField()
+    evidence = models.JSONField(default=list, help_text="Each: the citation's `n`, `start`, `end`, `text`.")
+    source_valid = models.BooleanField()
+    correction = models.TextField(blank=True)
+    votes = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["start"]
+
+    def __str__(self) -> str:
+        return self.text[:80]
