@@ -23,9 +23,11 @@ class Channel(pgmq.Channel):
 
 class Transport(pgmq.Transport):
     Channel = Channel
+    channels: Any
+    client: Any
     _pool: ConnectionPool | None = None
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         """Celery acknowledges finished tasks only between these waits, and its own last two seconds."""
         has_room = any(channel._consumers and channel.qos.can_consume() for channel in self.channels)
         super().drain_events(connection, _IDLE_SECONDS if has_room else _BUSY_SECONDS)

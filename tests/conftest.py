@@ -1,5 +1,4 @@
 from contextlib import nullcontext
-from pathlib import Path
 
 import hypothesis
 import pytest
@@ -7,7 +6,7 @@ from django.conf import settings as django_settings
 
 from config import database
 
-pytest_plugins = ["tests.fixtures"] if Path(__file__).with_name("fixtures.py").exists() else []
+pytest_plugins = ["tests.fixtures"]
 
 hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("lastro")

@@ -91,8 +91,8 @@ def lastro(tmp_path):
     installation = Installation(tmp_path)
     yield installation
     for process in installation.started:
-        process.terminate()
-        process.communicate()
+        with process:
+            process.terminate()
 
 
 def create_key(lastro, user):

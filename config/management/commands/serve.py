@@ -96,7 +96,7 @@ def _require_free_port(host: str, port: int) -> None:
 def _start_models(supervisor: Supervisor) -> Future[None]:
     if not (os.environ.get("LASTRO_MODEL_SOCKET") and inference.is_listening()):
         command = ["inference.server", settings.LASTRO_MODEL_SOCKET, "--until-input-ends"]
-        supervisor.start("model process", *command, on_restart=_load_models)
+        supervisor.start("model process", *command, on_restart=_reload_models)
     return _load_models()
 
 
@@ -113,6 +113,10 @@ def _load_models() -> Future[None]:
 
     threading.Thread(target=load, daemon=True).start()
     return loaded
+
+
+def _reload_models() -> None:
+    _load_models().add_done_callback(lambda done: report(str(done.exception() or "The models are back.")))
 
 
 def _load_demo(supervisor: Supervisor, operator: str) -> None:
