@@ -1,0 +1,31 @@
+from django.contrib import admin
+from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
+
+from tenancy.admin import ReadOnlyAdmin, site
+from tenancy.viewer import STAFF_ROLES
+from verification.models import Answer, Citation
+
+
+@admin.register(Answer, site=site)
+class AnswerAdmin(ReadOnlyAdmin):
+    roles = STAFF_ROLES
+    list_display = ["__str__", "status", "sureness", "user", "site", "created_at"]
+    list_filter = ["site", "status", "needs_review"]
+    list_select_related = ["user", "site__organization"]
+    search_fields = ["question"]
+    fieldsets = [
+        (None, {"fields": ["question", "text", "status", "sureness", "evidence", "notes"]}),
+        (_("How it was made"), {"fields": ["user", "site", "created_at", "model", "made_with", "timings"]}),
+    ]
+
+    @admin.display(description=_("confidence"), ordering="confidence")
+    def sureness(self, answer: Answer) -> str:
+        return f"{answer.confidence:.2f}"
+
+    @admin.display(description=_("evidence"))
+    def evidence(self, answer: Answer) -> str:
+        citations = answer.citations.exclude(use=Citation.Use.CONSULTED)
+        return render_to_string(
+            "admin/evidence.html", {"claims": answer.claims.all(), "citations": citations}
+        )

@@ -1,0 +1,35 @@
+from django.contrib import admin
+from django.template.loader import render_to_string
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from assistant.templatetags import lastro
+from retrieval.models import Chunk
+from tenancy.admin import ReadOnlyAdmin, site
+from tenancy.viewer import STAFF_ROLES
+
+
+@admin.register(Chunk, site=site)
+class ChunkAdmin(ReadOnlyAdmin):
+    roles = STAFF_ROLES
+    list_display = ["beginning", "document", "place", "trust"]
+    list_filter = ["site", "language"]
+    list_select_related = ["document"]
+    search_fields = ["text", "document__title"]
+    fields = ["document", "place", "text", "trust", "why"]
+
+    @admin.display(description=_("text"))
+    def beginning(self, chunk: Chunk) -> str:
+        return Truncator(chunk.text).chars(100)
+
+    @admin.display(description=_("location"))
+    def place(self, chunk: Chunk) -> str:
+        return lastro.place(chunk.location)
+
+    @admin.display(description=_("trust"), ordering="trust_score")
+    def trust(self, chunk: Chunk) -> str:
+        return render_to_string("pages/badge.html", lastro.trust_badge(chunk))
+
+    @admin.display(description=_("Why this score?"))
+    def why(self, chunk: Chunk) -> str:
+        return render_to_string("pages/dimensions.html", lastro.trust_dimensions(chunk))

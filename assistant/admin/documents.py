@@ -1,0 +1,107 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from assistant import ingestion
+from retrieval.documents import Declared
+from retrieval.models import Channel, Document, SourceType
+from tenancy.admin import ScopedAdmin, site
+from tenancy.admin.people import GroupsField
+from tenancy.models import Group, Site
+from tenancy.viewer import STAFF_ROLES
+
+_UNDECLARED = [("", _("not declared"))]
+
+
+class UploadForm(forms.Form):
+    site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"))
+    file = forms.FileField(label=_("File"), required=False)
+    text = forms.CharField(label=_("Or paste text"), required=False, widget=forms.Textarea({"rows": 8}))
+    title = forms.CharField(label=_("Title"), max_length=500, required=False)
+    source_type = forms.ChoiceField(label=_("Type"), choices=_UNDECLARED + SourceType.choices, required=False)
+    channel = forms.ChoiceField(label=_("Channel"), choices=_UNDECLARED + Channel.choices, required=False)
+    author = forms.CharField(label=_("Author"), max_length=300, required=False)
+    published_at = forms.DateTimeField(
+        label=_("Date"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    )
+    topic = forms.CharField(label=_("Topic"), max_length=50, required=False)
+    groups = GroupsField(
+        Group.unscoped.none(),
+        label=_("Who may read it"),
+        required=False,
+        help_text=_(
+            "With no group, the whole site reads a new document, and a replaced one keeps its groups."
+        ),
+    )
+    external_id = forms.CharField(
+        label=_("External id"),
+        max_length=500,
+        required=False,
+        help_text=_("Use a document's id to replace it."),
+    )
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if not self.errors and bool(given["file"]) == bool(given["text"]):
+            raise ValidationError(_("Choose a file or paste text: one of the two."))
+        if not self.errors and any(group.site_id != given["site"].pk for group in given["groups"]):
+            self.add_error("groups", _("Choose only groups of this site."))
+
+
+@admin.register(Document, site=site)
+class DocumentAdmin(ScopedAdmin):
+    roles = STAFF_ROLES
+    list_display = ["name", "status", "source_type", "published_at", "readers", "site", "error"]
+    list_filter = ["site", "status", "source_type"]
+    list_select_related = ["site__organization"]
+    search_fields = ["title", "external_id", "author"]
+    fieldsets = [
+        (None, {"fields": ["title", "external_id", "site", "status", "error", "readers", "passages"]}),
+        (_("Origin"), {"fields": ["source_type", "channel", "author", "published_at", "topic"]}),
+        (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched"]}),
+    ]
+
+    @admin.display(description=_("document"), ordering="title")
+    def name(self, document: Document) -> str:
+        return str(document)
+
+    @admin.display(description=_("who may read it"))
+    def readers(self, document: Document) -> str:
+        return ", ".join(document.groups) or str(_("the whole site"))
+
+    @admin.display(description=_("text"))
+    def passages(self, document: Document) -> str:
+        url = reverse("admin:retrieval_chunk_changelist", query={"document__id__exact": str(document.pk)})
+        return format_html('<a href="{}">{}</a>', url, _("Its chunks and their trust"))
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """A document changes by being uploaded again, so that its chunks and scores follow."""
+        return False
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        form = self.bound_form(request, UploadForm)
+        if form.is_valid():
+            try:
+                document = self._submit(request, **form.cleaned_data)
+            except ValidationError as error:
+                form.add_error(None, error.messages)
+            else:
+                self.message_user(request, _("“%s” was received. It answers once it is ready.") % document)
+                return redirect("admin:retrieval_document_changelist")
+        return self.form_page(request, form, str(_("Add a document")))
+
+    def _submit(
+        self, request: HttpRequest, site: Site, file: Any, text: str, groups: Any, **given: Any
+    ) -> Document:
+        declared = Declared(groups=[group.name for group in groups] or None, **given)
+        return ingestion.submit(self.viewer_for(request, site), file or ingestion.text_upload(text), declared)
+
+    def delete_model(self, request: HttpRequest, obj: Document) -> None:
+        ingestion.delete_document(self.viewer_for(request, obj), obj)

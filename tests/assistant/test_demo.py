@@ -1,0 +1,34 @@
+import pytest
+
+from assistant.asking import ask
+from assistant.demo import load_demo, suggested_questions
+from assistant.demo.catalogue import DOCUMENTS, QUESTIONS
+from retrieval.models import Chunk, Document, Revision
+from tenancy.models import Membership
+from tests.fixtures import run_pending
+
+
+def test_loading_twice_adds_nothing_and_other_sites_get_no_suggestions(site):
+    load_demo("operator")
+    demo = load_demo("operator")
+    assert Revision.unscoped.count() == len(DOCUMENTS)
+    assert suggested_questions(demo) and not suggested_questions(site)
+
+
+@pytest.mark.slow
+def test_each_suggested_question_gets_its_intended_answer(db):
+    load_demo("operator")
+    for document in Document.unscoped.all():
+        run_pending(document)
+        assert document.status == "ready", document.error
+    viewer = Membership.unscoped.get().viewer()
+    assert Chunk.objects.for_viewer(viewer).values("document").distinct().count() == len(DOCUMENTS) - 1
+
+    wrong = []
+    for question in QUESTIONS:
+        answer = ask(viewer, question.text)
+        cited = {citation.external_id for citation in answer.citations.filter(use="cited")}
+        intended = ("answered", {question.source}) if question.source else ("abstained", set())
+        if (answer.status, cited) != intended or question.fact not in answer.text:
+            wrong.append((question.text, answer.text))
+    assert wrong == []

@@ -1,0 +1,244 @@
+"""Who gets what from every route. A new route needs a row in TABLE, and any new object a line in `ids`."""
+
+import re
+from dataclasses import dataclass, field
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+from rest_framework.test import APIClient
+
+import inference
+from assistant.asking import ask
+from tenancy.keys import issue_key
+from tenancy.models import ApiKey, AuditEntry, User
+from tests.fixtures import Person
+
+# The first four signed-in people are in the document's group, and `member` asked about it. `excluded` is an
+# admin of the same site outside that group, `neighbour` another site's admin, `outsider` another
+# organization's, and `operator` a superuser with no membership (so with no key either).
+ROLES = (
+    "anonymous",
+    "member",
+    "expert",
+    "reviewer",
+    "admin",
+    "excluded",
+    "neighbour",
+    "outsider",
+    "operator",
+)
+READERS = ("member", "expert", "reviewer", "admin")
+QUESTION = "What is the password of the vault?"
+PROTECTED = "quartzo"  # in the document's text and title, and in the conversation's title
+TENANT_ONLY = "ipezeiro"  # in the names of the site's people and of its group
+
+# fmt: off
+#                   anon memb expe revi admi excl neig outs oper
+PUBLIC =           (200, 200, 200, 200, 200, 200, 200, 200, 200)
+REDIRECT =         (302, 302, 302, 302, 302, 302, 302, 302, 302)
+NOWHERE =          (404, 404, 404, 404, 404, 404, 404, 404, 404)
+ANY_KEY =          (401, 200, 200, 200, 200, 200, 200, 200, 401)
+KEY_UPLOADS =      (401, 202, 202, 202, 202, 202, 202, 202, 401)
+KEY_READS =        (401, 200, 200, 200, 200, 404, 404, 404, 401)
+KEY_DELETES =      (401, 403, 403, 204, 204, 404, 404, 404, 401)
+KEY_OF_ASKER =     (401, 200, 404, 404, 404, 404, 404, 404, 401)
+KEY_OR_STAFF =     (401, 200, 404, 200, 200, 404, 404, 404, 401)
+SIGNED_IN =        (302, 200, 200, 200, 200, 200, 200, 200, 200)
+AT_THE_SITE =      (302, 200, 200, 200, 200, 200, 404, 404, 200)  # the operator is told to join a site
+ASKS =             (302, 302, 302, 302, 302, 302, 302, 302, 200)
+ASKER =            (302, 200, 404, 404, 404, 404, 404, 404, 200)
+ASKER_ASKS =       (302, 302, 404, 404, 404, 404, 404, 404, 200)
+ADMITTED =         (302, 403, 403, 200, 200, 200, 200, 200, 200)
+ADMITTED_MOVED =   (302, 403, 403, 302, 302, 302, 302, 302, 302)
+ADMITTED_NOWHERE = (302, 403, 403, 404, 404, 404, 404, 404, 404)
+NOBODY =           (302, 403, 403, 403, 403, 403, 403, 403, 403)
+STAFF =            (302, 403, 403, 200, 200, 200, 200, 200, 403)
+STAFF_APP =        (302, 403, 403, 200, 200, 200, 200, 200, 404)
+STAFF_READS =      (302, 403, 403, 200, 200, 404, 404, 404, 404)
+STAFF_WRITES =     (302, 403, 403, 302, 302, 404, 404, 404, 404)
+STAFF_MAY_NOT =    (302, 403, 403, 403, 403, 404, 404, 404, 404)
+ADMINS =           (302, 403, 403, 403, 200, 200, 200, 200, 403)
+ADMINS_READ =      (302, 403, 403, 404, 200, 200, 404, 404, 404)
+ADMINS_MAY_NOT =   (302, 403, 403, 404, 403, 403, 404, 404, 404)
+MANAGERS =         (302, 403, 403, 403, 200, 200, 200, 200, 200)
+MANAGERS_APP =     (302, 403, 403, 404, 200, 200, 200, 200, 200)
+MANAGERS_READ =    (302, 403, 403, 404, 200, 200, 404, 404, 200)
+MANAGERS_WRITE =   (302, 403, 403, 404, 302, 302, 404, 404, 302)
+MANAGERS_MAY_NOT = (302, 403, 403, 404, 403, 403, 404, 404, 403)
+OPERATOR =         (302, 403, 403, 403, 403, 403, 403, 403, 200)
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Row:
+    request: str  # method and path; {names} here and in the body come from `ids`
+    statuses: tuple[int, ...]
+    body: dict = field(default_factory=dict)
+
+
+def admin_pages(model, listing, add, read, delete):
+    """The six pages that the admin gives a model. Its object is the one that `ids` has under its name."""
+    base, one = f"GET /admin/{model}/", f"GET /admin/{model}/{{{model.split('/')[1]}}}/"
+    return [
+        Row(base, listing),
+        Row(f"{base}add/", add),
+        Row(one, ADMITTED_MOVED),
+        Row(f"{one}change/", read),
+        Row(f"{one}history/", read),
+        Row(f"{one}delete/", delete),
+    ]
+
+
+TABLE = [
+    Row("GET /healthz", PUBLIC),
+    Row("GET /api/schema", PUBLIC),
+    Row("GET /api/docs", PUBLIC),
+    Row("GET /api/v1/unknown", NOWHERE),
+    Row("GET /api/v1/status", ANY_KEY),
+    Row("GET /api/v1/documents", ANY_KEY),
+    Row("POST /api/v1/documents", KEY_UPLOADS, {"text": "The gate opens at six."}),
+    Row("GET /api/v1/documents/{document}", KEY_READS),
+    Row("DELETE /api/v1/documents/{document}", KEY_DELETES),
+    Row("GET /api/v1/documents/{document}/chunks", KEY_READS),
+    Row("GET /api/v1/chunks/{chunk}", KEY_READS),
+    Row("GET /api/v1/chunks/{chunk}/history", KEY_READS),
+    Row("POST /api/v1/search", ANY_KEY, {"query": QUESTION}),
+    Row("POST /api/v1/ask", ANY_KEY, {"question": QUESTION}),
+    Row("POST /api/v1/ask", KEY_OF_ASKER, {"question": QUESTION, "conversation_id": "{conversation}"}),
+    Row("GET /api/v1/answers/{answer}", KEY_OR_STAFF),
+    Row("POST /api/v1/verify", ANY_KEY, {"answer": "It opens at six.", "sources": ["It opens at six."]}),
+    # Pages
+    Row("GET /login", PUBLIC),
+    Row("POST /logout", REDIRECT),
+    Row("GET /password", SIGNED_IN),
+    Row("GET /", SIGNED_IN),
+    Row("GET /?site={site}", AT_THE_SITE),
+    Row("POST /", ASKS, {"question": QUESTION}),
+    Row("GET /conversations/{conversation}", ASKER),
+    Row("POST /conversations/{conversation}", ASKER_ASKS, {"question": QUESTION}),
+    # The admin
+    Row("GET /admin/", ADMITTED),
+    Row("GET /admin/login/", REDIRECT),
+    Row("POST /admin/logout/", ADMITTED_MOVED),
+    Row("GET /admin/password_change/", ADMITTED),
+    Row("GET /admin/password_change/done/", ADMITTED),
+    Row("GET /admin/jsi18n/", ADMITTED),
+    Row("GET /admin/r/0/0/", ADMITTED_NOWHERE),
+    Row("GET /admin/autocomplete/?app_label=retrieval&model_name=chunk&field_name=document", STAFF),
+    Row("GET /admin/autocomplete/?app_label=tenancy&model_name=apikey&field_name=membership", MANAGERS),
+    Row("GET /admin/autocomplete/?app_label=tenancy&model_name=membership&field_name=user", OPERATOR),
+    Row("GET /admin/retrieval/", STAFF_APP),
+    Row("GET /admin/tenancy/", MANAGERS_APP),
+    *admin_pages("retrieval/document", STAFF, STAFF, STAFF_READS, STAFF_READS),
+    Row("POST /admin/retrieval/document/{document}/delete/", STAFF_WRITES, {"post": "yes"}),
+    *admin_pages("retrieval/chunk", STAFF, NOBODY, STAFF_READS, STAFF_MAY_NOT),
+    Row("GET /admin/retrieval/chunk/?document__id__exact={document}", STAFF),
+    *admin_pages("verification/answer", STAFF, NOBODY, STAFF_READS, STAFF_MAY_NOT),
+    *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
+    *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
+    Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),
+    *admin_pages("tenancy/group", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
+    *admin_pages("tenancy/apikey", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
+    *admin_pages("tenancy/organization", OPERATOR, OPERATOR, OPERATOR, NOBODY),
+    *admin_pages("tenancy/site", OPERATOR, OPERATOR, OPERATOR, NOBODY),
+    *admin_pages("tenancy/user", OPERATOR, OPERATOR, OPERATOR, NOBODY),
+    Row("GET /admin/tenancy/user/{user}/password/", OPERATOR),
+]
+
+
+@pytest.fixture
+def people(site, neighbour, outsider):
+    found = {role: Person(site, f"{TENANT_ONLY}-{role}", role, ["board", TENANT_ONLY]) for role in READERS}
+    excluded = Person(site, f"{TENANT_ONLY}-excluded", "admin")
+    return found | {"excluded": excluded, "neighbour": neighbour, "outsider": outsider}
+
+
+@pytest.fixture
+def ids(site, people):
+    admin, member = people["admin"], people["member"]
+    text = f"The password of the vault is {PROTECTED}."
+    document = admin.add(text, title=f"Vault {PROTECTED}", groups=["board"])
+    answer = ask(member.viewer, f"Is the password of the vault {PROTECTED}?")
+    issue_key(admin.viewer, member.membership)
+    return {
+        "organization": site.organization_id,
+        "site": site.pk,
+        "user": member.user.pk,
+        "membership": member.membership.pk,
+        "group": member.membership.groups.get(name=TENANT_ONLY).pk,
+        "apikey": ApiKey.objects.of_tenant(site.pk).first().pk,
+        "auditentry": AuditEntry.objects.of_tenant(site.pk).first().pk,
+        "document": document.pk,
+        "chunk": document.chunks.get().pk,
+        "answer": answer.pk,
+        "conversation": answer.message.conversation_id,
+    }
+
+
+class Caller:
+    def __init__(self, user=None, api=None):
+        self.api, signed_in = api or APIClient(), Client()
+        if user:
+            signed_in.force_login(user)
+        self.cookies = {name: cookie.value for name, cookie in signed_in.cookies.items()}
+        self.browser = Client()
+
+    def send(self, row, ids):
+        """The response to the request, whose changes are then undone."""
+        method, path = row.request.format(**ids).split()
+        body = {
+            name: value.format(**ids) if isinstance(value, str) else value for name, value in row.body.items()
+        }
+        self.browser.cookies.clear()
+        self.browser.cookies.load(self.cookies)
+        with transaction.atomic():
+            if path.startswith(("/api/", "/v1/", "/mcp")):
+                response = getattr(self.api, method.lower())(path, body or None, format="json")
+            else:
+                response = getattr(self.browser, method.lower())(path, body or None)
+            transaction.set_rollback(True)
+        return response
+
+
+def faults(row, role, response):
+    expected, content = row.statuses[ROLES.index(role)], response.getvalue().decode().lower()
+    if response.status_code != expected:
+        yield f"{response.status_code}, not {expected}"
+    if PROTECTED in content and (role not in READERS or response.status_code >= 300):
+        yield "shows the protected text"
+    if TENANT_ONLY in content and role in ("anonymous", "neighbour", "outsider"):
+        yield "shows another tenant's names"
+    if "default-src 'self'" not in response.get("Content-Security-Policy", ""):
+        yield "has no Content-Security-Policy"
+
+
+def test_every_role_gets_what_the_table_says(people, ids, tmp_path):
+    callers = {role: Caller(person.user, person.api) for role, person in people.items()}
+    callers |= {"anonymous": Caller(), "operator": Caller(User.objects.create_superuser("root"))}
+    with inference.remembering(tmp_path / "models.sqlite"):
+        sent = [(row, role, callers[role].send(row, ids)) for row in TABLE for role in ROLES]
+
+    wrong = [
+        f"{row.request} as {role}: {fault}" for row, role, got in sent for fault in faults(row, role, got)
+    ]
+    assert not wrong, "\n".join(wrong)
+    # The two markers do show to those who may see them, so their absence elsewhere means something.
+    for marker in (PROTECTED, TENANT_ONLY):
+        assert any(marker.encode() in got.getvalue() for _, role, got in sent if role == "admin")
+
+
+def routes(patterns, prefix=""):
+    for each in patterns:
+        route = prefix + (str(each.pattern).removeprefix("^") if prefix else str(each.pattern))
+        yield from routes(each.url_patterns, route) if isinstance(each, URLResolver) else [route]
+
+
+def test_every_route_is_in_the_table():
+    def example(name):
+        is_uuid = name[1] in ("document", "answer", "conversation")
+        return "00000000-0000-0000-0000-000000000000" if is_uuid else "1"
+
+    paths = [re.sub(r"\{(\w+)\}", example, row.request.split()[1].partition("?")[0]) for row in TABLE]
+    assert set(routes(get_resolver().url_patterns)) - {resolve(path).route for path in paths} == set()
