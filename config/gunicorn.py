@@ -4,6 +4,6 @@ worker_class = "gthread"
 workers = 1
 threads = 16
 timeout = 120
-graceful_timeout = 3
+graceful_timeout = 1
 loglevel = "warning"
 control_socket_disable = True

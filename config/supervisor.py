@@ -9,7 +9,7 @@ from config import processes
 from config.errors import LaunchError
 from config.postgres import EmbeddedPostgres
 
-_STOP_SECONDS = 4
+_STOP_SECONDS = 2  # an unfinished task is taken up again on the next start
 _STEADY_SECONDS = 60
 _LONGEST_PAUSE = 30
 

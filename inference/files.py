@@ -1,5 +1,6 @@
 """Finding a model's files. One that is already downloaded needs no network."""
 
+import sys
 from pathlib import Path
 
 import huggingface_hub
@@ -21,6 +22,7 @@ def folder_of(name: str) -> Path:
 
 def _download(name: str) -> Path:
     """The weights come last, so that an interrupted download is never taken for a whole one."""
+    print(f"Downloading {name}. This happens once.", file=sys.stderr, flush=True)
     huggingface_hub.snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=_OTHER_FORMATS)
     for weights in _WEIGHTS:
         folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[weights]))

@@ -23,6 +23,7 @@ from inference.protocol import Engine, Item, Model, Run
 _BATCH_SIZE = {"embed": 4000, "rerank": 3000, "entail": 1500}
 # A question calls several models in turn, and background work must not slip in between.
 _COURTESY_SECONDS = 0.1
+_PATIENCE_SECONDS = 2  # of that courtesy, or one steady asker would halt ingestion
 _CACHED_KINDS = ("embed", "entail")
 
 
@@ -99,10 +100,10 @@ class Scheduler:
         return np.array([rows[item] for item in request.items], dtype=np.float32)
 
     def _work(self) -> None:
-        questions_until = 0.0
+        questions_until = patient_until = 0.0
         while True:
             batch = self.waiting.get()
-            if batch.background and time.monotonic() < questions_until:
+            if batch.background and time.monotonic() < min(questions_until, patient_until):
                 self.waiting.put(batch)
                 time.sleep(0.002)
             elif batch.result.set_running_or_notify_cancel():
@@ -110,7 +111,9 @@ class Scheduler:
                     batch.result.set_result(self.engines[batch.model].run(batch.items))
                 except Exception as error:
                     batch.result.set_exception(error)
-                if not batch.background:
+                if batch.background:
+                    patient_until = time.monotonic() + _PATIENCE_SECONDS
+                else:
                     questions_until = time.monotonic() + _COURTESY_SECONDS
 
     def _ensure_loaded(self, model: Model) -> None:
