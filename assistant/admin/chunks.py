@@ -30,6 +30,6 @@ class ChunkAdmin(ReadOnlyAdmin):
     def trust(self, chunk: Chunk) -> str:
         return render_to_string("pages/badge.html", lastro.trust_badge(chunk))
 
-    @admin.display(description=_("Why this score?"))
+    @admin.display(description=_("dimensions"))
     def why(self, chunk: Chunk) -> str:
         return render_to_string("pages/dimensions.html", lastro.trust_dimensions(chunk))

@@ -17,7 +17,7 @@ from tenancy.accounts import grant_role
 from tenancy.admin.admin_site import site
 from tenancy.admin.scoped import ScopedAdmin
 from tenancy.models import Group, Membership, Site, User
-from tenancy.viewer import Role
+from tenancy.viewer import Role, Viewer
 
 
 def _password_field(**options: Any) -> forms.CharField:
@@ -52,7 +52,7 @@ class NewPersonForm(forms.Form):
             raise ValidationError(_("Choose only groups of this site."))
         return groups
 
-    def save(self, actor: Any) -> Membership:
+    def save(self, actor: Viewer) -> Membership:
         given = self.cleaned_data
         username = people.local_username(given["site"], User.normalize_username(given["name"]))
         return people.add_person(actor, username, given["password"], given["role"], given["groups"])
@@ -66,7 +66,7 @@ class AnyPersonForm(NewPersonForm):
     )
     password = _password_field(label=_("Password"), required=False, help_text=_("Only for a new account."))
 
-    def save(self, actor: Any) -> Membership:
+    def save(self, actor: Viewer) -> Membership:
         given = self.cleaned_data
         username = User.normalize_username(given["name"])
         user = User.objects.filter(username=username).first()
