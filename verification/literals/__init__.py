@@ -1,9 +1,19 @@
-"""Figures in a text, by value."""
+"""Figures, dates, codes, links and names, read from Portuguese or English text and compared by value."""
 
-import re
+from verification.literals.comparison import comparable, conflicts, same_value, supports
+from verification.literals.extraction import extract
+from verification.literals.values import Bound, Date, Kind, Literal, Quantity, Time
 
-
-def extract(text: str, language: str) -> set[float]:
-    group, point = (".", ",") if language == "pt" else (",", ".")
-    figures = re.findall(rf"\d+(?:[{group}]\d{{3}})*(?:[{point}]\d+)?", text)
-    return {float(figure.replace(group, "").replace(point, ".")) for figure in figures}
+__all__ = [
+    "Bound",
+    "Date",
+    "Kind",
+    "Literal",
+    "Quantity",
+    "Time",
+    "comparable",
+    "conflicts",
+    "extract",
+    "same_value",
+    "supports",
+]

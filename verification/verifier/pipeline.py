@@ -7,7 +7,7 @@ import inference
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import stems, words
-from verification.literals import extract
+from verification.literals import extract, supports
 from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
 
 _MARK = re.compile(r"\[(\d{1,4})\]")
@@ -53,7 +53,8 @@ def _check(
     wanted = set(stems(claim, language))
     best = tuple(sorted(passages, key=lambda passage: -len(wanted & set(stems(passage.text, language))))[:2])
     premise = " ".join(passage.text for passage in best)
-    if not best or extract(claim, language) - extract(premise, detect_language(premise)):
+    said = extract(premise, detect_language(premise))
+    if not best or any(not c.loose and not any(supports(s, c) for s in said) for c in extract(claim, language)):
         return Verdict.UNSUPPORTED, 0.0, best, Alignment.NONE
     try:
         (result,) = inference.entail([(premise, claim)])

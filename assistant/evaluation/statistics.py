@@ -1,0 +1,41 @@
+"""How sure a measured share or score is. Intervals are of 95%."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Row = TypeVar("Row")
+
+_Z = 1.959964
+_RESAMPLES = 1000
+
+
+def wilson_interval(successes: int, total: int) -> tuple[float, float]:
+    """For a share. With no cases it could be anything."""
+    if not total:
+        return 0.0, 1.0
+    middle = (successes + _Z**2 / 2) / (total + _Z**2)
+    margin = _Z * math.sqrt(successes * (total - successes) / total + _Z**2 / 4) / (total + _Z**2)
+    return (middle - margin if successes else 0.0), (middle + margin if successes < total else 1.0)
+
+
+def bootstrap_interval(
+    rows: Sequence[Row],
+    statistic: Callable[[Sequence[Row]], float],
+    group: Callable[[Row], Hashable] | None = None,
+) -> tuple[float, float]:
+    """For any statistic, the same on every run. Rows of one `group` are not independent, and are drawn together."""
+    groups: dict[Hashable, list[Row]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(group(row) if group else number, []).append(row)
+    if not groups:
+        return 0.0, 1.0
+    members, random = list(groups.values()), np.random.default_rng(0)
+    values = [
+        statistic([row for drawn in random.integers(len(members), size=len(members)) for row in members[drawn]])
+        for _ in range(_RESAMPLES)
+    ]
+    low, high = np.percentile(values, [2.5, 97.5])
+    return float(low), float(high)

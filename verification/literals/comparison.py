@@ -1,0 +1,135 @@
+"""Comparing literals by value."""
+
+import math
+import re
+
+from verification.literals.units import DAY, DEGREES, YEAR
+from verification.literals.values import NO_UNIT, Bound, Date, Kind, Literal, Quantity, Time
+
+_CONVERSION_ERROR = 0.02
+_DEGREE_ERROR = 0.6
+_ESTIMATE_ERROR = 0.05
+_ROUNDED_DOWN = 1.25  # "over 100" is a fair report of 120, and not of 500
+_SHORTEST_TELEPHONE = 8
+
+
+def supports(source: Literal, claim: Literal) -> bool:
+    """Whether `source` says all that `claim` does: "5 May 2024" supports "May 2024", and not the reverse."""
+    match source.value, claim.value:
+        case Quantity() as said, Quantity() as claimed:
+            as_written = source.text == claim.text and said.unit == claimed.unit
+            return _terms_agree(said, claimed) and (as_written or _amount_follows(said, claimed))
+        case Date() as said, Date() as claimed:
+            as_written = source.text == claim.text and "/" in claim.text
+            return as_written or claimed.parts.items() <= _implied_parts(said).items()
+        case Time() as said, Time() as claimed:
+            return bool(said.minutes & claimed.minutes)
+        case str() as said, str() as claimed:
+            return source.kind is claim.kind and _spelling_follows(said, claimed, claim.kind)
+    return bool(_other_readings(source) & _other_readings(claim))
+
+
+def same_value(first: Literal, second: Literal) -> bool:
+    """Whether they are two spellings of one thing, such as "24 meses" and "two years"."""
+    return comparable(first, second) and supports(first, second) and supports(second, first)
+
+
+def comparable(first: Literal, second: Literal) -> bool:
+    """Whether one could stand in the other's place: two prices, two weights, two codes of one series."""
+    if first.kind is not second.kind:
+        return False
+    match first.value, second.value:
+        case Quantity() as one, Quantity() as other:
+            if first.kind is Kind.NUMBER:
+                return one.counted == other.counted or not (one.counted and other.counted)
+            return first.kind is not Kind.MEASURE or one.unit.base == other.unit.base
+        case Date() as one, Date() as other:
+            return bool(_implied_parts(one).keys() & _implied_parts(other).keys())
+        case str() as one, str() as other if first.kind is Kind.CODE:
+            return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+    return True
+
+
+def conflicts(first: Literal, second: Literal) -> bool:
+    """Whether both can't be true of the same thing. Whether they are about the same thing is not asked."""
+    if not comparable(first, second) or supports(first, second) or supports(second, first):
+        return False
+    if isinstance(first.value, Date) and isinstance(second.value, Date):
+        one, other = _implied_parts(first.value), _implied_parts(second.value)
+        return any(one[part] != other[part] for part in one.keys() & other.keys())
+    return True
+
+
+def _terms_agree(said: Quantity, claimed: Quantity) -> bool:
+    if said.period and claimed.period and said.period != claimed.period:
+        return False
+    if claimed.calendar and claimed.calendar != (said.calendar or "calendar"):
+        return False
+    return said.bound.side * claimed.bound.side >= 0
+
+
+def _amount_follows(said: Quantity, claimed: Quantity) -> bool:
+    units = {said.unit, claimed.unit}
+    bases = {unit.base for unit in units}
+    if NO_UNIT in units or (DEGREES in units and len(bases) == 1):
+        # A table's cell leaves its unit to the header. Something counted has no unit to leave.
+        if len(units) > 1 and Kind.MEASURE not in (said.unit.kind, claimed.unit.kind) and said.counted:
+            return False
+        had, wanted = said.number, claimed.number
+    elif len(bases) == 1 or ("any currency" in bases and said.unit.kind is claimed.unit.kind):
+        had, wanted = said.amount, claimed.amount
+    else:
+        return False
+    if math.isclose(had, wanted, rel_tol=1e-12):
+        return True
+    if len(bases) > 1:
+        return False
+    if bases == {"second"} and math.isclose(max(had, wanted) / (365 * DAY), min(had, wanted) / YEAR):
+        return max(unit.factor for unit in units) == YEAR and min(unit.factor for unit in units) == DAY
+    if {unit.system for unit in units} == {"", "imperial"}:
+        slack = _DEGREE_ERROR if bases == {DEGREES.base} else 0
+        return math.isclose(had, wanted, rel_tol=_CONVERSION_ERROR, abs_tol=slack)
+    return not said.bound.side and _rounds(had, wanted, claimed.bound)
+
+
+def _rounds(had: float, wanted: float, bound: Bound) -> bool:
+    if bound is Bound.OVER:
+        return wanted < had <= wanted * _ROUNDED_DOWN
+    if bound is Bound.UNDER:
+        return had < wanted <= had * _ROUNDED_DOWN
+    # "4.98 million" may become "about 5 million"; "about 5.03 million" is a new figure.
+    is_rounder = len(f"{wanted:.6f}".replace(".", "").strip("0")) < len(f"{had:.6f}".replace(".", "").strip("0"))
+    return bound is Bound.ABOUT and is_rounder and math.isclose(had, wanted, rel_tol=_ESTIMATE_ERROR)
+
+
+def _implied_parts(date: Date) -> dict[str, int]:
+    parts = date.parts
+    if date.month:
+        parts["quarter"] = (date.month + 2) // 3
+    if "quarter" in parts:
+        parts["half"] = (parts["quarter"] + 1) // 2
+    return parts
+
+
+def _spelling_follows(said: str, claimed: str, kind: Kind) -> bool:
+    if kind is Kind.NAME:
+        return set(claimed.split()) <= set(said.split())
+    if kind is Kind.LINK:
+        return claimed in (said, said.partition("/")[0])
+    without_area_code = claimed.isdigit() and len(claimed) >= _SHORTEST_TELEPHONE and said.endswith(claimed)
+    return said == claimed or without_area_code
+
+
+def _other_readings(literal: Literal) -> set[tuple[str, float]]:
+    """ "2000" is a year or a count, "2h30" a time or a duration, "the 5th" a rank or a day."""
+    match literal.value:
+        case Date(year=year, day=day, month=month):
+            alone = year if literal.value == Date(year=year) else day if month else None
+            return {("number", alone)} if alone else set()
+        case Time(minutes=minutes) if "h" in literal.text:
+            return {("second", 60 * minute) for minute in minutes}
+        case Quantity(unit=unit, counted=counted) as quantity if not counted or quantity.number > 31:
+            return {(unit.base or "number", quantity.amount)}
+        case str() as code if literal.kind is Kind.CODE and code.isdecimal() and len(code) < 16:
+            return {("number", int(code))}
+    return set()

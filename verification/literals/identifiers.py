@@ -1,0 +1,94 @@
+"""Links, codes and names: literals that are spelled, not measured."""
+
+import re
+
+from retrieval.text.words import STOP_WORDS, words
+from verification.literals.quantities import UNIT
+from verification.literals.scanner import Scanner
+from verification.literals.units import UNITS
+from verification.literals.values import Kind
+
+_ADDRESS = r"[^\s<>\"'()\[\]|\0]"
+_LINK = re.compile(
+    rf"\b(?:[a-z]{{2,10}}://|(?:mailto|javascript|tel):(?=\S)|www\.){_ADDRESS}+"
+    r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
+    rf"|(?<![\w.-])(?:[a-z0-9][\w-]{{0,62}}\.){{1,6}}(?P<ending>[a-z]{{2,12}})\b(?:[/?]{_ADDRESS}+)?"
+    rf"|(?<=\()[/#]{_ADDRESS}+(?=\))"
+)
+_NUMERIC_CODE = re.compile(
+    r"(?<![\w/-])(?<!\d[.,])(?:\+\d{1,3} ?)?(?:\(\d{2,3}\) ?\d{3,5}[ .-]?\d{4}|(?:\d\d )?\d{4,5}-\d{4}|0[38]00[ -]\d{3}[ -]?\d{4}"
+    r"|\d{5}-\d{3}|\d{1,6}(?:[./-]\d{1,6}){2,6}|0\d{3,30}|\d{11,})(?![\w]|[.,]\d)"
+)
+_NOT_A_CODE = re.compile(
+    r"(?:19|20)\d\d-(?:19|20)\d\d|\d+000?-\d+000?|\d{1,3}(?:\.\d{3})+(?:-\d{1,3}(?:\.\d{3})+)?"
+    r"|\d+(?:\.\d+)?-\d+\.\d+|\d+\.\d+-\d+|\d+-\d/\d|\d/\d-\d+(?:/\d)?"
+)
+_TOKEN = re.compile(r"(?<![^\W_])[^\W_]+(?:[-_/][^\W_]+|(?<=\d)\.\d+)*")
+_FIGURE = re.compile(r"[\d./-]*\d")
+_FIGURE_ENDING = re.compile(r"(?:st|nd|rd|th|s|k|x|m|mm|mi|b|bn|bi|mil|in|-[a-z]{2,}.*|/[a-z]+.*|x\d+|-)?")
+_CAPITALIZED = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]*(?!\w)")
+_NAME_JOINT = re.compile(r" (?:(?:d[aeo]s?|of|van|von|&) )?|-")
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s-)[\s\"“'‘(\0]*$|[\"“‘(]$")
+_TITLES = {"mr", "mrs", "ms", "dr", "dra", "sr", "sra", "prof", "i", "ok"}
+_FUNCTION_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"] | _TITLES
+_AFTER_TITLE = re.compile(rf"\b(?:{'|'.join(sorted(_TITLES))})\. $")
+
+
+def read_links(scanner: Scanner) -> None:
+    for found in scanner.find(_LINK):
+        if found["ending"]:
+            ending = scanner.text[slice(*found.span("ending"))]
+            host = scanner.folded[found.start() : found.start("ending")]
+            is_unit = host[:-1] in UNITS and scanner.before(found.start()).rstrip()[-1:].isdigit()
+            if ending.istitle() or is_unit or not re.search(r"[a-z]\w|\w[a-z]|^[tx]\.$", host):
+                continue  # a missing space after a full stop, or "1.Open"
+        end = found.start() + len(found[0].rstrip(".,;:!?*_`"))
+        # Not folded: a look-alike letter makes another address.
+        address = re.sub(r"(?i)^(?:https?://|mailto:)?(?:www\.)?", "", scanner.text[found.start() : end])
+        host, slash, path = address.rstrip("/").partition("/")
+        scanner.take(Kind.LINK, (found.start(), end), host.lower() + slash + path)
+
+
+def read_numeric_codes(scanner: Scanner) -> None:
+    """Telephones, tax numbers, postcodes and versions."""
+    for found in scanner.find(_NUMERIC_CODE):
+        if not _NOT_A_CODE.fullmatch(found[0]):
+            is_version = re.fullmatch(r"\d+(?:\.\d+)+", found[0])
+            scanner.take(Kind.CODE, found.span(), found[0] if is_version else re.sub(r"\D", "", found[0]))
+
+
+def read_codes(scanner: Scanner) -> None:
+    """Letters and digits together, unless the letters are a unit."""
+    for found in scanner.find(_TOKEN):
+        token = found[0]
+        if not re.search(r"\d", token) or not re.search(r"[a-z]", token):
+            continue
+        if figure := _FIGURE.match(token):
+            if UNIT.match(token, figure.end()) or _FIGURE_ENDING.fullmatch(token, figure.end()):
+                continue
+        elif re.match(r"(?:usd|brl|eur|gbp)\d|(?:mid|pre|post|pos|top)-\d|(?:k?m|ft)[23](?:/|$)", token):
+            continue
+        scanner.take(Kind.CODE, found.span(), re.sub(r"[-_/]", "", token))
+
+
+def read_names(scanner: Scanner) -> None:
+    """Runs of capitalized words. One that only opens a sentence proves nothing, so it is loose."""
+    unread = scanner.unread()
+    runs: list[tuple[int, int]] = []
+    for word in _CAPITALIZED.finditer(scanner.text):
+        start, end = word.span()
+        if not word[0][0].isupper() or "\0" in unread[start:end]:
+            continue
+        if runs and _NAME_JOINT.fullmatch(scanner.text, runs[-1][1], start) and word[0] != "I":
+            runs[-1] = (runs[-1][0], end)
+        elif unread[start:end] not in _FUNCTION_WORDS and len(word[0]) > 1:
+            runs.append((start, end))
+    for start, end in runs:
+        name = scanner.text[start:end]
+        loose = name.istitle() and name.isalpha() and opens_sentence(scanner.text, start)
+        scanner.take(Kind.NAME, (start, end), " ".join(words(name)), loose=loose)
+
+
+def opens_sentence(text: str, position: int) -> bool:
+    before = text[max(0, position - 8) : position]
+    return bool(_OPENS_SENTENCE.search(before)) and not _AFTER_TITLE.search(before.lower())

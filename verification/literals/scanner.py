@@ -1,0 +1,53 @@
+"""A text whose characters are each read once, by the first kind of literal that takes them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from verification.literals.values import Date, Kind, Literal, Quantity, Time
+
+_KEPT = {"º": "°", "ª": "°", "−": "-", "–": "-", "‑": "-", "’": "'", "″": '"', "”": '"'}
+
+
+class Scanner:
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language
+        self.folded = "".join(map(_fold, text))
+        self.literals: list[Literal] = []
+        self._left = list(self.folded)
+
+    def unread(self) -> str:
+        """The folded text, with what was taken struck out."""
+        return "".join(self._left)
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return pattern.finditer(self.unread())
+
+    def before(self, position: int, length: int = 40) -> str:
+        return self.folded[max(0, position - length) : position]
+
+    def take(
+        self, kind: Kind, span: tuple[int, int], value: Quantity | Date | Time | str, *, loose: bool = False
+    ) -> None:
+        start, end = span
+        self.literals.append(Literal(kind, self.text[start:end], start, end, value, loose))
+        self._left[start:end] = "\0" * (end - start)
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any of these phrases, the longest first."""
+    phrases = sorted(words, key=len, reverse=True)
+    return "(?:" + "|".join(map(re.escape, phrases)) + ")"
+
+
+@lru_cache(maxsize=4096)
+def _fold(char: str) -> str:
+    """One character for one, so that offsets hold: lower case, no accent, digits of any script as 0 to 9."""
+    if char in _KEPT:
+        return _KEPT[char]
+    if char.isdecimal():
+        return str(int(char))
+    if char.isspace():
+        return "\n" if char == "\n" else " "
+    return char if char in "½¼¾⅓⅔" else unicodedata.normalize("NFKD", char)[0].lower()[0]

@@ -1,0 +1,90 @@
+"""The kinds of literal, and the values that they hold."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    MONEY = "money"
+    PERCENT = "percent"
+    DURATION = "duration"
+    MEASURE = "measure"
+    DATE = "date"
+    TIME = "time"
+    CODE = "code"
+    LINK = "link"
+    NAME = "name"
+
+
+class Bound(StrEnum):
+    EXACT = "exact"
+    ABOUT = "about"
+    AT_LEAST = "at least"
+    OVER = "over"
+    AT_MOST = "at most"
+    UNDER = "under"
+
+    @property
+    def side(self) -> int:
+        """1 for a floor, -1 for a ceiling, 0 for neither."""
+        return (self in (Bound.AT_LEAST, Bound.OVER)) - (self in (Bound.AT_MOST, Bound.UNDER))
+
+
+@dataclass(frozen=True)
+class Unit:
+    kind: Kind
+    base: str  # what it converts to: "kg", "second", "BRL"; empty for a plain number
+    factor: float = 1.0
+    offset: float = 0.0
+    system: str = ""  # conversions between two systems are rounded
+
+
+NO_UNIT = Unit(Kind.NUMBER, "")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    number: float  # in its own unit
+    unit: Unit = NO_UNIT
+    bound: Bound = Bound.EXACT
+    period: float | None = None  # of a rate, in seconds
+    calendar: str = ""  # "business" or "calendar", where the text says which days
+    counted: str = ""  # the stem of the word after a plain number
+
+    @property
+    def amount(self) -> float:
+        """In the base unit."""
+        return (self.number + self.unit.offset) * self.unit.factor
+
+
+@dataclass(frozen=True)
+class Date:
+    """Only the parts that the text gives."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    quarter: int | None = None
+    half: int | None = None
+    weekday: int | None = None  # Monday is 0
+
+    @property
+    def parts(self) -> dict[str, int]:
+        return {name: part for name, part in vars(self).items() if part is not None}
+
+
+@dataclass(frozen=True)
+class Time:
+    minutes: frozenset[int]  # since midnight; two readings where morning or evening is not said
+
+
+@dataclass(frozen=True)
+class Literal:
+    kind: Kind
+    text: str
+    start: int
+    end: int
+    value: Quantity | Date | Time | str
+    # Words such as "one", "first", "monthly" or "two" are often grammar, or a count of things named.
+    loose: bool = False
