@@ -43,7 +43,8 @@ class OperatorAdmin(admin.ModelAdmin[Any]):
 
 @admin.register(Organization, site=site)
 class OrganizationAdmin(OperatorAdmin):
-    list_display = search_fields = ["name", "slug"]
+    list_display = ["name", "slug"]
+    search_fields = ["name", "slug"]
     fields = ["name", "slug"]
     fixed_fields = ("slug",)
 

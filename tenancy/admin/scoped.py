@@ -152,8 +152,8 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         """A form for adding, with the choices of each of its relations scoped."""
         if not self.has_add_permission(request):
             raise PermissionDenied
-        sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-        form = form_class(*sent, initial=self.get_changeform_initial_data(request))
+        data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+        form = form_class(data, files, initial=self.get_changeform_initial_data(request))
         for field in form.fields.values():
             if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
                 field.queryset = self.choices(request, field.queryset.model)
