@@ -49,6 +49,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "assistant.pages.policy.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -74,6 +75,7 @@ TEMPLATES = [
 ]
 
 AUTH_USER_MODEL = "tenancy.User"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
 LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
@@ -124,6 +126,7 @@ CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_BEAT_SCHEDULE = {
     # Sweeps expire, or they would pile up behind a long ingestion and queue its documents again and again.
     "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
+    "calibrate": {"task": "assistant.tasks.calibrate_all", "schedule": 24 * 3600},
 }
 
 # Models: each is a name on the hub or a folder.
@@ -139,7 +142,14 @@ LASTRO_MODEL_SOCKET = os.environ.get("LASTRO_MODEL_SOCKET") or str(
     home.short_path(LASTRO_HOME) / "run/models.sock"
 )
 LASTRO_SUPERVISED = bool(os.environ.get("LASTRO_SUPERVISED"))  # set by `serve` for its processes
-LASTRO_MODEL_WAIT_SECONDS = 120 if LASTRO_SUPERVISED else 0  # for a model process that is starting
+
+# Language models, tried in order. With none, answers are quoted and nothing is sent anywhere.
+LASTRO_LLM_MODELS = environment.comma_separated("LASTRO_LLM_MODEL")
+LASTRO_JUDGE_MODELS = environment.comma_separated("LASTRO_JUDGE_MODEL")
+LASTRO_LLM_SECONDS = environment.positive_number("LASTRO_LLM_SECONDS", 30)
+LASTRO_LLM_MAX_TOKENS = environment.positive_number("LASTRO_LLM_MAX_TOKENS", 1500)
+OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
+OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 
 # Limits
 LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
@@ -160,6 +170,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
         "AnswerStatus": "verification.models.Answer.Status",
+        "ReviewStatus": "verification.models.Review.Status",
         "DocumentStatus": "retrieval.models.Status",
     },
 }

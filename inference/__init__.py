@@ -2,17 +2,27 @@
 
 from inference.client import InferenceError, InferenceTimeout, in_background, is_listening, time_limit
 from inference.functions import Entailment, embed, entail, is_ready, rerank, warm_up
+from inference.language.calls import Usage, complete, has_language_model, masking, metering
+from inference.language.replies import Completion, LanguageModelError, Message
 from inference.memory import remembering
 
 __all__ = [
+    "Completion",
     "Entailment",
     "InferenceError",
     "InferenceTimeout",
+    "LanguageModelError",
+    "Message",
+    "Usage",
+    "complete",
     "embed",
     "entail",
+    "has_language_model",
     "in_background",
     "is_listening",
     "is_ready",
+    "masking",
+    "metering",
     "remembering",
     "rerank",
     "time_limit",

@@ -21,6 +21,7 @@ from inference.protocol import Failure, Item, ListLoaded, Model, Run
 
 _background = ContextVar("background", default=False)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+_RESTART_SECONDS = 120
 _OUT_OF_TIME = "The models ran out of time."
 
 
@@ -101,7 +102,7 @@ def _seconds_left() -> float | None:
 
 
 def _connect() -> Connection:
-    give_up = time.monotonic() + settings.LASTRO_MODEL_WAIT_SECONDS
+    give_up = time.monotonic() + _RESTART_SECONDS
     while True:
         try:
             return Client(settings.LASTRO_MODEL_SOCKET)
@@ -109,7 +110,8 @@ def _connect() -> Connection:
             # Each process of `serve` would otherwise load a copy of its own while the shared one restarts.
             if not settings.LASTRO_SUPERVISED:
                 return _private_server.connect()
-            if time.monotonic() >= give_up:
+            # The file is there for as long as `serve` means to run the models.
+            if time.monotonic() >= give_up or not Path(settings.LASTRO_MODEL_SOCKET).exists():
                 raise
         _seconds_left()
         time.sleep(0.1)

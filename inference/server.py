@@ -49,10 +49,12 @@ def main() -> None:
     scheduler = Scheduler(engines.load)
     if options.until_input_ends:
         threading.Thread(target=_exit_when_input_ends, daemon=True).start()
-    options.socket.unlink(missing_ok=True)
+    draft = options.socket.with_suffix(".new")  # callers take a missing file for a stop
+    draft.unlink(missing_ok=True)
     umask = os.umask(0o077)  # requests are pickles, so only this user may connect
-    listener = Listener(str(options.socket), backlog=128)
+    listener = Listener(str(draft), backlog=128)
     os.umask(umask)
+    draft.replace(options.socket)
     while True:
         threading.Thread(target=_converse, args=[scheduler, listener.accept()], daemon=True).start()
 

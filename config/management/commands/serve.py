@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -44,7 +45,7 @@ class Command(BaseCommand):
             started.enter_context(database.available())
             started.callback(supervisor.stop)
 
-            models = _start_models(supervisor)
+            models = _start_models(supervisor, started)
             database.prepare()
             operator, how_to_sign_in = sign_in.operator()
             supervisor.wait_until(models.done)
@@ -93,9 +94,13 @@ def _require_free_port(host: str, port: int) -> None:
         ) from error
 
 
-def _start_models(supervisor: Supervisor) -> Future[None]:
+def _start_models(supervisor: Supervisor, started: ExitStack) -> Future[None]:
     if not (os.environ.get("LASTRO_MODEL_SOCKET") and inference.is_listening()):
-        command = ["inference.server", settings.LASTRO_MODEL_SOCKET, "--until-input-ends"]
+        # Callers wait while the file exists. Once it is gone, a running task gives up in good order.
+        path = Path(settings.LASTRO_MODEL_SOCKET)
+        path.touch(mode=0o600)
+        started.callback(path.unlink, missing_ok=True)
+        command = ["inference.server", str(path), "--until-input-ends"]
         supervisor.start("model process", *command, on_restart=_reload_models)
     return _load_models()
 
