@@ -13,7 +13,7 @@ _MODELS = [f"LASTRO_{job}_MODEL" for job in ("EMBEDDING", "SIMILARITY", "RERANKE
 
 
 def check_settings(**kwargs: Any) -> list[Error]:
-    return [*_models(), *_hosts(), *_broker()]
+    return [*_models(), *_hosts(), *_broker(), *_web_search(), *_language_models()]
 
 
 def _models() -> Iterator[Error]:
@@ -25,6 +25,23 @@ def _models() -> Iterator[Error]:
     if (precision := os.environ.get("LASTRO_PRECISION")) not in (None, "", "float32", "bfloat16"):
         hint = "Use float32 or bfloat16, or unset it to let the CPU decide."
         yield Error(f"LASTRO_PRECISION is {precision!r}.", hint=hint, id="lastro.E002")
+
+
+def _language_models() -> Iterator[Error]:
+    if not (settings.LASTRO_LLM_MODELS or settings.LASTRO_JUDGE_MODELS):
+        return
+    if not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
+        hint = "Set OPENAI_BASE_URL to its server, or OPENAI_API_KEY for OpenAI's own."
+        yield Error("A language model is named, but not where it runs.", hint=hint, id="lastro.E020")
+    elif settings.OPENAI_BASE_URL and not settings.OPENAI_BASE_URL.startswith(("http://", "https://")):
+        hint = "Give the whole address: http://localhost:11434/v1"
+        yield Error("OPENAI_BASE_URL is not an HTTP address.", hint=hint, id="lastro.E021")
+
+
+def _web_search() -> Iterator[Error]:
+    if settings.LASTRO_SEARXNG_URL and not settings.LASTRO_SEARXNG_URL.startswith(("http://", "https://")):
+        hint = "Give the whole address: http://localhost:8888"
+        yield Error("LASTRO_SEARXNG_URL is not an HTTP address.", hint=hint, id="lastro.E030")
 
 
 def _hosts() -> Iterator[Error]:

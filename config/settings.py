@@ -151,6 +151,10 @@ LASTRO_LLM_MAX_TOKENS = environment.positive_number("LASTRO_LLM_MAX_TOKENS", 150
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 
+# Web search, for the sites that turn it on. With no address, nothing is sent anywhere.
+LASTRO_SEARXNG_URL = os.environ.get("LASTRO_SEARXNG_URL", "").strip()
+LASTRO_SEARXNG_SECONDS = environment.positive_number("LASTRO_SEARXNG_SECONDS", 5)
+
 # Limits
 LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
 LASTRO_MAX_QUESTION_LENGTH = 4000

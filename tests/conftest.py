@@ -6,7 +6,7 @@ from django.conf import settings as django_settings
 
 from config import database
 
-pytest_plugins = ["tests.fixtures"]
+pytest_plugins = ["tests.fixtures", "tests.mock_searxng", "tests.mock_llm"]
 
 hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("lastro")

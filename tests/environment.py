@@ -7,3 +7,7 @@ import tempfile
 
 os.environ["LASTRO_HOME"] = tempfile.mkdtemp(prefix="lastro-tests-")
 atexit.register(shutil.rmtree, os.environ["LASTRO_HOME"], ignore_errors=True)
+
+# Nor the user's own language model.
+for name in ("LASTRO_LLM_MODEL", "LASTRO_JUDGE_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"):
+    os.environ.pop(name, None)

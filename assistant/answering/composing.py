@@ -1,36 +1,163 @@
 """From what was gathered to text that may be shown."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
 from django.conf import settings
 
+import inference
 from assistant.answering.phrases import say
-from assistant.answering.reply import Draft, Gathered, Reply
+from assistant.answering.reply import Author, CheckedDraft, Draft, Gathered, Reply, Source
 from assistant.answering.stopwatch import Stopwatch
+from assistant.drafting.judge import configured_judge
+from assistant.drafting.repair import repair
+from assistant.drafting.usefulness import is_useful
+from assistant.drafting.writing import Written, rewrite, write
+from verification.flags import Flag
 from verification.models import Answer
-from verification.verifier import factuality, verify
+from verification.verifier import Judge, Verdict, Verification, factuality, verify
 
+LEAST_EVIDENCE = 0.15  # under this confidence no model is asked
+LOW_CONFIDENCE = 0.5
 _NEAREST_OFFERED = 3
 
 
-def compose(gathered: Gathered, watch: Stopwatch) -> Reply:
-    with watch.stage("verify"):
-        return (gathered.quoted and _check(gathered.quoted, gathered.question)) or decline(gathered)
-
-
-def _check(draft: Draft, question: str) -> Reply | None:
-    texts = [source.text for source in draft.sources]
-    verification = verify(draft.text, texts, question, seconds=settings.LASTRO_VERIFY_SECONDS)
-    if not verification.is_valid:
-        return None
-    return Reply(
-        Answer.Status.ANSWERED,
-        draft.text,
-        sources=draft.sources,
-        verification=verification,
-        confidence=draft.confidence,
-        factuality=factuality(verification, [s.hit.relevance for s in draft.sources], draft.confidence),
-    )
+def compose(
+    gathered: Gathered, watch: Stopwatch, models: Sequence[str] | None = None, passages: int | None = None
+) -> Reply:
+    """`models` replaces the configured list, and an empty one quotes. They see the best `passages` only."""
+    models = settings.LASTRO_LLM_MODELS if models is None else models
+    sources = gathered.passages[:passages]
+    with inference.metering() as usage:
+        if models and sources and gathered.confidence >= LEAST_EVIDENCE:
+            reply = _drafted(gathered, sources, models, watch)
+        else:
+            reply = _quoted(gathered, watch)
+    reply.author = replace(reply.author, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+    return reply
 
 
 def decline(gathered: Gathered) -> Reply:
     nearest = [passage.hit for passage in gathered.passages[:_NEAREST_OFFERED]]
     return Reply(Answer.Status.ABSTAINED, say("unknown", gathered.language), nearest=nearest)
+
+
+def _quoted(gathered: Gathered, watch: Stopwatch) -> Reply:
+    if not gathered.quoted:
+        return decline(gathered)
+    checked = _check(gathered.quoted, gathered, watch)
+    kept = repair(checked, gathered.question, gathered.language, quoted=True)
+    reply = _answer(kept, gathered) if kept else decline(gathered)
+    _flag_failures(reply, checked)
+    return reply
+
+
+def _drafted(gathered: Gathered, sources: list[Source], models: Sequence[str], watch: Stopwatch) -> Reply:
+    try:
+        with watch.stage("draft"):
+            written = write(gathered, sources, models)
+    except inference.LanguageModelError:
+        return _fall_back(gathered, watch, "model_unavailable")
+    if not written.draft.text:
+        return replace(decline(gathered), author=_author(written))
+    judge = configured_judge()
+    first = _check(written.draft, gathered, watch, judge)
+    attempts = [(written, first)]
+    if _needs_redraft(first):
+        with suppress(inference.LanguageModelError):
+            with watch.stage("repair"):
+                second = rewrite(gathered, first.draft, first.verification, models)
+            if second.draft.text:
+                attempts.insert(0, (second, _check(second.draft, gathered, watch, judge)))
+    with watch.stage("verify"):
+        replies = [reply for attempt in attempts if (reply := _salvage(*attempt, gathered))]
+    reply = max(replies, key=_distinct_claims, default=None) or _fall_back(gathered, watch, "draft_rejected")
+    for _, checked in attempts:
+        _flag_failures(reply, checked)
+    return reply
+
+
+def _check(draft: Draft, gathered: Gathered, watch: Stopwatch, judge: Judge | None = None) -> CheckedDraft:
+    texts = [source.text for source in draft.sources]
+    # A judge's time is bounded with that of the other language models, and must not starve the checks.
+    seconds = settings.LASTRO_VERIFY_SECONDS + (settings.LASTRO_LLM_SECONDS if judge else 0)
+    with watch.stage("verify"):
+        return CheckedDraft(draft, verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge))
+
+
+def _needs_redraft(checked: CheckedDraft) -> bool:
+    """Not when checks failed to run: those of a redraft would fare no better."""
+    verdicts = {claim.verdict for claim in checked.verification.claims}
+    refuted = bool(verdicts & {Verdict.UNSUPPORTED, Verdict.CONTRADICTED})
+    return refuted and not checked.verification.passes(_relevances(checked.draft), checked.draft.confidence)
+
+
+def _salvage(written: Written, checked: CheckedDraft, gathered: Gathered) -> Reply | None:
+    kept = repair(checked, gathered.question, gathered.language)
+    if not kept or not is_useful(kept, checked, gathered):
+        return None
+    reply = _answer(kept, gathered, written.missing)
+    reply.author = _author(written)
+    if written.cut_off:
+        reply.status = Answer.Status.PARTIAL
+    notes = {
+        "cut_off": written.cut_off,
+        "claims_removed": len(kept.verification.claims) < len(checked.verification.claims),
+        "backup_model": written.completion.fallback_used,
+    }
+    reply.notes += [say(note, gathered.language) for note, applies in notes.items() if applies]
+    return reply
+
+
+def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] = ()) -> Reply:
+    draft, verification = kept.draft, kept.verification
+    missing = gathered.missing or also_missing
+    notes = [say("missing_part", gathered.language, part=part) for part in dict.fromkeys(missing) if part]
+    if missing and not notes:
+        notes = [say("missing_something", gathered.language)]
+    confidence = draft.confidence * verification.mean_confidence
+    return Reply(
+        Answer.Status.PARTIAL if missing else Answer.Status.ANSWERED,
+        draft.text,
+        sources=draft.sources,
+        verification=verification,
+        confidence=confidence,
+        factuality=factuality(verification, _relevances(draft), draft.confidence),
+        notes=notes,
+        flags={Flag.LOW_CONFIDENCE} if confidence < LOW_CONFIDENCE else set(),
+    )
+
+
+def _fall_back(gathered: Gathered, watch: Stopwatch, reason: str) -> Reply:
+    reply = _quoted(gathered, watch)
+    reply.author = Author(fallback_used=True)
+    sentences = [reason, "quoted_instead"] if reply.verification else [reason]
+    reply.notes.append(" ".join(say(sentence, gathered.language) for sentence in sentences))
+    return reply
+
+
+def _flag_failures(reply: Reply, checked: CheckedDraft) -> None:
+    if flags := _flags(checked.verification):
+        reply.flags |= flags
+        reply.first_draft = checked
+        # Whoever reviews the draft must be allowed to read all that it drew on.
+        listed = {source.hit.chunk.pk for source in reply.sources}
+        reply.sources = reply.sources + [s for s in checked.draft.sources if s.hit.chunk.pk not in listed]
+
+
+def _flags(verification: Verification) -> set[Flag]:
+    failed = (claim.verdict for claim in verification.claims if not claim.is_supported)
+    return {Flag.UNVERIFIED if verdict is Verdict.UNVERIFIED else Flag.FAILED_CLAIMS for verdict in failed}
+
+
+def _distinct_claims(reply: Reply) -> int:
+    return len({claim.text for claim in reply.verification.claims}) if reply.verification else 0
+
+
+def _author(written: Written) -> Author:
+    return Author(written.completion.provider, written.completion.model, written.completion.fallback_used)
+
+
+def _relevances(draft: Draft) -> list[float]:
+    return [source.hit.relevance for source in draft.sources]

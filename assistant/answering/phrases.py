@@ -5,6 +5,50 @@ _PHRASES = {
         "en": "I don't know: I found no answer to that in the documents you can read.",
         "pt": "Não sei: não encontrei resposta para isso nos documentos que você pode ler.",
     },
+    "missing_part": {
+        "en": "I found no answer to this part: “{part}”",
+        "pt": "Não encontrei resposta para esta parte: “{part}”",
+    },
+    "missing_something": {
+        "en": "I found an answer to only part of the question.",
+        "pt": "Encontrei resposta para apenas uma parte da pergunta.",
+    },
+    "claims_removed": {
+        "en": "Statements that could not be confirmed in the sources were left out.",
+        "pt": "Afirmações que não puderam ser confirmadas nas fontes foram omitidas.",
+    },
+    "cut_off": {
+        "en": "The answer was cut short and may be incomplete.",
+        "pt": "A resposta foi interrompida e pode estar incompleta.",
+    },
+    "backup_model": {
+        "en": "A fallback model wrote this answer.",
+        "pt": "Um modelo reserva escreveu esta resposta.",
+    },
+    "model_unavailable": {
+        "en": "The language model gave no usable reply.",
+        "pt": "O modelo de linguagem não deu uma resposta utilizável.",
+    },
+    "draft_rejected": {
+        "en": "The language model's draft did not pass the checks.",
+        "pt": "O rascunho do modelo de linguagem não passou nas verificações.",
+    },
+    "quoted_instead": {
+        "en": "As a fallback, this answer quotes the sources.",
+        "pt": "Como alternativa, esta resposta cita as fontes.",
+    },
+    "unsure": {
+        "en": "I don't know: I am not sure enough that the documents you can read answer that.",
+        "pt": "Não sei: não tenho certeza suficiente de que os documentos que você pode ler respondem a isso.",
+    },
+    "flagged": {
+        "en": "This answer was sent for review. Check its sources before you rely on it.",
+        "pt": "Esta resposta foi enviada para revisão. Confira as fontes antes de se basear nela.",
+    },
+    "held": {
+        "en": "This answer is held for review. The outcome will appear in this conversation.",
+        "pt": "Esta resposta está retida para revisão. O resultado aparecerá nesta conversa.",
+    },
     "low_trust": {
         "en": "This answer rests on a source with low trust.",
         "pt": "Esta resposta se apoia em uma fonte de baixa confiança.",

@@ -2,6 +2,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -9,11 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assistant.answering.reply import Turn
+from assistant.answering.stopwatch import Progress
 from assistant.api.base import ApiView
 from assistant.api.fields import Share, Text
+from assistant.api.streaming import EVENT_STREAM, AlwaysJson, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
-from verification.models import Answer, Citation, Claim
+from verification.models import Answer, Citation, Claim, Review
 
 
 class TurnSerializer(serializers.Serializer[Any]):
@@ -26,6 +29,9 @@ class Question(serializers.Serializer[Any]):
     conversation_id = serializers.UUIDField(default=None, allow_null=True)
     history = serializers.ListField(child=TurnSerializer(), default=list, max_length=200, allow_null=True)
     trust_threshold = Share(default=0)
+    stream = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Server-sent events: `progress`, then `answer` or `error`."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["conversation_id"] and attrs["history"]:
@@ -70,6 +76,16 @@ class ConfidenceSerializer(serializers.Serializer[Any]):
     calibrated = serializers.BooleanField()
 
 
+class ReviewSerializer(serializers.Serializer[Review]):
+    status = serializers.ChoiceField(Review.Status.choices)
+    decided_at = serializers.DateTimeField(allow_null=True)
+    comment = serializers.CharField()
+    text = serializers.CharField(source="released.text", allow_null=True, help_text="If approved or edited.")
+    claims = serializers.ListField(source="released.claims", child=serializers.DictField())
+    citations = CitationSerializer(source="released.citations", many=True)
+    notes = serializers.ListField(source="released.notes", child=serializers.CharField())
+
+
 class AnswerSerializer(serializers.ModelSerializer[Answer]):
     conversation_id = serializers.UUIDField(source="message.conversation_id", allow_null=True)
     claims = ClaimSerializer(many=True)
@@ -78,6 +94,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     conflicts = CitationSerializer(many=True, default=list)
     confidence = ConfidenceSerializer(source="*")
     notes = serializers.ListField(child=serializers.CharField())
+    review = ReviewSerializer(source="outcome", allow_null=True, help_text="Null unless it was flagged.")
 
     class Meta:
         model = Answer
@@ -95,6 +112,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
             "support_ratio",
             "factuality",
             "needs_review",
+            "review",
             "notes",
             "model",
             "fallback_used",
@@ -117,9 +135,10 @@ def _used_as(answer: Answer, use: Citation.Use) -> Any:
 
 class Ask(ApiView):
     main_field = "question"
+    content_negotiation_class: Any = AlwaysJson
 
-    @extend_schema(request=Question, responses=AnswerSerializer)
-    def post(self, request: Request) -> Response:
+    @extend_schema(request=Question, responses={200: AnswerSerializer, (200, EVENT_STREAM): str})
+    def post(self, request: Request) -> HttpResponseBase:
         """Answers from the documents that you may read, or says that it doesn't know."""
         given = self.validated(Question)
         conversation = None
@@ -127,8 +146,16 @@ class Ask(ApiView):
             own = Conversation.objects.for_viewer(self.viewer)
             conversation = get_object_or_404(own, pk=given["conversation_id"])
         history = [Turn(**turn) for turn in given["history"] or []]
-        answer = ask(self.viewer, given["question"], conversation, history, given["trust_threshold"])
-        return Response(AnswerSerializer(answer).data)
+
+        def work(progress: Progress | None = None) -> Any:
+            answer = ask(
+                self.viewer, given["question"], conversation, history, given["trust_threshold"], progress
+            )
+            return AnswerSerializer(answer).data
+
+        if given["stream"] or (given["stream"] is None and request.headers.get("Accept") == EVENT_STREAM):
+            return event_response(events(work))
+        return Response(work())
 
 
 class OneAnswer(ApiView):

@@ -6,8 +6,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+import inference
 from assistant.api.base import ApiView
 from assistant.api.fields import Text
+from assistant.drafting.judge import configured_judge
 from verification.verifier import Verdict, verify
 
 
@@ -77,4 +79,6 @@ class Verify(ApiView):
     @extend_schema(request=TextToVerify, responses=VerificationSerializer)
     def post(self, request: Request) -> Response:
         """Checks every claim of a text against the sources that you send."""
-        return Response(VerificationSerializer(verify(**self.validated(TextToVerify))).data)
+        with inference.metering():
+            verification = verify(**self.validated(TextToVerify), judge=configured_judge())
+        return Response(VerificationSerializer(verification).data)

@@ -1,0 +1,28 @@
+"""Whether what is left of a draft still answers the question: being true is not enough."""
+
+import inference
+from assistant.answering.reply import CheckedDraft, Gathered
+from verification.verifier.markup import plain
+
+# The reranker's logits. A right answer in other words than the question's can score -4, so between the
+# first two bars a text is judged against its alternatives.
+_IRRELEVANT = -6.0
+_RELEVANT = 3.0
+_MARGIN = 2.5
+
+
+def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bool:
+    """It lost little by being cut, and it is about as relevant as what retrieval found."""
+    found = gathered.quoted or gathered.passages[0]
+    evidence = " ".join(e.text for claim in kept.verification.claims for e in claim.evidence[:1])
+    texts = [kept.draft.text, whole.draft.text, evidence, found.text]
+    try:
+        own, uncut, grounds, retrieved = inference.rerank(gathered.question, [plain(text) for text in texts])
+    except inference.InferenceError:
+        return False
+    # A terse "45 days" scores low, and the sentence that it rests on does not.
+    return own > _IRRELEVANT and _keeps_up(own, uncut) and _keeps_up(max(own, grounds), retrieved)
+
+
+def _keeps_up(logit: float, rival: float) -> bool:
+    return logit >= min(_RELEVANT, rival - _MARGIN)

@@ -1,0 +1,128 @@
+"""Asking the configured language models, in order. All text that leaves for one passes through here."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from inference.language.replies import Completion, LanguageModelError, Message, without_reasoning
+
+logger = logging.getLogger(__name__)
+
+Rewrite = Callable[[str], str]
+
+# Named, not imported: `openai` takes a second to load, and most processes never call it.
+_BACKEND = "inference.language.openai_api.send"
+_SMALLEST_CONTEXT = 500  # tokens; a lower count is a server that doesn't count, not one that cuts
+
+
+@dataclass
+class Usage:
+    """What the calls of one `metering` block have used."""
+
+    calls: list[Completion] = field(default_factory=list)  # without their text
+    seconds: float = 0
+    failed: set[str] = field(default_factory=set)  # models that are not asked again
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(call.input_tokens for call in self.calls)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(call.output_tokens for call in self.calls)
+
+
+_usage: ContextVar[Usage | None] = ContextVar("usage", default=None)
+_mask: ContextVar[tuple[Rewrite, Rewrite]] = ContextVar("mask", default=(str, str))
+
+
+def has_language_model() -> bool:
+    return bool(settings.LASTRO_LLM_MODELS)
+
+
+@contextmanager
+def metering() -> Iterator[Usage]:
+    """Totals the calls in this block, which share LASTRO_LLM_SECONDS. An inner block joins the outer one."""
+    usage = _usage.get() or Usage()
+    token = _usage.set(usage)
+    try:
+        yield usage
+    finally:
+        _usage.reset(token)
+
+
+@contextmanager
+def masking(hide: Rewrite, restore: Rewrite = str) -> Iterator[None]:
+    """In this block every message goes through `hide`, and every reply through `restore`."""
+    token = _mask.set((hide, restore))
+    try:
+        yield
+    finally:
+        _mask.reset(token)
+
+
+def complete(
+    messages: Sequence[Message],
+    *,
+    models: Sequence[str] | None = None,
+    max_tokens: int | None = None,
+    as_json: bool = False,
+    allow_cut_off: bool = False,
+) -> Completion:
+    """The first usable reply of `models` (by default the configured ones), or LanguageModelError."""
+    models = settings.LASTRO_LLM_MODELS if models is None else models
+    if not models or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
+        raise LanguageModelError("No language model is configured.")
+    hide, restore = _mask.get()
+    outgoing = [replace(message, text=hide(message.text)) for message in messages]
+    limit = max_tokens or settings.LASTRO_LLM_MAX_TOKENS
+    too_long = False
+    with metering() as usage:
+        working = [model for model in models if model not in usage.failed]
+        for model in working:
+            # A model that hangs must leave time for those after it.
+            seconds = (settings.LASTRO_LLM_SECONDS - usage.seconds) / (1 if model == working[-1] else 2)
+            try:
+                reply = _call(model, outgoing, limit, as_json, seconds, usage)
+                text = _usable_text(reply, outgoing, allow_cut_off)
+                return replace(reply, text=restore(text), fallback_used=model != models[0])
+            except LanguageModelError as error:
+                logger.warning("The language model %s %s.", model, error)
+                too_long |= error.too_long
+    raise LanguageModelError("No language model gave a usable reply.", too_long=too_long)
+
+
+def _call(
+    model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float, usage: Usage
+) -> Completion:
+    if seconds <= 0:
+        raise LanguageModelError("had no time left")
+    send = import_string(_BACKEND)
+    started = time.monotonic()
+    try:
+        reply: Completion = send(model, messages, max_tokens, as_json, seconds)
+    except LanguageModelError as error:
+        if not error.too_long:
+            usage.failed.add(model)
+        raise
+    finally:
+        usage.seconds += time.monotonic() - started
+    usage.calls.append(replace(reply, text=""))
+    return reply
+
+
+def _usable_text(reply: Completion, messages: Sequence[Message], allow_cut_off: bool) -> str:
+    # Every word is at least one token, so a server that counted fewer has dropped some.
+    if _SMALLEST_CONTEXT <= reply.input_tokens < sum(len(message.text.split()) for message in messages):
+        raise LanguageModelError("read only part of the prompt", too_long=True)
+    if not (text := without_reasoning(reply.text)):
+        raise LanguageModelError("sent an empty reply")
+    if reply.cut_off and not allow_cut_off:
+        raise LanguageModelError("was cut off")
+    return text
