@@ -15,6 +15,7 @@ from retrieval.documents import describe, discard_revisions
 from retrieval.indexing import embed_chunks, new_chunk, store_chunks
 from retrieval.models import PENDING, Chunk, Document, Revision, Status
 from retrieval.readers.base import Unreadable
+from retrieval.reembedding import complete_vectors
 from retrieval.spaces import active_space
 from trust.scoring import score_chunks
 
@@ -50,13 +51,13 @@ def process(revision_id: int) -> None:
 def _ingest(revision: Revision) -> None:
     with revision.file.open("rb") as file:
         reading = readers.read(revision.file_name, file.read())
-    document, space = revision.document, active_space()
+    document = revision.document
     describe(document, revision, reading)
     chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
     stored = []
     for batch in _batches(chunks):
         with inference.in_background():
-            embeddings = embed_chunks(batch, space)
+            embeddings = embed_chunks(batch, active_space())
         with transaction.atomic():
             store_chunks(batch, embeddings)
             score_chunks(batch, "ingested")
@@ -82,6 +83,7 @@ def _publish(revision: Revision, chunk_ids: list[int]) -> None:
     if not _set_status(revision, Status.READY):
         return
     document.chunks.exclude(pk__in=chunk_ids).delete()
+    complete_vectors(document.chunks.all())
     document.chunks.update(published=True)
     described = {field.name for field in Document._meta.fields} - {"id", "status", "error"}
     document.save(update_fields=described)

@@ -41,9 +41,10 @@ def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
     return [Entailment(*map(float, row)) for row in rows]
 
 
-def warm_up(report: Callable[[str], None] = lambda message: None) -> None:
+def warm_up(report: Callable[[str], None] = lambda message: None, search_model: str = "") -> None:
     """Downloads and loads every model, or raises InferenceError."""
-    models = _configured_models()
+    search = Model("embed", search_model or settings.LASTRO_EMBEDDING_MODEL)
+    models = list(dict.fromkeys([search, *_fixed_models()]))
     for number, model in enumerate(models, 1):
         report(f"Loading model {number} of {len(models)}: {model.name}")
         try:
@@ -56,16 +57,15 @@ def warm_up(report: Callable[[str], None] = lambda message: None) -> None:
 def is_ready() -> bool:
     try:
         with client.time_limit(2):
-            return client.loaded_models() >= set(_configured_models())
+            return client.loaded_models() >= set(_fixed_models())
     except client.InferenceError:
         return False
 
 
-def _configured_models() -> list[Model]:
-    models = [
-        Model("embed", settings.LASTRO_EMBEDDING_MODEL),
+def _fixed_models() -> list[Model]:
+    """All but the search model, which `warm_up` loads before these and `reembed` may change at any time."""
+    return [
         Model("embed", settings.LASTRO_SIMILARITY_MODEL),
         Model("rerank", settings.LASTRO_RERANKER_MODEL),
         Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
     ]
-    return list(dict.fromkeys(models))

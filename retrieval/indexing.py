@@ -10,6 +10,7 @@ from pgvector import HalfVector
 import inference
 from retrieval.chunking import Piece
 from retrieval.models import Chunk, Document, Embedding, VectorSpace
+from retrieval.spaces import hold_active_space
 from retrieval.text.terms import index_terms
 
 _MOST_FREQUENT = 32_767
@@ -32,16 +33,16 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
     )
 
 
+def texts_to_embed(chunk: Chunk) -> list[str]:
+    """The whole chunk, whose vector knows what it is about; then each sentence, whose vector finds the fact."""
+    whole = f"{chunk.context}\n{chunk.text}".strip()
+    return [whole, *(chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences)]
+
+
 def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
-    """Unsaved vectors. A sentence's finds the fact; the whole chunk's knows what it is about."""
-    places, texts = [], []
-    for chunk in chunks:
-        places.append((chunk, Embedding.WHOLE))
-        texts.append(f"{chunk.context}\n{chunk.text}".strip())
-        for number, sentence in enumerate(chunk.sentences):
-            places.append((chunk, number))
-            texts.append(chunk.text[sentence.start : sentence.end])
-    vectors = inference.embed(texts, space.model)
+    """Unsaved vectors."""
+    places = [(chunk, number) for chunk in chunks for number in range(Embedding.WHOLE, len(chunk.sentences))]
+    vectors = inference.embed([text for chunk in chunks for text in texts_to_embed(chunk)], space.model)
     return [
         Embedding(site_id=chunk.site_id, chunk=chunk, space=space, sentence=number, vector=HalfVector(vector))
         for (chunk, number), vector in zip(places, vectors, strict=True)
@@ -50,6 +51,9 @@ def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]
 
 def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> None:
     """Call it in a transaction. The chunks stay hidden until they are published."""
+    space = hold_active_space()
+    if embeddings and embeddings[0].space_id != space.pk:  # `reembed` switched since they were made
+        embeddings = embed_chunks(chunks, space)
     terms = [index_terms(f"{chunk.context}\n{chunk.text}", chunk.language) for chunk in chunks]
     for chunk, counts in zip(chunks, terms, strict=True):
         chunk.term_count = counts.total()

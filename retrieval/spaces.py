@@ -1,10 +1,13 @@
 """Vector spaces: one for each embedding model, each with its own index."""
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.db import connection, transaction
 
 import inference
 from retrieval.models import VectorSpace
+
+MOST_DIMENSIONS = 4000  # pgvector's limit for an index
 
 
 def active_space() -> VectorSpace:
@@ -12,8 +15,29 @@ def active_space() -> VectorSpace:
     return VectorSpace.objects.filter(active=True).first() or ensure_space(settings.LASTRO_EMBEDDING_MODEL)
 
 
+def active_model() -> str:
+    """The model that search uses. Asking loads none."""
+    space = VectorSpace.objects.filter(active=True).first()
+    return space.model if space else settings.LASTRO_EMBEDDING_MODEL
+
+
+def hold_active_space() -> VectorSpace:
+    """Call it in a transaction: the space stays the active one until that ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(hashtext('active vector space'))")
+    return active_space()
+
+
+def wait_for_holders() -> None:
+    """Call it in a transaction: nobody holds the active space from now until that ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('active vector space'))")
+
+
 def ensure_space(model: str) -> VectorSpace:
     dimensions = inference.embed(["Lastro"], model).shape[1]
+    if dimensions > MOST_DIMENSIONS:
+        raise ImproperlyConfigured(f"{model} has {dimensions} dimensions; the limit is {MOST_DIMENSIONS}.")
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext('vector spaces'))")
         space, created = VectorSpace.objects.get_or_create(
@@ -30,3 +54,17 @@ def ensure_space(model: str) -> VectorSpace:
 
 def index_name(space: VectorSpace) -> str:
     return f"embedding_space_{space.pk:d}"
+
+
+def notices() -> list[str]:
+    """What the operator has left to do about a change of model."""
+    active, configured = active_model(), settings.LASTRO_EMBEDDING_MODEL
+    if active != configured:
+        return [
+            f"Search uses {active}, but LASTRO_EMBEDDING_MODEL is {configured}. "
+            f"Run `lastro reembed` to move to it, or set it to {active}."
+        ]
+    return [
+        f"A `lastro reembed` has not finished: there are unused vectors of {space}."
+        for space in VectorSpace.objects.filter(active=False)
+    ]

@@ -11,6 +11,7 @@ from django.db.migrations.loader import MigrationLoader
 import inference
 from assistant import integrity
 from config.processes import report
+from retrieval import spaces
 
 _LEAST_FREE_BYTES = 500 * 2**20
 
@@ -23,6 +24,7 @@ class Command(BaseCommand):
             "database": _database,
             "migrations": _migrations,
             "models": _models,
+            "vectors": spaces.notices,
             "folders": _folders,
             "data": integrity.problems,
         }
@@ -60,7 +62,7 @@ def _migrations() -> Iterator[str]:
 
 
 def _models() -> Iterator[str]:
-    inference.warm_up(report)
+    inference.warm_up(report, spaces.active_model())
     [same] = inference.entail([("The shop opens at nine.", "The shop opens at nine.")])
     if not same.entailment > 0.5:
         yield f"{settings.LASTRO_ENTAILMENT_MODEL} does not find that a sentence follows from itself."

@@ -5,14 +5,14 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
-from django.db import connections
+from django.db import DatabaseError, connections
 
 import inference
 from assistant.demo import load_demo
@@ -21,6 +21,7 @@ from config import database, locks, sign_in
 from config.errors import LaunchError
 from config.processes import report
 from config.supervisor import Supervisor
+from retrieval import spaces
 from tenancy.accounts import ensure_first_site
 
 _DEMO_SECONDS = 180  # past this, the backlog is the operator's own and can finish while serving
@@ -45,8 +46,11 @@ class Command(BaseCommand):
             started.enter_context(database.available())
             started.callback(supervisor.stop)
 
-            models = _start_models(supervisor, started)
+            _start_models(supervisor, started)
             database.prepare()
+            models = _load_models()
+            for notice in spaces.notices():
+                report(notice)
             operator, how_to_sign_in = sign_in.operator()
             supervisor.wait_until(models.done)
             if error := models.exception():
@@ -94,7 +98,7 @@ def _require_free_port(host: str, port: int) -> None:
         ) from error
 
 
-def _start_models(supervisor: Supervisor, started: ExitStack) -> Future[None]:
+def _start_models(supervisor: Supervisor, started: ExitStack) -> None:
     if not (os.environ.get("LASTRO_MODEL_SOCKET") and inference.is_listening()):
         # Callers wait while the file exists. Once it is gone, a running task gives up in good order.
         path = Path(settings.LASTRO_MODEL_SOCKET)
@@ -102,7 +106,6 @@ def _start_models(supervisor: Supervisor, started: ExitStack) -> Future[None]:
         started.callback(path.unlink, missing_ok=True)
         command = ["inference.server", str(path), "--until-input-ends"]
         supervisor.start("model process", *command, on_restart=_reload_models)
-    return _load_models()
 
 
 def _load_models() -> Future[None]:
@@ -110,8 +113,12 @@ def _load_models() -> Future[None]:
     loaded: Future[None] = Future()
 
     def load() -> None:
+        search_model = ""
+        with suppress(DatabaseError):  # the database may be restarting too
+            search_model = spaces.active_model()
+        connections.close_all()
         try:
-            inference.warm_up(report)
+            inference.warm_up(report, search_model)
             loaded.set_result(None)
         except inference.InferenceError as error:
             loaded.set_exception(error)
