@@ -27,6 +27,15 @@ class Site(models.Model):
     organization = models.ForeignKey(Organization, models.CASCADE, related_name="sites")
     slug = models.SlugField()
     name = models.CharField(_("name"), max_length=200)
+    web_search = models.BooleanField(
+        _("web search"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "Sends questions that the documents can't answer to public search engines, "
+            "if the operator has set up SearXNG."
+        ),
+    )
 
     class Meta:
         ordering = ["organization", "slug"]

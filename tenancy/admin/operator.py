@@ -1,4 +1,4 @@
-"""What only a superuser manages: organizations, sites and accounts."""
+"""What only a superuser manages: organizations and accounts."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from tenancy.admin.admin_site import site
-from tenancy.models import Organization, Site, User
+from tenancy.models import Organization, User
 
 
 class OperatorAdmin(admin.ModelAdmin[Any]):
@@ -47,15 +47,6 @@ class OrganizationAdmin(OperatorAdmin):
     search_fields = ["name", "slug"]
     fields = ["name", "slug"]
     fixed_fields = ("slug",)
-
-
-@admin.register(Site, site=site)
-class SiteAdmin(OperatorAdmin):
-    list_display = ["name", "__str__", "organization"]
-    list_filter = ["organization"]
-    search_fields = ["name", "slug"]
-    fields = ["organization", "name", "slug"]
-    fixed_fields = ("organization", "slug")
 
 
 @admin.register(User, site=site)
