@@ -9,7 +9,8 @@ from verification.models import Answer
 
 
 def turns_of(conversation: Conversation) -> list[Turn]:
-    return [Turn(message.role, message.content) for message in conversation.messages.select_related("answer")]
+    messages = conversation.messages.select_related("answer").prefetch_related("answer__reviews")
+    return [Turn(message.role, message.content, message.answer) for message in messages]
 
 
 @transaction.atomic

@@ -50,4 +50,8 @@ class Message(SiteModel):
 
     @property
     def content(self) -> str:
-        return self.answer.text if self.answer else self.text
+        """What a follow-up builds on: a reviewed text takes the place of the one first shown."""
+        if self.answer is None:
+            return self.text
+        outcome = self.answer.outcome
+        return (outcome and outcome.released.text) or self.answer.text

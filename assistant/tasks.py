@@ -5,6 +5,8 @@ from django.utils import timezone
 
 from assistant.processing import process
 from retrieval.models import PENDING, Revision
+from tenancy.models import Organization
+from verification.confidence.calibration import calibrate
 
 _PATIENCE = timedelta(seconds=20)
 _REQUEUED_AT_ONCE = 20
@@ -13,6 +15,12 @@ _REQUEUED_AT_ONCE = 20
 @shared_task
 def process_revision(revision_id: int) -> None:
     process(revision_id)
+
+
+@shared_task
+def calibrate_all() -> None:
+    for organization_id in Organization.objects.values_list("pk", flat=True):
+        calibrate(organization_id)
 
 
 @shared_task

@@ -1,1 +1,8 @@
-from assistant.admin import answers, chunks, documents  # noqa: F401 (importing registers their pages)
+from assistant.admin import (  # noqa: F401 (importing registers their pages)
+    answers,
+    chunks,
+    confidence,
+    documents,
+    review_policy,
+    reviews,
+)

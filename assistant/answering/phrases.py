@@ -39,7 +39,7 @@ _PHRASES = {
     },
     "unsure": {
         "en": "I don't know: I am not sure enough that the documents you can read answer that.",
-        "pt": "Não sei: não tenho certeza suficiente de que os documentos que você pode ler respondem a isso.",
+        "pt": "Não sei: não tenho certeza de que os documentos que você pode ler respondem a isso.",
     },
     "flagged": {
         "en": "This answer was sent for review. Check its sources before you rely on it.",

@@ -1,14 +1,19 @@
-"""Storing an answer with its claims and citations."""
+"""Storing an answer with its claims, its citations and any review."""
+
+from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
-from assistant.answering.reply import Reply
+from assistant.answering.phrases import say
+from assistant.answering.reply import CheckedDraft, Reply, Source
 from retrieval.models import Chunk
 from retrieval.search.hits import Hit
 from retrieval.spaces import active_space
 from tenancy.viewer import Viewer
-from verification.models import Answer, Citation, Claim
+from verification.models import Answer, Citation, Claim, Review
+from verification.review.flagging import add_flags
 from verification.verifier import CheckedClaim
 
 
@@ -16,18 +21,40 @@ from verification.verifier import CheckedClaim
 def record_answer(
     viewer: Viewer, question: str, language: str, reply: Reply, timings: dict[str, int]
 ) -> Answer:
-    claims = reply.verification.claims if reply.verification else ()
-    answer = Answer.objects.create(
+    """The answer's rows hold only what the asker may read now. The rest goes to its review."""
+    answer = _answer(viewer, question, language, reply, timings)
+    sources = _sources(reply)
+    claims = [_claim(answer, claim, range(1, len(reply.sources) + 1)) for claim in _checked(reply)]
+    review = Review(
+        site_id=answer.site_id, answer=answer, held=reply.held, text=reply.text, notes=reply.notes
+    )
+    review.claims = [claim.snapshot() for claim in claims]
+    review.cited = sorted({n for claim in _checked(reply) for n in claim.cited if n <= len(reply.sources)})
+    if reply.first_draft:
+        _keep_draft(review, reply.first_draft, sources)
+    if not reply.held:
+        Claim.objects.bulk_create(claims)
+    Citation.objects.bulk_create(_citations(review, sources, reply.nearest))
+    if reply.flags:
+        add_flags(review, reply.flags, viewer)
+    return answer
+
+
+def _answer(viewer: Viewer, question: str, language: str, reply: Reply, timings: dict[str, int]) -> Answer:
+    warning = [say("flagged", language)] if reply.flags and _checked(reply) else []
+    return Answer.objects.create(
         site_id=viewer.site_id,
         user_id=viewer.user_id,
         question=question,
         language=language,
         route=reply.route,
-        status=reply.status,
-        text=reply.text,
-        notes=reply.notes,
+        status=Answer.Status.HELD if reply.held else reply.status,
+        text=say("held", language) if reply.held else reply.text,
+        notes=[] if reply.held else [*reply.notes, *warning],
         raw_confidence=reply.confidence,
-        confidence=reply.confidence,
+        confidence=reply.confidence if reply.calibrated_confidence is None else reply.calibrated_confidence,
+        calibrated=reply.calibrated_confidence is not None,
+        threshold=reply.threshold,
         support_ratio=reply.verification.support_ratio if reply.verification else 0,
         factuality=reply.factuality,
         provider=reply.author.provider,
@@ -42,12 +69,35 @@ def record_answer(
         },
         timings=timings,
     )
-    Claim.objects.bulk_create(_claim(answer, claim) for claim in claims)
-    Citation.objects.bulk_create(_citations(answer, reply, claims))
-    return answer
 
 
-def _claim(answer: Answer, claim: CheckedClaim) -> Claim:
+def _checked(reply: Reply) -> tuple[CheckedClaim, ...]:
+    return reply.verification.claims if reply.verification else ()
+
+
+def _sources(reply: Reply) -> list[Source]:
+    """In citation order: the reply's, the nearest, then those that only the first draft was given."""
+    sources = [*reply.sources, *(Source(hit, hit.chunk.text) for hit in reply.nearest)]
+    known = set(map(_identity, sources))
+    drafted = reply.first_draft.draft.sources if reply.first_draft else []
+    return sources + [source for source in drafted if _identity(source) not in known]
+
+
+def _identity(source: Source) -> tuple[int, str]:
+    return source.hit.chunk.pk, source.text
+
+
+def _keep_draft(review: Review, first: CheckedDraft, sources: list[Source]) -> None:
+    identities = list(map(_identity, sources))
+    review.draft = first.draft.text
+    review.draft_sources = [identities.index(_identity(source)) + 1 for source in first.draft.sources]
+    review.draft_claims = [
+        _claim(review.answer, claim, review.draft_sources).snapshot() for claim in first.verification.claims
+    ]
+
+
+def _claim(answer: Answer, claim: CheckedClaim, numbers: Sequence[int]) -> Claim:
+    """`numbers` has the citation of each source that the claim was checked against."""
     return Claim(
         site_id=answer.site_id,
         answer=answer,
@@ -57,7 +107,7 @@ def _claim(answer: Answer, claim: CheckedClaim) -> Claim:
         verdict=claim.verdict,
         confidence=claim.confidence,
         evidence=[
-            {"n": e.source + 1, "start": e.start, "end": e.end, "text": e.text} for e in claim.evidence
+            {"n": numbers[e.source], "start": e.start, "end": e.end, "text": e.text} for e in claim.evidence
         ],
         source_valid=claim.source_valid,
         correction=claim.correction or "",
@@ -65,21 +115,30 @@ def _claim(answer: Answer, claim: CheckedClaim) -> Claim:
     )
 
 
-def _citations(answer: Answer, reply: Reply, claims: tuple[CheckedClaim, ...]) -> list[Citation]:
-    cited = {number for claim in claims for number in claim.cited}
-    citations = []
-    for n, source in enumerate(reply.sources, 1):
-        spans = sorted({(e.start, e.text) for claim in claims for e in claim.evidence if e.source == n - 1})
-        use = Citation.Use.CITED if n in cited else Citation.Use.CONSULTED
-        citations.append(_citation(answer, use, n, source.hit, [text for _, text in spans]))
-    for n, hit in enumerate(reply.nearest, len(citations) + 1):
-        closest = hit.sentence_texts[hit.sentence_cosines.index(max(hit.sentence_cosines))]
-        citations.append(_citation(answer, Citation.Use.NEAREST, n, hit, [closest]))
+def _citations(review: Review, sources: list[Source], nearest: list[Hit]) -> list[Citation]:
+    citations, offered = [], [] if review.held else list(nearest)
+    for n, source in enumerate(sources, 1):
+        hit, quoted = source.hit, _quoted(review.claims, n) or _quoted(review.draft_claims, n)
+        use = Citation.Use.CONSULTED
+        if n in review.cited and not review.held:
+            use = Citation.Use.CITED
+        elif offered and hit is offered[0]:
+            use, quoted = Citation.Use.NEAREST, [_closest_sentence(offered.pop(0))]
+        citations.append(_citation(review.answer, use, n, source, quoted))
     return citations
 
 
-def _citation(answer: Answer, use: Citation.Use, n: int, hit: Hit, quoted: list[str]) -> Citation:
-    chunk, document = hit.chunk, hit.chunk.document
+def _quoted(claims: list[dict[str, Any]], n: int) -> list[str]:
+    spans = {(e["start"], e["text"]) for claim in claims for e in claim["evidence"] if e["n"] == n}
+    return [text for _, text in sorted(spans)]
+
+
+def _closest_sentence(hit: Hit) -> str:
+    return hit.sentence_texts[hit.sentence_cosines.index(max(hit.sentence_cosines))]
+
+
+def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted: list[str]) -> Citation:
+    hit, chunk, document = source.hit, source.hit.chunk, source.hit.chunk.document
     return Citation(
         site_id=answer.site_id,
         answer=answer,
@@ -91,6 +150,7 @@ def _citation(answer: Answer, use: Citation.Use, n: int, hit: Hit, quoted: list[
         title=document.title,
         published_at=document.published_at,
         quote=_covering(chunk, quoted),
+        passage=source.text,
         location=_location(chunk, quoted),
         relevance=hit.relevance,
         trust_score=chunk.trust_score,

@@ -12,6 +12,7 @@ from verification.verifier import Verification
 class Turn:
     role: str  # "user" or "assistant"
     text: str
+    answer: Answer | None = None  # where Lastro stored it; a client's history has none
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,7 @@ class Reply:
     author: Author = Author()
     first_draft: CheckedDraft | None = None
     flags: set[Flag] = field(default_factory=set)
+    # Set by triage. Show the recorded answer, never a reply: one that is held still has its text.
+    calibrated_confidence: float | None = None
+    threshold: float = 0
+    held: bool = False

@@ -80,7 +80,9 @@ class Chat(SitePage):
         }
 
     def _turns(self, conversation: Conversation) -> dict[str, Any]:
-        messages = conversation.messages.select_related("answer").prefetch_related("answer__citations")
+        messages = conversation.messages.select_related("answer").prefetch_related(
+            "answer__citations", "answer__reviews"
+        )
         chunks = Chunk.objects.for_viewer(self.viewer).filter(
             citations__answer__message__conversation=conversation
         )

@@ -1,4 +1,5 @@
 import uuid
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -8,6 +9,11 @@ from retrieval.models import Chunk, Document, readable_by
 from tenancy.models import User
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Viewer
+
+if TYPE_CHECKING:
+    from verification.models.reviews import Review
+
+LOW_CONFIDENCE = 0.5
 
 
 class Answer(SiteModel):
@@ -36,6 +42,7 @@ class Answer(SiteModel):
     raw_confidence = models.FloatField(default=0, help_text=_("Before calibration."))
     confidence = models.FloatField(_("confidence"), default=0)
     calibrated = models.BooleanField(default=False)
+    threshold = models.FloatField(default=0, help_text=_("The raw confidence that an answer needed then."))
     support_ratio = models.FloatField(default=0)
     factuality = models.FloatField(default=0)
     needs_review = models.BooleanField(default=False)
@@ -62,14 +69,16 @@ class Answer(SiteModel):
         own = Q(user=viewer.user_id)
         if not viewer.is_staff:
             return own
-        closed = Citation.unscoped.filter(answer=OuterRef("pk"), document__isnull=False).exclude(
-            readable_by(viewer, "document__")
-        )
-        return own | ~Q(Exists(closed))
+        return own | sources_readable_by(viewer, "pk")
+
+    @property
+    def outcome(self) -> "Review | None":
+        """The latest decision, else the review that is waiting."""
+        return max(self.reviews.all(), key=lambda review: (not review.is_open, review.pk), default=None)
 
     @property
     def confidence_level(self) -> str:
-        return "high" if self.confidence >= 0.8 else "medium" if self.confidence >= 0.5 else "low"
+        return "high" if self.confidence >= 0.8 else "low" if self.confidence < LOW_CONFIDENCE else "medium"
 
 
 class Citation(SiteModel):
@@ -89,6 +98,7 @@ class Citation(SiteModel):
     title = models.CharField(max_length=500)
     published_at = models.DateTimeField(null=True)
     quote = models.TextField()
+    passage = models.TextField(blank=True, help_text=_("All that the draft was given. For reviewers alone."))
     location = models.JSONField(default=dict)
     relevance = models.FloatField()
     trust_score = models.FloatField()
@@ -99,6 +109,12 @@ class Citation(SiteModel):
 
     def __str__(self) -> str:
         return f"[{self.n}] {self.title}"
+
+
+def sources_readable_by(viewer: Viewer, answer_field: str) -> Q:
+    """Rows whose answer drew on nothing that the viewer may not read."""
+    citations = Citation.unscoped.filter(answer=OuterRef(answer_field), document__isnull=False)
+    return ~Q(Exists(citations.exclude(readable_by(viewer, "document__"))))
 
 
 class Claim(SiteModel):
@@ -120,3 +136,8 @@ class Claim(SiteModel):
 
     def __str__(self) -> str:
         return self.text[:80]
+
+    def snapshot(self) -> dict[str, Any]:
+        """The claim as a review keeps it, which is also the API's shape."""
+        names = ("text", "start", "end", "verdict", "confidence", "evidence", "source_valid")
+        return {name: getattr(self, name) for name in names} | {"correction": self.correction or None}

@@ -1,0 +1,184 @@
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.utils.timesince import timesince
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from assistant.admin.marking import marked
+from tenancy.admin import ReadOnlyAdmin, site
+from tenancy.viewer import STAFF_ROLES, Viewer
+from verification.models import Review
+from verification.review import deciding
+from verification.review.cases import evaluation_cases
+
+_QUEUE, _ITEM = "admin:verification_review_changelist", "admin:verification_review_change"
+_DECISIONS = {
+    "approve": Review.Status.APPROVED,
+    "edit": Review.Status.EDITED,
+    "reject": Review.Status.REJECTED,
+}
+_RISKS = {1: _("low"), 2: _("medium"), 3: _("high")}
+
+
+class ActionForm(forms.Form):
+    action = forms.ChoiceField(choices=[(name, name) for name in ("claim", "skip", *_DECISIONS)])
+    version = forms.IntegerField()
+    text = forms.CharField(max_length=20_000, required=False)
+    comment = forms.CharField(max_length=2000, required=False)
+
+    def clean_text(self) -> str:
+        return self.cleaned_data["text"].replace("\r\n", "\n")
+
+
+class StatusFilter(admin.SimpleListFilter):
+    """Shows the waiting items unless another status is chosen."""
+
+    title = _("status")
+    parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return Review.Status.choices
+
+    def value(self) -> str:
+        return super().value() or Review.Status.PENDING
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        _all, *statuses = super().choices(changelist)
+        yield from statuses
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Review]) -> QuerySet[Review]:
+        return queryset.filter(status=self.value())
+
+
+@admin.register(Review, site=site)
+class ReviewAdmin(ReadOnlyAdmin):
+    roles = STAFF_ROLES
+    list_display = ["question", "riskiness", "why", "asker_saw", "age", "who", "site"]
+    list_filter = [StatusFilter, "held", "site"]
+    list_select_related = ["answer", "reviewer", "site__organization"]
+    search_fields = ["answer__question"]
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+    change_list_template = "admin/review_queue.html"
+
+    @admin.display(description=_("question"))
+    def question(self, review: Review) -> str:
+        return str(review)
+
+    @admin.display(description=_("risk"), ordering="risk")
+    def riskiness(self, review: Review) -> str:
+        return str(_RISKS[review.risk])
+
+    @admin.display(description=_("reason"))
+    def why(self, review: Review) -> str:
+        return "; ".join(review.reasons)
+
+    @admin.display(description=_("the asker"), ordering="held")
+    def asker_saw(self, review: Review) -> str:
+        return gettext("was told to wait") if review.held else gettext("saw it")
+
+    @admin.display(description=_("age"), ordering="-created_at")
+    def age(self, review: Review) -> str:
+        return timesince(review.created_at, depth=1)
+
+    @admin.display(description=_("reviewer"))
+    def who(self, review: Review) -> Any:
+        return review.claimant if review.is_open else review.reviewer
+
+    def get_urls(self) -> list[URLPattern]:
+        routes: list[tuple[str, Any, str]] = [
+            ("", self.changelist_view, "changelist"),
+            ("next/", self.next_view, "next"),
+            ("cases/", self.cases_view, "cases"),
+            ("<int:object_id>/change/", self.item_view, "change"),
+        ]
+        guarded = self.admin_site.admin_view
+        return [
+            path(route, guarded(view), name=f"verification_review_{name}") for route, view, name in routes
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": gettext("Review queue")})
+
+    @method_decorator(require_POST)
+    def next_view(self, request: HttpRequest) -> HttpResponse:
+        return self._go_on(request)
+
+    def cases_view(self, request: HttpRequest) -> HttpResponseBase:
+        cases = evaluation_cases(*self._staff(request))
+        return StreamingHttpResponse(
+            (json.dumps(case, ensure_ascii=False) + "\n" for case in cases),
+            content_type="application/jsonl; charset=utf-8",
+            headers={"Content-Disposition": 'attachment; filename="cases.jsonl"'},
+        )
+
+    def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        review = self.get_object(request, str(object_id))
+        if request.method != "POST":
+            return self._show(request, review)
+        form = ActionForm(request.POST)
+        if not form.is_valid():
+            problem = " ".join(f"{name}: {causes[0]}" for name, causes in form.errors.items())
+            return self._show(request, review, problem, 400)
+        try:
+            return self._act(request, review, **form.cleaned_data)
+        except deciding.ReviewConflict as conflict:
+            problem, status = str(conflict), 409
+        except ValidationError as error:
+            problem, status = " ".join(error.messages), 400
+        return self._show(request, self.get_object(request, str(object_id)), problem, status)
+
+    def _act(self, request: HttpRequest, review: Review, action: str, version: int, **words: str) -> Any:
+        viewer = self.viewer_for(request, review)
+        if action == "claim":
+            return redirect(_ITEM, deciding.claim(viewer, review).pk)
+        if action == "skip":
+            deciding.release(viewer, review)
+            return self._go_on(request, after=review)
+        review.version = version
+        decided = deciding.decide(viewer, review, _DECISIONS[action], **words)
+        self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
+        return self._go_on(request)
+
+    def _go_on(self, request: HttpRequest, after: Review | None = None) -> HttpResponse:
+        if following := deciding.claim_next(self._staff(request), after):
+            return redirect(_ITEM, following.pk)
+        self.message_user(request, gettext("Nothing more is waiting for you."), messages.INFO)
+        return redirect(_QUEUE)
+
+    def _staff(self, request: HttpRequest) -> list[Viewer]:
+        if viewers := self.viewers(request):
+            return viewers
+        raise PermissionDenied
+
+    def _show(
+        self, request: HttpRequest, review: Review, problem: str = "", status: int = 200
+    ) -> HttpResponse:
+        """After a refusal the page keeps what the reviewer typed."""
+        response = self.page(
+            request,
+            "admin/review.html",
+            gettext("Review %d") % review.pk,
+            review=review,
+            answer=review.answer,
+            risk=_RISKS[review.risk],
+            problem=problem,
+            may_decide=review.is_open and review.claimant in (None, request.user),
+            typed=request.POST,
+            editing=request.POST.get("action") == "edit",
+            is_nav_sidebar_enabled=False,
+            **marked(review),
+        )
+        response.status_code = status
+        return response
