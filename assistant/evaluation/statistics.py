@@ -34,7 +34,9 @@ def bootstrap_interval(
         return 0.0, 1.0
     members, random = list(groups.values()), np.random.default_rng(0)
     values = [
-        statistic([row for drawn in random.integers(len(members), size=len(members)) for row in members[drawn]])
+        statistic(
+            [row for drawn in random.integers(len(members), size=len(members)) for row in members[drawn]]
+        )
         for _ in range(_RESAMPLES)
     ]
     low, high = np.percentile(values, [2.5, 97.5])

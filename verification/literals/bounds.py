@@ -20,8 +20,14 @@ _PHRASES = [(bound, re.compile(rf"\b(?:{phrases}) $")) for bound, phrases in _BE
     (Bound.AT_MOST, re.compile(rf"\b(?:maximum|maxim[oa]s?|teto)[:,]? {_FILLER}$")),
 ]
 _AFTER = [
-    (Bound.AT_LEAST, re.compile(r"\+|(?: \w+)?,? (?:or (?:more|over|above|older)|ou mais|minimum\b(?! of)|no minimo)")),
-    (Bound.AT_MOST, re.compile(r"(?: \w+)?,? (?:or (?:less|fewer|under)|ou menos|maximum\b(?! of)|at most|no maximo)")),
+    (
+        Bound.AT_LEAST,
+        re.compile(r"\+|(?: \w+)?,? (?:or (?:more|over|above|older)|ou mais|minimum\b(?! of)|no minimo)"),
+    ),
+    (
+        Bound.AT_MOST,
+        re.compile(r"(?: \w+)?,? (?:or (?:less|fewer|under)|ou menos|maximum\b(?! of)|at most|no maximo)"),
+    ),
 ]
 _NEGATED = re.compile(r"(?:\b(?:no|not|never|cannot|nao|nunca|sem|proibido|vedado)|n't) (?:[a-z]+ ){0,4}$")
 _OPPOSITE = {Bound.OVER: Bound.AT_MOST, Bound.UNDER: Bound.AT_LEAST}

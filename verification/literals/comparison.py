@@ -98,7 +98,9 @@ def _rounds(had: float, wanted: float, bound: Bound) -> bool:
     if bound is Bound.UNDER:
         return had < wanted <= had * _ROUNDED_DOWN
     # "4.98 million" may become "about 5 million"; "about 5.03 million" is a new figure.
-    is_rounder = len(f"{wanted:.6f}".replace(".", "").strip("0")) < len(f"{had:.6f}".replace(".", "").strip("0"))
+    is_rounder = len(f"{wanted:.6f}".replace(".", "").strip("0")) < len(
+        f"{had:.6f}".replace(".", "").strip("0")
+    )
     return bound is Bound.ABOUT and is_rounder and math.isclose(had, wanted, rel_tol=_ESTIMATE_ERROR)
 
 

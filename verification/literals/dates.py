@@ -17,7 +17,9 @@ _FULL_MONTHS = _numbered(
     first=1,
 )
 _SHORT_MONTHS = _numbered(
-    "jan feb mar apr may jun jul aug sep oct nov dec", "jan fev mar abr mai jun jul ago set out nov dez", first=1
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "jan fev mar abr mai jun jul ago set out nov dez",
+    first=1,
 )
 _MONTHS = _FULL_MONTHS | _SHORT_MONTHS | {"sept": 9}
 _WEEKDAYS = _numbered(
@@ -83,7 +85,11 @@ def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
         return Date(weekday=weekday)
     if "month" in written and not _is_month(scanner, found):
         return None
-    parts = {name: _number(written[name]) for name in ("year", "month", "day", "quarter", "half") if name in written}
+    parts = {
+        name: _number(written[name])
+        for name in ("year", "month", "day", "quarter", "half")
+        if name in written
+    }
     if "first" in written:
         first, second = int(written["first"]), int(written["second"])
         day_first = first > 12 or (second <= 12 and (scanner.language == "pt" or written.get("mark") == "."))

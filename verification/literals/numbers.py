@@ -7,7 +7,9 @@ from verification.literals.scanner import any_of
 
 
 def _counting(words: str, first: int, step: int = 1) -> dict[str, int]:
-    return {word: first + place * step for place, forms in enumerate(words.split()) for word in forms.split("/")}
+    return {
+        word: first + place * step for place, forms in enumerate(words.split()) for word in forms.split("/")
+    }
 
 
 CARDINALS = {

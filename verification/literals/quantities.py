@@ -114,7 +114,12 @@ def _is_unit(scanner: Scanner, number: str, unit: re.Match[str]) -> bool:
         return name != "ha" or scanner.text[unit.start(2) : unit.end(2)] == "ha"
     if number in ("a", "an"):
         is_rate = re.search(r"\b(?:once|twice|times) $", scanner.before(unit.start() - len(number)))
-        return scanner.language == "en" and not is_rate and len(name) > 2 and name not in ("second", "real", "degree")
+        return (
+            scanner.language == "en"
+            and not is_rate
+            and len(name) > 2
+            and name not in ("second", "real", "degree")
+        )
     return len(name) > 2 or name in ("kg", "km", "cm", "%")
 
 

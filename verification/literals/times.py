@@ -9,7 +9,9 @@ from verification.literals.values import Kind, Time
 _NOON = 12 * 60
 _HOUR_WORDS = any_of(word for word, hour in CARDINALS.items() if 0 < hour <= 12)
 _MINUTE_WORDS = {"meia": 30, "thirty": 30, "trinta": 30, "quinze": 15, "fifteen": 15, "forty-five": 45}
-_PART_OF_DAY = r"[ap]\.m\b\.?|[ap]m\b|da (?:manha|tarde|noite|madrugada)|in the (?:morning|afternoon|evening)|at night"
+_PART_OF_DAY = (
+    r"[ap]\.m\b\.?|[ap]m\b|da (?:manha|tarde|noite|madrugada)|in the (?:morning|afternoon|evening)|at night"
+)
 _TIME = re.compile(
     rf"(?<![\w:.,$])(?P<hour>2[0-4]|[01]?\d|{_HOUR_WORDS})"
     r"(?:(?P<mark>[:h])(?P<minute>[0-5]\d)(?::[0-5]\d|min|h)?|(?P<hours>h| ?hs?\b| horas?| o'clock))?"
@@ -36,7 +38,9 @@ def _is_time(scanner: Scanner, found: re.Match[str]) -> bool:
     if until and until["part"] and (found["hours"] or until["part"] != "h"):
         return True  # "9 to 5 pm", "8h-17h"
     announced = _CLOCK_BEFORE.search(scanner.text[max(0, found.start() - 10) : found.start()])
-    ends_phrase = re.match(r"$|[,.;](?!\d)| (?:as|e|de|do|em)\b", scanner.folded[found.end() : found.end() + 5])
+    ends_phrase = re.match(
+        r"$|[,.;](?!\d)| (?:as|e|de|do|em)\b", scanner.folded[found.end() : found.end() + 5]
+    )
     return bool(announced and (found["hours"] or found["spelled"] or ends_phrase))
 
 
@@ -44,7 +48,9 @@ def _readings(scanner: Scanner, found: re.Match[str]) -> frozenset[int]:
     hour = int(found["hour"]) if found["hour"].isdigit() else CARDINALS[found["hour"]]
     minutes = 60 * hour + int(found["minute"] or _MINUTE_WORDS.get(found["spelled"], 0))
     if part := found["part"]:
-        is_morning = re.match(r"a\.?m|da ma|in the m", part) or (hour == 12 and part.endswith(("noite", "night")))
+        is_morning = re.match(r"a\.?m|da ma|in the m", part) or (
+            hour == 12 and part.endswith(("noite", "night"))
+        )
         return frozenset([minutes % _NOON + (0 if is_morning else _NOON)])
     on_long_clock = found["hour"].isdigit() and (scanner.language == "pt" or found["hour"][0] == "0")
     if hour > 12 or on_long_clock:

@@ -15,7 +15,9 @@ def _table(kind: Kind, base: str, factors: dict[str, float], system: str = "") -
     }
 
 
-def _measure(base: str, metric: dict[str, float], imperial: dict[str, float] | None = None) -> dict[str, Unit]:
+def _measure(
+    base: str, metric: dict[str, float], imperial: dict[str, float] | None = None
+) -> dict[str, Unit]:
     return _table(Kind.MEASURE, base, metric) | _table(Kind.MEASURE, base, imperial or {}, "imperial")
 
 
@@ -96,7 +98,10 @@ UNITS = {
             "ha,hectare,hectares": 1e4,
             "km2,square kilometers,square kilometres,quilometros quadrados": 1e6,
         },
-        {"ft2,sq ft,sq. ft,sqft,square foot,square feet,square-foot,pes quadrados": 0.09290304, "acre,acres": 4046.86},
+        {
+            "ft2,sq ft,sq. ft,sqft,square foot,square feet,square-foot,pes quadrados": 0.09290304,
+            "acre,acres": 4046.86,
+        },
     ),
     **_measure(
         "l",

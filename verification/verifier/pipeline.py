@@ -1,16 +1,33 @@
 """Verification, step by step."""
 
-import re
-from collections.abc import Sequence
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 
 import inference
-from retrieval.text.language import detect_language
-from retrieval.text.sentences import sentence_spans
-from retrieval.text.words import stems, words
-from verification.literals import extract, supports
-from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
+from verification.literals import extract
+from verification.verifier.citations import supporting_sources
+from verification.verifier.claims import Claim, find_claims
+from verification.verifier.combiner import shipped_combiner
+from verification.verifier.findings import Finding, examine
+from verification.verifier.passages import Sources
+from verification.verifier.results import Alignment, CheckedClaim, Judge, Verdict, Verification
+from verification.verifier.signals import Signals, measure
+from verification.verifier.windows import premise, with_context
 
-_MARK = re.compile(r"\[(\d{1,4})\]")
+logger = logging.getLogger(__name__)
+
+MAX_ANSWER_LENGTH = 20_000
+MAX_SOURCES_LENGTH = 200_000
+_CLAIMS_AT_ONCE = 3  # what a time-out can cost of the work already done
+_JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
+
+
+class TooLong(ValueError):
+    """The answer or the sources are past the limit."""
 
 
 def verify(
@@ -21,46 +38,111 @@ def verify(
     seconds: float | None = None,
     judge: Judge | None = None,
 ) -> Verification:
-    language = detect_language(answer)
-    passages = [
-        Evidence(number, start, end, source[start:end])
-        for number, source in enumerate(sources)
-        for start, end in sentence_spans(source, detect_language(source))
-    ]
-    masked = _MARK.sub(lambda mark: " " * len(mark[0]), answer)
-    spans = sentence_spans(masked, language)
-    claims = []
-    with inference.time_limit(seconds):
-        for number, (start, end) in enumerate(spans):
-            until = spans[number + 1][0] if number + 1 < len(spans) else len(answer)
-            cited = tuple(map(int, _MARK.findall(answer[start:until])))
-            verdict, confidence, evidence, alignment = _check(masked[start:end], passages, language)
-            by = tuple(dict.fromkeys(e.source + 1 for e in evidence if verdict is Verdict.SUPPORTED))
-            text = answer[start:end]
-            claims.append(
-                CheckedClaim(
-                    text, start, end, verdict, confidence, evidence, None, cited, by, {}, alignment, number
-                )
+    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`."""
+    if len(answer) > MAX_ANSWER_LENGTH:
+        raise TooLong(f"The answer has more than {MAX_ANSWER_LENGTH:,} characters.")
+    if sum(map(len, sources)) > MAX_SOURCES_LENGTH:
+        raise TooLong(f"The sources have more than {MAX_SOURCES_LENGTH:,} characters.")
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    with nullcontext() if seconds is None else inference.time_limit(seconds):
+        run = _Run(answer, Sources(sources), question or "", judge, deadline)
+        claims = find_claims(answer, run.sources, run.question)
+        checked = {claim: run.without_models(claim) for claim in claims}
+        try:
+            pending = [claim for claim in claims if checked[claim].verdict is Verdict.UNVERIFIED]
+            for claim, result in run.with_models(pending):
+                checked[claim] = result
+        except Exception as error:  # whatever broke, what is left must not pass
+            logger.warning("Claims were left unverified: %s", error, exc_info=not _is_expected(error))
+    score = math.prod(claim.confidence for claim in checked.values()) if claims else 0.0
+    return Verification(tuple(checked.values()), score)
+
+
+@dataclass(frozen=True)
+class _Run:
+    answer: str
+    sources: Sources
+    question: str
+    judge: Judge | None
+    deadline: float
+
+    def without_models(self, claim: Claim) -> CheckedClaim:
+        verdict = Verdict.UNVERIFIED if self.sources.passages else Verdict.UNSUPPORTED
+        text = self.answer[claim.start : claim.end]
+        blank = CheckedClaim(
+            text, claim.start, claim.end, verdict, 0.0, cited=claim.cited, sentence=claim.sentence
+        )
+        if not claim.quoted:
+            return blank
+        quotes = sorted(claim.quoted, key=lambda quote: quote.source + 1 not in claim.cited)
+        return replace(
+            blank,
+            verdict=Verdict.SUPPORTED,
+            confidence=1.0,
+            evidence=tuple(quotes),
+            supported_by=tuple(quote.source + 1 for quote in quotes),
+            votes={"quotation": True},
+            alignment=Alignment.EXACT,
+        )
+
+    def with_models(self, claims: list[Claim]) -> Iterator[tuple[Claim, CheckedClaim]]:
+        """Claims with figures, dates and names first. Each comes again once its citations are checked."""
+        ordered = sorted(claims, key=lambda c: all(found.loose for found in extract(c.statement, c.language)))
+        passed = []
+        for first in range(0, len(ordered), _CLAIMS_AT_ONCE):
+            for finding in examine(ordered[first : first + _CLAIMS_AT_ONCE], self.sources, self.question):
+                result = self._decide(finding)
+                yield finding.claim, result
+                if result.is_supported:
+                    passed.append((finding, result))
+        for finding, result in passed:
+            supporters = supporting_sources(finding, self.sources, self.question)
+            evidence = tuple(item for item in result.evidence if item.source + 1 in supporters)
+            yield (
+                finding.claim,
+                replace(result, supported_by=supporters, evidence=evidence or result.evidence),
             )
-    return Verification(tuple(claims), min((claim.confidence for claim in claims), default=0.0))
+
+    def _decide(self, finding: Finding) -> CheckedClaim:
+        signals, combiner = measure(finding, self.sources, self.question), shipped_combiner()
+        votes, confidence = signals.votes, 0.0
+        if not signals.vetoed:
+            opinion = self._ask_judge(finding)
+            votes = votes if opinion is None else votes | {"judge": opinion}
+            confidence = combiner.probability(signals.features, _JUDGE_WEIGHT if opinion else 0.0)
+            if opinion is False:
+                confidence = min(confidence, combiner.threshold / 2)
+        rivals = [veto.rival for veto in finding.literals.vetoes if veto.rival is not None]
+        verdict = _verdict(signals, confidence >= combiner.threshold, bool(rivals))
+        shown = dict.fromkeys(
+            [*rivals, *finding.window.whole, *with_context(finding.window.whole, self.sources)]
+        )
+        evidence = tuple(self.sources.passages[number].evidence for number in shown)
+        supporters = dict.fromkeys(item.source + 1 for item in evidence if verdict is Verdict.SUPPORTED)
+        return replace(
+            self.without_models(finding.claim),
+            verdict=verdict,
+            confidence=confidence,
+            evidence=evidence,
+            correction=evidence[0].text if verdict is Verdict.CONTRADICTED else None,
+            supported_by=tuple(supporters),
+            votes=votes,
+            alignment=signals.alignment,
+        )
+
+    def _ask_judge(self, finding: Finding) -> bool | None:
+        if self.judge is None:
+            return None
+        if time.monotonic() >= self.deadline:
+            raise inference.InferenceTimeout("There was no time left for the judge.")
+        return self.judge(finding.claim.statement, premise(finding.window.whole, self.sources))
 
 
-def _check(
-    claim: str, passages: list[Evidence], language: str
-) -> tuple[Verdict, float, tuple[Evidence, ...], Alignment]:
-    if quoted := tuple(passage for passage in passages if words(passage.text) == words(claim)):
-        return Verdict.SUPPORTED, 1.0, quoted, Alignment.EXACT
-    wanted = set(stems(claim, language))
-    best = tuple(sorted(passages, key=lambda passage: -len(wanted & set(stems(passage.text, language))))[:2])
-    premise = " ".join(passage.text for passage in best)
-    said = extract(premise, detect_language(premise))
-    if not best or any(not c.loose and not any(supports(s, c) for s in said) for c in extract(claim, language)):
-        return Verdict.UNSUPPORTED, 0.0, best, Alignment.NONE
-    try:
-        (result,) = inference.entail([(premise, claim)])
-    except inference.InferenceError:
-        return Verdict.UNVERIFIED, 0.0, best, Alignment.NONE
-    if result.entailment > 0.5:
-        return Verdict.SUPPORTED, result.entailment, best, Alignment.INFERENCE
-    verdict = Verdict.CONTRADICTED if result.contradiction > 0.5 else Verdict.UNSUPPORTED
-    return verdict, result.entailment, best, Alignment.NONE
+def _verdict(signals: Signals, passes: bool, has_rival: bool) -> Verdict:
+    if passes:
+        return Verdict.SUPPORTED
+    return Verdict.CONTRADICTED if signals.contradicts(has_rival) else Verdict.UNSUPPORTED
+
+
+def _is_expected(error: Exception) -> bool:
+    return isinstance(error, inference.InferenceError)

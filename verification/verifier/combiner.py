@@ -1,0 +1,27 @@
+"""A logistic regression from a claim's signals to the probability that it is supported."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+SHIPPED = Path(__file__).with_name("combiner.json")
+
+
+@dataclass(frozen=True)
+class Combiner:
+    weights: Mapping[str, float]
+    intercept: float
+    threshold: float  # a claim passes from this probability
+
+    def probability(self, features: Mapping[str, float], nudge: float = 0.0) -> float:
+        logit = self.intercept + nudge + sum(weight * features[name] for name, weight in self.weights.items())
+        return (1 + math.tanh(logit / 2)) / 2
+
+
+@cache
+def shipped_combiner() -> Combiner:
+    fitted = json.loads(SHIPPED.read_text(encoding="utf-8"))
+    return Combiner(fitted["weights"], fitted["intercept"], fitted["threshold"])

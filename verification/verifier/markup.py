@@ -1,0 +1,59 @@
+"""Citation marks and Markdown, which are not part of what a sentence says."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+SOURCE_WORD = r"(?:sources?|passages?|documents?|fontes?|trechos?|documentos?|passage(?:m|ns))"
+_NUMBERS = rf"\d{{1,3}}(?: ?(?:,|;|-|–|&|, and|and|e) ?(?:{SOURCE_WORD} )?\d{{1,3}}){{0,20}}"
+_MARK = re.compile(
+    rf"[\[【]\^?(?:{SOURCE_WORD}:? )?{_NUMBERS}[\]】]|\((?:see |ver )?{SOURCE_WORD}:? {_NUMBERS}\)",
+    re.IGNORECASE,
+)
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\(")
+_EMPHASIS = re.compile(r"\*{2,}|`+|__+|(?<![\w*])[*_](?=\w)|(?<=[\w.:])[*_](?![\w*])")
+_SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[.,;:!?](?: |$))")
+_QUOTES = str.maketrans("", "", "\"'“”‘’«»")
+
+
+def cited_numbers(text: str) -> tuple[int, ...]:
+    numbers: list[int] = []
+    for mark in _MARK.findall(text):
+        for first, last in re.findall(r"(\d+)(?: ?[-–] ?(\d+))?", mark):
+            numbers += range(int(first), max(int(first), int(last or 0)) + 1)
+    return tuple(dict.fromkeys(numbers))
+
+
+def blank_marks(text: str) -> str:
+    """Spaces in place of the marks, so that offsets hold."""
+    return _MARK.sub(lambda mark: " " * len(mark[0]), text)
+
+
+def without_marks(text: str) -> str:
+    while _MARK.search(text):  # removing "[2]" from "[1[2]]" leaves another
+        *pieces, last = _MARK.split(text)
+        text = "".join(piece.rstrip(" ") for piece in pieces) + last
+    return text
+
+
+def plain(text: str) -> str:
+    """The words as a reader takes them. A link keeps its address, which has to be checked too."""
+    visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
+    bare = _EMPHASIS.sub("", _LINK.sub(r"\1 (", blank_marks(unicodedata.normalize("NFC", visible))))
+    return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(bare.split()))
+
+
+def wording(text: str) -> str:
+    """Equal for two texts that say the same word for word. Signs and question marks count."""
+    return plain(text).translate(_QUOTES).casefold().strip(" |").rstrip(" .;,!")
+
+
+def with_marks(text: str, numbers: Sequence[int]) -> str:
+    """The text citing only these sources, before its closing punctuation if that is where it cited."""
+    bare, marks = without_marks(text).strip(), "".join(f"[{number}]" for number in numbers)
+    if not marks:
+        return bare
+    closing = re.search(r"[.!?:;]?(?: ?\|)?$", bare[-3:])
+    cited_inside = bare.endswith("|") or (text.rstrip().endswith(tuple(".!?:;")) and bare != text.strip())
+    cut = len(bare) - len(closing[0]) if closing and cited_inside else len(bare)
+    return f"{bare[:cut]} {marks}{bare[cut:]}"
