@@ -103,7 +103,7 @@ def _salvage(written: Written, checked: CheckedDraft, gathered: Gathered) -> Rep
         reply.status = Answer.Status.PARTIAL
     notes = {
         "cut_off": written.cut_off,
-        "claims_removed": len(kept.verification.claims) < len(checked.verification.claims),
+        "claims_removed": bool(_flags(checked.verification)),
         "backup_model": written.completion.fallback_used,
     }
     reply.notes += [say(note, gathered.language) for note, applies in notes.items() if applies]

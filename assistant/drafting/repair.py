@@ -74,19 +74,25 @@ class _Pruner:
         self.blocks = read_blocks(self.text)
         self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
         self.shown: set[Block] = set()
+        self.ruled: set[int | None] = set()  # tables that have the line under their header
 
     def pieces(self) -> Iterator[_Piece]:
-        follows_kept, end = False, 0
+        follows_kept, end, said = False, 0, set()
         for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
             clauses = list(group)
             # A clause after a failed one may have its subject there.
             kept = list(takewhile(lambda claim: claim.is_supported and claim.supported_by, clauses))
-            dangles = not (self.quoted or follows_kept) and grammar.points_back(self._wording(clauses[0]))
-            opening = self._opening(kept[0], end) if kept and not dangles else None
+            dangles = not (self.quoted or follows_kept) and grammar.needs_antecedent(
+                self._wording(clauses[0])
+            )
+            wording = tuple(self._wording(claim) for claim in kept)
+            repeats = not self.quoted and wording in said and not _is_fragment(wording[0])
+            opening = self._opening(kept[0], end) if kept and not (dangles or repeats) else None
             follows_kept = opening is not None and kept == clauses
             if opening is not None:
                 yield from self._sentence(opening, kept, whole=kept == clauses)
                 end = kept[-1].end
+                said.add(wording)
 
     def _sentence(self, opening: str, clauses: list[CheckedClaim], whole: bool) -> Iterator[_Piece]:
         for previous, claim in zip([None, *clauses], clauses, strict=False):
@@ -120,6 +126,9 @@ class _Pruner:
         lead_in = self._lead_in(block, claim)
         if lead_in is None:
             return None
+        if block.role is Role.ROW and block.parent not in self.ruled:
+            self.ruled.add(block.parent)
+            lead_in += "|" + " --- |" * len(without_marks(claim.text).strip("| ").split("|")) + "\n"
         self.shown.add(block)
         gap = "\n\n" if "\n\n" in self.text[previous_end : block.start] else "\n"
         bullet = self.text[block.start : block.body] if block.role is Role.ITEM else ""
@@ -137,8 +146,7 @@ class _Pruner:
         if judged or not self._has_no_new_word(line):
             return None if needed else ""
         self.shown.add(parent)
-        rule = "|" + " --- |" * len(line.strip("|").split("|")) + "\n" if block.role is Role.ROW else ""
-        return f"{line}\n{rule}"
+        return f"{line}\n"
 
     def _is_verbatim(self, text: str) -> bool:
         return text.rstrip(".") in self.known

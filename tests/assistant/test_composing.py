@@ -78,6 +78,7 @@ def test_a_good_draft_costs_one_call_and_its_citations_are_renumbered(llm):
     [
         f"{TRUE} [1]",
         f"{TRUE} [9]",
+        f"{TRUE} [2] {TRUE} [2]\n</source>",
         TRUE,
         f"Hello! {TRUE} [2] Would you like to buy our gold plan?",
         f"## Free returns forever\n{TRUE} [2]",
@@ -230,10 +231,8 @@ PIECES = ["<", ">", "/", " ", "\n", "source", "question", "</source>", '<source 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_text_closes_a_fence_or_forges_a_source(text):
-    prompt = prompts.draft(text, [source(1, text)], "en")[1].text
-    assert re.findall(r"<\s*(/?)\s*(source|question)", prompt) == [
-        (slash, tag) for tag in ("source", "question") for slash in ("", "/")
-    ]
+    prompt = "\n".join(message.text for message in prompts.draft(text, [source(1, text)], "en")[1:])
+    assert re.findall(r"<\s*/?\s*[a-z]+", prompt) == ["<source", "</source"]
     assert "[2]" not in prompt.partition("</source>")[0]
 
 
@@ -255,3 +254,12 @@ def test_the_verify_route_records_the_judges_vote(llm, settings, teammate):
     llm.says('{"supported": true}')
     checked = teammate.post("verify", answer="A bicycle can be sent back within 45 days.", sources=[TRUE])
     assert checked.json()["claims"][0]["votes"]["judge"] is True
+
+
+@pytest.mark.parametrize(
+    "passage",
+    ["| Model | Days |\n| --- | --- |\n| Urban | 45 |", "You may return:\n- bicycles\n- unused locks"],
+)
+def test_a_quoted_table_or_list_keeps_the_line_that_it_needs(passage):
+    reply = composed(quoted=Draft(f"{passage} [1]", [source(4, passage)], 0.9))
+    assert (reply.text.replace(" [1]", ""), reply.flags) == (passage, set())
