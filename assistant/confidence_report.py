@@ -46,7 +46,7 @@ def error_plot(cuts: list[Cut], threshold: Threshold | None) -> SafeString | Non
     if not plotted:
         return None
     rate = threshold.accepted_error_rate if threshold else 0
-    chosen = [cut for cut in plotted if threshold and cut.threshold == threshold.value]
+    chosen = [cut for cut in plotted if threshold and 0 < cut.threshold == threshold.value]
     top = max(0.05, rate, *(cut.error_rate for cut in plotted), plotted[0].bound)
     series = [
         Series(_("Observed"), [(cut.share_answered, cut.error_rate) for cut in plotted]),

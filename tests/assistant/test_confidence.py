@@ -23,6 +23,7 @@ def test_an_answer_counts_once_and_a_review_outweighs_ratings(site, owner, exper
         return [each.correct for each in observations(site.organization_id)]
 
     record_label(declined, teammate.user.pk, False, Label.Source.RATING)
+    record_label(bare_answer(site, route="conversation"), reviewer.user.pk, False, Label.Source.REVIEW)
     assert after(teammate, True, "rating") == [True]
     assert after(expert, False, "rating") == [False]
     assert after(expert, True, "rating") == [True]

@@ -13,8 +13,11 @@ from verification.review.flagging import lock_answer
 def record_label(answer: Answer, user_id: int | None, correct: bool, source: Label.Source) -> None:
     """Replaces the user's earlier label, except that a rating never replaces a review.
 
-    A rating counts only where the asker was shown Lastro's own statement from the documents.
+    Only statements from the documents have a confidence to calibrate, and a rating counts only where the
+    asker was shown one.
     """
+    if answer.route != Answer.Route.DOCUMENTS:
+        return
     lock_answer(answer)
     labels = Label.objects.of_tenant(answer.site_id).filter(answer=answer)
     label = labels.filter(user=user_id).first() or Label(

@@ -224,7 +224,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "review",
-                "verbose_name_plural": "review queue",
+                "verbose_name_plural": "reviews",
                 "ordering": ["-risk", "id"],
                 "indexes": [
                     models.Index(

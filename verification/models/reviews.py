@@ -75,7 +75,7 @@ class Review(SiteModel):
 
     class Meta:
         verbose_name = _("review")
-        verbose_name_plural = _("review queue")
+        verbose_name_plural = _("reviews")
         ordering = ["-risk", "id"]
         indexes = [
             models.Index(fields=["site", "-risk", "id"], condition=Q(status="pending"), name="review_queue")
