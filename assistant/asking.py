@@ -9,7 +9,9 @@ from assistant.answering.gathering import gather
 from assistant.answering.recording import record_answer
 from assistant.answering.reply import Turn
 from assistant.answering.stopwatch import Progress, Stopwatch
-from assistant.conversations import add_exchange
+from assistant.answering.triage import triage
+from assistant.conversations import add_exchange, turns_of
+from assistant.dialogue import recall, route_of, standalone
 from assistant.models import Conversation
 from tenancy.viewer import Viewer
 from verification.models import Answer
@@ -24,10 +26,19 @@ def ask(
     progress: Progress | None = None,
 ) -> Answer:
     watch = Stopwatch(progress)
-    with watch.stage("retrieve"):
-        gathered = gather(viewer, question, trust_threshold)
-    reply = compose(gathered, watch)
+    turns = turns_of(conversation) if conversation else history
+    with watch.stage("route"):
+        recalled = recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None
+    if recalled:
+        reply, language = recalled.reply, recalled.language
+    else:
+        with watch.stage("retrieve"):
+            gathered = gather(viewer, standalone(question, turns), trust_threshold)
+        reply, language = compose(gathered, watch), gathered.language
+    reply = triage(viewer, reply, language)
     with transaction.atomic():
-        answer = record_answer(viewer, question, gathered.language, reply, watch.milliseconds)
+        answer = record_answer(viewer, question, language, reply, watch.milliseconds)
+        if recalled:
+            recalled.recollection.attach_to(answer)
         add_exchange(viewer, conversation, history, answer)
     return answer
