@@ -13,6 +13,8 @@ from verification.verifier.markup import plain, without_marks
 
 _BRACKETED_NUMBERS = re.compile(r"\[(\d[\d ,;–-]{0,20})\]")
 _JOINT = re.compile(r"[,;]? ?(?:\w{1,8}(?: que)?,? )?")
+# Not "but", which qualifies what came before, nor a bare "and", which may join two names.
+_FULL_STOPS = {";", ", and", ", e"}
 _LONGEST_FRAGMENT = 6  # words
 
 
@@ -80,8 +82,7 @@ class _Pruner:
         follows_kept, end, said = False, 0, set()
         for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
             clauses = list(group)
-            # A clause after a failed one may have its subject there.
-            kept = list(takewhile(lambda claim: claim.is_supported and claim.supported_by, clauses))
+            kept = self._standing(clauses)
             dangles = not (self.quoted or follows_kept) and grammar.needs_antecedent(
                 self._wording(clauses[0])
             )
@@ -93,6 +94,14 @@ class _Pruner:
                 yield from self._sentence(opening, kept, whole=kept == clauses)
                 end = kept[-1].end
                 said.add(wording)
+
+    def _standing(self, clauses: list[CheckedClaim]) -> list[CheckedClaim]:
+        """The clauses before the first that failed, if the sentence can end there."""
+        kept = list(takewhile(lambda claim: claim.is_supported and claim.supported_by, clauses))
+        if not kept or kept == clauses:
+            return kept
+        joint = without_marks(self.text[kept[-1].end : clauses[len(kept)].start])
+        return kept if joint.strip() in _FULL_STOPS else []
 
     def _sentence(self, opening: str, clauses: list[CheckedClaim], whole: bool) -> Iterator[_Piece]:
         for previous, claim in zip([None, *clauses], clauses, strict=False):

@@ -126,6 +126,7 @@ def test_a_failed_repair_keeps_what_was_true(llm, later):
         "Hello!",
         INVENTED,
         f"{HOURS} [1]",
+        f"{TRUE[:-1]} [2], but the return costs $79 each time [2].",
         f"{TRUE.replace('45', '97')} [2] {HELMET} [2]",
         completion("Customers may return any bicycle", "length"),
     ],
