@@ -110,10 +110,10 @@ class _Writer:
         if request.wish is Wish.QUESTION:
             phrase = "you_asked" if meant.question.endswith("?") else "you_wrote"
             return self._say(phrase, text=without_marks(meant.question))
-        return self._earlier_answer(request.wish, meant)
+        return self._earlier_answer(request, meant)
 
-    def _earlier_answer(self, wish: Wish, exchange: Exchange) -> Answer.Status:
-        turn = exchange.reply
+    def _earlier_answer(self, request: Request, exchange: Exchange) -> Answer.Status:
+        wish, turn = request.wish, exchange.reply
         if not turn:
             return self._decline("no_answer")
         if _is_withheld(turn):
@@ -122,7 +122,7 @@ class _Writer:
             return self._sources(turn)
         only = _main_sentence(exchange) if wish is Wish.SHORTEN else None
         if wish is Wish.ANSWER:
-            named = exchange.question and exchange is not self.exchanges[-1]
+            named = exchange.question and (request.topic or exchange is not self.exchanges[-1])
             lead = "answer_to" if named else "answer_was"
         else:
             lead = "shortened" if only else "cannot_shorten" if wish is Wish.SHORTEN else "cannot_rewrite"
@@ -178,7 +178,7 @@ def _meant(request: Request, asked: list[Exchange], on_topic: list[Exchange]) ->
             index = found + request.step
             return on_topic[index] if 0 <= index < len(on_topic) else None
         # In "rewrite that for a child" the extra words say how, not which.
-        if not request.position and request.wish in (Wish.QUESTION, Wish.ANSWER):
+        if request.insists and not request.position:
             return None
     if request.wish is not Wish.QUESTION:
         asked = [each for each in asked if not _is_repetition(each)] or asked

@@ -30,6 +30,7 @@ class Request:
     step: int = 0  # -1 for the exchange before the one named, 1 for the one after
     count: int = 1  # "my last three questions"
     about_own_words: bool = False
+    insists: bool = False  # the topic is plainly one, and not a word of manner or an excuse
 
 
 _BY_ASSISTANT = (
@@ -40,7 +41,13 @@ _BY_ASKER = rf"{v.QUESTION}|{v.PERGUNTEI}|\b(?:i|eu) (?:\w+ ){{0,2}}(?:{v.SAID}|
 _BY_BOTH = rf"{v.FALAMOS}|{v.CHAT}|{v.SUBJECT}|\b(?:we|a gente)\b"
 _SEVERAL = any_of(
     """questions messages answers replies things topics subjects everything all so_far up_to_now until_now
-    history perguntas mensagens respostas coisas assuntos temas tudo ate_(?:aqui|agora) historico"""
+    history perguntas duvidas topicos mensagens respostas coisas assuntos temas tudo ate_(?:aqui|agora)
+    historico"""
+)
+_NAMES_A_TOPIC = (
+    r"\b(?:about|regarding|sobre|respeito|did i|have i|eu (?:ja |te )?(?:disse|falei|passei|cheguei))\b"
+    rf"|(?:{v.DISSE}|{v.PERGUNTEI}|{v.FALAMOS}) d[eoa]s?\b"
+    r"|\b(?:did|have) (?:you|we) (?:\w+ )?(?:mention|discuss)"
 )
 _NUMBERS = {
     "two": 2,
@@ -64,12 +71,13 @@ def read_request(question: str) -> Request:
     topic, position = tuple(topic_words(text)), _position(text)
     several = re.search(rf"{v.ORDINAL} {_NUMBER} {_TURN}|\b{_NUMBER} {v.ORDINAL} {_TURN}", text)
     count = _number(several[1] or several[2]) if several else 1
-    wish = _wish(text, narrowed=bool(topic or position))
+    insists = bool(topic) and has(_NAMES_A_TOPIC, text)
+    wish = _wish(text, narrowed=bool(insists or position))
     if wish is Wish.ANSWER and several:
         wish = Wish.SUMMARY
     step = _step(text, topic)
     about_own_words = wish is Wish.QUESTION and has(_BY_ASKER, text) and not step
-    return Request(wish, position, topic, step, count, about_own_words)
+    return Request(wish, position, topic, step, count, about_own_words, insists)
 
 
 def _wish(text: str, narrowed: bool) -> Wish:
@@ -91,10 +99,12 @@ def _wish(text: str, narrowed: bool) -> Wish:
         return Wish.SUMMARY if whole else Wish.ANSWER
     if has(f"{_BY_ASKER}|{v.MESSAGE}|{_BY_BOTH}", text):
         return Wish.LIST if whole else Wish.QUESTION
-    return Wish.ANSWER
+    return Wish.SUMMARY if whole else Wish.ANSWER
 
 
 def _position(text: str) -> int | None:
+    if has(any_of("first_time primeira_vez"), text):
+        return None
     if ago := re.search(rf"\b{_NUMBER} {_TURN} (?:ago|back|atras)\b", text):
         return -_number(ago[1])
     if numbered := re.search(rf"{_TURN} (?:number |numero )?(\d{{1,3}})\b", text):

@@ -27,6 +27,8 @@ HISTORY = [
         ("Can you tell me my last question?", "refeitório", "bloco"),
         ("What were my last two questions?", "reembolsos", "garantia"),
         ("Repeat that", "No bloco C.", "[3]"),
+        ("My phone rang. What were you saying?", "No bloco C.", "nothing"),
+        ("Enumere os tópicos que abordamos.", "reembolsos", "Não encontrei"),
         ("Quantas perguntas eu fiz?", "3", "4"),
         ("List my questions", "3. “Onde fica o refeitório?”", "bloco"),
         ("Resuma a nossa conversa", "Dalva Reis.", "[1]"),
