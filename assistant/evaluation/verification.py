@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from assistant.evaluation.sets import BadSet, Row
 from assistant.evaluation.statistics import bootstrap_interval
-from verification.verifier import MAX_ANSWER_LENGTH, MAX_SOURCES_LENGTH, Verdict, Verification, verify
+from verification.verifier import TooLong, Verdict, Verification, check_size, verify
 
 # Each passes a claim from its (keyword, similarity, entailment) votes, and an answer if all its claims pass.
 BASELINES: dict[str, Callable[[bool, bool, bool], bool]] = {
@@ -71,8 +71,10 @@ def check_cases(cases: list[Row]) -> None:
             raise BadSet(f"{name}: `answer` and `question` must be texts.")
         if case.get("label") not in list(Verdict):
             raise BadSet(f"{name}: `label` must be one of {', '.join(Verdict)}.")
-        if len(case["answer"]) > MAX_ANSWER_LENGTH or sum(map(len, sources)) > MAX_SOURCES_LENGTH:
-            raise BadSet(f"{name} is longer than the verifier takes.")
+        try:
+            check_size(case["answer"], sources)
+        except TooLong as error:
+            raise BadSet(f"{name}: {error}") from error
 
 
 def sample(cases: list[Row], limit: int | None) -> list[Row]:

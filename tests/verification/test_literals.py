@@ -67,7 +67,7 @@ def test_spellings_of_one_value(first, second):
     ("first", "second"),
     [
         ("pt:30 dias", "pt:45 dias"),
-        ("pt:2.500", "en:2.500"),
+        ("pt:2.500", "pt:2,500"),
         ("pt:R$ 70", "pt:US$ 70"),
         ("pt:R$ 8 mil", "pt:R$ 8 milhões"),
         ("en:15 grams", "en:15 kg"),
@@ -90,7 +90,7 @@ def test_spellings_of_one_value(first, second):
     ],
 )
 def test_different_values(first, second):
-    first, second = (extract(text[3:], text[:2])[0] for text in (first, second))
+    first, second = (extract(text[3:], text[:2])[-1] for text in (first, second))
     assert conflicts(first, second)
     assert not supports(first, second)
     assert not supports(second, first)

@@ -117,7 +117,7 @@ def _spelled(text: str, first: Number, article: bool = False) -> Number:
     total, group, end, scale = (first.value, 0.0, first.end, first.scale)
     if first.scale == 1:
         total, group = 0.0, first.value
-    room = 0 if article else _room(first.value)
+    room = 0 if article else first.scale if first.scale > 1 else _room(first.value)
     largest = first.scale if first.scale > 1 else 10**15
     while following := _NEXT_WORD.match(text, end):
         joiner, word = following.groups()

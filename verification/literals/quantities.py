@@ -61,14 +61,13 @@ def read_quantities(scanner: Scanner) -> None:
 
 
 def _read(scanner: Scanner, text: str, start: int, earliest: int) -> _Figure | None:
-    sign = _CURRENCY.search(text, max(earliest, start - 7), start)
+    sign = _CURRENCY.search(text, max(earliest, start - 7), start) if not text[start].isalpha() else None
     unit = CURRENCY_SIGNS[sign[1]] if sign else NO_UNIT
     number = read_number(text, start, _decimal_mark(scanner, unit, text[start : start + 4]), money=bool(sign))
     if number is None:
         return None
     value, end, written, calendar = number.value, number.end, text[start : number.end], ""
-    if sign and not written[-1].isdigit() and number.scale == 1:
-        sign, unit = None, NO_UNIT
+    end = _past_repetition(text, end, value)
     if sign:
         start = sign.start()
     elif (named := UNIT.match(text, end)) and _is_unit(scanner, written, named):
@@ -95,6 +94,15 @@ def _read(scanner: Scanner, text: str, start: int, earliest: int) -> _Figure | N
     counted = _counted(scanner, end) if unit is NO_UNIT else ""
     quantity = Quantity(value, unit, read_bound(*around), _period(*around, unit), calendar, counted)
     return _Figure(start, end, quantity, number.scale)
+
+
+def _past_repetition(text: str, end: int, value: float) -> int:
+    """Contracts say it twice: "30 (trinta) dias"."""
+    if text.startswith(" (", end) and NUMBER_START.match(text, end + 2):
+        again = read_number(text, end + 2, ",")
+        if again and again.value == value and text.startswith(")", again.end):
+            return again.end + 1
+    return end
 
 
 def _decimal_mark(scanner: Scanner, unit: Unit, digits: str) -> str:

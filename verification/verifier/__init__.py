@@ -1,6 +1,6 @@
 """Checks an answer against its sources, claim by claim. Needs the models, and no database."""
 
-from verification.verifier.pipeline import MAX_ANSWER_LENGTH, MAX_SOURCES_LENGTH, TooLong, verify
+from verification.verifier.pipeline import TooLong, check_size, verify
 from verification.verifier.pruning import supported_text
 from verification.verifier.results import (
     Alignment,
@@ -14,8 +14,6 @@ from verification.verifier.results import (
 )
 
 __all__ = [
-    "MAX_ANSWER_LENGTH",
-    "MAX_SOURCES_LENGTH",
     "Alignment",
     "AlignmentSummary",
     "CheckedClaim",
@@ -24,6 +22,7 @@ __all__ = [
     "TooLong",
     "Verdict",
     "Verification",
+    "check_size",
     "factuality",
     "supported_text",
     "verify",

@@ -14,7 +14,7 @@ _MATERIAL = (
     rf"(?: {_GIVEN})?(?: (?:in|from) (?:the )?(?:{_GIVEN} )?{SOURCE_WORD}{_NUMBERED})?"
 )
 _ATTRIBUTION = re.compile(
-    rf"(?:, )?\(?\b(?:based (?:solely )?on|according to|as (?:\w+ )?(?:in|by)|(?:mentioned|described|stated) in"
+    rf"(?:^|, | ?\(|(?<!\bis)(?<!\bare)(?<!\bnot)(?<!ly) )(?:based (?:solely )?on|according to|as (?:\w+ )?(?:in|by)|(?:mentioned|described|stated) in"
     rf"|de acordo com|com base(?: em)?|segundo|conforme) {_MATERIAL}(?:\)|,|(?=[.:]|$))"
     rf"|^{_MATERIAL} (?:also |também )?(?:states?|says?|mentions?|suggests?|notes?|explains?|indicates?|adds?"
     r"|diz(?:em)?|afirmam?|informam?|indicam?)(?: that| que)?\b"
@@ -27,7 +27,9 @@ _ATTRIBUTION = re.compile(
 _COURTESY = re.compile(
     r"(?:(?:hi|hello|hey|sure(?: thing)?|certainly|of course|ok(?:ay)?|thanks|thank you(?: for (?:asking|your question))?"
     r"|good (?:morning|afternoon|evening|luck|question)|great question|you['’]re welcome|sorry|enjoy|best regards"
-    r"|(?:i['’]m |i am |i['’]d be )?(?:happy|glad) to help(?: you)?|(?:i )?hope (?:this|that|it)(?: \w+)? helps?(?: you)?"
+    r"|(?:i can|(?:i['’]m |i am |i['’]d be )?(?:happy|glad) to) help(?: you)?(?: with (?:that|this))?"
+    r"|posso ajudar(?: com isso)?"
+    r"|(?:i )?hope (?:this|that|it)(?: \w+)? helps?(?: you)?"
     r"|(?:please )?(?:let me know|feel free to ask) if (?:you (?:have|need)|there)[\w '’]{0,60}"
     r"|if you (?:have|need) (?:any|more|further)[\w ]{0,30}, (?:please )?(?:let me know|feel free to ask|just ask)"
     r"|oi|olá|bom dia|boa (?:tarde|noite|pergunta|sorte)|ótima pergunta|claro|certo|com certeza|obrigad[oa]|de nada"
@@ -36,8 +38,13 @@ _COURTESY = re.compile(
     r")\b[\s,.!]*){1,4}",
     re.IGNORECASE,
 )
+_POINTS_TO_SOURCES = re.compile(
+    rf"(?:(?:this|more|further) (?:information|details?) (?:can be|is|are) (?:found|given|available) in"
+    rf"|(?:please |you can )?(?:see|refer to)|veja|consulte) {_MATERIAL}(?: for (?:more|further|additional) \w+)?\.?",
+    re.IGNORECASE,
+)
 _ABOUT_THE_ANSWER = re.compile(
-    r"(?:(?:unfortunately|sorry|i['’]m sorry|infelizmente|desculpe),? (?:but |mas )?)?(?:"
+    r"(?:(?:if|se) [^,]{1,80}, )?(?:(?:unfortunately|sorry|i['’]m sorry|infelizmente|desculpe),? (?:but |mas )?)?(?:"
     r"(?:i(?: am|['’]m| was) |it is )?(?:unable|not able|not possible|difficult) to (?:answer|determine|find|provide|say)"
     r"|i (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|did not) (?:know|find|answer|determine|say|provide|have)"
     rf"|{_MATERIAL} (?:(?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|give|offer"
@@ -62,7 +69,7 @@ def without_attribution(sentence: str) -> str:
 
 
 def is_courtesy(sentence: str) -> bool:
-    return bool(_COURTESY.fullmatch(sentence))
+    return bool(_COURTESY.fullmatch(sentence) or _POINTS_TO_SOURCES.fullmatch(sentence))
 
 
 def is_question(sentence: str) -> bool:
@@ -71,10 +78,10 @@ def is_question(sentence: str) -> bool:
     return sentence.endswith("?") and not asserts
 
 
-def missing_topic(sentence: str) -> str | None:
-    """For a remark that something is not known, and no more than that: the words that say what."""
+def admits_ignorance(sentence: str) -> bool:
+    """Whether it says that something is not known, and no more than that."""
     remark = _ABOUT_THE_ANSWER.match(sentence)
-    return sentence[remark.end() :] if remark and not _GOES_ON.search(sentence, remark.end()) else None
+    return remark is not None and not _GOES_ON.search(sentence, remark.end())
 
 
 def without_source_numbers(sentence: str) -> str:

@@ -1,7 +1,7 @@
 """Which figure belongs to which subject."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -41,17 +41,14 @@ def mentions(
     return found
 
 
-def better_owner(claimed: Mention, holders: Sequence[Mention], others: Sequence[Mention]) -> Mention | None:
-    """A different figure that the sources give for the claim's subject, when theirs is for another."""
-    rivals = [
-        other
-        for other in others
-        if not other.literal.loose and other not in holders and conflicts(other.literal, claimed.literal)
-    ]
-    for rival in rivals:
-        if all(_fits_better(claimed, rival, holder) for holder in holders):
-            return rival
-    return None
+def better_owners(
+    claimed: Mention, holders: Sequence[Mention], others: Sequence[Mention]
+) -> Iterator[Mention]:
+    """Different figures that the sources give for the claim's subject, when the claim's is for another."""
+    for other in others:
+        fits = not other.literal.loose and all(_fits_better(claimed, other, holder) for holder in holders)
+        if fits and conflicts(other.literal, claimed.literal):
+            yield other
 
 
 def _fits_better(claimed: Mention, rival: Mention, holder: Mention) -> bool:

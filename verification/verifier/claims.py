@@ -147,8 +147,8 @@ class _Reader:
     def _is_aside(self, text: str) -> bool:
         if not words(text) or asides.is_courtesy(text):
             return True
-        if (topic := asides.missing_topic(text)) is not None:
-            return not self._invents(topic, may_echo=True)
+        if asides.admits_ignorance(text):
+            return not self._invents(text, may_echo=True)
         return asides.is_question(text) and not self._invents(text)
 
     def _invents(self, text: str, *, may_echo: bool = False) -> bool:

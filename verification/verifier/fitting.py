@@ -16,7 +16,7 @@ from verification.verifier.signals import DIRECTIONS, Signals, measure
 FOLDS = 5
 _PENALTY = 1.0
 _CLASS_WEIGHT = 100  # of each label of each set, whatever their sizes
-_THRESHOLDS = np.linspace(0.5, 0.9, 17)
+_THRESHOLDS = np.linspace(0.55, 0.9, 15)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def read_example(dataset: str, answer: str, texts: Sequence[str], question: str,
     sources = Sources(texts)
     claims = find_claims(answer, sources, question) if sources.passages else []
     findings = examine([claim for claim in claims if not claim.quoted], sources, question)
-    signals = [measure(finding, sources, question) for finding in findings]
+    signals = [measure(finding, sources) for finding in findings]
     return Example(dataset, "\n".join(texts), supported, signals, bool(claims))
 
 

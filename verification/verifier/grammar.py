@@ -15,7 +15,8 @@ _VERB = re.compile(rf"\b(?:{_COMMON_VERB}|[a-z]{{3,}}ed|[a-zçã]{{3,}}(?:ou|ara
 _STARTS_WITH_PRONOUN = re.compile(rf"(?:{_PRONOUN})\b(?!['’])", re.IGNORECASE)
 _POINTS_BACK = re.compile(rf"(?:[\w ]{{1,25}}, )?(?:{_POINTER})\b", re.IGNORECASE)
 _EMPTY_IT = re.compile(
-    r"it (?:\w+ ){1,4}(?:to|that|whether|if)\b|it (?:takes|depends|seems|appears)\b", re.IGNORECASE
+    r"it (?:\w+ ){1,4}(?:to|that|whether|if)\b|it (?:depends|seems|appears)\b|it takes (?:an? |about|time|\d)",
+    re.IGNORECASE,
 )
 _CONDITION = re.compile(
     r"\b(?:if|unless|when|whenever|provided|either|neither|false|se|caso|quando|desde que|falso)\b(?<!-se)",

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
+from django.conf import settings
+
 import inference
 from verification.literals import extract
 from verification.verifier.citations import supporting_sources
@@ -20,8 +22,6 @@ from verification.verifier.windows import premise, with_context
 
 logger = logging.getLogger(__name__)
 
-MAX_ANSWER_LENGTH = 20_000
-MAX_SOURCES_LENGTH = 200_000
 _CLAIMS_AT_ONCE = 3  # what a time-out can cost of the work already done
 _JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
 
@@ -39,10 +39,7 @@ def verify(
     judge: Judge | None = None,
 ) -> Verification:
     """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`."""
-    if len(answer) > MAX_ANSWER_LENGTH:
-        raise TooLong(f"The answer has more than {MAX_ANSWER_LENGTH:,} characters.")
-    if sum(map(len, sources)) > MAX_SOURCES_LENGTH:
-        raise TooLong(f"The sources have more than {MAX_SOURCES_LENGTH:,} characters.")
+    check_size(answer, sources)
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     with nullcontext() if seconds is None else inference.time_limit(seconds):
         run = _Run(answer, Sources(sources), question or "", judge, deadline)
@@ -53,9 +50,17 @@ def verify(
             for claim, result in run.with_models(pending):
                 checked[claim] = result
         except Exception as error:  # whatever broke, what is left must not pass
-            logger.warning("Claims were left unverified: %s", error, exc_info=not _is_expected(error))
+            unexpected = not isinstance(error, inference.InferenceError)
+            logger.warning("Claims were left unverified: %s", error, exc_info=unexpected)
     score = math.prod(claim.confidence for claim in checked.values()) if claims else 0.0
     return Verification(tuple(checked.values()), score)
+
+
+def check_size(answer: str, sources: Sequence[str]) -> None:
+    if len(answer) > (limit := settings.LASTRO_MAX_VERIFY_ANSWER_LENGTH):
+        raise TooLong(f"The answer has more than {limit:,} characters.")
+    if sum(map(len, sources)) > (limit := settings.LASTRO_MAX_VERIFY_SOURCES_LENGTH):
+        raise TooLong(f"The sources have more than {limit:,} characters.")
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ class _Run:
             )
 
     def _decide(self, finding: Finding) -> CheckedClaim:
-        signals, combiner = measure(finding, self.sources, self.question), shipped_combiner()
+        signals, combiner = measure(finding, self.sources), shipped_combiner()
         votes, confidence = signals.votes, 0.0
         if not signals.vetoed:
             opinion = self._ask_judge(finding)
@@ -142,7 +147,3 @@ def _verdict(signals: Signals, passes: bool, has_rival: bool) -> Verdict:
     if passes:
         return Verdict.SUPPORTED
     return Verdict.CONTRADICTED if signals.contradicts(has_rival) else Verdict.UNSUPPORTED
-
-
-def _is_expected(error: Exception) -> bool:
-    return isinstance(error, inference.InferenceError)

@@ -1,15 +1,17 @@
 """A claim's literals against its evidence. What fails here fails whatever the models say."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from retrieval.text.words import words
 from verification.literals import Date, Kind, Literal, Quantity, comparable, conflicts, extract, supports
 from verification.verifier.asides import without_source_numbers
-from verification.verifier.attachment import Mention, better_owner, mentions
+from verification.verifier.attachment import Mention, better_owners, mentions
 from verification.verifier.names import looks_translated, unknown_words
 from verification.verifier.passages import Sources
 from verification.verifier.windows import Window, premise, with_context
 
+_ENOUGH_VETOES = 3
 _ARTICLES = {"um", "uma", "one"}
 
 
@@ -44,22 +46,27 @@ def check_literals(
         _check_name(name, premise(near, sources) if translated else "", sources, question, result)
 
     figures = mentions(text, literals, language)
-    said = [mention for number in order for mention in _mentions(number, sources)] if figures else []
+    said = _distinct(mention for number in order for mention in _mentions(number, sources)) if figures else []
+    asked = extract(question, language) if figures else []
     close = [mention for mention in said if mention.passage in near]
     spellings = {}
     for figure in figures:
+        if len(result.vetoes) >= _ENOUGH_VETOES:
+            break
         holders = [mention for mention in said if _holds(mention, figure.literal, close)]
         if not holders:
-            _note_missing(figure.literal, literals, close, extract(question, language), result)
+            _note_missing(figure.literal, literals, close, asked, result)
             continue
         if not figure.literal.loose:
             result.holders.append(holders[0].passage)
         if _is_respelling(holders[0].literal, figure.literal):
             spellings[figure.literal] = holders[0].literal.text
-        beside = [other.literal for other in figures if other is not figure and _same_part(other, figure)]
-        others = [m for m in close if not any(supports(m.literal, literal) for literal in beside)]
-        if not translated and not figure.literal.loose and (owner := better_owner(figure, holders, others)):
-            result.vetoes.append(Veto(figure.literal, owner.passage))
+        if not translated and not figure.literal.loose:
+            beside = [other.literal for other in figures if _same_part(other, figure)]
+            for owner in better_owners(figure, holders, close):
+                if not any(supports(owner.literal, literal) for literal in beside):
+                    result.vetoes.append(Veto(figure.literal, owner.passage))
+                    break
     for literal in sorted(spellings, key=lambda literal: -literal.start):
         before, after = result.statement[: literal.start], result.statement[literal.end :]
         result.statement = before + spellings[literal] + after
@@ -70,6 +77,14 @@ def _mentions(number: int, sources: Sources) -> list[Mention]:
     passage = sources.passages[number]
     context = "" if passage.context is None else sources.passages[passage.context].reading
     return mentions(passage.reading, passage.literals, passage.language, context, number)
+
+
+def _distinct(found: Iterable[Mention]) -> list[Mention]:
+    """The first of those that say the same of the same thing."""
+    first: dict[object, Mention] = {}
+    for mention in found:
+        first.setdefault((mention.literal.value, mention.about), mention)
+    return list(first.values())
 
 
 def _same_part(first: Mention, second: Mention) -> bool:
@@ -106,22 +121,23 @@ def _is_respelling(said: Literal, claimed: Literal) -> bool:
 def _note_missing(
     literal: Literal, claimed: list[Literal], close: list[Mention], asked: list[Literal], result: QuickPass
 ) -> None:
-    rivals = [
+    rivals = (
         mention
         for mention in close
         if conflicts(mention.literal, literal)
         and mention.literal.text.lower() not in _ARTICLES
         and not any(supports(mention.literal, other) for other in claimed)
-    ]
+    )
     is_label = (
         isinstance(literal.value, Quantity) and literal.kind is Kind.NUMBER and not literal.value.counted
     )
     if literal.loose or (is_label and any(supports(other, literal) for other in asked)):
-        rivals = [mention for mention in rivals if _replaces(literal, mention.literal)]
-        if not rivals:
+        if rival := next((mention for mention in rivals if _replaces(literal, mention.literal)), None):
+            result.vetoes.append(Veto(literal, rival.passage))
+        else:
             result.doubts += literal.text.lower() not in _ARTICLES
-            return
-    result.vetoes.append(Veto(literal, rivals[0].passage if rivals else None))
+    else:
+        result.vetoes.append(Veto(literal, next((mention.passage for mention in rivals), None)))
 
 
 def _replaces(loose: Literal, said: Literal) -> bool:

@@ -6,20 +6,18 @@ from dataclasses import dataclass
 
 from retrieval.text.words import stems
 from verification.verifier.findings import Finding
-from verification.verifier.opposites import is_negated
 from verification.verifier.passages import Sources
 from verification.verifier.results import Alignment
-from verification.verifier.windows import premise
+from verification.verifier.windows import with_context
 
 # Whether more of each can only help a claim (1), only harm it (-1), or do either (0).
 DIRECTIONS = {
     "entailment": 1,
+    "entailment_odds": 1,
     "window_entailment_odds": 1,
-    "best_entailment_odds": 1,
-    "contradiction": -1,
     "contradiction_odds": -1,
-    "added_negation": -1,
-    "doubtful_literals": -1,
+    "missing_words": -1,
+    "distance": -1,
     "claim_length": 0,
     "passages_needed": 0,
 }
@@ -28,16 +26,21 @@ SIMILARITY_VOTE = 0.78
 PARAPHRASE = 0.9
 INFERENCE = 0.75
 _LIKELY = 0.5
-_CONFIDENT = 0.9
+_CONFIDENT = 0.95
+_LEAST_OVERLAP = 0.35
+_AMPLE_OVERLAP, _AMPLE_COSINE = 0.5, 0.8  # more proves nothing: a small false edit keeps nearly every word
 _LARGEST_ODDS = 7
 
 
 @dataclass(frozen=True)
 class Signals:
     features: Mapping[str, float]
+    entailment: float
+    contradiction: float
     overlap: float  # the share of the claim's words that its evidence has
     cosine: float
     literals_hold: bool
+    has_doubtful_literal: bool
 
     @property
     def votes(self) -> dict[str, bool]:
@@ -45,14 +48,16 @@ class Signals:
             "literals": self.literals_hold,
             "keyword": self.overlap >= KEYWORD_VOTE,
             "similarity": self.cosine >= SIMILARITY_VOTE,
-            "entailment": self.features["entailment"] >= _LIKELY,
+            "entailment": self.entailment >= _LIKELY,
         }
 
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        refuted = self.features["contradiction"] >= _CONFIDENT and not self.votes["entailment"]
-        return not self.literals_hold or refuted
+        needs_entailment = (
+            self.contradiction >= _CONFIDENT or self.overlap < _LEAST_OVERLAP or self.has_doubtful_literal
+        )
+        return not self.literals_hold or (needs_entailment and self.entailment < _LIKELY)
 
     @property
     def alignment(self) -> Alignment:
@@ -63,30 +68,31 @@ class Signals:
     def contradicts(self, has_rival: bool) -> bool:
         """Whether evidence about the same thing says otherwise. `has_rival`: it has another figure."""
         on_topic = self.votes["keyword"] or self.votes["similarity"]
-        return on_topic and (has_rival or self.features["contradiction"] >= _LIKELY)
+        return on_topic and (has_rival or self.contradiction >= _LIKELY)
 
 
-def measure(finding: Finding, sources: Sources, question: str) -> Signals:
-    statement, language = finding.literals.statement, finding.claim.language
-    evidence = premise(finding.window.whole, sources)
-    evidence_language = sources.passages[finding.window.best[0]].language
-    terms = set(stems(statement, language))
+def measure(finding: Finding, sources: Sources) -> Signals:
+    terms = set(stems(finding.literals.statement, finding.claim.language))
+    read = (sources.passages[number].terms for number in with_context(finding.window.whole, sources))
+    overlap = 1 - len(terms.difference(*read)) / len(terms) if terms else 0.0
     entailment = max(finding.whole.entailment, finding.best.entailment)
+    contradiction = min(finding.whole.contradiction, finding.best.contradiction)
+    cosine = finding.window.cosine
     features = {
         "entailment": entailment,
+        "entailment_odds": _log_odds(entailment),
         "window_entailment_odds": _log_odds(finding.whole.entailment),
-        "best_entailment_odds": _log_odds(entailment),
-        "contradiction": finding.whole.contradiction,
-        "contradiction_odds": _log_odds(finding.whole.contradiction),
-        "added_negation": float(
-            is_negated(statement, language) and not is_negated(evidence, evidence_language)
-        ),
-        "doubtful_literals": min(finding.literals.doubts, 2),
+        "contradiction_odds": _log_odds(contradiction),
+        "missing_words": max(0, _AMPLE_OVERLAP - overlap) * (1 - entailment),
+        "distance": max(0, _AMPLE_COSINE - cosine) * (1 - entailment),
+        # The entailment model seldom accepts a long claim, or one spread over several sentences.
         "claim_length": math.log(max(1, len(terms))),
         "passages_needed": len(finding.window.needed),
     }
-    overlap = len(terms.intersection(stems(evidence, evidence_language))) / max(1, len(terms))
-    return Signals(features, overlap, finding.window.cosine, not finding.literals.vetoes)
+    literals = finding.literals
+    return Signals(
+        features, entailment, contradiction, overlap, cosine, not literals.vetoes, literals.doubts > 0
+    )
 
 
 def _log_odds(probability: float) -> float:
