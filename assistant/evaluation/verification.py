@@ -98,7 +98,8 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 def format_summary(summary: dict[str, Any]) -> str:
     low, high = summary["interval"]
     return (
-        f"{summary['cases']} cases: balanced accuracy {summary['balanced_accuracy']:.3f} ({low:.2f} to {high:.2f}), "
+        f"{summary['cases']} cases: "
+        f"balanced accuracy {summary['balanced_accuracy']:.3f} ({low:.2f} to {high:.2f}), "
         f"bad passed {_figure(summary['bad_passed'])}, good flagged {_figure(summary['good_flagged'])}, "
         f"AUC {_figure(summary['auc'])}"
     )

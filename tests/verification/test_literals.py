@@ -159,12 +159,13 @@ def test_any_date_reads_the_same_in_every_spelling(day):
     assert {only(text).value for text in spellings} == {Date(day.year, day.month, day.day)}
 
 
-PIECES = (
-    "1 20 3.000 0,5 1/2 ½ ² ٣ İ ß - / : . , % $ R$ ° º h e a de mil meio two may Q1 dias às Ana @ \0".split()
-)  # noqa: SIM905
+PIECES = "1 20 3.000 0,5 1/2 ½ ² ٣ İ ß - / : . , % $ R$ ° º h e a de mil meio two may Q1 dias às Ana @ \0"
 
 
-@given(st.lists(st.sampled_from([*PIECES, " ", " ", " ", "\n"]), max_size=60), st.sampled_from(["en", "pt"]))
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), " ", " ", " ", "\n"]), max_size=60),
+    st.sampled_from(["en", "pt"]),
+)
 def test_literals_of_any_text_are_in_order_and_support_themselves(pieces, language):
     text, position = "".join(pieces), 0
     for literal in extract(text, language):

@@ -165,7 +165,8 @@ def test_a_contradiction_says_what_the_source_says():
 
 def test_only_the_true_sentence_stays_with_its_citation_moved():
     answer = (
-        "Parcels are sent from Leeds [7]. Delivery costs £4 [2]. Track it at [our page](https://track.example.net). "
+        "Parcels are sent from Leeds [7]. Delivery costs £4 [2]. "
+        "Track it at [our page](https://track.example.net). "
         "Every parcel is wrapped in recycled paper [2]."
     )
     result = verify(answer, [PLANS, SHIPPING])

@@ -11,7 +11,8 @@ _BEFORE = {
     Bound.AT_LEAST: r"at least|start(?:s|ing)? (?:at|from)|pelo menos|ao menos|a partir de",
     Bound.AT_MOST: r"at most|up to|within|capped at|limited to|ate|dentro de|limitad[oa]s? a",
     Bound.OVER: r"(?:more|greater|higher|longer|older|later|larger|heavier) than|over|above|exceed(?:s|ing)?"
-    r"|mais (?:de|que|do que)|acima de|superior(?:es)? a|maior(?:es)? (?:de|que)|exceder|ultrapass\w+|passar de",
+    r"|mais (?:de|que|do que)|acima de|superior(?:es)? a|maior(?:es)? (?:de|que)|exceder|ultrapass\w+"
+    r"|passar de",
     Bound.UNDER: r"(?:less|fewer|lower|shorter|younger|earlier|smaller) than|under|below"
     r"|menos (?:de|que|do que)|abaixo de|inferior(?:es)? a|menor(?:es)? (?:de|que)",
 }

@@ -41,10 +41,12 @@ _PATTERNS = [
     re.compile(pattern)
     for pattern in (
         rf"{_START}{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:t(?=\d)|{_END})",
-        rf"{_START}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}|(?<!\.)\d\d){_END}",
+        rf"{_START}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}"
+        rf"|(?<!\.)\d\d){_END}",
         rf"{_START}(?P<month>0[1-9]|1[0-2])/{_YEAR}{_END}",
         rf"{_START}(?P<first>\d\d)/(?P<second>\d\d){_END}",
-        rf"{_START}(?:(?P<from_day>\d\d?)(?:-| (?:a|e|to|and) ))?{_DAY}(?: de | of |[ /-]){_MONTH}{_AND_YEAR}",
+        rf"{_START}(?:(?P<from_day>\d\d?)(?:-| (?:a|e|to|and) ))?{_DAY}(?: de | of "
+        rf"|[ /-]){_MONTH}{_AND_YEAR}",
         rf"\b(?P<day>{any_of(_DAY_WORDS)}) (?:de|of) {_MONTH}{_AND_YEAR}",
         rf"\b{_MONTH} (?:the )?(?:(?P<from_day>\d\d?)(?:-| to | and ))?{_DAY}(?![\w%:]|[.,]\d){_AND_YEAR}",
         rf"\b{_MONTH}(?:,? (?:de |of )?|[/-]){_YEAR}",
@@ -85,7 +87,7 @@ def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
         return Date(weekday=weekday)
     if "month" in written and not _is_month(scanner, found):
         return None
-    parts = {
+    parts: dict[str, int] = {
         name: _number(written[name])
         for name in ("year", "month", "day", "quarter", "half")
         if name in written

@@ -16,7 +16,8 @@ _LINK = re.compile(
     rf"|(?<=\()[/#]{_ADDRESS}+(?=\))"
 )
 _NUMERIC_CODE = re.compile(
-    r"(?<![\w/-])(?<!\d[.,])(?:\+\d{1,3} ?)?(?:\(\d{2,3}\) ?\d{3,5}[ .-]?\d{4}|(?:\d\d )?\d{4,5}-\d{4}|0[38]00[ -]\d{3}[ -]?\d{4}"
+    r"(?<![\w/-])(?<!\d[.,])(?:\+\d{1,3} ?)?(?:\(\d{2,3}\) ?\d{3,5}[ .-]?\d{4}|(?:\d\d )?\d{4,5}-\d{4}"
+    r"|0[38]00[ -]\d{3}[ -]?\d{4}"
     r"|\d{5}-\d{3}|\d{1,6}(?:[./-]\d{1,6}){2,6}|0\d{3,30}|\d{11,})(?![\w]|[.,]\d)"
 )
 _NOT_A_CODE = re.compile(
@@ -40,7 +41,8 @@ def read_links(scanner: Scanner) -> None:
             ending = scanner.text[slice(*found.span("ending"))]
             host = scanner.folded[found.start() : found.start("ending")]
             is_unit = host[:-1] in UNITS and scanner.before(found.start()).rstrip()[-1:].isdigit()
-            if ending.istitle() or is_unit or not re.search(r"[a-z]\w|\w[a-z]|^[tx]\.$", host):
+            opens_word = ending.istitle() and found["ending"] not in ("com", "net", "org", "br", "io")
+            if opens_word or is_unit or not re.search(r"[a-z]\w|\w[a-z]|^[tx]\.$", host):
                 continue  # a missing space after a full stop, or "1.Open"
         end = found.start() + len(found[0].rstrip(".,;:!?*_`"))
         # Not folded: a look-alike letter makes another address.

@@ -45,6 +45,7 @@ _DURATIONS = _table(
         "hour,hours,hr,hrs,h,hs,hora,horas": HOUR,
         "day,days,dia,dias": DAY,
         "week,weeks,semana,semanas": WEEK,
+        "fortnight": 2 * WEEK,
         "quinzena,quinzenas": 15 * DAY,
         "month,months,mo,mes,meses": MONTH,
         "bimestre,bimestres": 2 * MONTH,

@@ -14,40 +14,52 @@ _MATERIAL = (
     rf"(?: {_GIVEN})?(?: (?:in|from) (?:the )?(?:{_GIVEN} )?{SOURCE_WORD}{_NUMBERED})?"
 )
 _ATTRIBUTION = re.compile(
-    rf"(?:^|, | ?\(|(?<!\bis)(?<!\bare)(?<!\bnot)(?<!ly) )(?:based (?:solely )?on|according to|as (?:\w+ )?(?:in|by)|(?:mentioned|described|stated) in"
+    r"(?:^|, | ?\(|(?<!\bis)(?<!\bare)(?<!\bnot)(?<!ly) )(?:based (?:solely )?on|according to"
+    r"|as (?:\w+ )?(?:in|by)|(?:mentioned|described|stated) in"
     rf"|de acordo com|com base(?: em)?|segundo|conforme) {_MATERIAL}(?:\)|,|(?=[.:]|$))"
     rf"|^{_MATERIAL} (?:also |também )?(?:states?|says?|mentions?|suggests?|notes?|explains?|indicates?|adds?"
     r"|diz(?:em)?|afirmam?|informam?|indicam?)(?: that| que)?\b"
     rf"|^{SOURCE_WORD} \d{{1,2}}:"
     r"|^(?:yes|sim|no|não|sure|claro), "
     r"|^(?:i (?:think|believe)|in my opinion,?|acho|acredito|na minha opinião,?|(?:please )?note|we can say"
-    r"|it(?: is|['’]s) (?:also )?(?:important to note|worth noting)|vale (?:lembrar|notar))(?: that| que|:)? ",
+    r"|it(?: is|['’]s) (?:also )?(?:important to note|worth noting)|vale (?:lembrar|notar))(?: that"
+    r"| que|:)? ",
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
-    r"(?:(?:hi|hello|hey|sure(?: thing)?|certainly|of course|ok(?:ay)?|thanks|thank you(?: for (?:asking|your question))?"
-    r"|good (?:morning|afternoon|evening|luck|question)|great question|you['’]re welcome|sorry|enjoy|best regards"
+    r"(?:(?:hi|hello|hey|sure(?: thing)?|certainly|of course|ok(?:ay)?|thanks"
+    r"|thank you(?: for (?:asking|your question))?"
+    r"|good (?:morning|afternoon|evening|luck|question)|great question|you['’]re welcome|sorry|enjoy"
+    r"|best regards"
     r"|(?:i can|(?:i['’]m |i am |i['’]d be )?(?:happy|glad) to) help(?: you)?(?: with (?:that|this))?"
     r"|posso ajudar(?: com isso)?"
     r"|(?:i )?hope (?:this|that|it)(?: \w+)? helps?(?: you)?"
     r"|(?:please )?(?:let me know|feel free to ask) if (?:you (?:have|need)|there)[\w '’]{0,60}"
-    r"|if you (?:have|need) (?:any|more|further)[\w ]{0,30}, (?:please )?(?:let me know|feel free to ask|just ask)"
-    r"|oi|olá|bom dia|boa (?:tarde|noite|pergunta|sorte)|ótima pergunta|claro|certo|com certeza|obrigad[oa]|de nada"
+    r"|if you (?:have|need) (?:any|more|further)[\w ]{0,30}, (?:please )?(?:let me know"
+    r"|feel free to ask|just ask)"
+    r"|oi|olá|bom dia|boa (?:tarde|noite|pergunta|sorte)|ótima pergunta|claro|certo|com certeza"
+    r"|obrigad[oa]|de nada"
     r"|desculpe|atenciosamente|espero (?:ter ajudado|que (?:isso )?ajude)|(?:fico|estou) à disposição"
-    r"|(?:se|caso) (?:precisar|precise|tiver|tenha)[\w ]{0,30}, (?:é só (?:perguntar|avisar|chamar)|me avise|estou à disposição)"
+    r"|(?:se|caso) (?:precisar|precise|tiver|tenha)[\w ]{0,30}, (?:é só (?:perguntar|avisar|chamar)"
+    r"|me avise|estou à disposição)"
     r")\b[\s,.!]*){1,4}",
     re.IGNORECASE,
 )
 _POINTS_TO_SOURCES = re.compile(
-    rf"(?:(?:this|more|further) (?:information|details?) (?:can be|is|are) (?:found|given|available) in"
-    rf"|(?:please |you can )?(?:see|refer to)|veja|consulte) {_MATERIAL}(?: for (?:more|further|additional) \w+)?\.?",
+    r"(?:(?:this|more|further) (?:information|details?) (?:can be|is|are) (?:found|given|available) in"
+    r"|(?:please |you can )?(?:see|refer to)|veja"
+    rf"|consulte) {_MATERIAL}(?: for (?:more|further|additional) \w+)?\.?",
     re.IGNORECASE,
 )
 _ABOUT_THE_ANSWER = re.compile(
-    r"(?:(?:if|se) [^,]{1,80}, )?(?:(?:unfortunately|sorry|i['’]m sorry|infelizmente|desculpe),? (?:but |mas )?)?(?:"
-    r"(?:i(?: am|['’]m| was) |it is )?(?:unable|not able|not possible|difficult) to (?:answer|determine|find|provide|say)"
-    r"|i (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|did not) (?:know|find|answer|determine|say|provide|have)"
-    rf"|{_MATERIAL} (?:(?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify|state|give|offer"
+    r"(?:(?:if|se) [^,]{1,80}, )?(?:(?:unfortunately|sorry|i['’]m sorry|infelizmente"
+    r"|desculpe),? (?:but |mas )?)?(?:"
+    r"(?:i(?: am|['’]m| was) |it is )?(?:unable|not able|not possible|difficult) to (?:answer|determine"
+    r"|find|provide|say)"
+    r"|i (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|did not) (?:know|find|answer"
+    r"|determine|say|provide|have)"
+    rf"|{_MATERIAL} (?:(?:do|does|did)(?: not|n['’]t) (?:\w+ly )?(?:provide|contain|mention|say|specify"
+    r"|state|give|offer"
     r"|include|address|discuss|answer)|(?:is|are) not (?:\w+ly )?(?:related|relevant)"
     r"|não (?:informa|menciona|diz|traz|cont[éê]m|especifica|indica|responde|fala))"
     rf"|none of {_MATERIAL}|there is (?:no|not enough) (?:\w+ )?(?:information|mention)"
@@ -55,8 +67,14 @@ _ABOUT_THE_ANSWER = re.compile(
     r"|não (?:há|tenho) (?:essa )?informaç)",
     re.IGNORECASE,
 )
+_NUMBERED_PART = re.compile(
+    r"\b(?:passages?|sources?|fontes?|trechos?|steps?|passos?) [1-9]\b(?![.,]\d)"
+    r"(?:(?:,| and|, and| e| or) [1-9]\b){0,5}",
+    re.IGNORECASE,
+)
 _GOES_ON = re.compile(
-    r"[;:—]|\b(?:but|however|although|though|because|since|so|mas|porém|embora|porque|pois|então)\b|, (?:and|e) ",
+    r"[;:—]|\b(?:but|however|although|though|because|since|so|mas|porém|embora|porque|pois|então)\b"
+    r"|, (?:and|e) ",
     re.IGNORECASE,
 )
 
@@ -86,8 +104,4 @@ def admits_ignorance(sentence: str) -> bool:
 
 def without_source_numbers(sentence: str) -> str:
     """The 2 of "passage 2" or "step 2" is no figure. Offsets hold."""
-    return re.sub(
-        rf"(?i)\b(?:passages?|sources?|fontes?|trechos?|steps?|passos?) [1-9]\b(?![.,]\d)(?:(?:,| and|, and| e| or) [1-9]\b){{0,5}}",
-        lambda found: "_" * len(found[0]),
-        sentence,
-    )
+    return _NUMBERED_PART.sub(lambda found: "_" * len(found[0]), sentence)

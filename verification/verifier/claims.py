@@ -20,20 +20,22 @@ _PIECE = re.compile(rf"(?s)\S.{{0,{_LONGEST_CLAIM}}}(?:$|(?=\s))|\S{{1,{_LONGEST
 _YES, _NO = {"yes", "sim"}, {"no", "nao"}
 _DENIAL = {"en": "It is not true that", "pt": "Não é verdade que"}
 _ANNOUNCES = re.compile(
-    r"\b(?:here(?: is| are|['’]s)|follow(?:s|ing)?|steps|below|seguem?|seguintes?|a seguir|abaixo|passos|aqui est)",
+    r"\b(?:here(?: is| are|['’]s)|follow(?:s|ing)?|steps|below|seguem?|seguintes?|a seguir|abaixo"
+    r"|passos|aqui est)",
     re.IGNORECASE,
 )
 _FRAMING_WORDS = frozenset(
     stems(
-        """here follow following steps step below answer question summary overview details note notes example main key
-        points way ways several include includes information instructions brief need general sources references
-        method option list differences value item description name type passage""",
+        """here follow following steps step below answer question summary overview details note notes
+        example main key points way ways several include includes information instructions brief need
+        general sources references method option list differences value item description name type
+        passage""",
         "en",
     )
     + stems(
-        """aqui segue seguem seguinte seguintes seguir abaixo passos passo resposta pergunta resumo detalhes
-        observação exemplo principais pontos formas inclui incluem informações instruções geral fontes referências
-        opção lista diferenças valor item descrição nome tipo""",
+        """aqui segue seguem seguinte seguintes seguir abaixo passos passo resposta pergunta resumo
+        detalhes observação exemplo principais pontos formas inclui incluem informações instruções
+        geral fontes referências opção lista diferenças valor item descrição nome tipo""",
         "pt",
     )
 )

@@ -6,7 +6,8 @@ _PRONOUN = r"it|they|he|she|ele|ela|eles|elas"
 _POINTER = rf"{_PRONOUN}|its|their|his|her|this|these|that|those|isso|isto|ess[ea]s?|est[ea]s?|seus?|suas?"
 _DETERMINER = r"the|an?|each|every|all|no|some|os?|as|uma?|cada|tod[oa]s?|nenhuma?"
 _COMMON_VERB = (
-    r"is|are|was|were|has|have|had|can|cannot|could|may|might|must|shall|should|will|would|do|does|did|\w+n['’]t"
+    r"is|are|was|were|has|have|had|can|cannot|could|may|might|must|shall|should|will|would|do|does|did"
+    r"|\w+n['’]t"
     r"|é|são|foi|foram|era|eram|será|serão|está|estão|tem|têm|teve|há|pode|podem|deve|devem|vai|vão|não"
     r"|custa|custam|inclui|incluem|fica|ficam|vale|valem|possui|oferece|cobre|dura|abre|fecha|exige|permite"
     r"|costs?|includes?|offers?|covers?|takes|opens|closes|requires?|allows?|provides?|needs?"
@@ -15,7 +16,8 @@ _VERB = re.compile(rf"\b(?:{_COMMON_VERB}|[a-z]{{3,}}ed|[a-zçã]{{3,}}(?:ou|ara
 _STARTS_WITH_PRONOUN = re.compile(rf"(?:{_PRONOUN})\b(?!['’])", re.IGNORECASE)
 _POINTS_BACK = re.compile(rf"(?:[\w ]{{1,25}}, )?(?:{_POINTER})\b", re.IGNORECASE)
 _EMPTY_IT = re.compile(
-    r"it (?:\w+ ){1,4}(?:to|that|whether|if)\b|it (?:depends|seems|appears)\b|it takes (?:an? |about|time|\d)",
+    r"it (?:\w+ ){1,4}(?:to|that|whether|if)\b|it (?:depends|seems|appears)\b"
+    r"|it takes (?:an? |about|time|\d)",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(

@@ -73,7 +73,8 @@ def read_sentences(text: str, blocks: list[Block], language: str) -> list[Senten
         for (start, end), until in zip(spans, limits, strict=False):
             reading = _row(text, block, blocks) if block.role is Role.ROW else plain(body[start:end])
             if any(char.isalnum() for char in reading):
-                sentences.append(Sentence(number, *(block.body + at for at in (start, end, until)), reading))
+                at = block.body
+                sentences.append(Sentence(number, at + start, at + end, at + until, reading))
     return sentences
 
 

@@ -12,6 +12,9 @@ _TRANSLATED_LIKENESS = 0.7
 
 def unknown_words(name: Literal, sources: Sources) -> list[str]:
     """The words of the name that no source has, in any case or number, or as initials."""
+    initials = "".join(word[0] for word in words(name.text) if word not in _CONNECTING).upper()
+    if len(initials) > 1 and initials in sources.acronyms:
+        return []
     return [
         word
         for word in words(name.text)

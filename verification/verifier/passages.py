@@ -80,6 +80,10 @@ class Sources:
         rows = ("".join(term[0] for term in stems(p.reading, p.language)) for p in self.passages)
         return frozenset(row[at : at + size] for row in rows for at in range(len(row)) for size in (2, 3, 4))
 
+    @cached_property
+    def acronyms(self) -> frozenset[str]:
+        return frozenset(found for p in self.passages for found in re.findall(r"\b[A-Z]{2,6}\b", p.reading))
+
     def rarity(self, term: str) -> float:
         return math.log(1 + len(self.passages) / max(1, len(self.postings.get(term, ()))))
 

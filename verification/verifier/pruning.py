@@ -13,7 +13,7 @@ _NUMBERED = re.compile(r"(\s*)(\d+)([.)]\s+)")
 
 
 def supported_text(answer: str, verification: Verification) -> str:
-    """The answer without its failed claims, citing only sources that support it. Empty if no claim is left."""
+    """The answer without its failed claims, citing the sources that support it. Empty if none is left."""
     claims: dict[int, list[CheckedClaim]] = defaultdict(list)
     for claim in verification.claims:
         claims[claim.sentence].append(claim)

@@ -103,6 +103,8 @@ def _holds(mention: Mention, literal: Literal, close: list[Mention]) -> bool:
 
 
 def _is_respelling(said: Literal, claimed: Literal) -> bool:
+    if isinstance(said.value, Date) and isinstance(claimed.value, Date) and "/" in said.text:
+        return bool(claimed.value.month) or supports(claimed, said)  # a model sees no March in 12/03
     if (
         said.text.lower() == claimed.text.lower()
         or not comparable(said, claimed)
