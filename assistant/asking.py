@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+import inference
 from assistant.answering.composing import compose
 from assistant.answering.gathering import gather
 from assistant.answering.recording import record_answer
@@ -32,9 +33,10 @@ def ask(
     if recalled:
         reply, language = recalled.reply, recalled.language
     else:
-        with watch.stage("retrieve"):
-            gathered = gather(viewer, standalone(question, turns), trust_threshold)
-        reply, language = compose(gathered, watch), gathered.language
+        with inference.metering():
+            with watch.stage("retrieve"):
+                gathered = gather(viewer, standalone(question, turns), trust_threshold)
+            reply, language = compose(gathered, watch), gathered.language
     reply = triage(viewer, reply, language)
     with transaction.atomic():
         answer = record_answer(viewer, question, language, reply, watch.milliseconds)

@@ -1,6 +1,7 @@
 """Adding and removing documents: what the API, the admin and the commands call."""
 
 import re
+import time
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
@@ -31,6 +32,16 @@ def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: boo
         # The row is the record: if the broker is down, the sweep queues it later.
         transaction.on_commit(lambda: process_revision.delay(revision.pk), robust=True)
     return document
+
+
+def process_now(document: Document) -> None:
+    """Runs the task here, since no worker may be running. If a worker got there first, waits for it."""
+    while document.status in PENDING:
+        for revision in document.revisions.filter(status__in=PENDING).order_by("pk"):
+            process_revision(revision.pk)
+        document.refresh_from_db()
+        if document.status in PENDING:
+            time.sleep(0.5)
 
 
 def text_upload(text: str) -> "ContentFile[bytes]":

@@ -14,6 +14,8 @@ from assistant.asking import ask
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
 from tests.fixtures import Person
+from verification.flags import Flag
+from verification.review.flagging import flag_answer
 
 # The first four signed-in people are in the document's group, and `member` asked about it. `excluded` is an
 # admin of the same site outside that group, `neighbour` another site's admin, `outsider` another
@@ -58,6 +60,9 @@ STAFF =            (302, 403, 403, 200, 200, 200, 200, 200, 403)
 STAFF_APP =        (302, 403, 403, 200, 200, 200, 200, 200, 404)
 STAFF_READS =      (302, 403, 403, 200, 200, 404, 404, 404, 404)
 STAFF_WRITES =     (302, 403, 403, 302, 302, 404, 404, 404, 404)
+STAFF_MOVED =      (302, 403, 403, 302, 302, 302, 302, 302, 403)
+SITE_STAFF_SET =   (302, 403, 403, 302, 302, 302, 404, 404, 403)
+SITE_ADMINS_SET =  (302, 403, 403, 403, 302, 302, 404, 404, 403)
 STAFF_MAY_NOT =    (302, 403, 403, 403, 403, 404, 404, 404, 404)
 ADMINS =           (302, 403, 403, 403, 200, 200, 200, 200, 403)
 ADMINS_READ =      (302, 403, 403, 404, 200, 200, 404, 404, 404)
@@ -136,13 +141,23 @@ TABLE = [
     *admin_pages("retrieval/chunk", STAFF, NOBODY, STAFF_READS, STAFF_MAY_NOT),
     Row("GET /admin/retrieval/chunk/?document__id__exact={document}", STAFF),
     *admin_pages("verification/answer", STAFF, NOBODY, STAFF_READS, STAFF_MAY_NOT),
+    Row("GET /admin/verification/review/", STAFF),
+    Row("GET /admin/verification/review/cases/", STAFF),
+    Row("POST /admin/verification/review/next/", STAFF_MOVED),
+    Row("GET /admin/verification/review/{review}/change/", STAFF_READS),
+    Row("POST /admin/verification/review/{review}/change/", STAFF_WRITES, {"action": "reject", "version": 1}),
+    Row("GET /admin/verification/reviewpolicy/", ADMINS),
+    Row("POST /admin/verification/reviewpolicy/?site={site}", SITE_ADMINS_SET, {"flagged": "hold"}),
+    Row("GET /admin/verification/threshold/", STAFF),
+    Row("POST /admin/verification/threshold/?site={site}", SITE_STAFF_SET, {"percent": "5"}),
     *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
     *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),
     *admin_pages("tenancy/group", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     *admin_pages("tenancy/apikey", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
     *admin_pages("tenancy/organization", OPERATOR, OPERATOR, OPERATOR, NOBODY),
-    *admin_pages("tenancy/site", OPERATOR, OPERATOR, OPERATOR, NOBODY),
+    *admin_pages("tenancy/site", MANAGERS, OPERATOR, MANAGERS_READ, MANAGERS_MAY_NOT),
+    Row("POST /admin/tenancy/site/{site}/change/", MANAGERS_WRITE, {"name": "Matriz", "web_search": "on"}),
     *admin_pages("tenancy/user", OPERATOR, OPERATOR, OPERATOR, NOBODY),
     Row("GET /admin/tenancy/user/{user}/password/", OPERATOR),
 ]
@@ -173,6 +188,7 @@ def ids(site, people):
         "document": document.pk,
         "chunk": document.chunks.get().pk,
         "answer": answer.pk,
+        "review": flag_answer(answer, Flag.SENT_TO_STAFF).pk,
         "conversation": answer.message.conversation_id,
     }
 

@@ -29,13 +29,8 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     now, policy = timezone.now(), policy_for(chunks[0].site_id)
     changes = []
     for chunk in chunks:
-        facts = _facts(chunk, now)
-        score = formulas.score(facts, policy)
         old_score = chunk.trust_score if chunk.trust_breakdown else None
-        chunk.trust_score, chunk.calibrated = round(score.value, 4), policy.calibrated
-        chunk.trust_inputs = asdict(facts)
-        chunk.trust_breakdown = {name: round(value, 4) for name, value in score.breakdown.items()}
-        chunk.trust_breakdown["last_calculated"] = now.isoformat()
+        score = _apply(chunk, _facts(chunk, now), policy, now)
         if old_score is None or abs(chunk.trust_score - old_score) > _SMALLEST_CHANGE:
             changes.append(
                 ScoreChange(
@@ -51,6 +46,21 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     fields = ["trust_score", "trust_breakdown", "trust_inputs", "calibrated"]
     Chunk.objects.of_tenant(chunks[0].site_id).bulk_update(chunks, fields, batch_size=100)
     ScoreChange.objects.bulk_create(changes, batch_size=1000)
+
+
+def score_in_memory(chunk: Chunk) -> None:
+    """For a passage that is never stored, such as a web result."""
+    now = timezone.now()
+    _apply(chunk, _facts(chunk, now), policy_for(chunk.site_id), now)
+
+
+def _apply(chunk: Chunk, facts: Facts, policy: Policy, now: datetime) -> formulas.Score:
+    score = formulas.score(facts, policy)
+    chunk.trust_score, chunk.calibrated = round(score.value, 4), policy.calibrated
+    chunk.trust_inputs = asdict(facts)
+    chunk.trust_breakdown = {name: round(value, 4) for name, value in score.breakdown.items()}
+    chunk.trust_breakdown["last_calculated"] = now.isoformat()
+    return score
 
 
 def explanation(chunk: Chunk) -> dict[str, str]:

@@ -1,17 +1,67 @@
-"""Retrieval for a question."""
+"""Retrieval for a question, tier by tier."""
 
-from assistant.answering.quoting import quote
+from dataclasses import replace
+from functools import partial
+
+from django.conf import settings
+
 from assistant.answering.reply import Gathered, Source
-from retrieval.search.hybrid import Filters, find
+from assistant.quoting.assessment import ANSWERED_FROM, Assessment, assess
+from assistant.quoting.excerpts import as_draft
+from assistant.third_tier.retrying import Outcome, try_harder
+from assistant.third_tier.rewriting import without_courtesies
+from assistant.third_tier.web import find_on_web
+from retrieval.search.compression import compressed
+from retrieval.search.hybrid import Filters, Found, find
 from retrieval.search.query import parse_query
+from tenancy.models import Site
 from tenancy.viewer import Viewer
 
-_PASSAGES = 6
+PASSAGES = 4
 
 
-def gather(viewer: Viewer, question: str, trust_threshold: float) -> Gathered:
-    query = parse_query(question)
-    found = find(viewer, query, _PASSAGES, Filters(trust_threshold))
-    quoted = quote(found)
-    passages = [Source(hit, hit.chunk.text) for hit in found.hits]
-    return Gathered(question, query.language, passages, quoted.confidence if quoted else 0, quoted)
+def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_model: bool = True) -> Gathered:
+    look_up = partial(_look_up, viewer, trust_threshold)
+    first = look_up(without_courtesies(question))
+    outcome = try_harder(first, look_up, may_use_model) if settings.LASTRO_THIRD_TIER else Outcome([first])
+    if outcome.confidence < ANSWERED_FROM and _searches_web(viewer):
+        outside = _on_web(viewer, first.found, trust_threshold)
+        outcome = Outcome([outside]) if outside.confidence >= ANSWERED_FROM else outcome
+    return _gathered(question, first.found.query.language, outcome)
+
+
+def find_passages(viewer: Viewer, question: str, trust_threshold: float = 0) -> Found:
+    return find(viewer, parse_query(question), PASSAGES, Filters(trust_threshold))
+
+
+def _look_up(viewer: Viewer, trust_threshold: float, question: str) -> Assessment:
+    return assess(find_passages(viewer, question, trust_threshold))
+
+
+def _searches_web(viewer: Viewer) -> bool:
+    return (
+        bool(settings.LASTRO_SEARXNG_URL) and Site.objects.filter(pk=viewer.site_id, web_search=True).exists()
+    )
+
+
+def _on_web(viewer: Viewer, found: Found, trust_threshold: float) -> Assessment:
+    outside = find_on_web(viewer.site_id, found.query)
+    return assess(
+        replace(outside, hits=[hit for hit in outside.hits if hit.chunk.trust_score >= trust_threshold])
+    )
+
+
+def _gathered(question: str, language: str, outcome: Outcome) -> Gathered:
+    # Each part's best passage comes before any part's second.
+    ranked = [
+        (place, Source(hit, text))
+        for part in outcome.parts
+        for place, (hit, text) in enumerate(zip(part.found.hits, compressed(part.found), strict=True))
+        if not hit.aside
+    ]
+    passages: dict[tuple[str, int], Source] = {}
+    for _, source in sorted(ranked, key=lambda pair: pair[0]):
+        passages.setdefault((source.hit.chunk.document.external_id, source.hit.chunk.position), source)
+    excerpts = [excerpt for part in outcome.parts for excerpt in part.excerpts]
+    quoted = as_draft(excerpts, outcome.confidence) if outcome.confidence >= ANSWERED_FROM else None
+    return Gathered(question, language, list(passages.values()), outcome.confidence, quoted, outcome.missing)

@@ -13,6 +13,7 @@ class Hit:
     whole_cosine: float
     sentence_cosines: list[float]
     bm25: float
+    aside: bool = False  # the query singles out other documents
     fused: float = 0
     logit: float = 0  # the reranker's
     relevance: float = 0

@@ -47,6 +47,13 @@ def rerank(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
         share = 0.5 if hit.fused > 0.8 else 0.9 if hit.fused < 0.3 else 0.7
         hit.logit = logit
         hit.relevance = share / (1 + math.exp(-logit / _LOGIT_SCALE)) + (1 - share) * hit.fused
+    # Near-identical documents fool the models, so those that the query singles out always come first.
+    named, aside = [hit for hit in hits if not hit.aside], [hit for hit in hits if hit.aside]
+    if named and aside:
+        for hit in named:
+            hit.relevance = (1 + hit.relevance) / 2
+        for hit in aside:
+            hit.relevance *= max(each.rank_score for each in named)
 
 
 def sentence_scores(query: Query, hit: Hit, matches: KeywordMatches) -> np.ndarray:

@@ -9,6 +9,7 @@ from retrieval.text.words import content_words, fold, stem
 
 _LONGEST_TERM = 64
 _JOINED = re.compile(r"[a-z0-9]+(?:(?:[-./_]|(?<=\d),(?=\d))[a-z0-9]+)*")
+_SPACED_CODE = re.compile(r"\b(?!USD|BRL|EUR|GBP)([A-Z]{2,5}) (?!(?:19|20)\d\d\b)(?=\d{3,}(?![.,]?\d))")
 _DASH = re.compile(r"[\u2010-\u2013]")
 
 
@@ -22,8 +23,25 @@ class Keyword:
 
 def codes(text: str) -> list[str]:
     """What has a digit in it, without its punctuation: `PPR-9087` and `ppr9087` are one code."""
-    found = _JOINED.findall(_DASH.sub("-", fold(text)))
-    return [re.sub(r"[\W_]", "", token) for token in found if any(map(str.isdigit, token))]
+    return [_bare(token) for token in _tokens(text) if any(map(str.isdigit, token))]
+
+
+def identifiers(text: str) -> list[str]:
+    """The codes that name one thing, such as a contract or a company: not an amount, a date or "CO2"."""
+    return [_bare(token) for token in _tokens(text) if _is_identifier(token)]
+
+
+def _tokens(text: str) -> list[str]:
+    return _JOINED.findall(_DASH.sub("-", fold(_SPACED_CODE.sub(r"\1-", text))))
+
+
+def _bare(token: str) -> str:
+    return re.sub(r"[\W_]", "", token)
+
+
+def _is_identifier(token: str) -> bool:
+    digits = sum(map(str.isdigit, token))
+    return digits >= 3 if token[0].isalpha() else digits >= 9 and not token.endswith("000")
 
 
 def index_terms(text: str, language: str) -> Counter[str]:

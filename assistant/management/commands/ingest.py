@@ -1,4 +1,3 @@
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +9,10 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from assistant.api.documents import Description, DocumentSerializer
-from assistant.ingestion import submit
+from assistant.ingestion import process_now, submit
 from assistant.management.site_command import SiteCommand, validated
-from assistant.tasks import process_revision
 from retrieval.documents import Declared
-from retrieval.models import PENDING, Document, Status
+from retrieval.models import Status
 from retrieval.readers import READERS
 from tenancy.viewer import Viewer
 
@@ -48,7 +46,7 @@ class Command(SiteCommand):
                 self.stderr.write(f"{path}: {getattr(error, 'strerror', None) or error}")
                 continue
             unchanged = document.status == Status.READY
-            _process(document)
+            process_now(document)
             documents.append(document)
             outcomes["unchanged" if unchanged else document.status] += 1
             if document.error:
@@ -63,16 +61,6 @@ class Command(SiteCommand):
             )
         if outcomes["failed"]:
             raise CommandError("Some files could not be read.")
-
-
-def _process(document: Document) -> None:
-    """Runs the task here, since no worker may be running. If a worker got there first, waits for it."""
-    while document.status in PENDING:
-        for revision in document.revisions.filter(status__in=PENDING).order_by("pk"):
-            process_revision(revision.pk)
-        document.refresh_from_db()
-        if document.status in PENDING:
-            time.sleep(0.5)
 
 
 def _files(paths: list[Path]) -> Iterator[Path]:

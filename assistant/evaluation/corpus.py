@@ -1,0 +1,66 @@
+"""Measuring search and answers on a corpus set, through the functions that serve users."""
+
+import random
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from assistant.evaluation.answers import evaluate_answers, format_answers
+from assistant.evaluation.rankings import evaluate_rankings, format_rankings
+from assistant.evaluation.scratch import remembering, scratch_site
+from assistant.evaluation.sets import CorpusSet, Row
+
+_FAILURES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    limit: int | None = None
+    baseline_limit: int | None = None
+    only: str | None = None  # "search" or "answers"
+    keep: bool = False
+    reuse_scores: bool = False
+
+
+def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
+    questions = sample(corpus_set.questions, options.limit)
+    report: dict[str, Any] = {
+        "set": corpus_set.name,
+        "documents": len(corpus_set.corpus),
+        "questions": len(questions),
+    }
+    with (
+        scratch_site(corpus_set, options.keep) as viewer,
+        remembering() if options.reuse_scores else nullcontext(),
+    ):
+        if options.only != "answers":
+            report["search"] = evaluate_rankings(viewer, questions, options.baseline_limit)
+        if options.only != "search":
+            report["answers"] = evaluate_answers(viewer, questions)
+    if options.reuse_scores:
+        for measured in [*report.get("search", {}).values(), report.get("answers") or {"time": None}]:
+            measured["time"] = None
+    return report
+
+
+def sample(rows: list[Row], limit: int | None) -> list[Row]:
+    """In an order that is random, and the same on every run."""
+    return random.Random(0).sample(rows, len(rows))[:limit]
+
+
+def format_report(report: dict[str, Any]) -> str:
+    sections = [f"{report['set']}: {report['documents']} documents, {report['questions']} questions"]
+    failures = []
+    if report.get("search"):
+        sections.append(format_rankings(report["search"]))
+        failures += report["search"]["Lastro"]["failures"]
+    if report.get("answers"):
+        sections.append(format_answers(report["answers"]))
+        failures += report["answers"]["failures"]
+    if failures:
+        lines = [
+            f"- {each['id']} ({each['failure']}): {each['question']} -> {each['got']!r:.200}"
+            for each in failures
+        ]
+        sections.append("\n".join([f"Failures ({len(lines)}; --json lists all)", *lines[:_FAILURES_SHOWN]]))
+    return "\n\n".join(sections)

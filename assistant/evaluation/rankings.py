@@ -1,0 +1,74 @@
+"""Whether search finds the right documents, beside the plain baselines."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tqdm import tqdm
+
+from assistant.answering.reply import Turn
+from assistant.dialogue import standalone
+from assistant.evaluation import baselines, figures
+from assistant.evaluation.grading import hit_at, ndcg_at
+from assistant.evaluation.sets import Row
+from assistant.searching import search
+from tenancy.viewer import Viewer
+
+Ranker = Callable[[Row], list[str]]
+
+
+def history_of(row: Row) -> list[Turn]:
+    return [Turn(turn["role"], turn["text"]) for turn in row.get("history") or []]
+
+
+def evaluate_rankings(viewer: Viewer, questions: Sequence[Row], baseline_limit: int | None) -> dict[str, Any]:
+    rows = [row for row in questions if row["relevant"] and row["kind"] in ("answerable", "conflict")]
+    if not rows:
+        return {}
+
+    def searched(text: str) -> list[str]:
+        return baselines.documents_of([hit.chunk for hit in search(viewer, text).results])
+
+    methods = {"Lastro": _measure(rows, lambda row: searched(standalone(row["question"], history_of(row))))}
+    if any(row.get("history") for row in rows):
+        methods["Last turn alone"] = _measure(rows, lambda row: searched(row["question"]))
+    methods["BM25 alone"] = _measure(rows, lambda row: baselines.bm25_alone(viewer, row["question"]))
+    if baseline_limit != 0:
+        methods["Hybrid and rerank"] = _measure(
+            rows[:baseline_limit], lambda row: baselines.hybrid_and_rerank(viewer, row["question"])
+        )
+    return methods
+
+
+def _measure(rows: Sequence[Row], rank: Ranker) -> dict[str, Any]:
+    ranked, durations = [], []
+    for row in tqdm(rows, desc="Searching", unit="question", disable=None, leave=False):
+        started = time.perf_counter()
+        ranked.append((rank(row), row))
+        durations.append(time.perf_counter() - started)
+    return {
+        **{
+            f"hit@{k}": figures.share(hit_at(found, row["relevant"], k) for found, row in ranked)
+            for k in (1, 5)
+        },
+        "nDCG@10": figures.mean(ndcg_at(found, row["relevant"], 10) for found, row in ranked),
+        "time": figures.seconds(durations),
+        "failures": [
+            {
+                "id": row["id"],
+                "failure": "not in the first five",
+                "question": row["question"],
+                "got": found[:5],
+            }
+            for found, row in ranked
+            if not hit_at(found, row["relevant"], 5)
+        ],
+    }
+
+
+def format_rankings(methods: dict[str, Any]) -> str:
+    columns = ["hit@1", "hit@5", "nDCG@10", "time"]
+    rows = [
+        [name, *(figures.shown(measured[column]) for column in columns)] for name, measured in methods.items()
+    ]
+    return figures.table([["Search", *columns], *rows])

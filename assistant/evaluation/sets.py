@@ -1,0 +1,68 @@
+"""Reading an evaluation folder, and telling its kind from its files and their fields."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from retrieval.readers.base import Unreadable, decode
+
+Row = dict[str, Any]
+
+
+class BadSet(Exception):
+    """The folder is not in the format of docs/evaluation.md."""
+
+
+@dataclass(frozen=True)
+class CorpusSet:
+    name: str
+    corpus: list[Row]
+    questions: list[Row]
+    links: list[Row]
+
+
+def read_corpus_set(folder: Path) -> CorpusSet:
+    corpus = read_rows(folder / "corpus.jsonl", id=(str, int), text=str)
+    questions_file, links_file = folder / "questions.jsonl", folder / "links.jsonl"
+    if not (questions_file.exists() or links_file.exists()):
+        raise BadSet(f"{folder} has a corpus but no questions.jsonl.")
+    questions = read_rows(questions_file, question=str) if questions_file.exists() else []
+    links = read_rows(links_file, a=(str, int), b=(str, int), relation=str) if links_file.exists() else []
+    ids = {row["id"] for row in corpus}
+    if len(ids) < len(corpus):
+        raise BadSet(f"{folder / 'corpus.jsonl'}: two documents have the same id.")
+    for row in questions:
+        for name in ("relevant", "answers", "wrong_answers"):
+            given = row.get(name) or []
+            row[name] = [str(each) for each in (given if isinstance(given, list) else [given])]
+        row["kind"] = row.get("kind") or ("answerable" if row["relevant"] or row["answers"] else "absent")
+        if unknown := set(row["relevant"]) - ids:
+            raise BadSet(
+                f"{questions_file}: question {row['id']} names {min(unknown)}, which the corpus lacks."
+            )
+    return CorpusSet(folder.resolve().name, corpus, questions, links)
+
+
+def read_rows(path: Path, **required: type | tuple[type, ...]) -> list[Row]:
+    try:
+        lines = decode(path.read_bytes()).split("\n")
+    except (OSError, Unreadable) as error:
+        raise BadSet(f"{path}: {getattr(error, 'strerror', error)}") from error
+    rows = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except ValueError as error:
+            raise BadSet(f"{path}, line {number}: this is not JSON ({error}).") from error
+        for name, kind in required.items():
+            if not isinstance(row, dict) or not isinstance(row.get(name), kind):
+                raise BadSet(f"{path}, line {number}: `{name}` is missing or of the wrong type.")
+        if not isinstance(row, dict):
+            raise BadSet(f"{path}, line {number}: this is not a JSON object.")
+        rows.append(row | {"id": str(row.get("id", number))})
+    if not rows:
+        raise BadSet(f"{path} is empty.")
+    return rows

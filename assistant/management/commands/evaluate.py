@@ -1,0 +1,61 @@
+import json
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from assistant.evaluation import corpus, routing, verification
+from assistant.evaluation.scratch import remembering
+from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows
+from inference import InferenceError
+
+Report = dict[str, Any]
+
+
+class Command(BaseCommand):
+    help = "Measures quality on a folder of labelled questions or cases, beside plain baselines."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR")
+        parser.add_argument("--limit", type=int, help="a sample of this many, the same on every run")
+        parser.add_argument("--baseline-limit", type=int, help="run the slow baseline on only this many")
+        parser.add_argument("--only", choices=["search", "answers"], help="one part of a corpus set")
+        parser.add_argument("--keep", action="store_true", help="keep the scratch site for the next run")
+        parser.add_argument(
+            "--reuse-scores",
+            action="store_true",
+            help="reuse the models' scores too; times then mean nothing",
+        )
+        parser.add_argument(
+            "--json", action="store_true", help="print the report, with every failure, as JSON"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["limit"] is not None and options["limit"] < 1:
+            raise CommandError("--limit must be at least 1.")
+        try:
+            report, formatted = _evaluate(options["folder"], options)
+        except (BadSet, InferenceError) as error:
+            raise CommandError(error) from error
+        self.stdout.write(
+            json.dumps(report, ensure_ascii=False, indent=2) if options["json"] else formatted(report)
+        )
+
+
+def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[Report], str]]:
+    if (folder / "corpus.jsonl").exists():
+        chosen = corpus.Options(**{name: options[name] for name in corpus.Options.__dataclass_fields__})
+        return corpus.evaluate_corpus(read_corpus_set(folder), chosen), corpus.format_report
+    if not (folder / "cases.jsonl").exists():
+        raise BadSet(f"{folder} has neither corpus.jsonl nor cases.jsonl.")
+    cases, limit = read_rows(folder / "cases.jsonl"), options["limit"]
+    with remembering() if options["reuse_scores"] else nullcontext():
+        if "sources" in cases[0]:
+            return verification.evaluate_verification(
+                cases, limit=limit, progress=True
+            ), verification.format_report
+        if "route" in cases[0]:
+            return routing.evaluate_routing(corpus.sample(cases, limit)), routing.format_report
+    raise BadSet(f"The fields of {folder / 'cases.jsonl'} match no kind of set: {', '.join(cases[0])}.")

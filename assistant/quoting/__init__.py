@@ -1,0 +1,1 @@
+"""Answers made of the sources' own sentences: which sentences, with what context, and whether at all."""

@@ -1,0 +1,1 @@
+"""What is tried when the first search leaves a question in doubt."""

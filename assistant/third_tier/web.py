@@ -1,0 +1,52 @@
+"""Web results as passages. They are `external` sources, scored as such, and are never stored as documents."""
+
+from django.utils import timezone
+
+import inference
+from retrieval.chunking import cut_into_pieces
+from retrieval.indexing import new_chunk, texts_to_embed
+from retrieval.models import Channel, Document, SourceType
+from retrieval.readers.base import Block
+from retrieval.search import ranking
+from retrieval.search.hits import Hit
+from retrieval.search.hybrid import Found
+from retrieval.search.keyword import KeywordMatches
+from retrieval.search.query import Query
+from retrieval.web import WebResult, search_web
+from trust.scoring import score_in_memory
+
+_RESULTS = 5
+
+
+def find_on_web(site_id: int, query: Query) -> Found:
+    hits = [
+        hit
+        for result in search_web(query.text, query.language)[:_RESULTS]
+        if (hit := _hit(site_id, query, result))
+    ]
+    having = {
+        keyword.text: sum(bool(keyword.terms & hit.terms) for hit in hits) for keyword in query.keywords
+    }
+    # Every result has the query's rarest words, so they are weighed as if among many other pages.
+    matches = KeywordMatches({}, {word: count for word, count in having.items() if count}, 100)
+    ranking.fuse(query, hits, matches)
+    ranking.rerank(query, hits, matches)
+    return Found(query, sorted(hits, key=lambda hit: -hit.rank_score), matches)
+
+
+def _hit(site_id: int, query: Query, result: WebResult) -> Hit | None:
+    if not (piece := next(cut_into_pieces([Block(result.text, location={"url": result.url})]), None)):
+        return None
+    document = Document(
+        site_id=site_id,
+        external_id=result.url[:500],
+        title=result.title[:500],
+        source_type=SourceType.EXTERNAL,
+        channel=Channel.WEBSITE,
+        published_at=result.published_at,
+        uploaded_at=timezone.now(),
+    )
+    chunk = new_chunk(document, 0, piece)
+    score_in_memory(chunk)
+    whole, *sentences = map(float, inference.embed(texts_to_embed(chunk), query.space.model) @ query.vector)
+    return Hit(chunk, whole, sentences, bm25=0)

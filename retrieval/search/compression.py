@@ -1,0 +1,29 @@
+"""Shortening passages for a language model, when there are many or weak ones."""
+
+from statistics import fmean
+
+import numpy as np
+
+from retrieval.search.hits import Hit
+from retrieval.search.hybrid import Found
+from retrieval.search.ranking import sentence_scores
+
+_FEW, _RELEVANT = 4, 0.5
+_SENTENCES, _SENTENCES_IF_FACTUAL = 12, 18
+_FIGURE_BONUS = 0.03
+
+
+def compressed(found: Found) -> list[str]:
+    """Each hit's text: whole, or its likeliest sentences in their order."""
+    if len(found.hits) <= _FEW and fmean([hit.relevance for hit in found.hits] or [1]) > _RELEVANT:
+        return [hit.chunk.text for hit in found.hits]
+    return [_shortened(found, hit) for hit in found.hits]
+
+
+def _shortened(found: Found, hit: Hit) -> str:
+    limit = _SENTENCES_IF_FACTUAL if found.query.intent.factual else _SENTENCES
+    if len(hit.sentence_texts) <= limit:
+        return hit.chunk.text
+    has_figure = np.array([any(map(str.isdigit, text)) for text in hit.sentence_texts])
+    scores = sentence_scores(found.query, hit, found.matches) + _FIGURE_BONUS * has_figure
+    return "\n".join(hit.sentence_texts[number] for number in sorted(np.argsort(-scores)[:limit]))

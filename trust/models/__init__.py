@@ -1,0 +1,3 @@
+from trust.models.history import ScoreChange
+
+__all__ = ["ScoreChange"]
