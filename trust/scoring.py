@@ -1,8 +1,9 @@
 """Scoring stored chunks."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -15,10 +16,30 @@ from trust.models import ScoreChange
 from trust.policy import DEFAULT_TOPIC, Policy
 
 _SMALLEST_CHANGE = 0.0005
+_CHUNKS_AT_ONCE = 200
+
+# Each reads one kind of evidence on stored chunks of one site: chunk id -> fields of `Facts`.
+# A chunk that it leaves out keeps the document's facts and the defaults.
+Gatherer = Callable[[Sequence[Chunk]], Mapping[int, Mapping[str, Any]]]
+GATHERERS: list[Gatherer] = []
 
 
 def policy_for(site_id: int) -> Policy:
     return Policy()
+
+
+def rescore(site_id: int, chunk_ids: Iterable[int], reason: str) -> None:
+    """Save the evidence first. It is read under the chunks' locks, so the last to score has seen it all."""
+    ids = sorted(set(chunk_ids))
+    for start in range(0, len(ids), _CHUNKS_AT_ONCE):
+        with transaction.atomic():
+            score_chunks(lock_chunks(site_id, ids[start : start + _CHUNKS_AT_ONCE]), reason)
+
+
+def lock_chunks(site_id: int, chunk_ids: Iterable[int]) -> list[Chunk]:
+    """In id order, against deadlocks; and weakly enough that rows pointing to them can still be added."""
+    chunks = Chunk.objects.of_tenant(site_id).filter(pk__in=chunk_ids).select_related("document")
+    return list(chunks.select_for_update(of=["self"], no_key=True).order_by("pk"))
 
 
 @transaction.atomic
@@ -27,10 +48,12 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     if not chunks:
         return
     now, policy = timezone.now(), policy_for(chunks[0].site_id)
+    gathered = [gather(chunks) for gather in GATHERERS]
     changes = []
     for chunk in chunks:
+        evidence = {name: value for found in gathered for name, value in found.get(chunk.pk, {}).items()}
         old_score = chunk.trust_score if chunk.trust_breakdown else None
-        score = _apply(chunk, _facts(chunk, now), policy, now)
+        score = _apply(chunk, replace(_facts(chunk, now), **evidence), policy, now)
         if old_score is None or abs(chunk.trust_score - old_score) > _SMALLEST_CHANGE:
             changes.append(
                 ScoreChange(
