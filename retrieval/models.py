@@ -127,6 +127,8 @@ class Chunk(SiteModel):
     trust_breakdown = models.JSONField(default=dict)
     trust_inputs = models.JSONField(default=dict)
     calibrated = models.BooleanField(default=False)
+    # Sentences that are no longer cited as current: their numbers, by reason. See `retrieval.retiring`.
+    retired_sentences = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["document_id", "position", "id"]
@@ -144,6 +146,19 @@ class Chunk(SiteModel):
     @cached_property
     def sentences(self) -> list[Sentence]:
         return [Sentence(**span) for span in self.sentence_spans]
+
+    @property
+    def retired(self) -> set[int]:
+        return {number for numbers in self.retired_sentences.values() for number in numbers}
+
+    @property
+    def current_text(self) -> str:
+        """What an answer may rest on: the text less its retired sentences."""
+        text = self.text
+        for number in sorted(self.retired, reverse=True):
+            sentence = self.sentences[number]
+            text = f"{text[: sentence.start].rstrip()}\n{text[sentence.end :].lstrip()}"
+        return text.strip()
 
     @property
     def context(self) -> str:

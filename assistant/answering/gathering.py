@@ -57,7 +57,7 @@ def _gathered(question: str, language: str, outcome: Outcome) -> Gathered:
         (place, Source(hit, text))
         for part in outcome.parts
         for place, (hit, text) in enumerate(zip(part.found.hits, compressed(part.found), strict=True))
-        if not hit.aside
+        if text and not hit.aside
     ]
     passages: dict[tuple[str, int], Source] = {}
     for _, source in sorted(ranked, key=lambda pair: pair[0]):

@@ -39,7 +39,7 @@ def candidates(found: Found) -> list[Candidate]:
     guesses: dict[str, tuple[float, Hit, int]] = {}
     for hit in sorted(on_subject, key=lambda hit: -hit.relevance)[:PASSAGES]:
         for number, score in enumerate(sentence_scores(found.query, hit, found.matches)):
-            if _states_something(hit, number):
+            if _states_something(hit, number) and number not in hit.chunk.retired:
                 # Overlapping chunks share sentences.
                 guesses.setdefault(in_context(hit, number), (score + 0.3 * hit.relevance, hit, number))
     best = sorted(guesses, key=lambda text: -guesses[text][0])[:SENTENCES]

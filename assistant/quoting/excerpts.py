@@ -53,7 +53,7 @@ def with_context(hit: Hit, number: int) -> set[int]:
     opens_list = hit.sentence_texts[number].endswith(":")
     if opens_list and number + 1 < len(hit.sentence_texts):
         numbers.add(number + 1)
-    return numbers | _list_around(hit, number + 1 if opens_list else number)
+    return (numbers | _list_around(hit, number + 1 if opens_list else number)) - hit.chunk.retired
 
 
 def _list_around(hit: Hit, number: int) -> set[int]:
@@ -84,7 +84,7 @@ def as_draft(excerpts: Sequence[Excerpt], confidence: float) -> Draft:
         chunk = excerpt.hit.chunk
         key = chunk.pk or id(chunk)  # a web result is not stored
         above = [heading for heading in chunk.headings if heading not in excerpt.hit.sentence_texts]
-        sources.setdefault(key, Source(excerpt.hit, "\n".join([*above, chunk.text])))
+        sources.setdefault(key, Source(excerpt.hit, "\n".join([*above, chunk.current_text])))
         paragraphs.append(_marked(excerpt, list(sources).index(key) + 1))
     return Draft("\n\n".join(dict.fromkeys(paragraphs)), list(sources.values()), confidence)
 

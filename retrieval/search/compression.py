@@ -16,14 +16,15 @@ _FIGURE_BONUS = 0.03
 def compressed(found: Found) -> list[str]:
     """Each hit's text: whole, or its likeliest sentences in their order."""
     if len(found.hits) <= _FEW and fmean([hit.relevance for hit in found.hits] or [1]) > _RELEVANT:
-        return [hit.chunk.text for hit in found.hits]
+        return [hit.chunk.current_text for hit in found.hits]
     return [_shortened(found, hit) for hit in found.hits]
 
 
 def _shortened(found: Found, hit: Hit) -> str:
     limit = _SENTENCES_IF_FACTUAL if found.query.intent.factual else _SENTENCES
     if len(hit.sentence_texts) <= limit:
-        return hit.chunk.text
+        return hit.chunk.current_text
     has_figure = np.array([any(map(str.isdigit, text)) for text in hit.sentence_texts])
     scores = sentence_scores(found.query, hit, found.matches) + _FIGURE_BONUS * has_figure
-    return "\n".join(hit.sentence_texts[number] for number in sorted(np.argsort(-scores)[:limit]))
+    kept = set(np.argsort(-scores)[:limit]) - hit.chunk.retired
+    return "\n".join(hit.sentence_texts[number] for number in sorted(kept))

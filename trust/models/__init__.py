@@ -1,3 +1,4 @@
 from trust.models.history import ScoreChange
+from trust.models.links import Link, PendingLink, Relation, Resolution
 
-__all__ = ["ScoreChange"]
+__all__ = ["Link", "PendingLink", "Relation", "Resolution", "ScoreChange"]

@@ -87,6 +87,7 @@ class Citation(SiteModel):
     class Use(models.TextChoices):
         CITED = "cited"
         NEAREST = "nearest"  # offered with "I don't know"
+        CONFLICTING = "conflicting"  # the other side of a conflict: shown beside the answer, not in it
         CONSULTED = "consulted"  # not shown, but it limits who may see the answer
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="citations")
