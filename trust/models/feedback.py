@@ -1,0 +1,82 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from retrieval.models import Chunk, readable_by
+from tenancy.models import User
+from tenancy.scoping import SiteModel
+from tenancy.viewer import Viewer
+
+
+class Signal(SiteModel):
+    """What one person says of a chunk. Saying it again renews it, and counts once."""
+
+    class Kind(models.TextChoices):
+        VALIDATION = "validation", _("validated")
+        CORRECTION = "correction", _("corrected")
+        USED_IN_DECISION = "used_in_decision", _("used in a decision")
+        IGNORED = "ignored", _("not useful")
+
+    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="signals", db_index=False)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=20, choices=Kind)
+    by_expert = models.BooleanField(default=False)
+    # As they stood before it was first given: a verdict can't be used to predict itself.
+    score_before = models.FloatField()
+    breakdown_before = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    renewed_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["chunk", "user", "kind"], name="one_standing_signal")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {self.chunk_id}"
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        return readable_by(viewer, "chunk__")
+
+
+class Correction(SiteModel):
+    """A text that takes the place of part of a chunk. Once it applies, it is a chunk of the same document."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("waiting")
+        APPLIED = "applied", _("applied")
+        REPLACED = "replaced", _("replaced by a later one")
+        REJECTED = "rejected", _("rejected")
+
+    original = models.ForeignKey(Chunk, models.CASCADE, related_name="corrections")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("by"))
+    text = models.TextField(_("text"))
+    sentences = models.JSONField(help_text=_("The numbers of the original's sentences that it replaces."))
+    status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.PENDING)
+    corrected = models.OneToOneField(Chunk, models.CASCADE, null=True, related_name="born_of")
+    offset = models.FloatField(null=True, help_text=_("What starts the corrected chunk at 0.9."))
+    created_at = models.DateTimeField(_("date"), auto_now_add=True)
+    decided_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("correction")
+        verbose_name_plural = _("corrections")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["original", "user"], condition=Q(status="pending"), name="one_waiting_correction"
+            ),
+            models.CheckConstraint(
+                condition=Q(status__in=["pending", "rejected"], corrected=None)
+                | Q(status__in=["applied", "replaced"], corrected__isnull=False),
+                name="correction_has_chunk",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.text[:80]
+
+    @classmethod
+    def visible_to(cls, viewer: Viewer) -> Q:
+        return readable_by(viewer, "original__")
