@@ -1,7 +1,9 @@
 import uuid
 from functools import cached_property
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -44,7 +46,29 @@ def readable_by(viewer: Viewer, path: str = "") -> Q:
     return Q(**{f"{path}groups": []}) | Q(**{f"{path}groups__overlap": list(viewer.groups)})
 
 
-class Document(SiteModel):
+class Maskable(SiteModel):
+    """A row that `retrieval.masking` can copy for a viewer. The copy is neither stored nor read again."""
+
+    masked = False
+    partial = False  # masked because the viewer has only partial access
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self._refuse_if_masked()
+        super().save(*args, **kwargs)
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self._refuse_if_masked()
+        super().refresh_from_db(*args, **kwargs)
+
+    def _refuse_if_masked(self) -> None:
+        if self.masked:
+            raise TypeError("A masked copy is read-only.")
+
+
+class Document(Maskable):
     """Its description is that of the version that answers; its status is that of the newest version."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -58,6 +82,9 @@ class Document(SiteModel):
     groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     vouched = models.BooleanField(default=False, help_text=_("Added by an expert, by staff or by a sync."))
+    sender_verified = models.BooleanField(
+        default=True, db_default=True, help_text=_("False if a message's own authentication results failed.")
+    )
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True)
     uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -106,7 +133,7 @@ class Revision(SiteModel):
         return readable_by(viewer, "document__") & Q(status=Status.READY)
 
 
-class Chunk(SiteModel):
+class Chunk(Maskable):
     document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
     position = models.PositiveIntegerField()
     text = models.TextField()
@@ -213,3 +240,30 @@ class Posting(SiteModel):
 
     def __str__(self) -> str:
         return self.term
+
+
+class MaskedIndex(SiteModel):
+    """A chunk's keywords once it is masked. Viewers with partial access search these, never its postings."""
+
+    chunk = models.OneToOneField(Chunk, models.CASCADE, primary_key=True, related_name="masked_index")
+    space = models.ForeignKey(VectorSpace, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, help_text=_("Of the masked text."))
+    terms = models.JSONField()
+    term_count = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [GinIndex(fields=["terms"], name="masked_terms")]
+
+    def __str__(self) -> str:
+        return str(self.chunk_id)
+
+
+class MaskedEmbedding(SiteModel):
+    """As `Embedding`, from the masked text."""
+
+    index = models.ForeignKey(MaskedIndex, models.CASCADE, related_name="embeddings")
+    sentence = models.SmallIntegerField()
+    vector = HalfVectorField()
+
+    def __str__(self) -> str:
+        return f"{self.index_id}:{self.sentence}"

@@ -1,20 +1,29 @@
 from trust.models.feedback import Correction, Signal
 from trust.models.history import ScoreChange
 from trust.models.links import Link, PendingLink, Relation, Resolution
+from trust.models.organization import ChangedInput, Concept, MailDomain, Ontology, Person, Term
+from trust.models.outbox import GraphChange
 from trust.models.tuning import Rescoring, TrustCalibration, TrustSettings
 from trust.models.usage import Engagement, Usage
 
 __all__ = [
+    "ChangedInput",
+    "Concept",
     "Correction",
     "Engagement",
+    "GraphChange",
+    "Link",
+    "MailDomain",
+    "Ontology",
+    "PendingLink",
+    "Person",
+    "Relation",
     "Rescoring",
+    "Resolution",
+    "ScoreChange",
     "Signal",
+    "Term",
     "TrustCalibration",
     "TrustSettings",
     "Usage",
-    "Link",
-    "PendingLink",
-    "Relation",
-    "Resolution",
-    "ScoreChange",
 ]
