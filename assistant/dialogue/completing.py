@@ -133,6 +133,8 @@ def _refers_back(every: list[Token], index: int, text: str) -> bool:
         return False
     if earlier and word in ("its", "their", "his", "her"):
         return False
+    if word in ("that", "this") and not index:
+        return False  # "That is fine." is a remark
     if word == "it":
         return not has(_EMPTY_IT, plain(text))
     if word == "there":
