@@ -15,6 +15,7 @@ from assistant.conversations import add_exchange, turns_of
 from assistant.dialogue import recall, route_of, standalone
 from assistant.models import Conversation
 from tenancy.viewer import Viewer
+from trust.usage import record_follow_up, record_shown
 from verification.models import Answer
 
 
@@ -30,12 +31,14 @@ def ask(
     turns = turns_of(conversation) if conversation else history
     with watch.stage("route"):
         recalled = recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None
+    follows_up = False
     if recalled:
         reply, language = recalled.reply, recalled.language
     else:
         with inference.metering():
             with watch.stage("retrieve"):
-                gathered = gather(viewer, standalone(question, turns), trust_threshold)
+                completed = standalone(question, turns)
+                follows_up, gathered = completed != question, gather(viewer, completed, trust_threshold)
             reply, language = compose(gathered, watch), gathered.language
     reply = triage(viewer, reply, language)
     with transaction.atomic():
@@ -43,4 +46,8 @@ def ask(
         if recalled:
             recalled.recollection.attach_to(answer)
         add_exchange(viewer, conversation, history, answer)
+    if not recalled:
+        record_shown(answer)
+    if follows_up and turns[-1].answer:
+        record_follow_up(turns[-1].answer)
     return answer

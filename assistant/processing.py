@@ -12,12 +12,14 @@ from assistant.locks import exclusively
 from retrieval import readers
 from retrieval.chunking import cut_into_pieces
 from retrieval.documents import describe, discard_revisions
-from retrieval.indexing import embed_chunks, new_chunk, store_chunks
+from retrieval.indexing import embed_chunks, index_again, new_chunk, store_chunks
 from retrieval.models import PENDING, Chunk, Document, Revision, Status
 from retrieval.readers.base import Unreadable
 from retrieval.reembedding import complete_vectors
 from retrieval.spaces import active_space
-from trust.scoring import score_chunks
+from retrieval.versions import Carryover
+from trust.corrections import place_corrected, retire_corrected, with_their_corrections
+from trust.scoring import lock_chunks, rescore, score_chunks
 
 logger = logging.getLogger(__name__)
 
@@ -54,17 +56,17 @@ def _ingest(revision: Revision) -> None:
     document = revision.document
     describe(document, revision, reading)
     chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
-    stored = []
-    for batch in _batches(chunks):
+    carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
+    for batch in _batches(carryover.changed(chunks)):
         with inference.in_background():
             embeddings = embed_chunks(batch, active_space())
         with transaction.atomic():
             store_chunks(batch, embeddings)
             score_chunks(batch, "ingested")
         stored += [chunk.pk for chunk in batch]
-    if not stored:
+    if not stored and not carryover.kept:
         raise Unreadable("The file has no text.")
-    _publish(revision, stored)
+    _publish(revision, stored, carryover)
 
 
 def _begin(revision: Revision) -> None:
@@ -77,17 +79,31 @@ def _begin(revision: Revision) -> None:
 
 
 @transaction.atomic
-def _publish(revision: Revision, chunk_ids: list[int]) -> None:
+def _publish(revision: Revision, chunk_ids: list[int], carryover: Carryover) -> None:
     """The swap: in one transaction the old version stops answering and the new one starts."""
     document = revision.document
     if not _set_status(revision, Status.READY):
         return
-    document.chunks.exclude(pk__in=chunk_ids).delete()
+    kept = with_their_corrections(document, {chunk.pk for chunk in carryover.kept})
+    lock_chunks(document.site_id, document.chunks.values_list("pk", flat=True))
+    document.chunks.exclude(pk__in=[*chunk_ids, *kept]).delete()
+    _carry_over(document, carryover, len(chunk_ids))
     complete_vectors(document.chunks.all())
-    document.chunks.update(published=True)
+    document.chunks.update(published=True, groups=document.groups)
     described = {field.name for field in Document._meta.fields} - {"id", "status", "error"}
     document.save(update_fields=described)
+    retire_corrected(document)
+    rescore(document.site_id, kept, "new_version")
     discard_revisions(document.revisions.filter(pk__lt=revision.pk))
+
+
+def _carry_over(document: Document, carryover: Carryover, added: int) -> None:
+    """Unchanged chunks keep their rows. Call it before the document's new description is saved."""
+    carryover.move()
+    place_corrected(document, after=added + len(carryover.kept))
+    if not Document.objects.of_tenant(document.site_id).filter(pk=document.pk, title=document.title).exists():
+        for batch in _batches(document.chunks.filter(published=True).iterator()):
+            index_again(batch)
 
 
 @transaction.atomic

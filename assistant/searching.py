@@ -9,6 +9,7 @@ from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Filters, find
 from retrieval.search.query import parse_query
 from tenancy.viewer import Viewer
+from trust.usage import record_retrievals
 
 _FEWEST_RERANKED = 10
 
@@ -34,6 +35,7 @@ def search(
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
         trusted = find(viewer, parsed, count, Filters(trust_threshold, where)).hits
     suggestion = None if trusted else suggest_threshold([hit.chunk.trust_score for hit in unfiltered[:top_k]])
+    record_retrievals(viewer.site_id, [hit.chunk.pk for hit in trusted[:top_k]])
     return Results(trusted[:top_k], max(len(unfiltered), len(trusted)), suggestion)
 
 

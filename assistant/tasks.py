@@ -6,6 +6,9 @@ from django.utils import timezone
 from assistant.processing import process
 from retrieval.models import PENDING, Revision
 from tenancy.models import Organization
+from trust.models import Rescoring
+from trust.tasks import finish_site_rescoring
+from trust.tuning import calibrate_trust
 from verification.confidence.calibration import calibrate
 
 _PATIENCE = timedelta(seconds=20)
@@ -24,6 +27,12 @@ def calibrate_all() -> None:
 
 
 @shared_task
+def calibrate_all_trust() -> None:
+    for organization_id in Organization.objects.values_list("pk", flat=True):
+        calibrate_trust(organization_id)
+
+
+@shared_task
 def sweep() -> None:
     """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
     now = timezone.now()
@@ -31,3 +40,6 @@ def sweep() -> None:
     for revision_id in waiting.order_by("pk").values_list("pk", flat=True)[:_REQUEUED_AT_ONCE]:
         Revision.unscoped.filter(pk=revision_id).update(queued_at=now)
         process_revision.delay(revision_id)
+    for rescoring in Rescoring.unscoped.filter(queued_at__lt=now - _PATIENCE):
+        Rescoring.unscoped.filter(pk=rescoring.pk).update(queued_at=now)
+        finish_site_rescoring.delay(rescoring.site_id)

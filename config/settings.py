@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import django_stubs_ext
+from celery.schedules import crontab
 
 from config import environment, home, postgres
 
@@ -127,6 +128,11 @@ CELERY_BEAT_SCHEDULE = {
     # Sweeps expire, or they would pile up behind a long ingestion and queue its documents again and again.
     "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
     "calibrate": {"task": "assistant.tasks.calibrate_all", "schedule": 24 * 3600},
+    "rescore": {"task": "trust.tasks.rescore_all_daily", "schedule": crontab(0, 3)},
+    "calibrate trust": {
+        "task": "assistant.tasks.calibrate_all_trust",
+        "schedule": crontab(0, 4, day_of_month=1),
+    },
 }
 
 # Models: each is a name on the hub or a folder.

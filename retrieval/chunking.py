@@ -12,6 +12,7 @@ from retrieval.text.sentences import sentence_spans
 CHUNK_SIZE = 1200
 OVERLAP = 200
 LONGEST_SENTENCE = 800
+_FEW_WORDS = 3
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
 
 
@@ -53,6 +54,15 @@ def cut_into_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
             language = detect_language(text[start:end])
             yield Piece(text[start:end], offset + start, headings, inside, language, extraction)
         offset += len(text) + 1
+
+
+def whole_piece(text: str, usual_language: str) -> Piece:
+    """A short text that a person typed, as one piece. A few words may not tell their language."""
+    lines = _CONTROL.sub(" ", unicodedata.normalize("NFC", text)).splitlines()
+    blocks = [Block(line.strip()) for line in lines if line.strip()]
+    text = "\n".join(block.text for block in blocks)
+    language = detect_language(text) if len(text.split()) > _FEW_WORDS else usual_language
+    return Piece(text, 0, [], list(_sentences(blocks, language)), language, Extraction())
 
 
 def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[str], list[Block]]]:

@@ -1,5 +1,6 @@
 """Storing a document's chunks with their vectors and keyword postings."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,7 +10,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.chunking import Piece
-from retrieval.models import Chunk, Document, Embedding, VectorSpace
+from retrieval.models import Chunk, Document, Embedding, Posting, VectorSpace
 from retrieval.spaces import hold_active_space
 from retrieval.text.terms import index_terms
 
@@ -54,11 +55,29 @@ def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> No
     space = hold_active_space()
     if embeddings and embeddings[0].space_id != space.pk:  # `reembed` switched since they were made
         embeddings = embed_chunks(chunks, space)
+    terms = _count_terms(chunks)
+    Chunk.objects.bulk_create(chunks)
+    Embedding.objects.bulk_create(embeddings, batch_size=500)
+    _store_postings(chunks, terms)
+
+
+def index_again(chunks: Sequence[Chunk]) -> None:
+    """After their title changed. Call it in a transaction, and `complete_vectors` after it."""
+    terms = _count_terms(chunks)
+    Chunk.unscoped.bulk_update(chunks, ["term_count"], batch_size=100)
+    Embedding.unscoped.filter(chunk__in=chunks).delete()
+    Posting.unscoped.filter(chunk__in=chunks).delete()
+    _store_postings(chunks, terms)
+
+
+def _count_terms(chunks: Sequence[Chunk]) -> list[Counter[str]]:
     terms = [index_terms(f"{chunk.context}\n{chunk.text}", chunk.language) for chunk in chunks]
     for chunk, counts in zip(chunks, terms, strict=True):
         chunk.term_count = counts.total()
-    Chunk.objects.bulk_create(chunks)
-    Embedding.objects.bulk_create(embeddings, batch_size=500)
+    return terms
+
+
+def _store_postings(chunks: Sequence[Chunk], terms: Sequence[Counter[str]]) -> None:
     cursor: Any
     with connection.cursor() as cursor, connection.wrap_database_errors:  # noqa: SIM117
         with cursor.copy("COPY retrieval_posting (site_id, chunk_id, term, frequency) FROM STDIN") as copy:

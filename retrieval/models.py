@@ -140,6 +140,8 @@ class Chunk(Maskable):
     start = models.PositiveIntegerField(help_text=_("Offset in the text read from the document."))
     end = models.PositiveIntegerField()
     headings = ArrayField(models.TextField(), default=list)
+    # Of a corrected chunk: the sentence that it replaces, less its values. Searched, and never shown.
+    subject = models.TextField(default="", db_default="")
     location = models.JSONField(default=dict)
     sentence_spans = models.JSONField(default=list)
     language = models.CharField(max_length=2)
@@ -190,7 +192,7 @@ class Chunk(Maskable):
     @property
     def context(self) -> str:
         """Title and headings: searched with the text, never quoted as part of it."""
-        return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings])))
+        return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings, self.subject])))
 
 
 class Embedding(SiteModel):

@@ -109,6 +109,7 @@ TABLE = [
     Row("GET /api/v1/documents/{document}/chunks", KEY_READS),
     Row("GET /api/v1/chunks/{chunk}", KEY_READS),
     Row("GET /api/v1/chunks/{chunk}/history", KEY_READS),
+    Row("POST /api/v1/chunks/{chunk}/feedback", KEY_READS, {"kind": "validation"}),
     Row("POST /api/v1/search", ANY_KEY, {"query": QUESTION}),
     Row("POST /api/v1/ask", ANY_KEY, {"question": QUESTION}),
     Row("POST /api/v1/ask", KEY_OF_ASKER, {"question": QUESTION, "conversation_id": "{conversation}"}),

@@ -18,6 +18,23 @@ LABELS = {
     "human_feedback": gettext_lazy("Feedback"),
     "usage_patterns": gettext_lazy("Use"),
 }
+REASONS = {
+    "ingested": gettext_lazy("first scored"),
+    "validation": gettext_lazy("validated"),
+    "correction": gettext_lazy("someone corrected it"),
+    "corrected": gettext_lazy("written as a correction"),
+    "correction_rejected": gettext_lazy("a correction was rejected"),
+    "used_in_decision": gettext_lazy("used in a decision"),
+    "ignored": gettext_lazy("marked as not useful"),
+    "feedback_withdrawn": gettext_lazy("feedback was withdrawn"),
+    "used": gettext_lazy("its use changed"),
+    "daily": gettext_lazy("daily update"),
+    "aged": gettext_lazy("it grew older"),
+    "new_version": gettext_lazy("its document has a new version"),
+    "settings_changed": gettext_lazy("the weights or tables changed"),
+    "calibrated": gettext_lazy("scores were calibrated"),
+    "rescored": gettext_lazy("scored again by command"),
+}
 _EXTRACTION = {"written": gettext_lazy("Clean text written by a person, read whole.")}
 
 
@@ -29,7 +46,7 @@ def explain(facts: Facts, policy: Policy) -> dict[str, str]:
         "corroboration": _corroboration(facts),
         "temporal_relevance": _freshness(facts, policy),
         "access_control": _access(facts),
-        "human_feedback": _feedback(facts),
+        "human_feedback": f"{_feedback(facts)} {_correction(facts)}".strip(),
         "usage_patterns": _usage(facts),
     }
 
@@ -73,7 +90,7 @@ def _corroboration(facts: Facts) -> str:
 
 
 def _freshness(facts: Facts, policy: Policy) -> str:
-    if facts.recently_validated:
+    if formulas.counts_as_fresh(facts):
         return _("Validated in the last 30 days, so it counts as fresh.")
     text = _("Age in days: %(age)d. On its topic (%(topic)s), trust falls to 37%% in %(decay)d days.") % {
         "age": max(facts.age_days, 0),
@@ -98,6 +115,14 @@ def _feedback(facts: Facts) -> str:
         "positive": facts.positive_feedback,
         "negative": facts.total_feedback - facts.positive_feedback,
     }
+
+
+def _correction(facts: Facts) -> str:
+    if facts.corrected:
+        return _("It was corrected, so its score is held at no more than %.1f.") % formulas.CORRECTED_CAP
+    if facts.offset is not None:
+        return _("It is a correction, so its score started at %.1f.") % formulas.CORRECTED_START
+    return ""
 
 
 def _usage(facts: Facts) -> str:

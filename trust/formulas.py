@@ -1,8 +1,9 @@
 """The eight dimensions and the score, as pure functions."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,9 @@ NO_EVIDENCE = 0.5
 IN_CONFLICT = 0.1
 EXECUTIVE_BONUS = 0.1
 FRESH_VALIDATION_DAYS = 30
+HIGH_TRUST = 0.8
+CORRECTED_CAP, CORRECTED_START = 0.3, 0.9
+NOTABLE_MOVE = 0.1  # of a dimension: more than this is scored again without waiting
 EMAIL_TYPES = ("executive_email", "colleague_email")
 # An unread retrieval is one of five observations, the other four being neutral.
 _USAGE_PRIOR = 4
@@ -37,11 +41,23 @@ class Facts:
     own_date: bool = True
     topic: str = DEFAULT_TOPIC
     recently_validated: bool = False
+    validated_by_expert: bool = False  # recently too
     partial_access: bool = False
     positive_feedback: float = 0
     total_feedback: float = 0
     retrievals: int = 0
     engagements: int = 0
+    corrected: bool = False
+    offset: float | None = None  # of a chunk that a correction made
+
+
+@dataclass(frozen=True)
+class Voice:
+    """One standing signal."""
+
+    kind: str
+    expert: bool  # on this chunk's topic
+    fresh: bool
 
 
 @dataclass(frozen=True)
@@ -93,9 +109,13 @@ def corroboration(facts: Facts, policy: Policy) -> float:
 
 
 def temporal_relevance(facts: Facts, policy: Policy) -> float:
-    if facts.recently_validated:
+    if counts_as_fresh(facts):
         return 1.0
     return math.exp(-max(facts.age_days, 0) / decay_days(facts, policy))
+
+
+def counts_as_fresh(facts: Facts) -> bool:
+    return facts.recently_validated and (facts.validated_by_expert or not facts.in_conflict)
 
 
 def decay_days(facts: Facts, policy: Policy) -> float:
@@ -110,9 +130,24 @@ def human_feedback(facts: Facts, policy: Policy) -> float:
     return (facts.positive_feedback + 1) / (facts.total_feedback + 2)
 
 
+def tally(voices: Sequence[Voice], policy: Policy) -> dict[str, Any]:
+    """The fields of `Facts` that a chunk's signals make."""
+    weights = [policy.feedback_weights[voice.kind] * (2 if voice.expert else 1) for voice in voices]
+    validations = [voice for voice in voices if voice.kind == "validation" and voice.fresh]
+    return {
+        "positive_feedback": sum(weight for weight in weights if weight > 0),
+        "total_feedback": sum(map(abs, weights)),
+        "recently_validated": bool(validations),
+        "validated_by_expert": any(voice.expert for voice in validations),
+    }
+
+
 def usage_patterns(facts: Facts, policy: Policy) -> float:
-    engaged = min(facts.engagements, facts.retrievals)
-    return (engaged + NO_EVIDENCE * _USAGE_PRIOR) / (facts.retrievals + _USAGE_PRIOR)
+    return engaged_share(facts.engagements, facts.retrievals)
+
+
+def engaged_share(engagements: int, retrievals: int) -> float:
+    return (min(engagements, retrievals) + NO_EVIDENCE * _USAGE_PRIOR) / (retrievals + _USAGE_PRIOR)
 
 
 DIMENSIONS = (
@@ -131,9 +166,10 @@ def score(facts: Facts, policy: Policy) -> Score:
     breakdown = {dimension.__name__: dimension(facts, policy) for dimension in DIMENSIONS}
     weighted = sum(policy.weights[name] * value for name, value in breakdown.items())
     raw = weighted / sum(policy.weights.values())
-    return Score(breakdown, raw, float(np.interp(raw, *zip(*policy.curve, strict=True))))
+    value = float(np.interp(raw, *zip(*policy.curve, strict=True))) + (facts.offset or 0)
+    return Score(breakdown, raw, min(max(value, 0), CORRECTED_CAP if facts.corrected else 1.0))
 
 
 def band(value: float) -> str:
     """The badge: green, yellow or red."""
-    return "high" if value > 0.8 else "medium" if value >= 0.5 else "low"
+    return "high" if value > HIGH_TRUST else "medium" if value >= 0.5 else "low"

@@ -10,22 +10,34 @@ from django.utils import timezone
 
 from retrieval.models import Chunk
 from trust import formulas
+from trust.evidence import correction_facts, feedback_facts, usage_facts
 from trust.explanations import explain
 from trust.formulas import Facts
-from trust.models import ScoreChange
-from trust.policy import DEFAULT_TOPIC, Policy
+from trust.models import ScoreChange, TrustSettings
+from trust.policy import DEFAULT_CURVE, DEFAULT_TOPIC, Policy
 
 _SMALLEST_CHANGE = 0.0005
+_SMALLEST_MOVE = 0.01  # of a dimension, which can move while a capped score does not
 _CHUNKS_AT_ONCE = 200
 
 # Each reads one kind of evidence on stored chunks of one site: chunk id -> fields of `Facts`.
 # A chunk that it leaves out keeps the document's facts and the defaults.
 Gatherer = Callable[[Sequence[Chunk]], Mapping[int, Mapping[str, Any]]]
-GATHERERS: list[Gatherer] = []
+GATHERERS: list[Gatherer] = [
+    usage_facts,
+    correction_facts,
+]
 
 
 def policy_for(site_id: int) -> Policy:
-    return Policy()
+    return policy_of(TrustSettings.unscoped.filter(organization__sites=site_id).first())
+
+
+def policy_of(stored: TrustSettings | None) -> Policy:
+    if stored is None:
+        return Policy()
+    curve = tuple((raw, score) for raw, score in stored.curve)
+    return Policy(**stored.tables, curve=curve or DEFAULT_CURVE, calibrated=bool(curve))
 
 
 def rescore(site_id: int, chunk_ids: Iterable[int], reason: str) -> None:
@@ -48,13 +60,17 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     if not chunks:
         return
     now, policy = timezone.now(), policy_for(chunks[0].site_id)
-    gathered = [gather(chunks) for gather in GATHERERS]
     changes = []
-    for chunk in chunks:
-        evidence = {name: value for found in gathered for name, value in found.get(chunk.pk, {}).items()}
-        old_score = chunk.trust_score if chunk.trust_breakdown else None
-        score = _apply(chunk, replace(_facts(chunk, now), **evidence), policy, now)
-        if old_score is None or abs(chunk.trust_score - old_score) > _SMALLEST_CHANGE:
+    for chunk, facts in zip(chunks, _gathered_facts(chunks, policy, now), strict=True):
+        old_score, old_breakdown = chunk.trust_score if chunk.trust_breakdown else None, chunk.trust_breakdown
+        score = _apply(chunk, facts, policy, now)
+        if (
+            old_score is None
+            or abs(chunk.trust_score - old_score) > _SMALLEST_CHANGE
+            or any(
+                abs(value - old_breakdown[name]) > _SMALLEST_MOVE for name, value in score.breakdown.items()
+            )
+        ):
             changes.append(
                 ScoreChange(
                     site_id=chunk.site_id,
@@ -69,6 +85,26 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     fields = ["trust_score", "trust_breakdown", "trust_inputs", "calibrated"]
     Chunk.objects.of_tenant(chunks[0].site_id).bulk_update(chunks, fields, batch_size=100)
     ScoreChange.objects.bulk_create(changes, batch_size=1000)
+
+
+def preview(chunk: Chunk) -> formulas.Score:
+    """What a stored chunk would score now. Nothing is saved."""
+    policy = policy_for(chunk.site_id)
+    return formulas.score(_gathered_facts([chunk], policy, timezone.now())[0], policy)
+
+
+def _gathered_facts(chunks: Sequence[Chunk], policy: Policy, now: datetime) -> list[Facts]:
+    facts = {chunk.pk: _facts(chunk, now) for chunk in chunks}
+
+    def add(found: Mapping[int, Mapping[str, Any]]) -> None:
+        for chunk_id in facts.keys() & found.keys():
+            facts[chunk_id] = replace(facts[chunk_id], **found[chunk_id])
+
+    for gather in GATHERERS:
+        add(gather(chunks))
+    # Last, since an expert's weight depends on the topic.
+    add(feedback_facts(chunks, {chunk_id: each.topic for chunk_id, each in facts.items()}, policy))
+    return [facts[chunk.pk] for chunk in chunks]
 
 
 def score_in_memory(chunk: Chunk) -> None:

@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from assistant.api import answers, chunks, documents, search, status, verify
+from assistant.api import answers, chunks, documents, feedback, search, status, verify
 
 
 @csrf_exempt
@@ -21,6 +21,7 @@ urlpatterns = [
     path("api/v1/documents/<uuid:id>/chunks", chunks.DocumentChunks.as_view()),
     path("api/v1/chunks/<int:id>", chunks.OneChunk.as_view()),
     path("api/v1/chunks/<int:id>/history", chunks.ChunkHistory.as_view()),
+    path("api/v1/chunks/<int:id>/feedback", feedback.ChunkFeedback.as_view()),
     path("api/v1/search", search.Search.as_view()),
     path("api/v1/ask", answers.Ask.as_view()),
     path("api/v1/answers/<uuid:id>", answers.OneAnswer.as_view()),

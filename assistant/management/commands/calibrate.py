@@ -3,23 +3,57 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from assistant.confidence_report import threshold_in_words
+from assistant.trust_calibration_report import calibration_in_words
 from tenancy.models import Organization
+from trust.calibration.fitting import standing
+from trust.calibration.simulation import recovery
+from trust.calibration.verdicts import verdicts_of
+from trust.models import TrustSettings
+from trust.scoring import policy_of
+from trust.tuning import calibrate_trust
+from trust.upkeep import finish_rescoring
 from verification.confidence.calibration import calibrate
 from verification.models import Threshold
 
 
 class Command(BaseCommand):
-    help = "Fits confidence to reviews and ratings, and derives each site's threshold again."
+    help = "Fits trust scores to verdicts on chunks, and confidence and thresholds to reviews and ratings."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--org", help="only this organization")
+        parser.add_argument(
+            "--simulate", action="store_true", help="change nothing: try the trust fit on simulated verdicts"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["simulate"]:
+            return self._simulate()
         organizations = Organization.objects.all()
         if options["org"] and not (organizations := organizations.filter(slug=options["org"])):
             raise CommandError(f"There is no organization {options['org']!r}.")
         for organization in organizations:
             self._calibrate_confidence(organization)
+            self._calibrate_trust(organization)
+
+    def _calibrate_trust(self, organization: Organization) -> None:
+        calibration = calibrate_trust(organization.pk)
+        for site in organization.sites.all():
+            finish_rescoring(site.pk)
+        policy = policy_of(TrustSettings.objects.of_tenant(organization.pk).first())
+        for line in calibration_in_words(policy, standing(verdicts_of(organization.pk))):
+            self.stdout.write(f"  {line}")
+        for each in calibration.bins:
+            self.stdout.write(
+                "  raw {lower:.2f}–{upper:.2f}: {validated} of {chunks} validated".format(**each)
+            )
+        if calibration.proposal:
+            self.stdout.write("  Learned weights did better on held-out verdicts: see the admin.")
+
+    def _simulate(self) -> None:
+        self.stdout.write("Simulated verdicts, not people's. Mean distance from the known curve:")
+        for count in (100, 500, 5000):
+            found = recovery(count)
+            self.stdout.write(f"  {count} verdicts: {found.fitted:.3f} (default curve: {found.default:.3f})")
 
     def _calibrate_confidence(self, organization: Organization) -> None:
         bins = calibrate(organization.pk)

@@ -1,0 +1,37 @@
+"""Carrying over the chunks that a new version of a document leaves unchanged, with all that hangs on them."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
+
+from django.db.models import QuerySet
+
+from retrieval.models import Chunk
+
+_PLACE = ["position", "start", "end", "location", "sentence_spans"]
+
+
+class Carryover:
+    def __init__(self, current: QuerySet[Chunk]) -> None:
+        self._current = current
+        self._unclaimed: dict[Hashable, deque[int]] = defaultdict(deque)
+        for chunk in current.defer("trust_inputs", "trust_breakdown").iterator():
+            self._unclaimed[_content(chunk)].append(chunk.pk)
+        self.kept: list[Chunk] = []
+
+    def changed(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Those that have to be stored. Each of the others takes the id of the row that it repeats."""
+        for chunk in chunks:
+            if same := self._unclaimed.get(_content(chunk)):
+                chunk.pk = same.popleft()
+                self.kept.append(chunk)
+            else:
+                yield chunk
+
+    def move(self) -> None:
+        """Gives the kept rows their places in the new version. Call it in the transaction that publishes."""
+        self._current.bulk_update(self.kept, _PLACE, batch_size=100)
+
+
+def _content(chunk: Chunk) -> Hashable:
+    sentences = tuple((span["start"], span["end"], span["kind"]) for span in chunk.sentence_spans)
+    return chunk.text, tuple(chunk.headings), sentences, chunk.language, str(sorted(chunk.extraction.items()))

@@ -1,0 +1,211 @@
+"""Corrections: the original stays, held low, and a corrected chunk answers in its place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from retrieval.chunking import CHUNK_SIZE, whole_piece
+from retrieval.indexing import embed_chunks, new_chunk, store_chunks
+from retrieval.models import Chunk, Document
+from retrieval.retiring import retire
+from retrieval.spaces import active_space
+from retrieval.text.words import words
+from tenancy.audit import audit
+from tenancy.viewer import Viewer
+from trust import formulas
+from trust.aiming import replaced_sentences, subject_of
+from trust.feedback import lock_chunk, save_signal
+from trust.models import Correction, Signal, TrustSettings
+from trust.scoring import lock_chunks, preview, rescore, score_chunks
+from verification.models import Citation
+
+LONGEST_CORRECTION = 3 * CHUNK_SIZE
+_RETIRED_AS = "corrected"
+Status = Correction.Status
+
+
+class AlreadyDecided(Exception):
+    """The message is for the person who came second."""
+
+
+def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
+    """Counts against the chunk at once, and applies unless it needs approval. Raises ValidationError."""
+    if chunk.groups and not set(chunk.groups) & set(viewer.groups):
+        raise PermissionDenied(_("Only someone who may read all of a passage can correct it."))
+    text = _checked(chunk, text)
+    sentences = replaced_sentences(chunk, text, quote or _last_quoted(viewer, chunk))
+    with transaction.atomic():
+        original = _lock(chunk)
+        save_signal(viewer, original, Signal.Kind.CORRECTION)
+        if standing := original.corrections.filter(status=Status.APPLIED, text=text).first():
+            score_chunks([original], "correction")
+            return standing
+        correction, _created = original.corrections.update_or_create(
+            site_id=original.site_id,
+            user_id=viewer.user_id,
+            status=Status.PENDING,
+            defaults={"text": text, "sentences": sentences, "created_at": timezone.now()},
+        )
+        audit(viewer, "correction_proposed", correction)
+        if viewer.can_vouch or _open_to_everyone(viewer):
+            _apply(viewer, correction, original)
+        else:
+            score_chunks([original], "correction")
+        return correction
+
+
+@transaction.atomic
+def approve(viewer: Viewer, seen: Correction) -> Correction:
+    correction, original = _take(viewer, seen)
+    _apply(viewer, correction, original)
+    return correction
+
+
+@transaction.atomic
+def reject(viewer: Viewer, seen: Correction) -> Correction:
+    """The chunk gets back the point that the correction cost it."""
+    correction, original = _take(viewer, seen)
+    _decide(viewer, correction, Status.REJECTED)
+    if not original.corrections.filter(user=correction.user_id).exclude(corrected=None).exists():
+        original.signals.filter(user=correction.user_id, kind=Signal.Kind.CORRECTION).delete()
+    score_chunks([original], "correction_rejected")
+    return correction
+
+
+def with_their_corrections(document: Document, chunk_ids: set[int]) -> set[int]:
+    """These chunks, the corrected chunks made from them, and those made from these in turn."""
+    ids = set(chunk_ids)
+    for original, corrected in _made(document).order_by("corrected_id").values_list("original", "corrected"):
+        if original in ids:
+            ids.add(corrected)
+    return ids
+
+
+def place_corrected(document: Document, after: int) -> None:
+    """After a new version moved their originals. Corrected chunks come after the document's own."""
+    for position, correction in enumerate(_made(document).order_by("corrected_id"), after):
+        document.chunks.filter(pk=correction.corrected_id).update(
+            position=position, **_place_of(correction, correction.original)
+        )
+
+
+def retire_corrected(document: Document) -> None:
+    """Takes each corrected sentence out of answers, in every chunk that has it, and puts the others back."""
+    retired: dict[int, set[int]] = defaultdict(set)
+    made = list(_made(document).select_related("original", "corrected"))
+    born = {correction.corrected_id for correction in made}
+    for correction in made:
+        original = correction.original
+        retired[original.pk].update(correction.sentences)
+        if correction.corrected and correction.status == Status.REPLACED:
+            retired[correction.corrected.pk].update(range(len(correction.corrected.sentences)))
+        if original.pk not in born:
+            places = {original.start + original.sentences[number].start for number in correction.sentences}
+            for twin in _overlapping(original).exclude(pk__in=born):
+                shared = (n for n, each in enumerate(twin.sentences) if twin.start + each.start in places)
+                retired[twin.pk].update(shared)
+    affected = Q(pk__in=list(retired)) | Q(retired_sentences__has_key=_RETIRED_AS)
+    for chunk in document.chunks.filter(affected).order_by("pk"):
+        if retired[chunk.pk] != set(chunk.retired_sentences.get(_RETIRED_AS, [])):
+            retire(chunk, _RETIRED_AS, retired[chunk.pk])
+
+
+def _checked(chunk: Chunk, text: str) -> str:
+    if len(text) > LONGEST_CORRECTION:
+        raise ValidationError({"text": _("A correction has at most %d characters.") % LONGEST_CORRECTION})
+    if not words(text):
+        raise ValidationError({"text": _("Write what the passage should say.")})
+    text = whole_piece(text, chunk.language).text
+    if text.split() == chunk.text.split():
+        raise ValidationError({"text": _("The text is unchanged. Write what the passage should say.")})
+    return text
+
+
+def _last_quoted(viewer: Viewer, chunk: Chunk) -> str:
+    theirs = chunk.citations.filter(answer__user=viewer.user_id, use=Citation.Use.CITED)
+    return theirs.order_by("-pk").values_list("quote", flat=True).first() or ""
+
+
+def _open_to_everyone(viewer: Viewer) -> bool:
+    return TrustSettings.objects.for_viewer(viewer).filter(open_corrections=True).exists()
+
+
+def _lock(chunk: Chunk) -> Chunk:
+    """The document first, as a new version or a deletion takes it; then all that a correction may touch."""
+    Document.objects.of_tenant(chunk.site_id).filter(pk=chunk.document_id).select_for_update().exists()
+    born = _made(chunk.document).values_list("corrected", flat=True)
+    lock_chunks(chunk.site_id, [chunk.pk, *born, *_overlapping(chunk).values_list("pk", flat=True)])
+    return lock_chunk(chunk)
+
+
+def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
+    if not viewer.is_staff:
+        raise PermissionDenied
+    original = _lock(seen.original)
+    correction = Correction.objects.for_viewer(viewer).filter(pk=seen.pk).first()
+    if correction is None:
+        raise PermissionDenied
+    if correction.status != Status.PENDING:
+        raise AlreadyDecided(_("Someone decided this correction first. Nothing was saved."))
+    if correction.created_at != seen.created_at:
+        raise AlreadyDecided(_("Its author changed this correction. Read it again, then decide."))
+    return correction, original
+
+
+def _apply(viewer: Viewer, correction: Correction, original: Chunk) -> None:
+    corrected = _corrected_chunk(correction, original)
+    store_chunks([corrected], embed_chunks([corrected], active_space()))
+    replaced = list(_replace_earlier(original, set(correction.sentences)))
+    correction.corrected, correction.offset = corrected, 0
+    _decide(viewer, correction, Status.APPLIED)
+    retire_corrected(original.document)
+    correction.offset = formulas.CORRECTED_START - preview(corrected).value
+    correction.save(update_fields=["offset"])
+    score_chunks([corrected], "corrected")
+    rescore(original.site_id, [original.pk, *replaced], "correction")
+
+
+def _corrected_chunk(correction: Correction, original: Chunk) -> Chunk:
+    document = original.document
+    position = document.chunks.aggregate(last=Max("position"))["last"] + 1
+    chunk = new_chunk(document, position, whole_piece(correction.text, original.language))
+    vars(chunk).update(_place_of(correction, original), headings=original.headings)
+    chunk.subject = subject_of(original, correction.text, correction.sentences)
+    chunk.published = True
+    return chunk
+
+
+def _place_of(correction: Correction, original: Chunk) -> dict[str, Any]:
+    location = original.location | original.sentences[correction.sentences[0]].location
+    return {"start": original.start, "end": original.end, "location": location}
+
+
+def _replace_earlier(original: Chunk, sentences: set[int] | None) -> Iterator[int]:
+    """Of two corrections to one sentence the later stands. Yields the chunks that give way."""
+    for earlier in original.corrections.filter(status=Status.APPLIED).select_related("corrected"):
+        if earlier.corrected and (sentences is None or sentences.intersection(earlier.sentences)):
+            earlier.status = Status.REPLACED
+            earlier.save(update_fields=["status"])
+            yield earlier.corrected.pk
+            yield from _replace_earlier(earlier.corrected, None)
+
+
+def _decide(viewer: Viewer, correction: Correction, status: Correction.Status) -> None:
+    correction.status, correction.decided_by_id = status, viewer.user_id
+    correction.decided_at = timezone.now()
+    correction.save()
+    audit(viewer, f"correction_{status}", correction)
+
+
+def _made(document: Document) -> QuerySet[Correction]:
+    return Correction.objects.of_tenant(document.site_id).filter(corrected__document=document)
+
+
+def _overlapping(chunk: Chunk) -> QuerySet[Chunk]:
+    return chunk.document.chunks.filter(published=True, start__lt=chunk.end, end__gt=chunk.start)
