@@ -14,6 +14,7 @@ from retrieval.documents import Declared, accept, discard_revisions, may_change
 from retrieval.models import PENDING, Document, Revision
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
+from trust.graph import outbox
 from trust.scoring import needs_vouching
 from verification.forgetting import forget_document
 
@@ -26,6 +27,12 @@ def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: boo
         field = "source_type" if declared.source_type else "channel"
         raise ValidationError(
             {field: _("Only experts and staff may declare an origin with this much authority.")}
+        )
+    if not viewer.can_vouch and needs_vouching(
+        viewer.site_id, declared.source_type, declared.channel, declared.author
+    ):
+        raise ValidationError(
+            {"author": _("Only experts and staff may declare an author with this authority.")}
         )
     document, revision = accept(viewer, upload, declared)
     if revision and queue:
@@ -56,6 +63,7 @@ def delete_document(viewer: Viewer, document: Document) -> None:
     for locked in Document.objects.of_tenant(viewer.site_id).select_for_update().filter(pk=document.pk):
         audit(viewer, "document_deleted", locked)
         forget_document(locked)
+        outbox.document_changed(locked)
         discard_revisions(locked.revisions.all())
         locked.delete()
 

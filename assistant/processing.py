@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 
 import inference
 from assistant.locks import exclusively
+from assistant.viewing import index_for_partial_readers
 from retrieval import readers
 from retrieval.chunking import cut_into_pieces
 from retrieval.documents import describe, discard_revisions
@@ -18,7 +19,10 @@ from retrieval.readers.base import Unreadable
 from retrieval.reembedding import complete_vectors
 from retrieval.spaces import active_space
 from retrieval.versions import Carryover
+from trust.changes import minding_changes
 from trust.corrections import place_corrected, retire_corrected, with_their_corrections
+from trust.graph import outbox
+from trust.ontology.matching import note_terms
 from trust.scoring import lock_chunks, rescore, score_chunks
 
 logger = logging.getLogger(__name__)
@@ -39,7 +43,8 @@ def process(revision_id: int) -> None:
             return
         try:
             _begin(revision)
-            _ingest(revision)
+            with minding_changes(revision.site_id):
+                _ingest(revision)
         except Unreadable as error:
             _fail(revision, str(error))
         except _OUTAGES:
@@ -62,7 +67,9 @@ def _ingest(revision: Revision) -> None:
             embeddings = embed_chunks(batch, active_space())
         with transaction.atomic():
             store_chunks(batch, embeddings)
+            note_terms(batch)
             score_chunks(batch, "ingested")
+        index_for_partial_readers(revision.site_id, batch)
         stored += [chunk.pk for chunk in batch]
     if not stored and not carryover.kept:
         raise Unreadable("The file has no text.")
@@ -92,6 +99,8 @@ def _publish(revision: Revision, chunk_ids: list[int], carryover: Carryover) -> 
     document.chunks.update(published=True, groups=document.groups)
     described = {field.name for field in Document._meta.fields} - {"id", "status", "error"}
     document.save(update_fields=described)
+    index_for_partial_readers(document.site_id, document.chunks.filter(pk__in=kept).iterator())
+    outbox.document_changed(document)
     retire_corrected(document)
     rescore(document.site_id, kept, "new_version")
     discard_revisions(document.revisions.filter(pk__lt=revision.pk))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from assistant.viewing import filters_for
 from retrieval.search.hits import Hit
-from retrieval.search.hybrid import Filters, find
+from retrieval.search.hybrid import find
 from retrieval.search.query import parse_query
 from tenancy.viewer import Viewer
 from trust.usage import record_retrievals
@@ -31,9 +32,9 @@ def search(
     viewer: Viewer, query: str, top_k: int = 10, trust_threshold: float = 0, where: Q | None = None
 ) -> Results:
     parsed, count = parse_query(query), max(top_k, _FEWEST_RERANKED)
-    unfiltered = trusted = find(viewer, parsed, count, Filters(where=where)).hits
+    unfiltered = trusted = find(viewer, parsed, count, filters_for(viewer, 0, where)).hits
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
-        trusted = find(viewer, parsed, count, Filters(trust_threshold, where)).hits
+        trusted = find(viewer, parsed, count, filters_for(viewer, trust_threshold, where)).hits
     suggestion = None if trusted else suggest_threshold([hit.chunk.trust_score for hit in unfiltered[:top_k]])
     record_retrievals(viewer.site_id, [hit.chunk.pk for hit in trusted[:top_k]])
     return Results(trusted[:top_k], max(len(unfiltered), len(trusted)), suggestion)

@@ -1,12 +1,15 @@
 from datetime import timedelta
 
 from celery import shared_task
+from django.conf import settings
 from django.utils import timezone
 
+from assistant import upkeep
 from assistant.processing import process
-from retrieval.models import PENDING, Revision
+from retrieval.masking import needing_index
+from retrieval.models import PENDING, Chunk, Revision
 from tenancy.models import Organization
-from trust.models import Rescoring
+from trust.models import ChangedInput, GraphChange, Rescoring
 from trust.tasks import finish_site_rescoring
 from trust.tuning import calibrate_trust
 from verification.confidence.calibration import calibrate
@@ -33,6 +36,21 @@ def calibrate_all_trust() -> None:
 
 
 @shared_task
+def follow_changed_inputs(organization_id: int) -> None:
+    upkeep.follow_inputs(organization_id)
+
+
+@shared_task
+def index_masked_chunks() -> None:
+    upkeep.complete_masked_index()
+
+
+@shared_task
+def mirror_graph() -> None:
+    upkeep.mirror_changes()
+
+
+@shared_task
 def sweep() -> None:
     """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
     now = timezone.now()
@@ -43,3 +61,9 @@ def sweep() -> None:
     for rescoring in Rescoring.unscoped.filter(queued_at__lt=now - _PATIENCE):
         Rescoring.unscoped.filter(pk=rescoring.pk).update(queued_at=now)
         finish_site_rescoring.delay(rescoring.site_id)
+    for organization_id in set(ChangedInput.unscoped.values_list("organization_id", flat=True)):
+        follow_changed_inputs.apply_async([organization_id], expires=_PATIENCE.seconds)
+    if needing_index(Chunk.unscoped.all()).exists():
+        index_masked_chunks.apply_async(expires=_PATIENCE.seconds)
+    if settings.NEO4J_URI and GraphChange.unscoped.exists():
+        mirror_graph.apply_async(expires=_PATIENCE.seconds)

@@ -161,6 +161,12 @@ OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 LASTRO_SEARXNG_URL = os.environ.get("LASTRO_SEARXNG_URL", "").strip()
 LASTRO_SEARXNG_SECONDS = environment.positive_number("LASTRO_SEARXNG_SECONDS", 5)
 
+# The graph. With no address there is no mirror.
+NEO4J_URI = os.environ.get("NEO4J_URI", "").strip()
+NEO4J_USER = os.environ.get("NEO4J_USER") or "neo4j"
+NEO4J_PASSWORD = os.environ.get("NEO4J_PASSWORD", "")
+NEO4J_DATABASE = os.environ.get("NEO4J_DATABASE", "").strip()
+
 # Limits
 LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
 LASTRO_MAX_QUESTION_LENGTH = 4000

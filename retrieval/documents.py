@@ -89,6 +89,7 @@ def describe(document: Document, revision: Revision, reading: Reading) -> None:
         setattr(document, name, declared[name])
     document.title = (declared["title"] or reading.title or split_name(revision.file_name)[0])[:500]
     document.author = (declared["author"] or reading.author)[:300]
+    document.sender_verified = reading.sender_verified
     date = declared["published_at"]
     document.published_at = datetime.fromisoformat(date) if date else reading.published_at
     document.uploaded_at, document.vouched = revision.created_at, revision.vouched

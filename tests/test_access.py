@@ -14,6 +14,8 @@ from assistant.asking import ask
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
 from tests.fixtures import Person
+from trust.models import Concept, MailDomain
+from trust.models import Person as Entry
 from verification.flags import Flag
 from verification.review.flagging import flag_answer
 
@@ -73,6 +75,8 @@ MANAGERS_READ =    (302, 403, 403, 404, 200, 200, 404, 404, 200)
 MANAGERS_WRITE =   (302, 403, 403, 404, 302, 302, 404, 404, 302)
 MANAGERS_MAY_NOT = (302, 403, 403, 404, 403, 403, 404, 404, 403)
 OPERATOR =         (302, 403, 403, 403, 403, 403, 403, 403, 200)
+ORGANIZATION_ADMINS = (302, 403, 403, 404, 200, 200, 200, 404, 404)
+ORGANIZATION_STAFF =  (302, 403, 403, 200, 200, 200, 200, 404, 404)
 # fmt: on
 
 
@@ -151,6 +155,14 @@ TABLE = [
     Row("POST /admin/verification/reviewpolicy/?site={site}", SITE_ADMINS_SET, {"flagged": "hold"}),
     Row("GET /admin/verification/threshold/", STAFF),
     Row("POST /admin/verification/threshold/?site={site}", SITE_STAFF_SET, {"percent": "5"}),
+    Row("GET /admin/retrieval/document/{document}/impact/", STAFF_READS),
+    *admin_pages("trust/person", ADMINS, ADMINS, ORGANIZATION_ADMINS, ORGANIZATION_ADMINS),
+    Row("GET /admin/trust/person/import/", ADMINS),
+    *admin_pages("trust/maildomain", ADMINS, ADMINS, ORGANIZATION_ADMINS, ORGANIZATION_ADMINS),
+    *admin_pages("trust/concept", STAFF, STAFF, ORGANIZATION_STAFF, ORGANIZATION_STAFF),
+    Row("GET /admin/trust/concept/import/", STAFF),
+    Row("GET /admin/trust/ontology/", STAFF),
+    Row("POST /admin/trust/ontology/?site={site}", SITE_STAFF_SET, {"switch": "on"}),
     *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
     *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),
@@ -181,6 +193,9 @@ def ids(site, people):
     return {
         "organization": site.organization_id,
         "site": site.pk,
+        "person": Entry.objects.create(organization=site.organization, name="Rui Prado").pk,
+        "maildomain": MailDomain.objects.create(organization=site.organization, domain="ipe.example").pk,
+        "concept": Concept.objects.create(organization=site.organization, name="Vault").pk,
         "user": member.user.pk,
         "membership": member.membership.pk,
         "group": member.membership.groups.get(name=TENANT_ONLY).pk,

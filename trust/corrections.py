@@ -22,6 +22,7 @@ from trust import formulas
 from trust.aiming import replaced_sentences, subject_of
 from trust.feedback import lock_chunk, save_signal
 from trust.models import Correction, Signal, TrustSettings
+from trust.ontology.matching import note_terms
 from trust.scoring import lock_chunks, preview, rescore, score_chunks
 from verification.models import Citation
 
@@ -161,6 +162,7 @@ def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
 def _apply(viewer: Viewer, correction: Correction, original: Chunk) -> None:
     corrected = _corrected_chunk(correction, original)
     store_chunks([corrected], embed_chunks([corrected], active_space()))
+    note_terms([corrected])
     replaced = list(_replace_earlier(original, set(correction.sentences)))
     correction.corrected, correction.offset = corrected, 0
     _decide(viewer, correction, Status.APPLIED)

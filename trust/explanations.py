@@ -33,6 +33,8 @@ REASONS = {
     "new_version": gettext_lazy("its document has a new version"),
     "settings_changed": gettext_lazy("the weights or tables changed"),
     "calibrated": gettext_lazy("scores were calibrated"),
+    "directory": gettext_lazy("the directory of people changed"),
+    "ontology": gettext_lazy("the ontology changed"),
     "rescored": gettext_lazy("scored again by command"),
 }
 _EXTRACTION = {"written": gettext_lazy("Clean text written by a person, read whole.")}
@@ -63,7 +65,9 @@ def _authority(facts: Facts, policy: Policy) -> str:
     }
     if not (facts.source_type or facts.channel):
         text += " " + _("Neither was declared, so these are the defaults.")
-    if facts.author_role in ("chief_executive", "executive"):
+    if facts.author_role == "chief_executive":
+        text += " " + _("Its author is the chief executive.")
+    elif facts.author_role == "executive":
         text += " " + _("Its author is an executive.")
     return text
 
@@ -80,6 +84,8 @@ def _consistency(facts: Facts) -> str:
 
 
 def _corroboration(facts: Facts) -> str:
+    if facts.partial_access:
+        return _("Counted as one source: other sources would reveal what is masked.")
     if facts.in_conflict:
         return _("Another source contradicts it, and staff have not settled which is right.")
     return ngettext(
@@ -94,7 +100,7 @@ def _freshness(facts: Facts, policy: Policy) -> str:
         return _("Validated in the last 30 days, so it counts as fresh.")
     text = _("Age in days: %(age)d. On its topic (%(topic)s), trust falls to 37%% in %(decay)d days.") % {
         "age": max(facts.age_days, 0),
-        "topic": facts.topic,
+        "topic": facts.topic if facts.own_topic else _("%s, inferred") % facts.topic,
         "decay": formulas.decay_days(facts, policy),
     }
     return (

@@ -40,6 +40,7 @@ class Facts:
     age_days: float = 0
     own_date: bool = True
     topic: str = DEFAULT_TOPIC
+    own_topic: bool = True  # declared, not inferred
     recently_validated: bool = False
     validated_by_expert: bool = False  # recently too
     partial_access: bool = False

@@ -10,11 +10,15 @@ from django.utils import timezone
 
 from retrieval.models import Chunk
 from trust import formulas
+from trust.directory import author_facts, author_roles
 from trust.evidence import correction_facts, feedback_facts, usage_facts
 from trust.explanations import explain
 from trust.formulas import Facts
+from trust.graph import outbox
 from trust.models import ScoreChange, TrustSettings
+from trust.ontology.matching import term_facts
 from trust.policy import DEFAULT_CURVE, DEFAULT_TOPIC, Policy
+from trust.topics import topic_facts
 
 _SMALLEST_CHANGE = 0.0005
 _SMALLEST_MOVE = 0.01  # of a dimension, which can move while a capped score does not
@@ -24,6 +28,9 @@ _CHUNKS_AT_ONCE = 200
 # A chunk that it leaves out keeps the document's facts and the defaults.
 Gatherer = Callable[[Sequence[Chunk]], Mapping[int, Mapping[str, Any]]]
 GATHERERS: list[Gatherer] = [
+    author_facts,
+    term_facts,
+    topic_facts,
     usage_facts,
     correction_facts,
 ]
@@ -85,6 +92,7 @@ def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
     fields = ["trust_score", "trust_breakdown", "trust_inputs", "calibrated"]
     Chunk.objects.of_tenant(chunks[0].site_id).bulk_update(chunks, fields, batch_size=100)
     ScoreChange.objects.bulk_create(changes, batch_size=1000)
+    outbox.chunks_changed(chunks[0].site_id, [chunk.pk for chunk in chunks if chunk.published])
 
 
 def preview(chunk: Chunk) -> formulas.Score:
@@ -113,6 +121,13 @@ def score_in_memory(chunk: Chunk) -> None:
     _apply(chunk, _facts(chunk, now), policy_for(chunk.site_id), now)
 
 
+def score_as_partial(copies: Sequence[Chunk], policy: Policy) -> None:
+    """For masked copies. Links are left out: a guess, once uploaded, would be confirmed by the score."""
+    for chunk in copies:
+        facts = replace(Facts(**chunk.trust_inputs), partial_access=True, sources=1, in_conflict=False)
+        _apply(chunk, facts, policy, timezone.now())
+
+
 def _apply(chunk: Chunk, facts: Facts, policy: Policy, now: datetime) -> formulas.Score:
     score = formulas.score(facts, policy)
     chunk.trust_score, chunk.calibrated = round(score.value, 4), policy.calibrated
@@ -126,10 +141,11 @@ def explanation(chunk: Chunk) -> dict[str, str]:
     return explain(Facts(**chunk.trust_inputs), policy_for(chunk.site_id))
 
 
-def needs_vouching(site_id: int, source_type: str, channel: str) -> bool:
+def needs_vouching(site_id: int, source_type: str, channel: str, author: str = "") -> bool:
     """Whether declaring this origin would raise a document above a colleague's word."""
     policy = policy_for(site_id)
-    declared = Facts(source_type=source_type, channel=channel)
+    role = author_roles(site_id, [author])[author]
+    declared = Facts(source_type=source_type, channel=channel, author_role=role)
     above = formulas.declared_authority(declared, policy) > policy.role_authority["colleague"]
     return bool(source_type or channel) and above
 

@@ -3,6 +3,7 @@ from assistant.admin import (  # noqa: F401 (importing registers their pages)
     chunks,
     confidence,
     documents,
+    organization,
     review_policy,
     reviews,
 )

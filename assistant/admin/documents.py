@@ -1,12 +1,16 @@
+from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant import ingestion
@@ -16,6 +20,9 @@ from tenancy.admin import ScopedAdmin, site
 from tenancy.admin.people import GroupsField
 from tenancy.models import Group, Site
 from tenancy.viewer import STAFF_ROLES
+from trust.graph.connection import GraphUnavailable
+from trust.graph.reading import impact
+from trust.models import GraphChange
 
 _UNDECLARED = [("", _("not declared"))]
 
@@ -40,6 +47,12 @@ class UploadForm(forms.Form):
             "With no group, the whole site reads a new document, and a replaced one keeps its groups."
         ),
     )
+    partial_groups = GroupsField(
+        Group.unscoped.none(),
+        label=_("Who may read it masked"),
+        required=False,
+        help_text=_("They see the text with figures and personal data hidden, and can't search by those."),
+    )
     external_id = forms.CharField(
         label=_("External id"),
         max_length=500,
@@ -51,8 +64,9 @@ class UploadForm(forms.Form):
         given = self.cleaned_data
         if not self.errors and bool(given["file"]) == bool(given["text"]):
             raise ValidationError(_("Choose a file or paste text: one of the two."))
-        if not self.errors and any(group.site_id != given["site"].pk for group in given["groups"]):
-            self.add_error("groups", _("Choose only groups of this site."))
+        for name in ("groups", "partial_groups"):
+            if not self.errors and any(group.site_id != given["site"].pk for group in given[name]):
+                self.add_error(name, _("Choose only groups of this site."))
 
 
 @admin.register(Document, site=site)
@@ -63,9 +77,12 @@ class DocumentAdmin(ScopedAdmin):
     list_select_related = ["site__organization"]
     search_fields = ["title", "external_id", "author"]
     fieldsets = [
-        (None, {"fields": ["title", "external_id", "site", "status", "error", "readers", "passages"]}),
+        (
+            None,
+            {"fields": ["title", "external_id", "site", "status", "error", "readers", "passages", "reach"]},
+        ),
         (_("Origin"), {"fields": ["source_type", "channel", "author", "published_at", "topic"]}),
-        (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched"]}),
+        (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched", "sender_verified"]}),
     ]
 
     @admin.display(description=_("document"), ordering="title")
@@ -74,12 +91,34 @@ class DocumentAdmin(ScopedAdmin):
 
     @admin.display(description=_("who may read it"))
     def readers(self, document: Document) -> str:
-        return ", ".join(document.groups) or str(_("the whole site"))
+        masked = [gettext("%s (masked)") % group for group in document.partial_groups]
+        return ", ".join(document.groups + masked) or str(_("the whole site"))
 
     @admin.display(description=_("text"))
     def passages(self, document: Document) -> str:
         url = reverse("admin:retrieval_chunk_changelist", query={"document__id__exact": str(document.pk)})
         return format_html('<a href="{}">{}</a>', url, _("Its chunks and their trust"))
+
+    @admin.display(description=_("impact"))
+    def reach(self, document: Document) -> str:
+        if not settings.NEO4J_URI:
+            return gettext("Shown when the operator has set up Neo4j.")
+        url = reverse("admin:retrieval_document_impact", args=[document.pk])
+        return format_html('<a href="{}">{}</a>', url, _("Sources, concepts and conflicts within three hops"))
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.impact_view)
+        return [path("<uuid:pk>/impact/", view, name="retrieval_document_impact"), *super().get_urls()]
+
+    def impact_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
+        """A page of its own, so that the document's never waits for Neo4j."""
+        document = self.get_object(request, str(pk))
+        viewer, found = self.viewer_for(request, document), None
+        with suppress(GraphUnavailable):
+            found = impact(viewer, document)
+        behind = GraphChange.objects.for_viewer(viewer).exists()
+        title, mirrored = gettext("Impact: %s") % document, bool(settings.NEO4J_URI)
+        return self.page(request, "admin/impact.html", title, impact=found, behind=behind, mirrored=mirrored)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """A document changes by being uploaded again, so that its chunks and scores follow."""
@@ -97,10 +136,10 @@ class DocumentAdmin(ScopedAdmin):
                 return redirect("admin:retrieval_document_changelist")
         return self.form_page(request, form, str(_("Add a document")))
 
-    def _submit(
-        self, request: HttpRequest, site: Site, file: Any, text: str, groups: Any, **given: Any
-    ) -> Document:
-        declared = Declared(groups=[group.name for group in groups] or None, **given)
+    def _submit(self, request: HttpRequest, site: Site, file: Any, text: str, **given: Any) -> Document:
+        for name in ("groups", "partial_groups"):
+            given[name] = [group.name for group in given[name]] or None
+        declared = Declared(**given)
         return ingestion.submit(self.viewer_for(request, site), file or ingestion.text_upload(text), declared)
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:

@@ -11,9 +11,11 @@ from assistant.answering.phrases import say
 from assistant.answering.reply import Author, CheckedDraft, Draft, Gathered, Reply, Source
 from assistant.answering.stopwatch import Stopwatch
 from assistant.drafting.judge import configured_judge
+from assistant.drafting.quotations import check_quotations
 from assistant.drafting.repair import repair
 from assistant.drafting.usefulness import is_useful
 from assistant.drafting.writing import Written, rewrite, write
+from retrieval.masking import MASK
 from verification.flags import Flag
 from verification.models import Answer
 from verification.verifier import Judge, Verdict, Verification, factuality, verify
@@ -46,8 +48,11 @@ def decline(gathered: Gathered) -> Reply:
 def _quoted(gathered: Gathered, watch: Stopwatch) -> Reply:
     if not gathered.quoted:
         return decline(gathered)
+    with watch.stage("verify"):
+        if verbatim := check_quotations(gathered.quoted):
+            return _answer(verbatim, gathered)
     checked = _check(gathered.quoted, gathered, watch)
-    kept = repair(checked, gathered.question, gathered.language, quoted=True)
+    kept = repair(checked, gathered.question, gathered.language)
     reply = _answer(kept, gathered) if kept else decline(gathered)
     _flag_failures(reply, checked)
     return reply
@@ -83,7 +88,8 @@ def _check(draft: Draft, gathered: Gathered, watch: Stopwatch, judge: Judge | No
     # A judge's time is bounded with that of the other language models, and must not starve the checks.
     seconds = settings.LASTRO_VERIFY_SECONDS + (settings.LASTRO_LLM_SECONDS if judge else 0)
     with watch.stage("verify"):
-        return CheckedDraft(draft, verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge))
+        verification = verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge, strict=True)
+    return CheckedDraft(draft, verification)
 
 
 def _needs_redraft(checked: CheckedDraft) -> bool:
@@ -116,6 +122,8 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     notes = [say("missing_part", gathered.language, part=part) for part in dict.fromkeys(missing) if part]
     if missing and not notes:
         notes = [say("missing_something", gathered.language)]
+    if MASK in draft.text and any(source.hit.chunk.partial for source in draft.sources):
+        notes.append(say("masked", gathered.language))
     confidence = draft.confidence * verification.mean_confidence
     return Reply(
         Answer.Status.PARTIAL if missing else Answer.Status.ANSWERED,

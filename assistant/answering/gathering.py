@@ -11,11 +11,13 @@ from assistant.quoting.excerpts import as_draft
 from assistant.third_tier.retrying import Outcome, try_harder
 from assistant.third_tier.rewriting import without_courtesies
 from assistant.third_tier.web import find_on_web
+from assistant.viewing import filters_for
 from retrieval.search.compression import compressed
-from retrieval.search.hybrid import Filters, Found, find
+from retrieval.search.hybrid import Found, find
 from retrieval.search.query import parse_query
 from tenancy.models import Site
 from tenancy.viewer import Viewer
+from trust.ontology.vocabulary import vocabulary_of
 
 PASSAGES = 4
 
@@ -23,7 +25,12 @@ PASSAGES = 4
 def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_model: bool = True) -> Gathered:
     look_up = partial(_look_up, viewer, trust_threshold)
     first = look_up(without_courtesies(question))
-    outcome = try_harder(first, look_up, may_use_model) if settings.LASTRO_THIRD_TIER else Outcome([first])
+    by_alias = vocabulary_of(viewer.site_id).rewordings
+    outcome = (
+        try_harder(first, look_up, may_use_model, by_alias)
+        if settings.LASTRO_THIRD_TIER
+        else Outcome([first])
+    )
     if outcome.confidence < ANSWERED_FROM and _searches_web(viewer):
         outside = _on_web(viewer, first.found, trust_threshold)
         outcome = Outcome([outside]) if outside.confidence >= ANSWERED_FROM else outcome
@@ -31,7 +38,7 @@ def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_mo
 
 
 def find_passages(viewer: Viewer, question: str, trust_threshold: float = 0) -> Found:
-    return find(viewer, parse_query(question), PASSAGES, Filters(trust_threshold))
+    return find(viewer, parse_query(question), PASSAGES, filters_for(viewer, trust_threshold))
 
 
 def _look_up(viewer: Viewer, trust_threshold: float, question: str) -> Assessment:

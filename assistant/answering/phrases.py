@@ -49,6 +49,10 @@ _PHRASES = {
         "en": "This answer is held for review. The outcome will appear in this conversation.",
         "pt": "Esta resposta está retida para revisão. O resultado aparecerá nesta conversa.",
     },
+    "masked": {
+        "en": "You have partial access to a source of this answer: its figures and personal data are masked.",
+        "pt": "Você tem acesso parcial a uma fonte desta resposta: números e dados pessoais estão ocultos.",
+    },
     "low_trust": {
         "en": "This answer rests on a source with low trust.",
         "pt": "Esta resposta se apoia em uma fonte de baixa confiança.",

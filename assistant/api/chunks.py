@@ -9,6 +9,8 @@ from rest_framework.response import Response
 
 from assistant.api.base import ApiView, PageQuery
 from assistant.api.documents import page_of
+from assistant.viewing import shown_chunks
+from retrieval.masking import partly_readable_by
 from retrieval.models import Chunk, Document, readable_by
 from tenancy.viewer import Viewer
 from trust.models import ScoreChange
@@ -73,21 +75,23 @@ class DocumentChunks(ApiView):
     @extend_schema(parameters=[PageQuery], responses=page_of(ChunkSerializer))
     def get(self, request: Request, id: UUID) -> Response:
         """A document's chunks, in reading order."""
-        readable = Document.objects.for_viewer(self.viewer).filter(readable_by(self.viewer))
-        chunks = Chunk.objects.for_viewer(self.viewer).filter(document=get_object_or_404(readable, pk=id))
-        return self.paginated(chunks.select_related("document"), ChunkSerializer)
+        allowed = readable_by(self.viewer) | partly_readable_by(self.viewer)
+        get_object_or_404(Document.objects.of_tenant(self.viewer.site_id).filter(allowed), pk=id)
+        return self.paginated(shown_chunks(self.viewer, document=id), ChunkSerializer)
 
 
 class OneChunk(ApiView):
     @extend_schema(responses=ExplainedChunkSerializer)
     def get(self, request: Request, id: int) -> Response:
         """A chunk, with each dimension of its trust score explained."""
-        chunk = chunk_or_404(self.viewer, id)
+        chunk = shown_chunks(self.viewer, pk=id).or_404()
         return Response(ExplainedChunkSerializer(chunk, context={"viewer": self.viewer}).data)
 
 
 class ChunkHistory(ApiView):
     @extend_schema(parameters=[PageQuery], responses=page_of(ScoreChangeSerializer))
     def get(self, request: Request, id: int) -> Response:
-        """The changes of a chunk's score, oldest first."""
-        return self.paginated(chunk_or_404(self.viewer, id).history.all(), ScoreChangeSerializer)
+        """The changes of a chunk's score, oldest first. With partial access there are none to see."""
+        chunk = shown_chunks(self.viewer, pk=id).or_404()
+        changes = ScoreChange.objects.for_viewer(self.viewer).filter(chunk=chunk)
+        return self.paginated(changes, ScoreChangeSerializer)

@@ -2,7 +2,6 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
@@ -11,6 +10,7 @@ from rest_framework.response import Response
 from assistant import ingestion
 from assistant.api.base import ApiView, JSONParser, PageQuery
 from assistant.api.fields import Choice, Moment, Names, Text
+from assistant.viewing import shown_documents
 from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
 
@@ -26,7 +26,9 @@ class Description(serializers.Serializer[Any]):
     published_at = Moment(required=False, help_text="The document's own date.")
     topic = Text(max_length=50, required=False, allow_blank=True)
     groups = Names(required=False, max_length=100, help_text="Who may read it. None: the whole site.")
-    partial_groups = Names(required=False, max_length=100)
+    partial_groups = Names(
+        required=False, max_length=100, help_text="Who may read it with figures and personal data masked."
+    )
 
     def to_internal_value(self, data: Any) -> Any:
         if type(data) is dict:  # null says the same as leaving the field out
@@ -93,7 +95,7 @@ class Documents(ApiView):
     )
     def get(self, request: Request) -> Response:
         """The documents that you may read or that you uploaded, newest first."""
-        return self.paginated(Document.objects.for_viewer(self.viewer), DocumentSerializer)
+        return self.paginated(shown_documents(self.viewer), DocumentSerializer)
 
     @extend_schema(request=Upload, responses={202: DocumentSerializer})
     def post(self, request: Request) -> Response:
@@ -117,4 +119,4 @@ class OneDocument(ApiView):
         return Response(status=204)
 
     def _document(self, id: UUID) -> Document:
-        return get_object_or_404(Document.objects.for_viewer(self.viewer), pk=id)
+        return shown_documents(self.viewer, pk=id).or_404()

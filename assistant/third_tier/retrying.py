@@ -26,13 +26,21 @@ class Outcome:
         return min(part.confidence for part in self.parts)
 
 
-def try_harder(first: Assessment, look_up: LookUp, may_use_model: bool) -> Outcome:
+def try_harder(
+    first: Assessment,
+    look_up: LookUp,
+    may_use_model: bool,
+    by_alias: Callable[[str], list[str]] = lambda question: [],
+) -> Outcome:
     """A question in parts is split however sure the first search was, since half an answer looks sure too."""
     if in_parts := _by_side(first, look_up) or _by_question(first, look_up):
         return in_parts
     outcomes = [Outcome([first])]
     if first.confidence < IN_DOUBT_UNDER:
-        outcomes += [Outcome([look_up(text)]) for text in rewrites(first.found, may_use_model)]
+        outcomes += [
+            Outcome([look_up(text)])
+            for text in rewrites(first.found, may_use_model, by_alias(first.found.query.text))
+        ]
         outcomes += _by_hop(first, look_up)
     return max(outcomes, key=lambda outcome: outcome.confidence)
 

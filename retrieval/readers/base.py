@@ -38,6 +38,7 @@ class Reading:
     title: str = ""
     author: str = ""
     published_at: datetime | None = None
+    sender_verified: bool = True  # False where a message's authentication results say that it failed
 
 
 def split_name(file_name: str) -> tuple[str, str]:

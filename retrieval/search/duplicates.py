@@ -39,6 +39,8 @@ def _specifics(text: str) -> frozenset[str]:
 
 
 def _is_copy(hit: Hit, other: Hit, space: VectorSpace) -> bool:
+    if hit.chunk.partial or other.chunk.partial:
+        return False  # they may differ in what is masked, and their stored vectors would tell
     ours, theirs = set(words(hit.chunk.text)), set(words(other.chunk.text))
     if len(ours & theirs) < _SHARED_WORDS * len(ours | theirs):
         return False

@@ -1,11 +1,13 @@
 """Hybrid search: candidates, fusion, reranking, trust, duplicates."""
 
+import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from django.db.models import Q
 
 from retrieval.models import Chunk
-from retrieval.search import ranking, semantic
+from retrieval.search import masked, ranking, semantic
 from retrieval.search.duplicates import without_duplicates
 from retrieval.search.hits import Hit
 from retrieval.search.keyword import KeywordMatches, bm25
@@ -14,6 +16,8 @@ from retrieval.search.scope import once_singled_out, singled_out
 from tenancy.viewer import Viewer
 
 LEAST_RELEVANCE = 0.15
+# A candidate this far behind the best fused score hardly ever holds the answer.
+CONTENDER_MARGIN = 0.25
 _SPARE_CANDIDATES = 10
 _SCORED_BY_KEYWORD = 300
 
@@ -22,6 +26,8 @@ _SCORED_BY_KEYWORD = 300
 class Filters:
     trust_threshold: float = 0
     where: Q | None = None
+    # Gives chunks as the viewer is shown them. Without it, only what they may read whole is searched.
+    load: Callable[[Collection[int]], list[Chunk]] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,10 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     if named := singled_out(viewer.site_id, readable, query):
         query = once_singled_out(query)
     each = count + _SPARE_CANDIDATES
-    matches = bm25(viewer.site_id, readable, query.keywords, _SCORED_BY_KEYWORD, filters.trust_threshold)
+    partly = masked.searchable(viewer, query, filters.where) if filters.load else None
+    matches = bm25(
+        viewer.site_id, readable, query.keywords, _SCORED_BY_KEYWORD, filters.trust_threshold, partly
+    )
     ids = {
         *list(matches.scores)[:each],
         *semantic.nearest_chunks(viewer.site_id, allowed, query.space, query.vector, each),
@@ -46,10 +55,15 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     if named:
         inside = allowed.filter(document__in=named)
         ids.update(semantic.nearest_chunks(viewer.site_id, inside, query.space, query.vector, each))
-    cosines = semantic.cosines(viewer.site_id, ids, query.space, query.vector)
+    of_masked = {}
+    if partly is not None:
+        of_masked = masked.cosines(partly, ids.union(masked.nearest(partly, query, each)), query)
+    cosines = semantic.cosines(viewer.site_id, ids - of_masked.keys(), query.space, query.vector) | of_masked
+    load = filters.load or (lambda ids: list(allowed.filter(pk__in=ids).select_related("document")))
     hits = [
         Hit(chunk, cosines[chunk.pk][0], cosines[chunk.pk][1:], matches.scores.get(chunk.pk, 0))
-        for chunk in allowed.filter(pk__in=list(cosines)).select_related("document").order_by("pk")
+        for chunk in sorted(load(list(cosines)), key=lambda chunk: chunk.pk)
+        if chunk.trust_score >= filters.trust_threshold and chunk.partial == (chunk.pk in of_masked)
     ]
     for hit in hits:
         hit.aside = bool(named) and hit.chunk.document_id not in named
@@ -59,9 +73,10 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     return Found(query, sorted(distinct, key=lambda hit: (hit.aside, -hit.fused))[:count], matches)
 
 
-def find(viewer: Viewer, query: Query, count: int, filters: Filters) -> Found:
-    """Up to `count` relevant chunks, by relevance times trust."""
+def find(viewer: Viewer, query: Query, count: int, filters: Filters, margin: float = math.inf) -> Found:
+    """Up to `count` relevant chunks, by relevance times trust. Those `margin` behind are not even reranked."""
     found = find_candidates(viewer, query, count, filters)
-    ranking.rerank(found.query, found.hits, found.matches)
-    relevant = [hit for hit in found.hits if hit.relevance >= LEAST_RELEVANCE]
+    contenders = [hit for hit in found.hits if hit.fused >= found.hits[0].fused - margin]
+    ranking.rerank(found.query, contenders, found.matches)
+    relevant = [hit for hit in contenders if hit.relevance >= LEAST_RELEVANCE]
     return Found(found.query, sorted(relevant, key=lambda hit: -hit.rank_score), found.matches)

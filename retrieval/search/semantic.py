@@ -63,8 +63,8 @@ def cosines(
 
 def sentence_vectors(chunk: Chunk, space: VectorSpace) -> np.ndarray:
     rows = chunk.embeddings.filter(space=space).exclude(sentence=Embedding.WHOLE).order_by("sentence")
-    return np.array([_as_array(vector) for vector in rows.values_list("vector", flat=True)], dtype=np.float32)
+    return np.array([as_array(vector) for vector in rows.values_list("vector", flat=True)], dtype=np.float32)
 
 
-def _as_array(vector: Any) -> np.ndarray:
+def as_array(vector: Any) -> np.ndarray:
     return HalfVector(vector).to_numpy() if isinstance(vector, list) else vector.to_numpy()

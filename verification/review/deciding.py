@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from retrieval.masking import MASK, partly_readable_by
 from retrieval.models import readable_by
 from tenancy.audit import audit
 from tenancy.models import Membership
@@ -117,6 +118,8 @@ def _check_asker_may_read(review: Review) -> None:
     if nothing_new or asker is None:
         return
     cited = review.answer.citations.filter(n__in=[citation.n for citation in review.released.citations])
+    if review.status == Review.Status.APPROVED:  # quoted masked, unlike what a reviewer may write
+        cited = cited.exclude(partly_readable_by(asker.viewer(), "document__"), quote__contains=MASK)
     if closed := cited.exclude(document=None).exclude(readable_by(asker.viewer(), "document__")).first():
         raise ValidationError(
             _("The asker may no longer read source [%d]. Edit it out, or reject.") % closed.n

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 import inference
 from assistant.locks import exclusively
+from assistant.upkeep import complete_masked_index
 from retrieval import reembedding, spaces
 from retrieval.models import VectorSpace
 
@@ -53,3 +54,4 @@ def _move_to(model: str) -> None:
             bar.update(done - bar.n)
 
         reembedding.move_to(space, show)
+    complete_masked_index(limit=None)

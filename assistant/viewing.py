@@ -1,0 +1,117 @@
+"""The one place where chunks and documents are prepared for a viewer.
+
+`for_viewer` gives only what may be read whole. What may be read in part leaves this module already masked.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Generic, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+from django.http import Http404
+
+from retrieval import masking
+from retrieval.masking import Finder, partly_readable_by
+from retrieval.models import Chunk, Document, Status, readable_by
+from retrieval.search.hybrid import Filters
+from tenancy.viewer import Viewer
+from trust import partial as hidden
+from trust.directory import people_of
+from trust.scoring import policy_for, score_as_partial
+
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True)
+class Shown(Generic[Row]):
+    """Rows that are prepared as they are read, so that they can be paged."""
+
+    _rows: QuerySet[Row]
+    _prepare: Callable[[Iterable[Row]], list[Row]]
+
+    def count(self) -> int:
+        return self._rows.count()
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        return self._prepare(self._rows[part])
+
+    def or_404(self) -> Row:
+        for row in self[:1]:
+            return row
+        raise Http404
+
+
+def shown_chunks(viewer: Viewer, **lookups: Any) -> Shown[Chunk]:
+    """The chunks that the viewer may read, whole or masked. Never look one up by its text."""
+    allowed = readable_by(viewer) | partly_readable_by(viewer, "document__")
+    chunks = Chunk.objects.of_tenant(viewer.site_id).filter(allowed, published=True, **lookups)
+    return Shown(chunks.select_related("document"), partial(_prepare_chunks, viewer))
+
+
+def shown_documents(viewer: Viewer, **lookups: Any) -> Shown[Document]:
+    allowed = Document.visible_to(viewer) | (partly_readable_by(viewer) & Q(status=Status.READY))
+    documents = Document.objects.of_tenant(viewer.site_id).filter(allowed, **lookups)
+    return Shown(documents, partial(_prepare_documents, viewer))
+
+
+def filters_for(viewer: Viewer, trust_threshold: float = 0, where: Q | None = None) -> Filters:
+    """Makes a search take in what the viewer may read masked, and return chunks as they are shown."""
+
+    def load(ids: Collection[int]) -> list[Chunk]:
+        return shown_chunks(viewer, pk__in=ids)[:]
+
+    return Filters(trust_threshold, where, load)
+
+
+def index_for_partial_readers(site_id: int, chunks: Iterable[Chunk]) -> None:
+    """Brings the masked index of these chunks up to date."""
+    masks = _Masks(site_id)
+    for chunk in chunks:
+        if chunk.document.partial_groups:
+            masking.index_masked(masking.masked_chunk(chunk, masks.finders(chunk.document, in_part=True)))
+
+
+class _Masks:
+    def __init__(self, site_id: int) -> None:
+        self.site_id = site_id
+
+    def finders(self, document: Document, in_part: bool) -> list[Finder]:
+        """All that is masked in a document. A finder that applies to every reader belongs here too."""
+        if not in_part:
+            return []
+        author = hidden.name_words([document.author.partition("<")[0].partition("@")[0]])
+        return [hidden.figures, hidden.addresses, partial(hidden.people, self._names | author)]
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return hidden.name_words(people_of(self.site_id).values_list("name", flat=True))
+
+
+def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
+    masks, prepared = _Masks(viewer.site_id), []
+    for chunk in chunks:
+        in_part = not _reads_whole(viewer, chunk.groups)
+        finders = masks.finders(chunk.document, in_part)
+        shown = masking.masked_chunk(chunk, finders) if finders else chunk
+        shown.partial = in_part
+        prepared.append(shown)
+    if partial_ones := [chunk for chunk in prepared if chunk.partial]:
+        score_as_partial(partial_ones, policy_for(viewer.site_id))
+    return prepared
+
+
+def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Document]:
+    masks, prepared = _Masks(viewer.site_id), []
+    for document in documents:
+        own = viewer.user_id is not None and document.uploaded_by_id == viewer.user_id
+        in_part = not (own or _reads_whole(viewer, document.groups))
+        finders = masks.finders(document, in_part)
+        shown = masking.masked_document(document, finders) if finders else document
+        shown.partial = in_part
+        prepared.append(shown)
+    return prepared
+
+
+def _reads_whole(viewer: Viewer, groups: list[str]) -> bool:
+    return not groups or not set(groups).isdisjoint(viewer.groups)

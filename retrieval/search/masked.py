@@ -1,0 +1,42 @@
+"""Searching what a viewer may read only masked. Nothing here reads a chunk's text, postings or vectors."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Min, Q, QuerySet
+from pgvector import HalfVector
+from pgvector.django import MaxInnerProduct
+
+from retrieval.masking import partly_readable_by
+from retrieval.models import Chunk, MaskedEmbedding, MaskedIndex
+from retrieval.search.query import Query
+from tenancy.viewer import Viewer
+
+
+def searchable(viewer: Viewer, query: Query, where: Q | None) -> QuerySet[MaskedIndex] | None:
+    """None for most viewers, who have partial access to nothing."""
+    if not viewer.groups:
+        return None
+    chunks = Chunk.objects.of_tenant(viewer.site_id).filter(where or Q(), published=True)
+    partly = chunks.filter(partly_readable_by(viewer, "document__"))
+    index = MaskedIndex.objects.of_tenant(viewer.site_id).filter(space=query.space, chunk__in=partly)
+    return index if index.exists() else None
+
+
+def nearest(index: QuerySet[MaskedIndex], query: Query, limit: int) -> list[int]:
+    distance = Min(MaxInnerProduct("embeddings__vector", HalfVector(query.vector)))
+    ranked = index.values("chunk_id").annotate(distance=distance).order_by("distance", "chunk_id")
+    return [row["chunk_id"] for row in ranked[:limit]]
+
+
+def cosines(index: QuerySet[MaskedIndex], chunk_ids: Collection[int], query: Query) -> dict[int, list[float]]:
+    """As `semantic.cosines`, for those of the chunks that are in the index."""
+    rows = (
+        MaskedEmbedding.unscoped.filter(index__in=index.filter(pk__in=chunk_ids))
+        .order_by("index_id", "sentence")
+        .values_list("index_id", MaxInnerProduct("vector", HalfVector(query.vector)))
+    )
+    found: dict[int, list[float]] = defaultdict(list)
+    for chunk_id, negative_product in rows:
+        found[chunk_id].append(-negative_product)
+    return found

@@ -1,0 +1,84 @@
+"""Changes to the directory and the ontology, and the rescoring that follows them."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from retrieval.models import Chunk
+from tenancy.audit import audit
+from tenancy.viewer import Viewer
+from trust.directory import author_facts, organization_of
+from trust.graph import outbox
+from trust.models import ChangedInput, Ontology
+from trust.ontology.matching import embed_concepts, note_terms, term_facts
+from trust.scoring import rescore
+
+_CHUNKS_AT_ONCE = 200
+_NO_TERMS = {"ontology_on": False}
+
+
+def note_change(organization_id: int, kind: str) -> None:
+    """Call it in the transaction that makes the change."""
+    _renew_ontology(organization_id)
+    ChangedInput.objects.create(organization_id=organization_id, kind=kind)
+
+
+@contextmanager
+def minding_changes(site_id: int) -> Iterator[None]:
+    """Around an ingestion: its chunks are hidden from the round that follows a change made meanwhile."""
+    version = Ontology.unscoped.filter(organization__sites=site_id).values_list("version", flat=True)
+    before = version.first()
+    yield
+    if version.first() != before:
+        ChangedInput.objects.create(
+            organization_id=organization_of(site_id), kind=ChangedInput.Kind.DIRECTORY
+        )
+
+
+@transaction.atomic
+def switch_ontology(actor: Viewer, on: bool) -> None:
+    note_change(actor.organization_id, ChangedInput.Kind.ONTOLOGY)
+    ontology = Ontology.objects.for_viewer(actor).get()
+    ontology.switched_on = on
+    ontology.save(update_fields=["switched_on"])
+    audit(actor, "ontology_switched", ontology, on=on)
+
+
+def prepare_concepts(organization_id: int) -> None:
+    if embed_concepts(organization_id):
+        _renew_ontology(organization_id)
+
+
+def follow_changes(site_id: int, kinds: set[str]) -> None:
+    """Rescores the site's chunks whose inputs are no longer those that they were scored with."""
+    if ChangedInput.Kind.ONTOLOGY in kinds:
+        outbox.concepts_changed(site_id)
+    for batch in _batches(Chunk.objects.of_tenant(site_id).select_related("document")):
+        outbox.chunks_changed(site_id, note_terms(batch))
+        terms, authors = term_facts(batch), author_facts(batch)
+        stale = [
+            chunk.pk for chunk in batch if _differs(chunk, authors[chunk.pk] | terms.get(chunk.pk, _NO_TERMS))
+        ]
+        if ChangedInput.Kind.DIRECTORY in kinds:  # an expert's topics weigh their feedback
+            stale += [chunk.pk for chunk in batch if chunk.trust_inputs.get("total_feedback")]
+        rescore(site_id, stale, "directory" if ChangedInput.Kind.DIRECTORY in kinds else "ontology")
+
+
+def _differs(chunk: Chunk, facts: dict[str, object]) -> bool:
+    return any(chunk.trust_inputs.get(name) != value for name, value in facts.items())
+
+
+def _renew_ontology(organization_id: int) -> None:
+    ontologies = Ontology.objects.of_tenant(organization_id)
+    ontologies.get_or_create(organization_id=organization_id)
+    ontologies.update(version=uuid.uuid4())
+
+
+def _batches(chunks: QuerySet[Chunk]) -> Iterator[list[Chunk]]:
+    last = 0
+    while batch := list(chunks.filter(published=True, pk__gt=last).order_by("pk")[:_CHUNKS_AT_ONCE]):
+        yield batch
+        last = batch[-1].pk

@@ -1,0 +1,1 @@
+"""The mirror of PostgreSQL's record in Neo4j."""

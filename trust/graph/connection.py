@@ -1,0 +1,34 @@
+"""The connection to Neo4j. Queries are constant text: every value goes as a parameter."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import neo4j
+from django.conf import settings
+from neo4j.exceptions import DriverError, Neo4jError
+
+_CONNECT_SECONDS = 2
+
+
+class GraphUnavailable(Exception):
+    pass
+
+
+@contextmanager
+def connected() -> Iterator[neo4j.Session]:
+    """Nothing is retried here: what was not mirrored is still in the outbox."""
+    if not settings.NEO4J_URI:
+        raise GraphUnavailable("There is no graph: NEO4J_URI is not set.")
+    try:
+        driver = neo4j.GraphDatabase.driver(
+            settings.NEO4J_URI,
+            auth=(settings.NEO4J_USER, settings.NEO4J_PASSWORD) if settings.NEO4J_PASSWORD else None,
+            connection_timeout=_CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * _CONNECT_SECONDS,
+            telemetry_disabled=True,
+            warn_notification_severity="OFF",
+        )
+        with driver, driver.session(database=settings.NEO4J_DATABASE or None) as session:
+            yield session
+    except (DriverError, Neo4jError, OSError, ValueError) as error:
+        raise GraphUnavailable(f"Neo4j did not answer as expected: {error}") from error

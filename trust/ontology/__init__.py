@@ -1,0 +1,1 @@
+"""The organization's vocabulary, and how each chunk's terms match it."""
