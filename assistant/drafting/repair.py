@@ -25,11 +25,9 @@ class _Piece:
     claim: CheckedClaim
 
 
-def repair(
-    checked: CheckedDraft, question: str, language: str, *, quoted: bool = False
-) -> CheckedDraft | None:
+def repair(checked: CheckedDraft, question: str, language: str) -> CheckedDraft | None:
     """The supported claims, citing 1..k in order of use. The verification is carried over, not redone."""
-    pieces = list(_Pruner(checked, question, language, quoted).pieces())
+    pieces = list(_Pruner(checked, question, language).pieces())
     if not pieces:
         return None
     draft, verification = checked.draft, checked.verification
@@ -70,8 +68,8 @@ def _moved(piece: _Piece, start: int, renumbered: dict[int, int]) -> CheckedClai
 
 
 class _Pruner:
-    def __init__(self, checked: CheckedDraft, question: str, language: str, quoted: bool) -> None:
-        self.text, self.language, self.quoted = checked.draft.text, language, quoted
+    def __init__(self, checked: CheckedDraft, question: str, language: str) -> None:
+        self.text, self.language = checked.draft.text, language
         self.claims = sorted(checked.verification.claims, key=lambda claim: claim.start)
         self.blocks = read_blocks(self.text)
         self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
@@ -83,11 +81,9 @@ class _Pruner:
         for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
             clauses = list(group)
             kept = self._standing(clauses)
-            dangles = not (self.quoted or follows_kept) and grammar.needs_antecedent(
-                self._wording(clauses[0])
-            )
+            dangles = not follows_kept and grammar.needs_antecedent(self._wording(clauses[0]))
             wording = tuple(self._wording(claim) for claim in kept)
-            repeats = not self.quoted and wording in said and not _is_fragment(wording[0])
+            repeats = wording in said and not _is_fragment(wording[0])
             opening = self._opening(kept[0], end) if kept and not (dangles or repeats) else None
             follows_kept = opening is not None and kept == clauses
             if opening is not None:
@@ -109,7 +105,7 @@ class _Pruner:
             if previous:
                 joint = without_marks(self.text[previous.end : claim.start])
                 opening = joint if joint and _JOINT.fullmatch(joint) else "; "
-            elif not self.quoted and claim.text[0].isupper():
+            elif claim.text[0].isupper():
                 text = grammar.capitalized(text)
             if claim is clauses[-1] and not whole:
                 text = text.rstrip(",;:.") + "."
@@ -122,7 +118,7 @@ class _Pruner:
             return f"({found[1]})" if any(in_context in e.text for e in claim.evidence) else found[0]
 
         text = without_marks(_BRACKETED_NUMBERS.sub(own_brackets, claim.text)).strip()
-        if self.quoted or (claim.alignment is Alignment.EXACT and self._is_verbatim(text)):
+        if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
             return text
         # The verifier skips "Yes," and "According to source 9,", so they are not shown either.
         return grammar.without_connective(asides.without_attribution(grammar.without_connective(text)))
@@ -140,20 +136,19 @@ class _Pruner:
             lead_in += "|" + " --- |" * len(without_marks(claim.text).strip("| ").split("|")) + "\n"
         self.shown.add(block)
         gap = "\n\n" if "\n\n" in self.text[previous_end : block.start] else "\n"
-        bullet = self.text[block.start : block.body] if block.role is Role.ITEM else ""
-        return gap + lead_in + (bullet if self.quoted or not bullet else "- ")
+        return gap + lead_in + ("- " if block.role is Role.ITEM else "")
 
     def _lead_in(self, block: Block, claim: CheckedClaim) -> str | None:
         """The table header or list opening that the claim was checked with. Other such lines are left out."""
         if block.parent is None or (parent := self.blocks[block.parent]) in self.shown:
             return ""
         needed = block.role is Role.ROW or (block.role is Role.ITEM and _is_fragment(plain(claim.text)))
-        if not (needed or self.quoted):
+        if not needed:
             return ""
         line = without_marks(self.text[parent.body : parent.end]).strip()
         judged = any(parent.start <= other.start < parent.end for other in self.claims)
         if judged or not self._has_no_new_word(line):
-            return None if needed else ""
+            return None
         self.shown.add(parent)
         return f"{line}\n"
 

@@ -49,7 +49,7 @@ def composed(models=None, passages=None, **changes):
     """Every reply must keep these promises."""
     reply = compose(replace(GATHERED, **changes), Stopwatch(), models, passages)
     if reply.verification:
-        assert reply.verification.is_valid
+        assert all(claim.source_valid for claim in reply.verification.claims)
         for claim in reply.verification.claims:
             assert reply.text[claim.start : claim.end] == claim.text
             assert all(reply.sources[e.source].text[e.start : e.end] == e.text for e in claim.evidence)

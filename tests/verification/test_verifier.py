@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import inference
-from verification.verifier import Alignment, TooLong, Verdict, factuality, supported_text, verify
+from assistant.answering.reply import CheckedDraft, Draft, Source
+from assistant.drafting.repair import repair
+from verification.verifier import Alignment, TooLong, Verdict, factuality, verify
 from verification.verifier.claims import find_claims
 from verification.verifier.passages import Sources
 
@@ -15,10 +17,6 @@ SHIPPING = "Orders ship from Leeds. Delivery takes four days."
 
 def verdicts(*args, **options):
     return [claim.verdict.value for claim in verify(*args, **options).claims]
-
-
-def repaired(answer, sources):
-    return supported_text(answer, verify(answer, sources))
 
 
 def statements(answer, sources=(PLANS,), question=""):
@@ -73,7 +71,6 @@ def test_a_quoted_sentence_needs_no_model(broken_models, answer):
     assert (claim.cited, claim.supported_by, claim.alignment) == ((2,), (2,), Alignment.EXACT)
     assert RETURNS[claim.evidence[0].start : claim.evidence[0].end] == "A troca não tem custo."
     assert result.is_valid
-    assert supported_text(answer, result) == answer
 
 
 @pytest.mark.parametrize(
@@ -93,7 +90,7 @@ def test_a_failure_leaves_only_quotations(broken_models):
     answer = "Orders ship from Leeds. [1] Parcels are sent from Leeds. [1]"
     result = verify(answer, [SHIPPING])
     assert (result.verdict, result.score) == (Verdict.UNVERIFIED, 0)
-    assert supported_text(answer, result) == "Orders ship from Leeds. [1]"
+    assert [claim.is_supported for claim in result.claims] == [True, False]
 
 
 def test_no_time_is_no_pass():
@@ -119,7 +116,6 @@ def test_figures_are_checked_first(monkeypatch):
 def test_nothing_to_check_or_to_check_against(broken_models, answer, sources):
     result = verify(answer, sources)
     assert (result.verdict, result.score, result.is_valid) == (Verdict.UNSUPPORTED, 0, False)
-    assert supported_text(answer, result) == ""
 
 
 def test_limits():
@@ -172,38 +168,40 @@ def test_only_the_true_sentence_stays_with_its_citation_moved():
     result = verify(answer, [PLANS, SHIPPING])
     assert [claim.is_supported for claim in result.claims] == [True, False, False, False]
     assert not result.claims[0].source_valid
-    assert supported_text(answer, result) == "Parcels are sent from Leeds [2]."
+    assert result.claims[0].supported_by == (2,)
 
 
 @pytest.mark.parametrize(
-    ("answer", "expected"),
+    ("source", "answer", "verdict"),
     [
-        ("Delivery takes 4 days [1].", "Delivery takes 4 days [2]."),
-        (
-            "The fee is £9, but the orders are shipped from Leeds [2].",
-            "The orders are shipped from Leeds. [2]",
-        ),
-        (
-            "The courier is Zephyrex. It takes orders by email. Orders ship from Leeds.",
-            "Orders ship from Leeds. [2]",
-        ),
-        (
-            "## Delivery\nThe fee is £9.\n\n## Support\nSupport answers by email. [1]",
-            "## Support\nSupport answers by email. [1]",
-        ),
-        (
-            "Orders ship from Leeds. [2]\n\nHere are the details:\n- The fee is £9.",
-            "Orders ship from Leeds. [2]",
-        ),
-        ("1. The fee is £9.\n2. Orders ship from Leeds [2].", "1. Orders ship from Leeds [2]."),
-        (
-            "| Plan | Cost |\n|--|--|\n| Basic | $15 a month |\n| Team | $30 a month |",
-            "| Plan | Cost |\n|--|--|\n| Team | $30 a month [1] |",
-        ),
+        ("The shop is considering a loyalty card.", "The shop offers a loyalty card.", "unsupported"),
+        ("The shop is considering a loyalty card.", "A loja oferece um cartão fidelidade.", "unsupported"),
+        ("The shop is considering a loyalty card.", "A loyalty card is under consideration.", "supported"),
+        ("A vistoria será feita em maio.", "A vistoria foi feita em maio.", "unsupported"),
+        ("O kit traz bomba, cadeado e farol.", "O kit traz bomba, sino, cadeado e farol.", "unsupported"),
+        ("O kit traz bomba, cadeado e farol.", "Farol, bomba e cadeado vêm no kit.", "supported"),
     ],
 )
-def test_what_is_left_reads_well(answer, expected):
-    assert repaired(answer, [PLANS, SHIPPING]) == expected
+def test_a_claim_may_not_say_more_than_its_evidence(source, answer, verdict):
+    (claim,) = verify(answer, [source]).claims
+    assert (claim.is_supported, claim.votes["scope"]) == (verdict == "supported",) * 2
+
+
+def test_a_phrase_slipped_into_a_true_sentence_fails_the_strict_check():
+    source = "Members can freeze their membership for up to two months a year."
+    padded = source.replace("membership", "membership free of charge")
+    assert not verify(padded, [source], strict=True).claims[0].votes["scope"]
+
+
+def test_the_evidence_of_a_supported_claim_is_only_what_it_rests_on():
+    (claim,) = verify("O prazo de troca é de quarenta e cinco dias.", [RETURNS]).claims
+    assert [item.text for item in claim.evidence] == ["O prazo de troca é de 45 dias."]
+
+
+@pytest.mark.parametrize(("quoted", "valid"), [(4, False), (5, True)])
+def test_an_answer_is_valid_when_over_four_fifths_of_its_claims_hold(broken_models, quoted, valid):
+    result = verify("Orders ship from Leeds [2]. " * quoted + "It rains.", [SHIPPING])
+    assert (result.is_valid, result.claims[0].source_valid) == (valid, False)
 
 
 def test_the_judge_can_fail_a_claim_but_not_lift_a_veto():
@@ -253,4 +251,5 @@ PIECES = [
 def test_offsets_hold_and_nothing_unchecked_is_shown(answer):
     result = verify(answer, [SHIPPING], seconds=0)
     assert all(answer[claim.start : claim.end] == claim.text for claim in result.claims)
-    assert "zorp" not in supported_text(answer, result)
+    kept = repair(CheckedDraft(Draft(answer, [Source(None, SHIPPING)], 1), result), "", "en")
+    assert kept is None or "zorp" not in kept.draft.text

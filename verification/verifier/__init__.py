@@ -1,7 +1,6 @@
 """Checks an answer against its sources, claim by claim. Needs the models, and no database."""
 
 from verification.verifier.pipeline import TooLong, check_size, verify
-from verification.verifier.pruning import supported_text
 from verification.verifier.results import (
     Alignment,
     AlignmentSummary,
@@ -24,6 +23,5 @@ __all__ = [
     "Verification",
     "check_size",
     "factuality",
-    "supported_text",
     "verify",
 ]

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 SOURCE_WORD = r"(?:sources?|passages?|documents?|fontes?|trechos?|documentos?|passage(?:m|ns))"
 _NUMBERS = rf"\d{{1,3}}(?: ?(?:,|;|-|–|&|, and|and|e) ?(?:{SOURCE_WORD} )?\d{{1,3}}){{0,20}}"
@@ -46,14 +45,3 @@ def plain(text: str) -> str:
 def wording(text: str) -> str:
     """Equal for two texts that say the same word for word. Signs and question marks count."""
     return plain(text).translate(_QUOTES).casefold().strip(" |").rstrip(" .;,!")
-
-
-def with_marks(text: str, numbers: Sequence[int]) -> str:
-    """The text citing only these sources, before its closing punctuation if that is where it cited."""
-    bare, marks = without_marks(text).strip(), "".join(f"[{number}]" for number in numbers)
-    if not marks:
-        return bare
-    closing = re.search(r"[.!?:;]?(?: ?\|)?$", bare[-3:])
-    cited_inside = bare.endswith("|") or (text.rstrip().endswith(tuple(".!?:;")) and bare != text.strip())
-    cut = len(bare) - len(closing[0]) if closing and cited_inside else len(bare)
-    return f"{bare[:cut]} {marks}{bare[cut:]}"

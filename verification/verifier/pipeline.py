@@ -15,14 +15,16 @@ from verification.verifier.citations import supporting_sources
 from verification.verifier.claims import Claim, find_claims
 from verification.verifier.combiner import shipped_combiner
 from verification.verifier.findings import Finding, examine
+from verification.verifier.overreach import pads_a_sentence
 from verification.verifier.passages import Sources
-from verification.verifier.results import Alignment, CheckedClaim, Judge, Verdict, Verification
+from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
 from verification.verifier.signals import Signals, measure
 from verification.verifier.windows import premise, with_context
 
 logger = logging.getLogger(__name__)
 
 _CLAIMS_AT_ONCE = 3  # what a time-out can cost of the work already done
+_STRICT_THRESHOLD = 0.7
 _JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
 
 
@@ -37,12 +39,16 @@ def verify(
     *,
     seconds: float | None = None,
     judge: Judge | None = None,
+    strict: bool = False,
 ) -> Verification:
-    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`."""
+    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`.
+
+    `strict` is for text that can be left out at little cost: it fails more claims, true ones among them.
+    """
     check_size(answer, sources)
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     with nullcontext() if seconds is None else inference.time_limit(seconds):
-        run = _Run(answer, Sources(sources), question or "", judge, deadline)
+        run = _Run(answer, Sources(sources), question or "", judge, deadline, strict)
         claims = find_claims(answer, run.sources, run.question)
         checked = {claim: run.without_models(claim) for claim in claims}
         try:
@@ -70,6 +76,7 @@ class _Run:
     question: str
     judge: Judge | None
     deadline: float
+    strict: bool
 
     def without_models(self, claim: Claim) -> CheckedClaim:
         verdict = Verdict.UNVERIFIED if self.sources.passages else Verdict.UNSUPPORTED
@@ -102,14 +109,30 @@ class _Run:
                     passed.append((finding, result))
         for finding, result in passed:
             supporters = supporting_sources(finding, self.sources, self.question)
-            evidence = tuple(item for item in result.evidence if item.source + 1 in supporters)
+            evidence = self._grounds(finding, supporters)
             yield (
                 finding.claim,
                 replace(result, supported_by=supporters, evidence=evidence or result.evidence),
             )
 
+    def _grounds(self, finding: Finding, supporters: Sequence[int]) -> tuple[Evidence, ...]:
+        """What each supporting source says of the claim, without the sentences that were only read beside it."""
+        window, passages = finding.window, self.sources.passages
+        # Across languages no shared word tells which sentences were needed.
+        translated = passages[window.best[0]].language != finding.claim.language
+        needed = window.whole if translated else window.needed
+        numbers = [n for n in needed if passages[n].evidence.source + 1 in supporters]
+        for source in supporters:
+            own = [n for n in window.candidates if passages[n].evidence.source + 1 == source]
+            numbers += own[:1] if set(own).isdisjoint(numbers) else []
+        shown = dict.fromkeys([*numbers, *with_context(numbers, self.sources)])
+        return tuple(passages[number].evidence for number in shown)
+
     def _decide(self, finding: Finding) -> CheckedClaim:
         signals, combiner = measure(finding, self.sources), shipped_combiner()
+        if self.strict and pads_a_sentence(finding, self.sources):
+            signals = replace(signals, overreaches=True)
+        threshold = max(combiner.threshold, _STRICT_THRESHOLD) if self.strict else combiner.threshold
         votes, confidence = signals.votes, 0.0
         if not signals.vetoed:
             opinion = self._ask_judge(finding)
@@ -118,7 +141,7 @@ class _Run:
             if opinion is False:
                 confidence = min(confidence, combiner.threshold / 2)
         rivals = [veto.rival for veto in finding.literals.vetoes if veto.rival is not None]
-        verdict = _verdict(signals, confidence >= combiner.threshold, bool(rivals))
+        verdict = _verdict(signals, confidence >= threshold, bool(rivals))
         shown = dict.fromkeys(
             [*rivals, *finding.window.whole, *with_context(finding.window.whole, self.sources)]
         )

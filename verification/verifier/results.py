@@ -9,6 +9,7 @@ from statistics import fmean
 # (claim, evidence) -> whether the evidence supports the claim, or None for no opinion.
 Judge = Callable[[str, str], bool | None]
 
+VALID_SUPPORT_RATIO = 0.8
 PASSING_SUPPORT_RATIO = 0.9
 PASSING_FACTUALITY = 0.5
 
@@ -90,8 +91,8 @@ class Verification:
 
     @property
     def is_valid(self) -> bool:
-        """Whether the answer can be shown as it is: all of it supported, and no citation wrong."""
-        return bool(self.claims) and all(claim.source_valid for claim in self.claims)
+        """A summary for other systems, and no licence to show the claims that failed."""
+        return self.support_ratio > VALID_SUPPORT_RATIO
 
     @property
     def mean_confidence(self) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from retrieval.text.words import stems
 from verification.verifier.findings import Finding
+from verification.verifier.overreach import overreaches
 from verification.verifier.passages import Sources
 from verification.verifier.results import Alignment
 from verification.verifier.windows import with_context
@@ -23,8 +24,9 @@ DIRECTIONS = {
 }
 KEYWORD_VOTE = 0.45
 SIMILARITY_VOTE = 0.78
-PARAPHRASE = 0.9
-INFERENCE = 0.75
+# Cosines of the similarity model: another model needs its own (docs/verification.md).
+PARAPHRASE = 0.85
+INFERENCE = 0.7
 _LIKELY = 0.5
 _CONFIDENT = 0.95
 _LEAST_OVERLAP = 0.35
@@ -41,11 +43,13 @@ class Signals:
     cosine: float
     literals_hold: bool
     has_doubtful_literal: bool
+    overreaches: bool
 
     @property
     def votes(self) -> dict[str, bool]:
         return {
             "literals": self.literals_hold,
+            "scope": not self.overreaches,
             "keyword": self.overlap >= KEYWORD_VOTE,
             "similarity": self.cosine >= SIMILARITY_VOTE,
             "entailment": self.entailment >= _LIKELY,
@@ -57,7 +61,7 @@ class Signals:
         needs_entailment = (
             self.contradiction >= _CONFIDENT or self.overlap < _LEAST_OVERLAP or self.has_doubtful_literal
         )
-        return not self.literals_hold or (needs_entailment and self.entailment < _LIKELY)
+        return not self.literals_hold or self.overreaches or (needs_entailment and self.entailment < _LIKELY)
 
     @property
     def alignment(self) -> Alignment:
@@ -91,7 +95,14 @@ def measure(finding: Finding, sources: Sources) -> Signals:
     }
     literals = finding.literals
     return Signals(
-        features, entailment, contradiction, overlap, cosine, not literals.vetoes, literals.doubts > 0
+        features,
+        entailment,
+        contradiction,
+        overlap,
+        cosine,
+        not literals.vetoes,
+        literals.doubts > 0,
+        overreaches(finding, sources),
     )
 
 
