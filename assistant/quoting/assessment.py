@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from assistant.quoting import coverage
 from assistant.quoting.asked import Asked, read_question
 from assistant.quoting.candidates import Candidate, candidates
 from assistant.quoting.excerpts import Excerpt, choose_excerpts
-from assistant.quoting.model import shipped_model
-from assistant.quoting.signals import answer_signals, sentence_signals
+from assistant.quoting.model import AnswerModel, shipped_model
+from assistant.quoting.signals import Signals, close_signals, quick_signals, sentence_signals
 from retrieval.search.hybrid import Found
 
 ANSWERED_FROM = 0.5
@@ -22,23 +23,43 @@ class Assessment:
     ranked: list[tuple[Candidate, float]] = field(default_factory=list)  # each with its chance, best first
 
 
+@dataclass(frozen=True)
+class Choice:
+    """The sentences that would be quoted, before it is known whether they answer."""
+
+    ranked: list[tuple[Candidate, float]]
+    excerpts: list[Excerpt]
+    signals: Signals
+
+    @property
+    def best(self) -> Candidate:
+        return self.ranked[0][0]
+
+
 def assess(found: Found) -> Assessment:
     if not (options := candidates(found)):
         return Assessment(found)
     asked, model = read_question(found.query), shipped_model()
-    rows = sentence_signals(asked, found, options)
-    chances = model.chances(rows)
-    order = by_chance_and_trust(options, chances)
-    best = order[0]
-    if is_about_something_else(asked, found, options[best]):
+    choice = choose(model, asked, found, options, sentence_signals(asked, found, options))
+    if is_about_something_else(asked, found, choice.best):
         return Assessment(found)
+    confidence = model.confidence(choice.signals, partial(close_signals, asked, choice.best))
+    return Assessment(found, confidence, choice.excerpts, choice.ranked)
+
+
+def choose(
+    model: AnswerModel, asked: Asked, found: Found, options: Sequence[Candidate], rows: Sequence[Signals]
+) -> Choice:
+    chances = model.chances(rows)
+    order = sorted(range(len(options)), key=lambda n: -chances[n] * options[n].hit.chunk.trust_score)
     ranked = [(options[n], chances[n]) for n in order]
-    confidence = model.confidence(answer_signals(asked, found, options[best], rows[best], chances[best]))
-    return Assessment(found, confidence, choose_excerpts(found.query, ranked), ranked)
-
-
-def by_chance_and_trust(options: Sequence[Candidate], chances: Sequence[float]) -> list[int]:
-    return sorted(range(len(options)), key=lambda n: -chances[n] * options[n].hit.chunk.trust_score)
+    excerpts = choose_excerpts(found.query, ranked)
+    quoted = {excerpt.hit.sentence_texts[number] for excerpt in excerpts for number in excerpt.numbers}
+    signals = quick_signals(asked, found, options[order[0]], rows[order[0]]) | {
+        "best_chance": chances[order[0]],
+        "quoted_chance": sum(chance for option, chance in ranked if option.text in quoted),
+    }
+    return Choice(ranked, excerpts, signals)
 
 
 def is_about_something_else(asked: Asked, found: Found, best: Candidate) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 import inference
 from assistant.quoting.asked import Asked
+from retrieval.masking import MASK
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 from retrieval.text.words import STOP_WORDS, fold, words
@@ -67,7 +68,7 @@ def has_translation(asked: Asked, name: str, hit: Hit) -> bool:
 def has_expected_kind(asked: Asked, text: str, language: str) -> bool:
     """Whether the text has the kind of thing asked for, beyond what the question itself says."""
     said = set(words(asked.query.text))
-    return any(
+    return (bool(asked.expects) and MASK in text) or any(
         literal.kind in asked.expects and not said.issuperset(words(literal.text))
         for literal in extract(text, language)
     )

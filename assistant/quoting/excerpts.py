@@ -10,10 +10,10 @@ from retrieval.search.query import Query
 from retrieval.text.terms import index_terms
 
 _MOST_SENTENCES = 3
-_LENGTH = 700
+_LENGTH = 800
 _LIST_LENGTH = 900
 # A further sentence has to be this likely to be the answer: more so if it is from another document.
-_LIKELY_BESIDE, _LIKELY_ELSEWHERE = 0.04, 0.2
+_LIKELY_BESIDE, _LIKELY_ELSEWHERE = 0.025, 0.15
 _TRUSTED_ALIKE = 0.03
 
 
@@ -27,7 +27,7 @@ class Excerpt:
 def choose_excerpts(query: Query, ranked: Sequence[tuple[Candidate, float]]) -> list[Excerpt]:
     """The best sentence, and those that might be the answer instead, for as long as there is room."""
     lead = ranked[0][0]
-    chosen = {lead.hit: with_context(lead.hit, lead.number)}
+    chosen = {lead.hit: with_context(lead.hit, lead.number) | _subject_before(query, lead)}
     for option, chance in ranked[1:_MOST_SENTENCES]:
         beside = option.hit.chunk.document_id == lead.hit.chunk.document_id
         if not beside and option.hit.chunk.trust_score < lead.hit.chunk.trust_score - _TRUSTED_ALIKE:
@@ -54,6 +54,16 @@ def with_context(hit: Hit, number: int) -> set[int]:
     if opens_list and number + 1 < len(hit.sentence_texts):
         numbers.add(number + 1)
     return (numbers | _list_around(hit, number + 1 if opens_list else number)) - hit.chunk.retired
+
+
+def _subject_before(query: Query, lead: Candidate) -> set[int]:
+    """The sentence just before, when it has words of the question that the answer takes for granted."""
+    hit, before = lead.hit, lead.number - 1
+    if before < 0 or hit.chunk.sentences[before].kind != "paragraph" or before in hit.chunk.retired:
+        return set()
+    added = hit.sentence_terms[before] - hit.sentence_terms[lead.number] - hit.context_terms
+    fits = len(hit.sentence_texts[before]) + len(lead.text) <= _LENGTH
+    return {before} if fits and sum(bool(k.terms & added) for k in query.keywords) >= 2 else set()
 
 
 def _list_around(hit: Hit, number: int) -> set[int]:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,17 @@ from sklearn.linear_model import LogisticRegression
 
 from assistant.evaluation.grading import contains_answer
 from assistant.quoting.asked import Asked, read_question
-from assistant.quoting.assessment import by_chance_and_trust, is_about_something_else
+from assistant.quoting.assessment import Choice, choose, is_about_something_else
 from assistant.quoting.candidates import Candidate
-from assistant.quoting.excerpts import as_draft, choose_excerpts
+from assistant.quoting.excerpts import as_draft
 from assistant.quoting.model import AnswerModel
-from assistant.quoting.signals import Signals, answer_signals, sentence_signals
+from assistant.quoting.signals import Signals, close_signals, sentence_signals
 from retrieval.search.hybrid import Found
 
 FOLDS = 5
 _SHRINKAGE = 2.0
 # Sets have few unanswerable questions. Weighted so, they make 0.5 the place to decline.
-_WRONG_WEIGHT = 1.6
+_WRONG_WEIGHT = 1.35
 
 
 @dataclass(eq=False)
@@ -36,7 +36,8 @@ class Example:
     def __post_init__(self) -> None:
         self.asked: Asked = read_question(self.found.query)
         self.rows = sentence_signals(self.asked, self.found, self.options)
-        self._about: dict[int, tuple[Signals, bool]] = {}
+        self.close_signals = cache(partial(close_signals, self.asked))
+        self.is_ruled_out = cache(partial(is_about_something_else, self.asked, self.found))
 
     @cached_property
     def answering(self) -> list[bool]:
@@ -52,21 +53,16 @@ class Example:
         document = (self.row["relevant"] or [self.found.hits[0].chunk.document.external_id])[0]
         return zlib.crc32(document.encode()) % FOLDS
 
-    def about(self, best: int) -> tuple[Signals, bool]:
-        """The signals with this sentence leading, and whether it is ruled out."""
-        if best not in self._about:
-            signals = answer_signals(self.asked, self.found, self.options[best], self.rows[best], 0)
-            self._about[best] = signals, is_about_something_else(self.asked, self.found, self.options[best])
-        return self._about[best]
-
 
 @dataclass(frozen=True)
 class Trial:
     example: Example
-    signals: Signals
-    ruled_out: bool
-    text: str
+    choice: Choice
     confidence: float
+
+    @cached_property
+    def text(self) -> str:
+        return as_draft(self.choice.excerpts, self.confidence).text
 
     @property
     def right(self) -> bool:
@@ -74,27 +70,19 @@ class Trial:
 
 
 def fit(examples: Sequence[Example]) -> AnswerModel:
-    chooser = AnswerModel(_fit_sentences([each for each in examples if any(each.answering)]), {}, 0)
-    trials = [trial for example in examples if not (trial := try_on(chooser, example)).ruled_out]
-    names = list(trials[0].signals)
-    inputs = np.array([[trial.signals[name] for name in names] for trial in trials])
-    right = np.array([trial.right for trial in trials])
-    weights = _set_weights([trial.example for trial in trials]) * np.where(right, 1, _WRONG_WEIGHT)
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-9
-    regression = LogisticRegression(C=0.1, max_iter=1000).fit((inputs - mean) / spread, right, weights)
-    slopes = regression.coef_[0] / spread
-    intercept = round(float(regression.intercept_[0] - slopes @ mean), 4)
-    return AnswerModel(chooser.sentence_weights, _named(names, slopes), intercept)
+    chooser = AnswerModel(_fit_sentences([each for each in examples if any(each.answering)]), {}, {})
+    chosen = [Trial(each, choose(chooser, each.asked, each.found, each.options, each.rows), 0) for each in examples]
+    trials = [trial for trial in chosen if not trial.example.is_ruled_out(trial.choice.best)]
+    quick = [trial.choice.signals for trial in trials]
+    close = [trial.choice.signals | trial.example.close_signals(trial.choice.best) for trial in trials]
+    return AnswerModel(chooser.sentence, _fit_confidence(trials, quick), _fit_confidence(trials, close))
 
 
 def try_on(model: AnswerModel, example: Example) -> Trial:
-    chances = model.chances(example.rows)
-    order = by_chance_and_trust(example.options, chances)
-    excerpts = choose_excerpts(example.found.query, [(example.options[n], chances[n]) for n in order])
-    signals, ruled_out = example.about(order[0])
-    signals = signals | {"chance": chances[order[0]]}
-    confidence = 0 if ruled_out else model.confidence(signals)
-    return Trial(example, signals, ruled_out, as_draft(excerpts, confidence).text, confidence)
+    choice = choose(model, example.asked, example.found, example.options, example.rows)
+    if example.is_ruled_out(choice.best):
+        return Trial(example, choice, 0)
+    return Trial(example, choice, model.confidence(choice.signals, partial(example.close_signals, choice.best)))
 
 
 def cross_validate(examples: Sequence[Example], by_set: bool = False) -> list[Trial]:
@@ -124,6 +112,17 @@ def _fit_sentences(examples: Sequence[Example]) -> dict[str, float]:
         return float(weights @ missed + _SHRINKAGE * slopes @ slopes)
 
     return _named(names, minimize(loss, np.zeros(len(names)), method="L-BFGS-B").x / spread)
+
+
+def _fit_confidence(trials: Sequence[Trial], rows: Sequence[Signals]) -> dict[str, float]:
+    names = list(rows[0])
+    inputs = np.array([[row[name] for name in names] for row in rows])
+    right = np.array([trial.right for trial in trials])
+    weights = _set_weights([trial.example for trial in trials]) * np.where(right, 1, _WRONG_WEIGHT)
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-9
+    regression = LogisticRegression(C=0.1, max_iter=1000).fit((inputs - mean) / spread, right, weights)
+    slopes = regression.coef_[0] / spread
+    return _named([*names, "intercept"], np.append(slopes, regression.intercept_[0] - slopes @ mean))
 
 
 def _set_weights(examples: Sequence[Example]) -> np.ndarray:

@@ -1,34 +1,36 @@
 """The fitted coefficients, which `fit_answers` makes."""
 
 import json
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
+from scipy.special import expit, softmax
 
 from assistant.quoting.signals import Signals
 
 COEFFICIENTS = Path(__file__).with_name("coefficients.json")
+# Outside these bounds a closer look hardly ever changes the decision, and it costs as much as the search.
+_SURELY_NOT, _SURELY = 0.1, 0.9
 
 
 @dataclass(frozen=True)
 class AnswerModel:
-    sentence_weights: Mapping[str, float]
-    answer_weights: Mapping[str, float]
-    intercept: float
+    sentence: Mapping[str, float]
+    quick: Mapping[str, float]
+    close: Mapping[str, float]
 
     def chances(self, rows: Sequence[Signals]) -> list[float]:
         """Each sentence's probability of being the answer, if one of them is."""
-        scores = np.array([_weighted(self.sentence_weights, row) for row in rows])
-        odds = np.exp(scores - scores.max())
-        return list(map(float, odds / odds.sum()))
+        return list(map(float, softmax([_weighted(self.sentence, row) for row in rows])))
 
-    def confidence(self, signals: Signals) -> float:
+    def confidence(self, signals: Signals, look_closer: Callable[[], Signals]) -> float:
         """The probability that the quoted sentences answer the question."""
-        return (1 + math.tanh((self.intercept + _weighted(self.answer_weights, signals)) / 2)) / 2
+        quick = float(expit(_weighted(self.quick, signals)))
+        if not _SURELY_NOT < quick < _SURELY:
+            return quick
+        return float(expit(_weighted(self.close, signals | look_closer())))
 
 
 @cache
@@ -37,4 +39,4 @@ def shipped_model() -> AnswerModel:
 
 
 def _weighted(weights: Mapping[str, float], signals: Signals) -> float:
-    return sum(weight * signals[name] for name, weight in weights.items())
+    return sum(weight * (1 if name == "intercept" else signals[name]) for name, weight in weights.items())

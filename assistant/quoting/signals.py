@@ -1,22 +1,22 @@
-"""The inputs of the two fitted models: which sentence answers, and whether the best one does."""
+"""The inputs of the fitted models: which sentence answers, and whether the best one does."""
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-import os, re
 import inference
-from retrieval.text.words import fold
-
-NLI = os.environ.get("NLI")
 from assistant.quoting import coverage
 from assistant.quoting.asked import Asked
 from assistant.quoting.candidates import Candidate, antecedent, in_context
-from retrieval.search.hybrid import Found
+from retrieval.search.hybrid import CONTENDER_MARGIN, Found
 from retrieval.search.ranking import keyword_share
+from retrieval.text.words import stems
 
 Signals = dict[str, float]
+
+_PREMISE_LENGTH = 350
 
 
 def sentence_signals(asked: Asked, found: Found, options: Sequence[Candidate]) -> list[Signals]:
@@ -49,81 +49,53 @@ def sentence_signals(asked: Asked, found: Found, options: Sequence[Candidate]) -
     return rows
 
 
-def answer_signals(asked: Asked, found: Found, best: Candidate, own: Signals, chance: float) -> Signals:
-    """`own` are the best sentence's signals, and `chance` its probability against the other sentences."""
-    hit, keywords = best.hit, asked.query.keywords
-    rarity = np.array([found.matches.idf(keyword.text) for keyword in keywords])
-    weights = rarity / (rarity.sum() or 1)
-    nearby = coverage.likeness(
-        asked, in_context(hit, best.number), hit.sentence_terms[best.number] | hit.context_terms
-    )
-    anywhere = coverage.likeness(asked, f"{hit.chunk.context}\n{hit.chunk.text}", hit.terms)
-    lacked = np.array([not keyword.terms & hit.terms for keyword in keywords], dtype=float)
-    elsewhere = np.array([keyword.text in found.matches.chunks_with for keyword in keywords], dtype=float)
+def quick_signals(asked: Asked, found: Found, best: Candidate, own: Signals) -> Signals:
+    """What needs no further model call. `own` are the best sentence's signals."""
+    hit = best.hit
     rivals = [other for other in found.hits if other.chunk.document_id != hit.chunk.document_id]
     other_language = float(hit.chunk.language != asked.query.language)
-    same_language = 1 - other_language
-    focus = [score for keyword, score in zip(keywords, nearby, strict=True) if keyword.text in asked.focus]
-    heading = hit.chunk.context or hit.sentence_texts[0]
-    alone, heading_alone = inference.rerank(asked.query.text, [best.text, heading])
-    rest = _beyond_subject(asked, hit)
-    rest_vector, sentence_vector = inference.embed([rest, best.text])
-    beyond = np.array(
-        [not k.terms & hit.context_terms and k.text not in asked.names and k.text.isalpha() for k in keywords]
-    )
-    (nli,) = (
-        inference.entail([(in_context(hit, best.number)[-350:], asked.query.text)])
-        if NLI
-        else [inference.Entailment(0.5, 0.5, 0.5)]
-    )
+    known = [keyword for keyword in asked.query.keywords if keyword.text in found.matches.chunks_with]
+    rarest = max(known, key=lambda keyword: found.matches.idf(keyword.text), default=None)
+    in_corpus = {term for keyword in known for term in keyword.terms}
     return {
-        "nli_e": math.log(nli.entailment + 1e-3),
-        "nli_c": math.log(nli.contradiction + 1e-3),
-        "focus_unlike": 1 - float(min(focus, default=1)),
-        "focus_unlike_mean": 1 - float(np.mean(focus or [1])),
-        "counted_unlike": (1 - float(focus[0])) if focus and asked.expects else 0,
-        "logit_alone": alone,
-        "heading_logit": heading_alone,
-        "rest_cosine": float(rest_vector @ sentence_vector),
-        "rest_likeness": float(nearby[beyond].mean()) if beyond.any() else 1,
-        "rest_best": float(nearby[beyond].max()) if beyond.any() else 1,
-        "xl_logit": other_language * best.logit,
-        "xl_cosine": other_language * (own["sentence_cosine"] - 0.75),
-        "none_elsewhere": float(len(found.hits) < 2),
-        **{name: own[name] for name in _CARRIED_OVER},
-        "chance": chance,
+        **{name: own[name] for name in ("sentence_logit", "passage_logit", "lacks_name", "lacks_figure")},
+        "lacks_expected_kind": own["lacks_expected_kind"],
         "other_language": other_language,
-        "sentence_share": same_language * own["sentence_share"],
-        "passage_share": same_language * own["passage_share"],
-        "share_elsewhere": same_language * float(weights @ (lacked * elsewhere)),
-        "sentence_likeness": float(weights @ nearby),
-        "passage_likeness": float(weights @ anywhere),
-        "least_likeness": float(anywhere.min(initial=1)),
-        "words_unlike": math.log1p(float((1 - anywhere).sum())),
-        "logit_lead": min(hit.logit - max((other.logit for other in rivals), default=-5), 8),
-        "cosine_lead": min(
-            own["sentence_cosine"] - max((max(other.sentence_cosines) for other in rivals), default=0.65), 0.2
-        ),
-        "keywords": math.log(len(keywords) + 1),
+        "context_share": (1 - other_language) * own["context_share"],
+        # Words that other passages have and this one lacks: the question is about those.
+        "share_elsewhere": (1 - other_language)
+        * (keyword_share(asked.query, in_corpus, found.matches) - own["passage_share"]),
+        "phrase_share": (1 - other_language) * _phrase_share(asked, best),
+        "rarest_lacking": (1 - other_language) * float(rarest is not None and not rarest.terms & hit.terms),
+        "sentence_cosine": own["sentence_cosine"],
+        "fused_lead": min([CONTENDER_MARGIN, *(hit.fused - other.fused for other in rivals)]),
+        "logit_lead": min([6.0, *(hit.logit - other.logit for other in rivals)]),
     }
 
 
-_CARRIED_OVER = (
-    "sentence_logit",
-    "passage_logit",
-    "sentence_cosine",
-    "passage_cosine",
-    "has_expected_kind",
-    "lacks_expected_kind",
-    "lacks_name",
-    "lacks_figure",
-    "length",
-)
+def _phrase_share(asked: Asked, best: Candidate) -> float:
+    """Of the question's pairs of neighbouring words, the share that the passage has side by side too."""
+    chunk = best.hit.chunk
+    wanted = set(pairwise(stems(asked.query.text, chunk.language)))
+    return len(wanted.intersection(pairwise(stems(chunk.text, chunk.language)))) / (len(wanted) or 1)
 
 
-def _beyond_subject(asked, hit):
-    """The question without the words that the title and names already settle."""
-    settled = asked.names | {k.text for k in asked.query.keywords if k.terms & hit.context_terms}
-    return " ".join(
-        re.sub(r"[^\W_]+", lambda word: "" if fold(word[0]) in settled else word[0], asked.query.text).split()
-    )
+def close_signals(asked: Asked, best: Candidate) -> Signals:
+    """A closer look, for questions that the quick signals leave in doubt."""
+    hit, keywords = best.hit, asked.query.keywords
+    premise = in_context(hit, best.number)
+    likeness = coverage.likeness(asked, premise, hit.sentence_terms[best.number] | hit.context_terms)
+    is_focus = np.array([keyword.text in asked.focus for keyword in keywords], dtype=bool)
+    is_subject = np.array([bool(k.terms & hit.context_terms) or k.text in asked.names for k in keywords], dtype=bool)
+    # The question itself is the hypothesis: rewording it as a statement measured worse.
+    (reading,) = inference.entail([(premise[-_PREMISE_LENGTH:], asked.query.text)])
+    (heading_logit,) = inference.rerank(asked.query.text, [hit.chunk.context or hit.sentence_texts[0]])
+    return {
+        "entailment": math.log(reading.entailment + 1e-3),
+        "contradiction": math.log(reading.contradiction + 1e-3),
+        # A title that scores well by itself has lent the sentence its score.
+        "heading_logit": heading_logit,
+        "focus_likeness": float(likeness[is_focus].min(initial=1)),
+        "least_likeness": float(likeness.min(initial=1)),
+        "likeness_beyond_subject": float(likeness[~is_subject].max()) if not is_subject.all() else 1.0,
+    }
