@@ -1,0 +1,98 @@
+"""Documents inside documents: the attachments of a message, and the messages of a mailbox."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from retrieval.documents import add_revision
+from retrieval.models import Document, Revision
+from retrieval.readers.base import Part, Reading, Unreadable
+
+_LONGEST_ID = 500
+
+
+def family(document: Document) -> Iterator[list[Document]]:
+    """The document, then its children, then theirs. Each generation is read when it is asked for."""
+    generation = [document]
+    while generation:
+        yield generation
+        of_site = Document.objects.of_tenant(document.site_id)
+        generation = list(of_site.filter(parent__in=[each.pk for each in generation]))
+
+
+def refuse_if_too_deep(document: Document) -> None:
+    depth, ancestor = 0, document.parent
+    while ancestor:
+        depth, ancestor = depth + 1, ancestor.parent
+    if depth > settings.LASTRO_MAX_ATTACHMENT_DEPTH:
+        limit = settings.LASTRO_MAX_ATTACHMENT_DEPTH
+        raise Unreadable(f"This attachment is nested deeper than the limit of {limit} levels.")
+
+
+def adopt_parts(revision: Revision, reading: Reading) -> list[Document]:
+    """Queues each new or changed part as a child, and returns the children that this version lacks.
+
+    Call it in the transaction that publishes the parent, so that some job is always pending in between.
+    """
+    parent = revision.document
+    children = {child.part: child for child in parent.children.select_for_update()}
+    description = _inherited(revision, reading)
+    for part in _uniquely_named(reading.parts):
+        child = children.pop(part.name, None) or _new_child(parent, part.name)
+        add_revision(child, ContentFile(part.data, name=part.name), description, revision.vouched)
+    return list(children.values())
+
+
+def take_parents_readers(document: Document) -> None:
+    """In case they changed while this child was being read. Call it with the child's row locked."""
+    if document.parent_id:
+        stored = Document.objects.of_tenant(document.site_id).get(pk=document.pk)
+        document.groups, document.partial_groups = stored.groups, stored.partial_groups
+
+
+def _inherited(revision: Revision, reading: Reading) -> dict[str, Any]:
+    parent = revision.document
+    description = revision.declared | {"external_id": "", "title": ""}
+    if reading.is_message:
+        description["sent_with"] = {
+            "author": parent.author,
+            "sent_at": parent.published_at and parent.published_at.isoformat(),
+            "sender_verified": parent.sender_verified,
+            "thread": parent.thread,
+        }
+        description |= {"author": "", "published_at": None}
+    return description
+
+
+def _uniquely_named(parts: Sequence[Part]) -> Iterator[Part]:
+    seen, taken = Counter[str](), set()
+    for part in parts:
+        name = part.name
+        while name in taken:
+            seen[part.name] += 1
+            stem, _, suffix = part.name.rpartition(".")
+            name = f"{stem} ({seen[part.name] + 1}).{suffix}"
+        taken.add(name)
+        yield replace(part, name=name)
+
+
+def _new_child(parent: Document, name: str) -> Document:
+    external_id = f"{parent.external_id}#{name}"
+    of_site = Document.objects.of_tenant(parent.site_id)
+    if len(external_id) > _LONGEST_ID or of_site.filter(external_id=external_id).exists():
+        external_id = f"{uuid.uuid4().hex}#{name}"
+    return Document.objects.create(
+        site_id=parent.site_id,
+        external_id=external_id,
+        parent=parent,
+        part=name,
+        groups=parent.groups,
+        uploaded_by_id=parent.uploaded_by_id,
+        uploaded_at=timezone.now(),
+    )

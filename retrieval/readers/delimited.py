@@ -1,0 +1,90 @@
+"""CSV and TSV. Values stay as they were typed, so no decimal comma or date is ever reinterpreted."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from io import StringIO
+from itertools import islice
+
+from retrieval.readers import limits
+from retrieval.readers.base import Reading, Unreadable, decode
+from retrieval.readers.sheets import sheet_blocks
+from retrieval.readers.tables import Row, could_be_header
+
+_DELIMITERS = "\t;|,"  # in a tie the comma loses, since it is also in figures and prose
+_DECLARED = re.compile(r'"?sep=(.)"?[\r\n]+')
+_AMOUNT = re.compile(r"[-R$ ]*[\d.]+,\d+%?")
+_SAMPLE_LENGTH = 100_000
+
+csv.field_size_limit(2**24)
+
+
+def read_csv(data: bytes) -> Reading:
+    text = decode(data)
+    if declared := _DECLARED.match(text):
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_LENGTH])
+    cells = 0
+    for count, record in enumerate(filter(any, _records(text, delimiter)), 1):  # before any is kept
+        cells += len(record)
+        limits.check_rows(count, cells)
+    rows = [
+        Row([" ".join(cell.split()) for cell in record], {"row": number})
+        for number, record in enumerate(_records(text, delimiter), 1)
+        if any(map(str.strip, record))
+    ]
+    _refuse_shifted(rows, delimiter)
+    return Reading(list(sheet_blocks(rows)))
+
+
+def _delimiter(sample: str) -> str:
+    """The one that splits most lines alike. `csv.Sniffer` is misled by titles and decimal commas."""
+
+    def agreement(delimiter: str) -> int:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            records = csv.reader(StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+            widths.update(len(record) for record in islice(records, 200) if len(record) > 1)
+        return max(widths.values(), default=0)
+
+    lines = sample.split("\n", 200)[1:200]
+    is_one_column = "," not in sample.partition("\n")[0] and all(
+        _AMOUNT.fullmatch(line.strip()) for line in lines if "," in line
+    )
+    return max(_DELIMITERS[:-1] if is_one_column else _DELIMITERS, key=agreement)
+
+
+def _records(text: str, delimiter: str) -> Iterator[list[str]]:
+    if f'" {delimiter}' in text or '" \n' in text or '" \r' in text:  # spaces after a closing quotation mark
+        text = re.sub(f'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
+    records = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for record in records:
+            yield record
+            line = records.line_num + 1
+    except csv.Error as error:  # read on, and one value would swallow the rows after it
+        raise Unreadable(f"The file is cut off, or a quotation mark on line {line} is not closed.") from error
+
+
+def _refuse_shifted(rows: list[Row], delimiter: str) -> None:
+    """One unquoted delimiter in a value would put every later value under the wrong header."""
+    header: Row | None = None
+    for previous, row, following in zip([None, *rows], rows, [*rows[1:], None], strict=False):
+        if previous is None or int(row.location["row"]) > int(previous.location["row"]) + 1:
+            header = None
+        if header is None or len(row.cells) > len(header.cells) and _heads(row, following, header):
+            header = row if not row.is_banner and could_be_header(row) else None
+        elif any(row.cells[len(header.cells) :]):
+            raise Unreadable(
+                f"Row {row.location['row']} has {len(row.cells)} values, but its header has "
+                f"{len(header.cells)}. Put values that contain {delimiter!r} in quotation marks."
+            )
+
+
+def _heads(row: Row, following: Row | None, header: Row) -> bool:
+    """Whether what seemed the header was a line above the real one."""
+    as_wide = following is not None and len(following.cells) > len(header.cells)
+    return as_wide and could_be_header(row)

@@ -1,0 +1,36 @@
+"""Refusing a file that is too large to read, before the work is done."""
+
+from django.conf import settings
+
+from retrieval.readers.base import Unreadable
+
+_TREE_SHARE = 5
+_CELLS_A_ROW = 25
+
+
+def check_pages(count: int, unit: str = "pages") -> None:
+    _check(count, settings.LASTRO_MAX_PAGES, unit, "LASTRO_MAX_PAGES")
+
+
+def check_scanned_pages(count: int) -> None:
+    _check(count, settings.LASTRO_MAX_SCANNED_PAGES, "scanned pages", "LASTRO_MAX_SCANNED_PAGES")
+
+
+def check_rows(count: int, cells: int = 0) -> None:
+    _check(count, settings.LASTRO_MAX_ROWS, "rows", "LASTRO_MAX_ROWS")
+    _check(cells, settings.LASTRO_MAX_ROWS * _CELLS_A_ROW, "cells", "LASTRO_MAX_ROWS")
+
+
+def check_unpacked(size: int) -> None:
+    _check(size / 2**20, settings.LASTRO_MAX_UNPACKED_MB, "MB once unpacked", "LASTRO_MAX_UNPACKED_MB")
+
+
+def check_markup(size: int) -> None:
+    """Markup that is parsed into a tree takes many times its size, so it gets a share of the limit."""
+    most = settings.LASTRO_MAX_UNPACKED_MB / _TREE_SHARE
+    _check(size / 2**20, most, "MB of text and markup", "LASTRO_MAX_UNPACKED_MB")
+
+
+def _check(amount: float, most: float, unit: str, setting: str) -> None:
+    if amount > most:
+        raise Unreadable(f"The file has more than {most:,.0f} {unit}. Split it, or raise {setting}.")

@@ -1,0 +1,201 @@
+"""EML messages and MBOX mailboxes."""
+
+import codecs
+import hashlib
+import mimetypes
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from email import errors, message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+from itertools import islice
+from typing import Any
+
+from django.conf import settings
+
+from retrieval.readers.attributions import display_name
+from retrieval.readers.base import Block, Envelope, Part, Reading, Unreadable, decode
+from retrieval.readers.mail_body import Body, html_body, plain_body
+
+_POLICY = policy.default.clone(refold_source="none")
+_LONGEST_HEADER = 4000  # the parser's time grows faster than a header's length
+_CUT_OFF = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_SEALS = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+_RESULT = re.compile(r"(?:^|;)\s*(dmarc|compauth|spf|dkim)\s*=\s*(\w+)")
+_MBOX_SEPARATOR = re.compile(rb"^From \S[^\n]{0,300}\d:\d\d[^\n]{0,40}\n(?=[\w-]{1,80}:)", re.MULTILINE)
+_ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+
+
+def read_eml(data: bytes) -> Reading:
+    try:
+        message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
+        return read_message(message)
+    except RecursionError as error:
+        raise Unreadable("The message's parts are nested too deeply.") from error
+
+
+def read_mbox(data: bytes) -> Reading:
+    limit = settings.LASTRO_MAX_MAILBOX_MESSAGES
+    before, *messages = _MBOX_SEPARATOR.split(data.removeprefix(codecs.BOM_UTF8), maxsplit=limit + 1)
+    if before.strip() or not messages:
+        raise Unreadable("This is not an MBOX mailbox.")
+    if len(messages) > limit:
+        raise Unreadable(f"The mailbox is over the limit of {limit} messages. Split it.")
+    # Named by content, so that a message keeps its document when others are added or removed.
+    distinct = dict.fromkeys(_ESCAPED_FROM.sub(rb"\1", message).rstrip() + b"\n" for message in messages)
+    return Reading([], parts=[Part(f"{hashlib.sha256(each).hexdigest()[:16]}.eml", each) for each in distinct])
+
+
+def read_message(message: EmailMessage) -> Reading:
+    if not any(name in message for name in ("From", "Subject", "Message-ID", "Received")):
+        raise Unreadable("This is not an email message.")
+    if message.get_content_type() in _ENCRYPTED:
+        raise Unreadable("The message is encrypted, or sealed with S/MIME.")
+    if any(isinstance(defect, _CUT_OFF) for defect in message.defects):
+        raise Unreadable("The message is cut off.")
+    leaves = list(_leaves(message))
+    texts = [leaf for leaf in leaves if _is_body(leaf)]
+    limit = settings.LASTRO_MAX_ATTACHMENTS
+    if len(leaves) > limit + 1:
+        raise Unreadable(f"The message is over the limit of {limit} attachments.")
+    subject, sender, sent_at = _header(message, "Subject"), _sender(message), _date(message)
+    place = ", ".join(filter(None, [display_name(sender), sent_at and sent_at.date().isoformat()]))
+    blocks = _blocks(message, _body(texts), subject)
+    return Reading(
+        [replace(block, location={"message": place or subject} | block.location) for block in blocks],
+        title=subject,
+        author=sender,
+        published_at=sent_at,
+        parts=[_attachment(leaf) for leaf in leaves if not _is_body(leaf) and not _is_decoration(leaf)],
+        envelope=Envelope(_thread(message), not authentication_failed(message)),
+    )
+
+
+def authentication_failed(message: EmailMessage) -> bool:
+    """By any of its headers, since a forger can add one that passes. DMARC outweighs SPF and DKIM."""
+    for name, value in message.raw_items():
+        if name.lower() != "authentication-results":
+            continue
+        results = set(_RESULT.findall(re.sub(r"\([^()]*\)", "", value.lower())))
+        if results & {("dmarc", "fail"), ("compauth", "fail")}:
+            return True
+        failed = results & {("spf", "fail"), ("spf", "softfail"), ("dkim", "fail")}
+        if failed and ("dmarc", "pass") not in results:
+            return True
+    return False
+
+
+def _blocks(message: EmailMessage, body: Body, subject: str) -> list[Block]:
+    """The headers go with the signature: they can be found, and assert nothing."""
+    values = {name: _header(message, name) for name in ("From", "To", "Cc", "Date", "Subject")}
+    headers = [Block(f"{name}: {value}", "signature") for name, value in values.items() if value]
+    own = body.own or ([Block(subject)] if subject and not body.quoted else [])
+    aside = headers + body.signature
+    return [*own, *(replace(block, starts_chunk=True) for block in aside[:1]), *aside[1:], *body.quoted]
+
+
+def _leaves(part: Any) -> Iterator[EmailMessage]:
+    """Of alternatives, the HTML: it is what the recipient saw, and it keeps tables."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+    elif part.get_content_subtype() == "alternative":
+        options = [list(_leaves(option)) for option in part.iter_parts()]
+        with_text = [each for each in options if any(_is_body(leaf) and _text(leaf).strip() for leaf in each)]
+        chosen = with_text[-1] if with_text else []
+        yield from chosen
+        yield from (leaf for each in options if each is not chosen for leaf in each if leaf.get_filename())
+    else:
+        for inner in part.iter_parts():
+            yield from _leaves(inner)
+
+
+def _is_body(part: EmailMessage) -> bool:
+    is_text = part.get_content_type() in ("text/plain", "text/html")
+    return is_text and not part.is_attachment() and not part.get_filename()
+
+
+def _is_decoration(part: EmailMessage) -> bool:
+    shown_in_body = "Content-ID" in part or not part.is_attachment()
+    return part.get_content_type() in _SEALS or (part.get_content_maintype() == "image" and shown_in_body)
+
+
+def _body(parts: list[EmailMessage]) -> Body:
+    """Apple Mail cuts the body in parts around each attachment."""
+    whole = Body()
+    for part in parts:
+        body = (html_body if part.get_content_subtype() == "html" else plain_body)(_text(part))
+        whole.own += body.own
+        whole.signature += body.signature
+        whole.quoted += body.quoted
+    return whole
+
+
+def _text(part: EmailMessage) -> str:
+    data, charset = _content(part), part.get_content_charset() or "us-ascii"
+    if not data:
+        return ""
+    try:
+        # Mail programs say ASCII or Latin-1 of whatever they send.
+        return decode(data) if charset in ("us-ascii", "iso-8859-1") else data.decode(charset)
+    except (LookupError, UnicodeError):
+        return decode(data)
+
+
+def _content(part: Any) -> bytes:
+    if part.is_multipart():  # an attached message
+        return b"".join(inner.as_bytes(policy=_POLICY) for inner in part.get_payload())
+    return part.get_payload(decode=True) or b""
+
+
+def _attachment(part: EmailMessage) -> Part:
+    name = re.split(r"[/\\]", part.get_filename() or "")[-1].strip() or "attachment"
+    if part.get_content_type() == "message/rfc822":
+        name = f"{name.removesuffix('.eml').removesuffix('.msg')}.eml"
+    elif "." not in name:
+        name += mimetypes.guess_extension(part.get_content_type()) or ".bin"
+    return Part(_printable(name)[-200:], _content(part))
+
+
+def _parsed(message: EmailMessage, name: str) -> Any:
+    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    unfolded = re.sub(r"[\r\n]", "", raw)[:_LONGEST_HEADER].encode(errors="surrogateescape")
+    text = unfolded.decode() if unfolded.isascii() else decode(unfolded)
+    try:
+        return _POLICY.header_factory(name if name == "From" else "Subject", text)
+    except (ValueError, IndexError, AttributeError, TypeError):  # how it refuses a malformed address
+        return text
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    return _printable(str(_parsed(message, name)))
+
+
+def _sender(message: EmailMessage) -> str:
+    """`Name <address>`, in which only the address is to be believed."""
+    for address in islice(getattr(_parsed(message, "From"), "addresses", ()), 1):
+        if address.domain:
+            name = re.sub(r"[<>]", "", address.display_name)[:100]
+            return _printable(f"{name} <{address.addr_spec}>" if name else address.addr_spec)
+    return _header(message, "From").strip('"')
+
+
+def _printable(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
+def _date(message: EmailMessage) -> datetime | None:
+    try:
+        sent_at = parsedate_to_datetime(_header(message, "Date"))
+    except (ValueError, OverflowError):
+        return None
+    return sent_at if sent_at.tzinfo else sent_at.replace(tzinfo=UTC)
+
+
+def _thread(message: EmailMessage) -> str:
+    """The id of the message that started it."""
+    ids = " ".join(_header(message, name) for name in ("References", "In-Reply-To", "Message-ID"))
+    first = re.search(r"<([^<>\s]{1,250})>", ids)
+    return first[1] if first else ""

@@ -1,0 +1,65 @@
+"""What Word, PowerPoint and Excel files share: a zip of XML parts."""
+
+import logging
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+from lxml import etree
+
+from retrieval.readers import limits
+from retrieval.readers.base import Reading, Unreadable
+from retrieval.readers.properties import real_author, real_title
+
+logger = logging.getLogger(__name__)
+
+# When the blank files of python-docx and python-pptx were saved.
+_TEMPLATE_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:15:58Z")
+_DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, OSError)
+
+
+@contextmanager
+def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
+    """Within the limits, with a cause for what goes wrong inside. Parts under `streamed` make no tree."""
+    try:
+        with ZipFile(BytesIO(data)) as package:
+            parts = package.infolist()
+            if any(part.flag_bits & 1 for part in parts):
+                raise Unreadable("The file is encrypted with a password. Save a copy without it.")
+            limits.check_unpacked(sum(part.file_size for part in parts))
+            markup = [part for part in parts if part.filename.endswith((".xml", ".rels"))]
+            limits.check_markup(
+                sum(part.file_size for part in markup if not part.filename.startswith(streamed or ()))
+            )
+            yield package
+    except _DAMAGE as error:
+        logger.info("An Office file could not be read", exc_info=True)
+        raise Unreadable("The file is cut off or damaged. Open it and save it again.") from error
+
+
+def parse(xml: bytes) -> etree._Element:
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+
+
+def with_properties(reading: Reading, package: ZipFile) -> Reading:
+    if "docProps/core.xml" not in package.namelist():
+        return reading
+    stated = parse(package.read("docProps/core.xml"))
+    return replace(
+        reading,
+        title=reading.title or real_title(stated.findtext("{*}title", ""), reading.blocks),
+        author=real_author(stated.findtext("{*}creator", "")),
+        published_at=_date(stated.findtext("{*}modified") or stated.findtext("{*}created", "")),
+    )
+
+
+def _date(text: str) -> datetime | None:
+    with suppress(ValueError):
+        date = datetime.fromisoformat(text)
+        if text not in _TEMPLATE_DATES and date.year > 1980:
+            return date if date.tzinfo else date.replace(tzinfo=UTC)
+    return None

@@ -1,0 +1,136 @@
+"""Finding the tables on a sheet, where titles, notes and several tables share one grid."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from retrieval.readers.base import Block, row_text
+from retrieval.readers.tables import (
+    TITLE_LEVEL,
+    Row,
+    could_be_header,
+    heads_groups,
+    is_figure,
+    row_block,
+    split_header,
+)
+
+_LOOK_AHEAD = 30
+_LONGEST_TITLE = 120
+
+
+@dataclass
+class _Table:
+    headers: list[str]
+    last: Row | None = None
+
+
+def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
+    """`rows` are those with text, numbered by their location's `row`."""
+    table: _Table | None = None
+    above: list[Row] = []  # lone texts that may turn out to be the next table's title
+    runs = [part for run in _runs(rows) for part in _side_by_side(run)]
+    is_list = all(row.is_banner for run in runs for row in run)
+    for number, run in enumerate(runs):
+        start = 0 if is_list else _table_start(run)
+        above, run = above + run[:start], run[start:]
+        if not run:
+            continue
+        if table is None or _starts_table(table, run, titled=bool(above)):
+            yield from _titles(above)
+            table, run = _opened(run, runs[number + 1] if number + 1 < len(runs) else [], is_list)
+        else:
+            yield from _rows(table, above)
+        yield from _rows(table, run)
+        above = []
+    yield from (row_block([], row) for row in above)
+
+
+def _runs(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    for _, run in groupby(enumerate(rows), lambda pair: int(pair[1].location["row"]) - pair[0]):
+        yield [row for _, row in run]
+
+
+def _side_by_side(run: list[Row]) -> list[list[Row]]:
+    """An empty column parts two tables, unless it is only a spacer within one."""
+    used = sorted({i for row in run for i, cell in enumerate(row.cells) if cell != ""})
+    for before, after in zip(used, used[1:], strict=False):
+        if after - before == 1:
+            continue
+        left = [replace(row, cells=row.cells[:after]) for row in run if any(row.cells[:after])]
+        right = [replace(row, cells=["", *row.cells[after:]]) for row in run if any(row.cells[after:])]
+        if len(left) < 2 or len(right) < 2:
+            continue
+        heads = [next((row for row in side if not row.is_banner), None) for side in (left, right)]
+        if heads[0] is None or heads[1] is None or is_figure(right[-1].filled[0]):
+            continue
+        uneven = (heads[0].location, left[-1].location) != (heads[1].location, right[-1].location)
+        if could_be_header(heads[1]) and (uneven or heads[0].filled[0] == heads[1].filled[0]):
+            return [left, *_side_by_side(right)]
+    return [run]
+
+
+def _table_start(run: list[Row]) -> int:
+    """Past the title, and past lines such as "Issued on | 3 March" that are narrower than the table."""
+    start = next((i for i, row in enumerate(run) if not row.is_banner or heads_groups(row)), len(run))
+    ahead = run[start : start + _LOOK_AHEAD]
+    width = max(map(_width, ahead), default=0)
+    for offset, row in enumerate(ahead[:-1]):
+        if _width(row) == width or len(row.filled) > 2:
+            is_header = could_be_header(row) and row.marked >= ahead[0].marked
+            return start + offset if is_header else start
+    return start
+
+
+def _width(row: Row) -> int:
+    return max(i for i, cell in enumerate(row.cells) if cell != "") + 1
+
+
+def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
+    """After an empty row: a new table, or more of the same one?"""
+    first = run[0]
+    if table.last is None:
+        return False
+    if not table.headers or _width(first) > len(table.headers) + 1:
+        return True
+    if len(run) < 2 or not could_be_header(first):
+        narrower = len(table.headers) > 2 and max(map(_width, run)) <= 2
+        return narrower and (titled or first.filled[0].endswith(":"))
+    retyped = any(
+        cell and len(cell) > 3 and is_figure(other or "")
+        for neighbour in (table.last, run[1])
+        for cell, other in zip(first.cells, neighbour.cells, strict=False)
+    )
+    return first.marked or retyped or max(map(_width, run)) != len(table.headers)
+
+
+def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table, list[Row]]:
+    first = run[0]
+    if is_list and not first.marked and not all(is_figure(row.filled[0]) for row in run[1:]):
+        return _Table([]), run
+    if len(run) == 1 and following and _width(first) >= max(map(_width, following)):  # an empty row under it
+        headers, _ = split_header([first, *following[:_LOOK_AHEAD]], presumed=True)
+        if headers and not (following[0].is_banner and not is_list):
+            return _Table(headers), []
+    headers, body = split_header(run, presumed=True)
+    return _Table(headers), list(body)
+
+
+def _titles(rows: list[Row]) -> Iterator[Block]:
+    """The first is the table's heading. Without one, an empty heading ends the previous table's."""
+    text = rows[0].filled[0] if rows and rows[0].is_banner else ""
+    is_title = 0 < len(text) <= _LONGEST_TITLE and not text.endswith(".") and ": " not in text
+    yield Block(text if is_title else "", "heading", rows[0].location if rows else {}, TITLE_LEVEL)
+    yield from (row_block([], row) for row in rows[is_title:])
+
+
+def _rows(table: _Table, rows: Sequence[Row]) -> Iterator[Block]:
+    names = [name for name in table.headers if name]
+    for row in rows:
+        if row.filled == names:  # the header again, as on each printed page
+            continue
+        if row.is_banner and len(names) > 1 and row.cells[0] and not is_figure(row.filled[0]):
+            yield Block(row_text([], row.filled), location=row.location)
+        else:
+            yield row_block(table.headers, row)
+            table.last = row

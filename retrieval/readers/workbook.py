@@ -1,0 +1,116 @@
+"""Excel workbooks, with each value as the sheet shows it."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import islice, repeat
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
+
+from retrieval.readers import limits
+from retrieval.readers.base import Block, Reading
+from retrieval.readers.cell_formats import shown
+from retrieval.readers.package import opened, with_properties
+from retrieval.readers.sheets import sheet_blocks
+from retrieval.readers.tables import Row
+from retrieval.text.language import detect_language
+
+# openpyxl's streaming mode keeps memory flat, but tells none of these.
+_FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>.*?(?:row>|\Z)", re.S)
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
+_DEFAULT_NAME = re.compile(r"(?:sheet|plan|planilha|folha) ?\d*", re.I)
+_BRAZILIAN = re.compile(r"R\$|-416\]")
+
+warnings.filterwarnings("ignore", module="openpyxl")  # about features that it would lose on saving
+
+
+@dataclass
+class _Workbook:
+    data: bytes
+    package: ZipFile
+    language: str
+    never_calculated: bool
+    uncalculated: int = 0
+    cells: int = 0
+    formulas: Any = None
+
+    def rows(self, sheet: Any) -> Iterator[Row]:
+        xml = self.package.read(sheet._worksheet_path)
+        starting: dict[int, list[tuple[int, int, int]]] = {}
+        for merged in _MERGED.findall(xml):
+            left, top, right, bottom = range_boundaries(merged.decode())
+            starting.setdefault(top, []).append((left - 1, right, bottom))
+        spans: list[tuple[int, int, int, str]] = []
+        pairs = zip(sheet.iter_rows(), self._formulas(sheet.title, xml), strict=False)
+        for number, (cells, formulas) in enumerate(pairs, 1):
+            texts: list[str | None] = [self._text(cell, formulas, i) for i, cell in enumerate(cells)]
+            spans = [span for span in spans if span[2] >= number and any(texts)]
+            spans += [(*span, "".join(filter(None, texts[span[0] :][:1]))) for span in starting.get(number, [])]
+            for left, right, _, text in spans:
+                texts += [""] * (right - len(texts))
+                texts[left:right] = [text, *repeat(None, right - left - 1)] if text else [""] * (right - left)
+            while texts and texts[-1] == "":
+                texts.pop()
+            if texts:
+                self.cells += len(texts)
+                limits.check_rows(0, self.cells)
+                marked = all(cell.font.b for cell in cells if cell.value is not None)
+                yield Row(texts, {"sheet": sheet.title, "row": number}, marked)
+
+    def _formulas(self, title: str, xml: bytes) -> Iterator[tuple[Any, ...]]:
+        """A file written by a program has formulas with no result, or with 0 in its place."""
+        if not (self.never_calculated and b"</f><v>0</v>" in xml or _NO_RESULT.search(xml)):
+            return repeat(())
+        self.formulas = self.formulas or load_workbook(BytesIO(self.data), read_only=True, keep_links=False)
+        self.formulas[title].reset_dimensions()
+        return self.formulas[title].iter_rows()
+
+    def _text(self, cell: Any, formulas: tuple[Any, ...], column: int) -> str:
+        has_formula = column < len(formulas) and formulas[column].data_type == "f"
+        if has_formula and cell.data_type == "n" and (cell.value is None or cell.value == 0 and self.never_calculated):
+            self.uncalculated += 1
+            return "(não calculado)" if self.language == "pt" else "(not calculated)"
+        return "" if cell.value is None else shown(cell.value, cell.number_format, self.language)
+
+
+def read_xlsx(data: bytes) -> Reading:
+    with opened(data, streamed="xl/worksheets/") as package:
+        parts = [name for name in package.namelist() if name.startswith("xl/worksheets/")]
+        filled_rows = (row for name in parts for row in _FILLED_ROW.finditer(package.read(name)))
+        for count, _ in enumerate(filled_rows, 1):
+            limits.check_rows(count)
+        book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()  # programs often state them wrongly
+        workbook = _Workbook(data, package, _language(sheets), b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"))
+        blocks: list[Block] = []
+        for sheet in sheets:
+            if found := list(sheet_blocks(workbook.rows(sheet))):
+                name = "" if _DEFAULT_NAME.fullmatch(sheet.title) else sheet.title
+                place = next(block.location for block in found if block.text)
+                blocks += [Block(name, "heading", place, level=1, starts_chunk=True), *found]
+        hidden = [sheet.title for sheet in book.worksheets if sheet not in sheets]
+        return with_properties(Reading(blocks, warning=_warning(hidden, workbook.uncalculated)), package)
+
+
+def _language(sheets: list[Any]) -> str:
+    """A workbook doesn't record its separators: its words and its currency tell."""
+    cells = [cell for sheet in sheets[:10] for row in islice(sheet.iter_rows(), 50) for cell in row[:50]]
+    if any(_BRAZILIAN.search(cell.number_format) for cell in cells if cell.value is not None):
+        return "pt"
+    words = [sheet.title for sheet in sheets] + [cell.value for cell in cells if isinstance(cell.value, str)]
+    return detect_language(" ".join(dict.fromkeys(words)))
+
+
+def _warning(hidden: list[str], uncalculated: int) -> str:
+    notes = [f"Hidden sheets were left out: {', '.join(hidden)}."] if hidden else []
+    if uncalculated:
+        notes.append(f"Formulas with no saved result: {uncalculated}. Open the file and save it again.")
+    return " ".join(notes)
