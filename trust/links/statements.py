@@ -1,0 +1,117 @@
+"""A chunk's sentences as things that another source can confirm or deny."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from retrieval.models import Chunk
+from retrieval.text.words import fold, stems, words
+from trust.links import wording
+from verification.literals import Kind, Literal, comparable, extract
+from verification.verifier.grammar import points_back
+
+_SILENT_KINDS = ("heading", "quoted")
+_FEWEST_WORDS = 3
+_TERM_LENGTH = 5
+_CHANGE = re.compile(r" (?:from|de) $")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The chunk around a statement."""
+
+    context: str  # title and headings
+    text: str
+    opening: str  # its first statement, which often names the subject of the others
+    language: str
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return set(words(f"{self.context} {self.text}"))
+
+    @cached_property
+    def running_words(self) -> str:
+        return f" {' '.join(words(self.text))} "
+
+
+@dataclass(frozen=True)
+class Statement:
+    number: int  # of the sentence in its chunk
+    written: str
+    text: str  # what it asserts
+    antecedent: str  # the sentence that it points back to, if it does
+    source: Source = field(repr=False)
+
+    @property
+    def language(self) -> str:
+        return self.source.language
+
+    @cached_property
+    def literals(self) -> list[Literal]:
+        return extract(self.text, self.language)
+
+    @cached_property
+    def figures(self) -> list[Literal]:
+        named = (Kind.NAME, Kind.CODE)
+        return [
+            each
+            for each in self.literals
+            if (each.kind not in named or each.text[0] in "+(0123456789")
+            and each.text.lower() not in ("um", "uma", "one")
+        ]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """Its words, less its figures."""
+        text = self.text
+        for figure in reversed(self.figures):
+            text = f"{text[: figure.start]} {getattr(figure.value, 'counted', '')} {text[figure.end :]}"
+        return terms_of(text, self.language)
+
+    @cached_property
+    def is_past(self) -> bool:
+        return bool(wording.PAST.search(fold(self.text)))
+
+
+def terms_of(text: str, language: str) -> frozenset[str]:
+    return frozenset(term[:_TERM_LENGTH] for term in stems(text, language))
+
+
+def statements_of(chunk: Chunk) -> dict[int, Statement]:
+    """By sentence number. Headings, questions, greetings and quoted mail state nothing."""
+    written = [chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences]
+    is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
+    asserted = {}
+    for number, text in enumerate(written):
+        spoken = text.removeprefix(wording.speaker(text)) if is_dialogue else text
+        plain = _without_former_figures(wording.plainly(spoken), chunk.language)
+        silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith(("?", ":", ","))
+        if not silent and len(words(plain)) >= _FEWEST_WORDS:
+            asserted[number] = plain[0].upper() + plain[1:]
+    source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
+    return {
+        number: Statement(
+            number, written[number], text, asserted.get(number - 1, "") if points_back(text) else "", source
+        )
+        for number, text in asserted.items()
+    }
+
+
+def _has_returning_speaker(sentences: list[str]) -> bool:
+    speakers = [label for sentence in sentences if (label := wording.speaker(sentence))]
+    return 1 < len(set(speakers)) < len(speakers) and not any(";" in sentence for sentence in sentences)
+
+
+def _without_former_figures(text: str, language: str) -> str:
+    """ "Rose from 40% to 70%" and "is 70% instead of 40%" both assert 70%."""
+    literals = [each for each in extract(text, language) if each.kind is not Kind.NAME]
+    for literal, following in zip(literals, [*literals[1:], None], strict=False):
+        before, after = text[: literal.start], text[literal.end :]
+        has_rival = any(other is not literal and comparable(other, literal) for other in literals)
+        if has_rival and (former := wording.FORMER.search(before)):
+            return before[: former.start()].rstrip(",") + after.removeprefix(")")
+        joint = text[literal.end : following.start] if following else ""
+        changes = joint == " para " or (joint == " to " and wording.PAST.search(before))
+        if has_rival and changes and (change := _CHANGE.search(before)):
+            return before[: change.start()] + after
+    return text

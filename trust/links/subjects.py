@@ -1,0 +1,186 @@
+"""Whether two alike statements are about different things: another branch, product, contract or period."""
+
+import re
+from collections.abc import Iterable
+
+from retrieval.text.words import STOP_WORDS, fold, words
+from trust.links import wording
+from trust.links.statements import Source, Statement
+from verification.literals import Date, Kind, Literal, Quantity, conflicts, extract
+from verification.verifier.names import looks_translated
+
+_NOT_NAMES = STOP_WORDS["en"] | STOP_WORDS["pt"] | wording.KINDS_OF_DOCUMENT
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_LABEL = re.compile(r"([^\W\d_]+) (?:n[º°o.]+ ?|#)?(\d{1,4}|[A-Z])\b(?![.,:/$]\d|[%$/])")
+_HOLDER = re.compile(r"\b(?:is|was|be|by|é|foi|será|por|pel[oa])(?: [oa])? $")
+# With this many words in common, two statements name their subject themselves.
+_SELF_CONTAINED = 4
+
+
+def differ(one: Statement, other: Statement) -> bool:
+    return any(test(one, other) for test in (_codes_differ, _labels_differ, _periods_differ, _names_differ))
+
+
+def holder(statement: Statement) -> Literal | None:
+    """The name that the statement is there to give: "The auditor is Ana Reis"."""
+    last = statement.literals[-1] if statement.literals else None
+    if not last or last.kind is not Kind.NAME or statement.figures or statement.text[last.end :].strip(".! "):
+        return None
+    return last if _HOLDER.search(statement.text[: last.start]) else None
+
+
+def _layers(statement: Statement) -> tuple[str, ...]:
+    """Where a subject may be given, nearest first."""
+    return statement.text, statement.antecedent, statement.source.context, statement.source.opening
+
+
+def _codes_differ(one: Statement, other: Statement) -> bool:
+    def codes(statement: Statement) -> list[Literal]:
+        found = (
+            [each for each in extract(text, statement.language) if _names_a_thing(each)]
+            for text in _layers(statement)
+        )
+        return next(filter(None, found), [])
+
+    ours, theirs = codes(one), codes(other)
+    return bool(ours and theirs) and not {code.value for code in ours} & {code.value for code in theirs}
+
+
+def _names_a_thing(literal: Literal) -> bool:
+    is_version = re.fullmatch(r"(?:v|rev)[.-]?[\d.]+", literal.text, re.IGNORECASE)
+    return literal.kind is Kind.CODE and literal.text[0].isalpha() and not is_version
+
+
+def _labels_differ(one: Statement, other: Statement) -> bool:
+    """ "Line 2" and "Line 3", "bloco A" and "bloco B"."""
+    ours, theirs = _labels(one), _labels(other)
+    return any(not ours[word] & theirs[word] for word in ours.keys() & theirs.keys())
+
+
+def _labels(statement: Statement) -> dict[str, set[str]]:
+    labels: dict[str, set[str]] = {}
+    for text in (statement.text, statement.source.context):
+        literals = extract(text, statement.language)
+        measured = {each.start for each in literals if each.kind not in (Kind.NUMBER, Kind.NAME, Kind.CODE)}
+        for found in _LABEL.finditer(text):
+            word, label = fold(found[1]), found[2]
+            # A sentence's only figure is what it states: "Dial extension 4190".
+            is_stated = text is statement.text and label.isdigit() and _is_amount(found, statement)
+            if word not in _NOT_NAMES and found.start(2) not in measured and not is_stated:
+                labels.setdefault(word, set()).add(label)
+    return labels
+
+
+def _is_amount(label: re.Match[str], statement: Statement) -> bool:
+    if label[1].istitle() and label.start():
+        return False
+    return not any(figure.start > label.end() for figure in statement.figures[1:]) or any(
+        figure.start == label.start(2) and fold(label[1]).endswith(("s", "ed", "ou", "m"))
+        for figure in statement.figures
+    )
+
+
+def _periods_differ(one: Statement, other: Statement) -> bool:
+    ours, theirs = _periods(one), _periods(other)
+    for part in ("year", "half", "quarter", "month", "day", "weekday"):
+        first, second = (_nearest(part, periods) for periods in (ours, theirs))
+        if first and second and not first & second:
+            return True
+    if any(ours) and any(theirs):
+        pairs = [(a, b) for a in next(filter(None, ours)) for b in next(filter(None, theirs))]
+        return all(conflicts(a, b) for a, b in pairs)
+    # Two undated sets of minutes tell of two meetings.
+    records = all(each.is_past and wording.RECORD.search(fold(each.source.context)) for each in (one, other))
+    return records and len(one.terms & other.terms) < _SELF_CONTAINED and not _share_a_figure(one, other)
+
+
+def _share_a_figure(one: Statement, other: Statement) -> bool:
+    return bool({each.value for each in one.literals} & {each.value for each in other.literals})
+
+
+def _nearest(part: str, layers: list[list[Literal]]) -> set[int]:
+    found = ({getattr(date.value, part) for date in dates} - {None} for dates in layers)
+    return next(filter(None, found), set())
+
+
+def _periods(statement: Statement) -> list[list[Literal]]:
+    """The dates that say when it holds, nearest first. A date that it is there to give is not one."""
+    source = statement.source
+    dates = _dates(statement.literals)
+    amounts = [each for each in statement.figures if not isinstance(each.value, Date) and not each.loose]
+    stated = [] if amounts else dates[-1:]
+    own = [
+        date
+        for date in dates
+        if date not in stated and not wording.IN_FORCE_FROM.search(statement.text[: date.start])
+    ]
+    # The year of a policy is its edition, and a later edition contradicts an earlier one.
+    if not (statement.is_past or stated or wording.RECORD.search(fold(source.context))):
+        return [own]
+    around = [statement.antecedent, source.context, "" if source.opening == statement.text else source.opening]
+    return [own, *(_dates(extract(text, source.language)) for text in around)]
+
+
+def _dates(literals: Iterable[Literal]) -> list[Literal]:
+    return [each for each in literals if isinstance(each.value, Date)]
+
+
+def _names_differ(one: Statement, other: Statement) -> bool:
+    ours, theirs = _own_names(one), _own_names(other)
+    if _each_lacks(ours, theirs, " ".join(_layers(one)[:3]), " ".join(_layers(other)[:3])):
+        return True
+    first, second = one.source, other.source
+    if ours & theirs and not _are_twins(first.context, second.context):
+        return False
+    whole = f"{first.context} {one.text} {first.opening}", f"{second.context} {other.text} {second.opening}"
+    if _are_twins(first.context, second.context):
+        titled = _capitalized(first.context, first, second), _capitalized(second.context, second, first)
+        if _each_lacks(*titled, *whole):
+            return True
+    leans = len(one.terms & other.terms) < _SELF_CONTAINED and first.language == second.language
+    if leans or _are_twins(first.opening, second.opening):
+        return _each_lacks(ours or _setting(first), theirs or _setting(second), *whole)
+    return False
+
+
+def _own_names(statement: Statement) -> set[str]:
+    given = holder(statement)
+    text = statement.text[: given.start] if given else statement.text
+    return _names(text, statement.source) or _names(statement.antecedent, statement.source)
+
+
+def _setting(source: Source) -> set[str]:
+    in_body = _names(source.text, source)
+    return _names(source.opening, source) | (set(words(source.context)) & in_body)
+
+
+def _names(text: str, source: Source) -> set[str]:
+    """A capital that opens the sentence counts only if the word has one elsewhere too."""
+    found = set()
+    for match in _WORD.finditer(text):
+        word = match[0]
+        inside = re.search(rf"[\w,] {word}\b", f"{text}\n{source.text}") if word[0].isupper() else None
+        if inside and fold(word) not in _NOT_NAMES:
+            found.add(fold(word))
+    figures = (each for each in extract(text, source.language) if isinstance(each.value, Date | Quantity))
+    return found - {word for figure in figures for word in words(figure.text)}
+
+
+def _capitalized(title: str, source: Source, other: Source) -> set[str]:
+    """The words of a title that may be names: neither text has them in lower case."""
+    common = {fold(word) for word in _WORD.findall(f"{source.text} {other.text}") if word.islower()}
+    dated = {word for date in _dates(extract(title, source.language)) for word in words(date.text)}
+    return {fold(word) for word in _WORD.findall(title) if word[0].isupper()} - common - dated - _NOT_NAMES
+
+
+def _are_twins(first: str, second: str) -> bool:
+    """Whether two titles, or two openings, fill in one pattern."""
+    ours, theirs = (set(words(text)) - STOP_WORDS["en"] - STOP_WORDS["pt"] for text in (first, second))
+    return 3 * len(ours & theirs) >= max(len(ours), len(theirs), 1) or len(ours) == len(theirs) == 1
+
+
+def _each_lacks(ours: set[str], theirs: set[str], our_text: str, their_text: str) -> bool:
+    def lacks(text: str, names: set[str]) -> bool:
+        return any(not looks_translated(name, text) for name in names)
+
+    return lacks(their_text, ours) and lacks(our_text, theirs)

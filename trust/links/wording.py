@@ -1,0 +1,89 @@
+"""The wording that linking reads, in Portuguese and English."""
+
+import re
+
+from retrieval.text.words import fold
+
+_SPEAKER = re.compile(r"(?:\[?\d\d?:\d\d\]? )?@?(?P<name>[^\W\d][\w.]*(?: [A-ZÀ-Ý]\w+)?)(?: \(\d\d?:\d\d\))?: ")
+_LEAD_IN = re.compile(
+    r"(?:(?:hi|hey|hello|team|all|folks|guys|everyone|fyi|btw|well|so|yes|ok|reminder|note|update|actually"
+    r"|oi|olá|gente|pessoal|galera|colegas|olha|então|sim|lembrete|aviso|atenção)[,:!] "
+    r"|(?:[\w'’,]+ ){0,6}?(?:heard|think|believe|said|says|told me|confirm(?:ed|s|ing)?|concluded|found|sure"
+    r"|remember|reminder|checked) that "
+    r"|i (?:heard|think|believe|guess) |(?:i['’]m )?pretty sure |as far as i know,? "
+    r"|(?:[\w,]+ ){0,6}?(?:ouvi|ouvi dizer|acho|disse|disseram|falaram|falar pr[oa] \w+|confirm\w+|verific\w+"
+    r"|concluiu|lembr\w+|parece|inform\w+|soube) que |(?:pelo )?que eu (?:saiba|sei|lembro),? )+",
+    re.IGNORECASE,
+)
+_TRAILER = re.compile(
+    r", (?:according to|i think|i guess|i believe|i heard|as far as|if i remember|that['’]s all|right\b"
+    r"|segundo [oa]s? |de acordo com|conforme [oa]s? |pelo que|que eu saiba|se não me engano|me falaram"
+    r"|acho\b|eu acho|né\b|(?:\w+ ){1,5}(?:told me|said|ouviu|contou|disse|falou)\b).*",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(
+    r"\b(?:not|no(?! (?:more|less|later|fewer))|never|cannot|nobody|none|nothing)\b|n['’]t\b"
+)
+_NEGACAO = re.compile(r"\b(?:nao|nunca|nenhuma?|ninguem|jamais|nada)\b")
+# A word of each kind says the opposite of a word of the other.
+DENYING = re.compile(
+    r"\b(?:cancel+(?:ed|ad[oa]s?|ou|amos)|called off|forbidden|prohibited|banned|suspen(?:ded|s[oa]s?)|optional"
+    r"|discontinued|rejected|denied|refused|closed|blocked|disabled|excluded|abolished|scrapped|voluntary"
+    r"|(?:proibid|vedad|rejeitad|negad|recusad|reprovad|fechad|bloquead|desativad|excluid|extint|encerrad"
+    r"|descontinuad|dispensad|facultativ)[oa]s?|opciona(?:l|is)|rejeitou|proibe|rejects?|bans?)\b"
+)
+AFFIRMING = re.compile(
+    r"\b(?:allowed|permitted|mandatory|required|compulsory|approved|accepted|confirmed|open|enabled|included"
+    r"|maintained|kept|going ahead|still|longer|may|must|can|ainda|podem?|devem?|precisam?|continuam?|aprovou"
+    r"|(?:permitid|obrigatori|aprovad|aceit|confirmad|abert|liberad|incluid|mantid|autorizad|exigid)[oa]s?)\b"
+)
+PAST = re.compile(
+    r"\b(?:was|were|had|rose|fell|grew|met|took|sold|spent|made|won|lost|came"
+    r"|(?<!is )(?<!are )(?<!be )[a-z]{3,}ed|foi|foram|teve|tiveram|houve|fez|[a-z]{2,}(?:ou|iu|eu|aram|eram|iram))\b"
+)
+# What stands before a figure that no longer holds, and before the date from which one does.
+FORMER = re.compile(
+    r"(?:,? \(?(?:instead of|rather than|up from|down from|previously|formerly|and not|(?<=, )not|no longer"
+    r"|em vez d[eo]s?|ao invés d[eo]s?|e não(?: mais)?|não mais|antes(?: eram?)?)) $",
+    re.IGNORECASE,
+)
+IN_FORCE_FROM = re.compile(
+    r"\b(?:from|since|as of|effective|starting(?: on| in)?|a partir de|desde)(?: the| o)? $", re.IGNORECASE
+)
+FORWARDED = re.compile(r"\s*(?:fwd?|enc|encaminhad[oa]|copy of|cópia de)\b", re.IGNORECASE)
+# Documents that tell of one occasion or period.
+RECORD = re.compile(
+    r"\b(?:minutes|meeting|report|results?|review|budget|forecast|invoice|summary|closing|newsletter|incident"
+    r"|ata|reuniao|relatorio|resultados?|balanco|orcamento|previsao|fatura|resumo|fechamento|boletim)\b"
+)
+VERSION_WORDS = frozenset("v version versao rev revision revisao edition edicao draft".split())  # noqa: SIM905
+# Words of a title that tell the kind of document and not its subject.
+KINDS_OF_DOCUMENT = VERSION_WORDS | frozenset(
+    """policy policies guide guidelines handbook manual faq note notes memo notice rules procedure standard
+    update updated reminder announcement chat thread channel email mail message re fw fwd old new final current
+    previous revised archived copy team staff employee company general internal official overview about hr it
+    politica guia norma normas regras regulamento procedimento nota aviso lembrete comunicado conversa grupo
+    canal mensagem enc res antiga antigo nova novo atual vigente revisada atualizacao copia equipe geral interna
+    interno oficial sobre rh ti""".split()  # noqa: SIM905
+)
+
+
+def speaker(sentence: str) -> str:
+    """The label that opens a line of a chat or a transcript."""
+    found = _SPEAKER.match(sentence)
+    return found[0] if found else ""
+
+
+def plainly(sentence: str) -> str:
+    """What is asserted, without who says so or how sure they are."""
+    lead_in = _LEAD_IN.match(sentence)
+    if lead_in and not (denies(lead_in[0], "en") or denies(lead_in[0], "pt")):
+        sentence = sentence[lead_in.end() :]
+    return _TRAILER.sub(".", sentence)
+
+
+def denies(text: str, language: str) -> bool:
+    """ "Not allowed" and "forbidden" both do; "not cancelled" does not."""
+    folded = fold(text)
+    negation = _NEGACAO if language == "pt" else _NEGATION
+    return bool(negation.search(folded)) != bool(DENYING.search(folded))
