@@ -30,6 +30,8 @@ ROOT_URLCONF = "config.urls"
 INSTALLED_APPS = [
     "config",
     "assistant",
+    "feedback",
+    "defense",
     "trust",
     "verification",
     "retrieval",
