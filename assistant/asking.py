@@ -29,13 +29,15 @@ def ask(
 ) -> Answer:
     watch = Stopwatch(progress)
     turns = turns_of(conversation) if conversation else history
-    with watch.stage("route"):
-        recalled = recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None
-    follows_up = False
-    if recalled:
-        reply, language = recalled.reply, recalled.language
-    else:
-        with inference.metering():
+    with inference.metering():
+        with watch.stage("route"):
+            recalled = (
+                recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None
+            )
+        follows_up = False
+        if recalled:
+            reply, language = recalled.reply, recalled.language
+        else:
             with watch.stage("retrieve"):
                 completed = standalone(question, turns)
                 follows_up, gathered = completed != question, gather(viewer, completed, trust_threshold)

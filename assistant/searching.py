@@ -31,12 +31,20 @@ class Results:
 def search(
     viewer: Viewer, query: str, top_k: int = 10, trust_threshold: float = 0, where: Q | None = None
 ) -> Results:
+    found = look_up(viewer, query, top_k, trust_threshold, where)
+    record_retrievals(viewer.site_id, [hit.chunk.pk for hit in found.results])
+    return found
+
+
+def look_up(
+    viewer: Viewer, query: str, top_k: int, trust_threshold: float, where: Q | None = None
+) -> Results:
+    """A search whose results are not shown, so that they don't count as retrieved."""
     parsed, count = parse_query(query), max(top_k, _FEWEST_RERANKED)
     unfiltered = trusted = find(viewer, parsed, count, filters_for(viewer, 0, where)).hits
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
         trusted = find(viewer, parsed, count, filters_for(viewer, trust_threshold, where)).hits
     suggestion = None if trusted else suggest_threshold([hit.chunk.trust_score for hit in unfiltered[:top_k]])
-    record_retrievals(viewer.site_id, [hit.chunk.pk for hit in trusted[:top_k]])
     return Results(trusted[:top_k], max(len(unfiltered), len(trusted)), suggestion)
 
 

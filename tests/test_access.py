@@ -16,6 +16,7 @@ from tenancy.models import ApiKey, AuditEntry, User
 from tests.fixtures import Person
 from trust.models import Concept, MailDomain
 from trust.models import Person as Entry
+from trust.corrections import correct
 from verification.flags import Flag
 from verification.review.flagging import flag_answer
 
@@ -54,6 +55,9 @@ AT_THE_SITE =      (302, 200, 200, 200, 200, 200, 404, 404, 200)  # the operator
 ASKS =             (302, 302, 302, 302, 302, 302, 302, 302, 200)
 ASKER =            (302, 200, 404, 404, 404, 404, 404, 404, 200)
 ASKER_ASKS =       (302, 302, 404, 404, 404, 404, 404, 404, 200)
+ASKER_ENGAGES =    (302, 204, 404, 404, 404, 404, 404, 404, 200)
+READER =           (302, 200, 200, 200, 200, 404, 404, 404, 200)
+READER_WRITES =    (302, 302, 302, 302, 302, 404, 404, 404, 200)
 ADMITTED =         (302, 403, 403, 200, 200, 200, 200, 200, 200)
 ADMITTED_MOVED =   (302, 403, 403, 302, 302, 302, 302, 302, 302)
 ADMITTED_NOWHERE = (302, 403, 403, 404, 404, 404, 404, 404, 404)
@@ -128,6 +132,10 @@ TABLE = [
     Row("POST /", ASKS, {"question": QUESTION}),
     Row("GET /conversations/{conversation}", ASKER),
     Row("POST /conversations/{conversation}", ASKER_ASKS, {"question": QUESTION}),
+    Row("GET /search?q=vault", SIGNED_IN),
+    Row("GET /passages/{chunk}", READER),
+    Row("POST /passages/{chunk}", READER_WRITES, {"kind": "validation"}),
+    Row("POST /citations/{citation}/engagement", ASKER_ENGAGES, {"kind": "read"}),
     # The admin
     Row("GET /admin/", ADMITTED),
     Row("GET /admin/login/", REDIRECT),
@@ -163,6 +171,15 @@ TABLE = [
     Row("GET /admin/trust/concept/import/", STAFF),
     Row("GET /admin/trust/ontology/", STAFF),
     Row("POST /admin/trust/ontology/?site={site}", SITE_STAFF_SET, {"switch": "on"}),
+    Row("GET /admin/trust/correction/", STAFF),
+    Row("GET /admin/trust/correction/{correction}/change/", STAFF_READS),
+    Row("POST /admin/trust/correction/{correction}/change/", STAFF_WRITES, {"action": "reject"}),
+    Row("GET /admin/trust/usage/", STAFF),
+    Row("GET /admin/trust/usage/?export=csv", STAFF),
+    Row("GET /admin/trust/trustcalibration/", STAFF),
+    Row("POST /admin/trust/trustcalibration/?site={site}", SITE_STAFF_SET, {"calibrate": ""}),
+    Row("GET /admin/trust/trustsettings/", ADMINS),
+    Row("POST /admin/trust/trustsettings/?site={site}", SITE_ADMINS_SET, {"defaults": ""}),
     *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
     *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),
@@ -203,7 +220,9 @@ def ids(site, people):
         "auditentry": AuditEntry.objects.of_tenant(site.pk).first().pk,
         "document": document.pk,
         "chunk": document.chunks.get().pk,
+        "correction": correct(member.viewer, document.chunks.get(), f"It is no longer {PROTECTED}.").pk,
         "answer": answer.pk,
+        "citation": answer.citations.first().pk,
         "review": flag_answer(answer, Flag.SENT_TO_STAFF).pk,
         "conversation": answer.message.conversation_id,
     }

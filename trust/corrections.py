@@ -63,6 +63,7 @@ def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correct
 
 @transaction.atomic
 def approve(viewer: Viewer, seen: Correction) -> Correction:
+    """Of the text as it was `seen`. Raises AlreadyDecided."""
     correction, original = _take(viewer, seen)
     _apply(viewer, correction, original)
     return correction
@@ -154,7 +155,7 @@ def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
         raise PermissionDenied
     if correction.status != Status.PENDING:
         raise AlreadyDecided(_("Someone decided this correction first. Nothing was saved."))
-    if correction.created_at != seen.created_at:
+    if correction.text != seen.text:
         raise AlreadyDecided(_("Its author changed this correction. Read it again, then decide."))
     return correction, original
 

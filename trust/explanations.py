@@ -35,6 +35,8 @@ REASONS = {
     "calibrated": gettext_lazy("scores were calibrated"),
     "directory": gettext_lazy("the directory of people changed"),
     "ontology": gettext_lazy("the ontology changed"),
+    "directory": gettext_lazy("the directory of people changed"),
+    "ontology": gettext_lazy("the ontology changed"),
     "rescored": gettext_lazy("scored again by command"),
 }
 _EXTRACTION = {"written": gettext_lazy("Clean text written by a person, read whole.")}

@@ -2,8 +2,11 @@ from assistant.admin import (  # noqa: F401 (importing registers their pages)
     answers,
     chunks,
     confidence,
+    corrections,
     documents,
     organization,
     review_policy,
     reviews,
+    trust_reports,
+    trust_settings,
 )

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -16,6 +17,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from assistant.admin.marking import marked
+from assistant.correcting import save_edit_as_corrections
+from inference import InferenceError
 from tenancy.admin import ReadOnlyAdmin, site
 from tenancy.viewer import STAFF_ROLES, Viewer
 from verification.models import Review
@@ -137,6 +140,8 @@ class ReviewAdmin(ReadOnlyAdmin):
             problem, status = str(conflict), 409
         except ValidationError as error:
             problem, status = " ".join(error.messages), 400
+        except InferenceError:
+            problem, status = gettext("The models are not available right now. Nothing was saved."), 503
         return self._show(request, self.get_object(request, str(object_id)), problem, status)
 
     def _act(self, request: HttpRequest, review: Review, action: str, version: int, **words: str) -> Any:
@@ -147,7 +152,10 @@ class ReviewAdmin(ReadOnlyAdmin):
             deciding.release(viewer, review)
             return self._go_on(request, after=review)
         review.version = version
-        decided = deciding.decide(viewer, review, _DECISIONS[action], **words)
+        with transaction.atomic():
+            decided = deciding.decide(viewer, review, _DECISIONS[action], **words)
+            if action == "edit" and "as_correction" in request.POST:
+                save_edit_as_corrections(viewer, decided)
         self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
         return self._go_on(request)
 

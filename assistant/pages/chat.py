@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -14,15 +15,19 @@ from assistant.demo import suggested_questions
 from assistant.ingestion import pending_jobs
 from assistant.models import Conversation, Message
 from assistant.pages.base import SitePage
+from assistant.pages.search import ThresholdForm, filter_counts
+from assistant.searching import look_up
+from assistant.viewing import shown_chunks
 from inference import InferenceError
 from retrieval.models import Chunk
 from tenancy.signed_in import viewers_of
-from verification.models import Citation
+from verification.models import Answer, Citation
 
-HIGH_TRUST = 0.8
+_COUNTED = 10
+_LAST_FILTER = "last_filter"  # in the session: the counts for the latest answer that had a threshold
 
 
-class QuestionForm(forms.Form):
+class QuestionForm(ThresholdForm):
     question = forms.CharField(
         max_length=settings.LASTRO_MAX_QUESTION_LENGTH,
         error_messages={
@@ -30,7 +35,6 @@ class QuestionForm(forms.Form):
             "max_length": _("This question has %(show_value)d characters. Shorten it to %(limit_value)d."),
         },
     )
-    high_trust = forms.BooleanField(required=False)
 
 
 @dataclass(frozen=True)
@@ -42,23 +46,30 @@ class ShownTurn:
 
 class Chat(SitePage):
     def get(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
-        form = QuestionForm(initial={"high_trust": "high_trust" in request.GET})
+        form = QuestionForm(initial={name: request.GET.get(name) for name in ThresholdForm.base_fields})
         return self._show(self._conversation(id), form)
 
     def post(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
         conversation, form = self._conversation(id), QuestionForm(request.POST)
         if not form.is_valid():
             return self._show(conversation, form, status=400)
-        threshold = HIGH_TRUST if form.cleaned_data["high_trust"] else 0
+        threshold = form.trust_threshold()
         try:
             answer = ask(self.viewer, form.cleaned_data["question"], conversation, trust_threshold=threshold)
         except InferenceError:
             form.add_error(None, _("The models are not available right now. Ask again in a moment."))
             return self._show(conversation, form, status=503)
-        query = {"high_trust": "on"} if threshold else None
+        if threshold and answer.route == Answer.Route.DOCUMENTS:
+            self._count_filtered(answer, threshold)
+        query = {name: request.POST[name] for name in ThresholdForm.base_fields if form.cleaned_data[name]}
         return redirect(
             reverse("conversation", args=[answer.message.conversation_id], query=query, fragment="latest")
         )
+
+    def _count_filtered(self, answer: Answer, threshold: float) -> None:
+        with suppress(InferenceError):  # the answer is saved, and is shown without them
+            counts = filter_counts(look_up(self.viewer, answer.question, _COUNTED, threshold), threshold)
+            self.request.session[_LAST_FILTER] = counts | {"answer": str(answer.pk)}
 
     def _conversation(self, id: UUID | None) -> Conversation | None:
         if id is None:
@@ -83,10 +94,8 @@ class Chat(SitePage):
         messages = conversation.messages.select_related("answer").prefetch_related(
             "answer__citations", "answer__reviews"
         )
-        chunks = Chunk.objects.for_viewer(self.viewer).filter(
-            citations__answer__message__conversation=conversation
-        )
-        readable = {chunk.pk: chunk for chunk in chunks}
+        cited_ids = conversation.messages.values("answer__citations__chunk")
+        readable = {chunk.pk: chunk for chunk in shown_chunks(self.viewer, pk__in=cited_ids)[:]}
         turns = []
         for message in messages:
             citations = list(message.answer.citations.all()) if message.answer else []
@@ -96,4 +105,4 @@ class Chat(SitePage):
             cited = [citation for citation in citations if citation.use == Citation.Use.CITED]
             nearest = [citation for citation in citations if citation.use == Citation.Use.NEAREST]
             turns.append(ShownTurn(message, cited, nearest))
-        return {"turns": turns}
+        return {"turns": turns, "counts": self.request.session.get(_LAST_FILTER)}

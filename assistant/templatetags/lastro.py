@@ -9,8 +9,9 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
+from assistant.history_chart import history_chart
 from retrieval.models import Chunk
-from trust.explanations import LABELS
+from trust.explanations import LABELS, REASONS
 from trust.formulas import band
 from trust.scoring import explanation
 from verification.models import Answer, Citation
@@ -22,7 +23,7 @@ _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low tr
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
 _PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
 _IN_TOOLTIP = ("source_authority", "extraction_quality", "corroboration")
-_HISTORY_ROWS = 10
+_HISTORY_ROWS, _CHARTED_ROWS = 10, 400
 
 
 @register.simple_tag
@@ -61,9 +62,16 @@ def trust_badge(scored: Chunk | Citation) -> dict[str, Any]:
 @register.inclusion_tag("pages/dimensions.html")
 def trust_dimensions(chunk: Chunk) -> dict[str, Any]:
     explained = explanation(chunk)
+    # The history is of the score that full readers see.
+    changes = [] if chunk.partial else list(chunk.history.defer("breakdown").order_by("-pk")[:_CHARTED_ROWS])
     return {
         "dimensions": [
             (label, chunk.trust_breakdown[name], explained[name]) for name, label in LABELS.items()
         ],
-        "history": chunk.history.order_by("-pk")[:_HISTORY_ROWS],
+        "chunk": chunk,
+        "chart": history_chart(changes[::-1]),
+        "history": [
+            (change, REASONS.get(change.reason, change.reason.replace("_", " ")))
+            for change in changes[:_HISTORY_ROWS]
+        ],
     }

@@ -1,0 +1,50 @@
+"""Saving a reviewer's edit as corrections of its sources, so that the next asker gets it."""
+
+import re
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from retrieval.models import Chunk
+from retrieval.text.sentences import sentence_spans
+from retrieval.text.words import words
+from tenancy.viewer import Viewer
+from trust.corrections import correct
+from trust.models import Correction
+from verification.models import Review
+from verification.review.deciding import MARK
+
+_MARKS = re.compile(r"(?: ?\[[0-9]{1,3}\])+")
+
+
+def save_edit_as_corrections(viewer: Viewer, review: Review) -> list[Correction]:
+    """Call it in the transaction of the decision. Raises ValidationError, so that neither is saved."""
+    corrections = []
+    for n, sentences in _sentences_by_source(review).items():
+        citation = review.answer.citations.get(n=n)
+        chunk = Chunk.objects.for_viewer(viewer).filter(pk=citation.chunk_id or 0).first()
+        if chunk is None:
+            raise ValidationError(
+                _("Source [%d] is no longer in the documents, so it can't be corrected.") % n
+            )
+        said = " ".join(words(f"{chunk.context} {chunk.text}"))
+        if new := [each for each in sentences if f" {' '.join(words(each))} " not in f" {said} "]:
+            corrections.append(correct(viewer, chunk, " ".join(new), citation.quote))
+    if not corrections:
+        raise ValidationError(_("The sources already say this, so there is nothing to correct in them."))
+    return corrections
+
+
+def _sentences_by_source(review: Review) -> dict[int, list[str]]:
+    """A sentence corrects the first source that it cites. One that cites none needs there to be only one."""
+    sources, text = review.edited_cited or review.cited, review.edited_text
+    # Blanked out, the marks neither move a sentence's offsets nor confuse the splitter.
+    plain = _MARKS.sub(lambda marks: " " * len(marks[0]), text)
+    spans = sentence_spans(plain, review.answer.language)
+    found: dict[int, list[str]] = {}
+    for (start, end), (following, _end) in zip(spans, [*spans[1:], (len(text), 0)], strict=False):
+        mark = MARK.search(text, start, following)
+        if not mark and len(sources) != 1:
+            raise ValidationError(_("To save a correction, end each sentence with the [n] that it corrects."))
+        found.setdefault(int(mark[1]) if mark else sources[0], []).append(_MARKS.sub("", text[start:end]))
+    return found
