@@ -16,6 +16,7 @@ from assistant.drafting.repair import repair
 from assistant.drafting.usefulness import is_useful
 from assistant.drafting.writing import Written, rewrite, write
 from retrieval.masking import MASK
+from trust.formulas import band
 from verification.flags import Flag
 from verification.models import Answer
 from verification.verifier import Judge, Verdict, Verification, factuality, verify
@@ -122,6 +123,7 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     notes = [say("missing_part", gathered.language, part=part) for part in dict.fromkeys(missing) if part]
     if missing and not notes:
         notes = [say("missing_something", gathered.language)]
+    notes += [say(note, gathered.language) for note in _about_sources(kept)]
     if MASK in draft.text and any(source.hit.chunk.partial for source in draft.sources):
         notes.append(say("masked", gathered.language))
     confidence = draft.confidence * verification.mean_confidence
@@ -135,6 +137,16 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
         notes=notes,
         flags={Flag.LOW_CONFIDENCE} if confidence < LOW_CONFIDENCE else set(),
     )
+
+
+def _about_sources(kept: CheckedDraft) -> list[str]:
+    numbers = {n for claim in kept.verification.claims for n in claim.cited}
+    cited = [source.hit.chunk for n, source in enumerate(kept.draft.sources, 1) if n in numbers]
+    notes = {
+        "from_web": any(chunk.pk is None for chunk in cited),
+        "low_trust": any(band(chunk.trust_score) == "low" for chunk in cited),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _fall_back(gathered: Gathered, watch: Stopwatch, reason: str) -> Reply:

@@ -13,7 +13,7 @@ from assistant.third_tier.rewriting import without_courtesies
 from assistant.third_tier.web import find_on_web
 from assistant.viewing import filters_for
 from retrieval.search.compression import compressed
-from retrieval.search.hybrid import Found, find
+from retrieval.search.hybrid import CONTENDER_MARGIN, Found, find
 from retrieval.search.query import parse_query
 from tenancy.models import Site
 from tenancy.viewer import Viewer
@@ -38,7 +38,9 @@ def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_mo
 
 
 def find_passages(viewer: Viewer, question: str, trust_threshold: float = 0) -> Found:
-    return find(viewer, parse_query(question), PASSAGES, filters_for(viewer, trust_threshold))
+    return find(
+        viewer, parse_query(question), PASSAGES, filters_for(viewer, trust_threshold), CONTENDER_MARGIN
+    )
 
 
 def _look_up(viewer: Viewer, trust_threshold: float, question: str) -> Assessment:

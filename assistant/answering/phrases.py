@@ -53,6 +53,10 @@ _PHRASES = {
         "en": "You have partial access to a source of this answer: its figures and personal data are masked.",
         "pt": "Você tem acesso parcial a uma fonte desta resposta: números e dados pessoais estão ocultos.",
     },
+    "from_web": {
+        "en": "The documents had no answer. This one comes from the web, an external source.",
+        "pt": "Os documentos não tinham resposta. Esta vem da web, uma fonte externa.",
+    },
     "low_trust": {
         "en": "This answer rests on a source with low trust.",
         "pt": "Esta resposta se apoia em uma fonte de baixa confiança.",

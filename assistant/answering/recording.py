@@ -144,8 +144,8 @@ def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted:
         answer=answer,
         use=use,
         n=n,
-        chunk=chunk,
-        document=document,
+        chunk=chunk if chunk.pk else None,  # a web result is not stored
+        document=document if chunk.pk else None,
         external_id=document.external_id,
         title=document.title,
         published_at=document.published_at,

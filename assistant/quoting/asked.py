@@ -15,18 +15,21 @@ _MOMENTS = frozenset({Kind.DATE, Kind.TIME})
 _EXPECTED = [
     (r"what time|que horas|qual (e )?o horario", frozenset({Kind.TIME})),
     (
-        r"how (long|often|soon|old|quickly|frequently)|quanto tempo|quant[oa]s (dias|horas|meses|anos|minutos)"
+        r"how (long|often|soon|old|quickly|frequently)|quanto tempo"
+        r"|quant[oa]s (dias|horas|meses|anos|minutos)"
         r"|how many (days|hours|months|years|weeks|minutes)|(que|qual( e)? a) (frequencia|duracao)"
         r"|qual (e )?o prazo|what is the deadline",
         _MOMENTS | {Kind.DURATION, Kind.NUMBER},
     ),
     (
-        r"(what|which) (year|date|day|month|century|decade)|(que|qual( e)?( [oa])?) (ano|data|dia|mes|seculo)",
+        r"(what|which) (year|date|day|month|century|decade)"
+        r"|(que|qual( e)?( [oa])?) (ano|data|dia|mes|seculo)",
         _MOMENTS | {Kind.NUMBER},
     ),
     (r"^(\w+ ){0,2}(when|quando)|(when|quando)\W*$", _MOMENTS | {Kind.DURATION}),
     (
-        r"(how much|what|quanto) (\w+ ){0,6}(costs?|charged?|paid|pays?|custa\w*|custou|paga\w*|pago|cobra\w*)\W*$"
+        r"(how much|what|quanto) (\w+ ){0,6}"
+        r"(costs?|charged?|paid|pays?|custa\w*|custou|paga\w*|pago|cobra\w*)\W*$"
         r"|quanto (\w+ )?(custa\w*|custou)|(what|qual) (\w+ ){0,3}(price|rent|salary|preco|aluguel|salario)",
         frozenset({Kind.MONEY, Kind.PERCENT}),
     ),
@@ -43,7 +46,8 @@ _PATTERNS = [(re.compile(rf"\b(?:{pattern})(?!\w)"), kinds) for pattern, kinds i
 _LONG_NUMBER = re.compile(r"(?<![\w.,$/-])(?!(?:1\d|20)\d\d\b)\d{4,}(?<!00)(?![\w/-]|[.,]\d)")
 # The thing asked for: "how many FLOORS", "what is the GROSS MARGIN", "qual é o ALUGUEL".
 _FOCUS = re.compile(
-    r"\b(?:how (?:many|much)|quant[oa]s?|which|what|qual|quais|(?<!\bo )(?<!por )(?:(?<=^)|(?<=^em )|(?<=^de ))que|who|quem)"
+    r"\b(?:how (?:many|much)|quant[oa]s?|which|what|qual|quais"
+    r"|(?<!\bo )(?<!por )(?:(?<=^)|(?<=^em )|(?<=^de ))que|who|quem)"
     r"(?: (?:is|are|was|were|e|sao|foi|foram|era|sera|the|o|a|os|as|kind of|type of|tipo de|name of))*"
     r"(?: \w+['’]s)?((?: \w+){1,3})"
 )

@@ -17,7 +17,8 @@ _POINTS_BACK = re.compile(
     r"\W*(?:(?:however|therefore|thus|also|then|but|and|porem|contudo|assim|mas|entao|no entanto),? )?"
     r"(?:it|its|they|their|he|his|she|her|this|these|that|those|such|both|the latter|the former|otherwise"
     r"|el[ae]s?|seus?|suas?|[dn]?ess[ae]s?|[dn]?est[ae]s?|isso|isto|tal|tais|amb[oa]s|caso contrario"
-    r"|(?:abaixo|acima|depois|antes|alem|apesar) disso|(?:para|por|com) isso|(?:after|above|below|in) (?:that|this)"
+    r"|(?:abaixo|acima|depois|antes|alem|apesar) disso|(?:para|por|com) isso"
+    r"|(?:after|above|below|in) (?:that|this)"
     r"|yes|no(?=[,.])|sim|nao(?=[,.]))\b"
 )
 
@@ -58,7 +59,7 @@ def in_context(hit: Hit, number: int) -> str:
 
 
 def antecedent(hit: Hit, number: int) -> int | None:
-    """The sentence that this one can't be read without: its list's lead-in, or what it points or replies to."""
+    """The sentence that this one needs: its list's lead-in, or what it points or replies to."""
     sentences, texts = hit.chunk.sentences, hit.sentence_texts
     if sentences[number].kind == "item":
         lead_in = next((n for n in reversed(range(number)) if sentences[n].kind != "item"), None)

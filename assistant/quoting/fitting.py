@@ -71,7 +71,9 @@ class Trial:
 
 def fit(examples: Sequence[Example]) -> AnswerModel:
     chooser = AnswerModel(_fit_sentences([each for each in examples if any(each.answering)]), {}, {})
-    chosen = [Trial(each, choose(chooser, each.asked, each.found, each.options, each.rows), 0) for each in examples]
+    chosen = [
+        Trial(each, choose(chooser, each.asked, each.found, each.options, each.rows), 0) for each in examples
+    ]
     trials = [trial for trial in chosen if not trial.example.is_ruled_out(trial.choice.best)]
     quick = [trial.choice.signals for trial in trials]
     close = [trial.choice.signals | trial.example.close_signals(trial.choice.best) for trial in trials]
@@ -82,7 +84,9 @@ def try_on(model: AnswerModel, example: Example) -> Trial:
     choice = choose(model, example.asked, example.found, example.options, example.rows)
     if example.is_ruled_out(choice.best):
         return Trial(example, choice, 0)
-    return Trial(example, choice, model.confidence(choice.signals, partial(example.close_signals, choice.best)))
+    return Trial(
+        example, choice, model.confidence(choice.signals, partial(example.close_signals, choice.best))
+    )
 
 
 def cross_validate(examples: Sequence[Example], by_set: bool = False) -> list[Trial]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from assistant.quoting.asked import Asked
 from assistant.quoting.candidates import Candidate, antecedent, in_context
 from retrieval.search.hybrid import CONTENDER_MARGIN, Found
 from retrieval.search.ranking import keyword_share
-from retrieval.text.words import stems
 
 Signals = dict[str, float]
 
@@ -55,7 +53,6 @@ def quick_signals(asked: Asked, found: Found, best: Candidate, own: Signals) -> 
     rivals = [other for other in found.hits if other.chunk.document_id != hit.chunk.document_id]
     other_language = float(hit.chunk.language != asked.query.language)
     known = [keyword for keyword in asked.query.keywords if keyword.text in found.matches.chunks_with]
-    rarest = max(known, key=lambda keyword: found.matches.idf(keyword.text), default=None)
     in_corpus = {term for keyword in known for term in keyword.terms}
     return {
         **{name: own[name] for name in ("sentence_logit", "passage_logit", "lacks_name", "lacks_figure")},
@@ -65,19 +62,9 @@ def quick_signals(asked: Asked, found: Found, best: Candidate, own: Signals) -> 
         # Words that other passages have and this one lacks: the question is about those.
         "share_elsewhere": (1 - other_language)
         * (keyword_share(asked.query, in_corpus, found.matches) - own["passage_share"]),
-        "phrase_share": (1 - other_language) * _phrase_share(asked, best),
-        "rarest_lacking": (1 - other_language) * float(rarest is not None and not rarest.terms & hit.terms),
-        "sentence_cosine": own["sentence_cosine"],
         "fused_lead": min([CONTENDER_MARGIN, *(hit.fused - other.fused for other in rivals)]),
         "logit_lead": min([6.0, *(hit.logit - other.logit for other in rivals)]),
     }
-
-
-def _phrase_share(asked: Asked, best: Candidate) -> float:
-    """Of the question's pairs of neighbouring words, the share that the passage has side by side too."""
-    chunk = best.hit.chunk
-    wanted = set(pairwise(stems(asked.query.text, chunk.language)))
-    return len(wanted.intersection(pairwise(stems(chunk.text, chunk.language)))) / (len(wanted) or 1)
 
 
 def close_signals(asked: Asked, best: Candidate) -> Signals:
@@ -86,7 +73,9 @@ def close_signals(asked: Asked, best: Candidate) -> Signals:
     premise = in_context(hit, best.number)
     likeness = coverage.likeness(asked, premise, hit.sentence_terms[best.number] | hit.context_terms)
     is_focus = np.array([keyword.text in asked.focus for keyword in keywords], dtype=bool)
-    is_subject = np.array([bool(k.terms & hit.context_terms) or k.text in asked.names for k in keywords], dtype=bool)
+    is_subject = np.array(
+        [bool(k.terms & hit.context_terms) or k.text in asked.names for k in keywords], dtype=bool
+    )
     # The question itself is the hypothesis: rewording it as a statement measured worse.
     (reading,) = inference.entail([(premise[-_PREMISE_LENGTH:], asked.query.text)])
     (heading_logit,) = inference.rerank(asked.query.text, [hit.chunk.context or hit.sentence_texts[0]])

@@ -33,7 +33,7 @@ def try_harder(
     by_alias: Callable[[str], list[str]] = lambda question: [],
 ) -> Outcome:
     """A question in parts is split however sure the first search was, since half an answer looks sure too."""
-    if in_parts := _by_side(first, look_up) or _by_question(first, look_up):
+    if in_parts := _by_side(first, look_up) or _by_question(first, look_up) or _by_hop(first, look_up):
         return in_parts
     outcomes = [Outcome([first])]
     if first.confidence < IN_DOUBT_UNDER:
@@ -41,7 +41,6 @@ def try_harder(
             Outcome([look_up(text)])
             for text in rewrites(first.found, may_use_model, by_alias(first.found.query.text))
         ]
-        outcomes += _by_hop(first, look_up)
     return max(outcomes, key=lambda outcome: outcome.confidence)
 
 
@@ -76,19 +75,25 @@ def _with_subject(question: str, opening: str, language: str) -> str:
     return f"{question.rstrip('?')} ({' '.join(subject)})?"
 
 
-def _by_hop(first: Assessment, look_up: LookUp) -> list[Outcome]:
+def _by_hop(first: Assessment, look_up: LookUp) -> Outcome | None:
     query = first.found.query
-    if not (hop := splitting.hop(query.text, query.language)):
-        return []
+    hop = splitting.hop(query.text, query.language)
+    if not hop or (first.confidence >= IN_DOUBT_UNDER and _mentions(first, hop.outer)):
+        return None
     inner = look_up(hop.inner)
     if inner.confidence < ANSWERED_FROM:
-        return []
+        return None
     lead, said = inner.ranked[0][0], set(words(query.text))
     chunk = lead.hit.chunk
     names = [*_names(lead.text, chunk.language), *_names(chunk.context, chunk.language)]
     bridges = [name for name in dict.fromkeys(names) if not said.issuperset(words(name))][:_BRIDGES_TRIED]
     outers = [(bridge, look_up(f"{hop.outer} {bridge}?")) for bridge in bridges]
-    return [Outcome([inner, outer]) for bridge, outer in outers if _mentions(outer, bridge)]
+    answering = [
+        outer
+        for bridge, outer in outers
+        if outer.confidence >= ANSWERED_FROM and _mentions(outer, f"{hop.outer} {bridge}")
+    ]
+    return Outcome([inner, max(answering, key=lambda outer: outer.confidence)]) if answering else None
 
 
 def _answered(parts: Sequence[tuple[str, Assessment]]) -> Outcome | None:

@@ -12,8 +12,8 @@ from retrieval.text.terms import codes
 from retrieval.text.words import fold, words
 
 _COURTESY = re.compile(
-    r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|oi|ol[aá]|bom dia|boa (?:tarde|noite)|please|por favor"
-    r"|por gentileza|quick question|uma d[uú]vida)[\s,.:!]+"
+    r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|oi|ol[aá]|bom dia|boa (?:tarde|noite)"
+    r"|please|por favor|por gentileza|quick question|uma d[uú]vida)[\s,.:!]+"
     r"|(?:(?:can|could|would) you (?:please )?)?(?:tell me|let me know) (?:about )?"
     r"|(?:do you know|i(?:'d| would) like to know|i (?:want|need) to know|i was wondering) "
     r"|(?:voc[eê] )?(?:pode(?:ria)?|sabe(?:ria)?) (?:me )?(?:dizer|informar) |(?:me diga|me diz|me informe) "

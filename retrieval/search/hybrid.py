@@ -74,7 +74,7 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
 
 
 def find(viewer: Viewer, query: Query, count: int, filters: Filters, margin: float = math.inf) -> Found:
-    """Up to `count` relevant chunks, by relevance times trust. Those `margin` behind are not even reranked."""
+    """Up to `count` relevant chunks, by relevance times trust. Those `margin` behind are not reranked."""
     found = find_candidates(viewer, query, count, filters)
     contenders = [hit for hit in found.hits if hit.fused >= found.hits[0].fused - margin]
     ranking.rerank(found.query, contenders, found.matches)
