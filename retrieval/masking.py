@@ -39,7 +39,7 @@ def mask(text: str, finders: Sequence[Finder]) -> str:
 
 def masked_document(document: Document, finders: Sequence[Finder]) -> Document:
     shown = copy.copy(document)
-    for name in ("title", "author", "error"):
+    for name in ("title", "author", "error", "warning"):
         setattr(shown, name, mask(getattr(document, name), finders))
     shown.masked = True
     return shown
@@ -52,7 +52,6 @@ def masked_chunk(chunk: Chunk, finders: Sequence[Finder]) -> Chunk:
     shown = copy.copy(chunk)
     shown.document = masked_document(chunk.document, finders)
     shown.text = mask(chunk.text, finders)
-    shown.subject = mask(chunk.subject, finders)
     shown.headings = [mask(heading, finders) for heading in chunk.headings]
     shown.subject = mask(chunk.subject, finders)
     shown.location = masked_place(chunk.location)

@@ -35,11 +35,18 @@ REASONS = {
     "calibrated": gettext_lazy("scores were calibrated"),
     "directory": gettext_lazy("the directory of people changed"),
     "ontology": gettext_lazy("the ontology changed"),
-    "directory": gettext_lazy("the directory of people changed"),
-    "ontology": gettext_lazy("the ontology changed"),
+    "linked": gettext_lazy("another source confirms or contradicts it"),
+    "linked_source_changed": gettext_lazy("a source that it is linked to changed or was deleted"),
+    "conflict_settled": gettext_lazy("staff settled a conflict"),
+    "conflict_reopened": gettext_lazy("staff reopened a conflict"),
     "rescored": gettext_lazy("scored again by command"),
 }
-_EXTRACTION = {"written": gettext_lazy("Clean text written by a person, read whole.")}
+_EXTRACTION = {
+    "written": gettext_lazy("Clean text written by a person, read whole."),
+    "slides": gettext_lazy("Text from slides, without their pictures and layout."),
+    "layout": gettext_lazy("From a PDF page whose columns or tables were inferred from the spacing."),
+    "ocr": gettext_lazy("Recognized from a scanned page, so a letter or digit may be wrong."),
+}
 
 
 def explain(facts: Facts, policy: Policy) -> dict[str, str]:

@@ -41,6 +41,8 @@ class Passage(SitePage):
 
     def post(self, request: HttpRequest, id: int) -> HttpResponse:
         chunk, form = self._chunk(id), FeedbackForm(request.POST)
+        if chunk.partial:
+            return self._show(chunk, _("Only someone who may read all of a passage can judge it."), 403)
         if not form.is_valid():
             return self._show(chunk, " ".join(str(causes[0]) for causes in form.errors.values()), 400)
         try:
@@ -67,7 +69,7 @@ class Passage(SitePage):
 
     def _chunk(self, id: int) -> Chunk:
         for viewer in viewers_of(self.request):
-            if chunk := shown_chunks(viewer, pk=id).first():
+            for chunk in shown_chunks(viewer, pk=id)[:1]:
                 self.enter(viewer.site_id)
                 return chunk
         raise Http404

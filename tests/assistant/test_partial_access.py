@@ -121,6 +121,8 @@ def test_it_fails_closed(bonus, auditor):
     assert not Chunk.objects.for_viewer(auditor.viewer).exists()
     assert not find(auditor.viewer, parse_query("bonus of the directors"), 5, Filters()).hits
     assert auditor.post(f"chunks/{chunk.pk}/feedback", kind="validation").status_code == 404
+    refused = auditor.browser.post(f"/passages/{chunk.pk}", {"kind": "validation"})
+    assert refused.status_code == 403 and MASK in refused.text and not chunk.signals.exists()
     assert auditor.api.delete(f"/api/v1/documents/{bonus.pk}").status_code == 403
     shown = shown_chunks(auditor.viewer).or_404()
     for write in (shown.save, shown.refresh_from_db, shown.document.save):

@@ -142,6 +142,20 @@ def test_the_mirror_follows_changes_and_deletions_and_can_be_rebuilt(graph, owne
 
 
 @pytest.mark.slow
+def test_no_request_waits_for_the_graph(owner, settings):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.NEO4J_URI = f"bolt://127.0.0.1:{silent.getsockname()[1]}"
+        document = owner.add("The gate opens at six.")
+        (cited,) = owner.ask("When does the gate open?")["citations"]
+        assert owner.post(f"chunks/{cited['chunk_id']}/feedback", kind="validation").status_code == 200
+        delete_document(owner.viewer, document)
+        silent.setblocking(False)
+        with pytest.raises(BlockingIOError):  # nobody connected
+            silent.accept()
+    assert GraphChange.unscoped.exists()
+
+
+@pytest.mark.slow
 def test_an_outage_fails_nothing_and_the_mirror_catches_up(graph, owner, settings):
     working = settings.NEO4J_URI
     with socket.socket() as refusing:
