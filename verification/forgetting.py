@@ -1,5 +1,6 @@
 """Taking a deleted document's text out of the answers and reviews that drew on it."""
 
+import re
 from typing import Any
 
 from retrieval.models import Document
@@ -9,6 +10,7 @@ REMOVED = {
     "en": "(Removed: its source was deleted.)",
     "pt": "(Removido: a fonte foi excluída.)",
 }
+_MARKS = re.compile(r"(?: ?\[\d+\])*")
 
 
 def forget_document(document: Document) -> None:
@@ -25,7 +27,8 @@ def forget_document(document: Document) -> None:
 def _scrub_answer(answer: Answer, gone: set[int]) -> None:
     claims = [claim.snapshot() | {"pk": claim.pk} for claim in answer.claims.all()]
     answer.text, kept = _without(answer.text, claims, gone, REMOVED[answer.language])
-    answer.save(update_fields=["text"])
+    answer.notes = []  # one may name or quote a source
+    answer.save(update_fields=["text", "notes"])
     answer.claims.exclude(pk__in=[claim["pk"] for claim in kept]).delete()
     for claim in kept:
         answer.claims.filter(pk=claim["pk"]).update(start=claim["start"], end=claim["end"])
@@ -50,16 +53,18 @@ def _without(
     text: str, claims: list[dict[str, Any]], gone: set[int], removed: str
 ) -> tuple[str, list[dict[str, Any]]]:
     """The text less the claims that rest on a source that is gone, and the others where they now are."""
-    pieces, kept = [], []
-    copied_to = shift = 0
+    left, kept, position = "", [], 0
     for claim in claims:
+        before = text[position : claim["start"]]
         if not any(evidence["n"] in gone for evidence in claim["evidence"]):
-            kept.append(claim | {"start": claim["start"] + shift, "end": claim["end"] + shift})
-            continue
-        between = text[copied_to : claim["start"]]
-        follows_removal = copied_to > 0 and not between.strip()
-        replacement = "" if follows_removal else between + removed
-        pieces.append(replacement)
-        shift += len(replacement) - (claim["end"] - copied_to)
-        copied_to = claim["end"]
-    return "".join(pieces) + text[copied_to:], kept
+            left += before
+            start, left = len(left), left + text[claim["start"] : claim["end"]]
+            kept.append(claim | {"start": start, "end": len(left)})
+        elif not left:
+            left = removed
+        else:
+            # A heading or a table's header is in no claim, and goes with the claim under it.
+            marks = _MARKS.match(before)
+            left += (marks[0] if marks else "") + ("\n" if "\n" in before else " ") + removed
+        position = claim["end"]
+    return left + text[position:], kept

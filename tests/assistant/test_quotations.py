@@ -76,6 +76,12 @@ def test_text_that_its_source_lacks_is_no_quotation():
         assert check_quotations(replace(draft, text=text)) is None
 
 
+def test_a_numbered_step_keeps_its_one_number(teammate):
+    teammate.add("# Café coado\n\n1. Moa os grãos.\n2. Aqueça a água a 92 °C.\n3. Despeje devagar.")
+    answer = teammate.ask("A que temperatura devo aquecer a água?")
+    assert "2. Aqueça a água a 92 °C. [1]" in answer["text"].splitlines()
+
+
 def test_a_citation_quotes_the_row_and_not_its_table(teammate):
     teammate.add(
         "| Café | Preço |\n|--|--|\n| Serra Alta | R$ 48 |\n| Vale Fundo | R$ 39 |\n| Brejo | R$ 55 |"

@@ -1,10 +1,21 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from assistant.answering.composing import compose
+from assistant.answering.reply import Draft, Source
+from assistant.answering.stopwatch import Stopwatch
 from assistant.conversations import turns_of
 from assistant.ingestion import delete_document
-from tests.reviewing import INVENTED, QUESTION, RETURNS, ask_with_confidence, ask_with_failed_draft
+from tests.reviewing import (
+    INVENTED,
+    QUESTION,
+    RETURNS,
+    ask_changed,
+    ask_with_confidence,
+    ask_with_failed_draft,
+)
 from verification.flags import Flag
 from verification.models import Citation, Label, Review
 from verification.review.flagging import flag_answer, set_holding
@@ -149,6 +160,25 @@ def test_deleting_a_document_scrubs_drafts_and_reviews(returns, owner, teammate)
     assert "45 days" not in kept and "99 euros" not in kept
     assert act(owner, held, "edit", text="It is 45 days.", version=seen).status_code == 409
     assert owner.browser.get(f"{QUEUE}cases/").getvalue() == b""
+
+
+def test_a_deleted_document_leaves_no_heading_or_note_and_the_others_stay(owner, teammate):
+    deleted = owner.add(f"# Handbook\n\n## Secret terms\n\n{RETURNS}")
+    owner.add(WORKSHOP)
+
+    def quoting_both(_, gathered):
+        hits = sorted((source.hit for source in gathered.passages), key=lambda hit: hit.chunk.pk)
+        text = f"Secret terms\n{RETURNS} [1]\n\n{WORKSHOP} [2]"
+        quoted = Draft(text, [Source(hit, hit.chunk.text) for hit in hits], 0.9)
+        reply = compose(replace(gathered, quoted=quoted), Stopwatch())
+        return replace(reply, notes=["Secret terms say 45 days."])
+
+    answer = ask_changed(teammate, quoting_both)
+    assert answer.text.startswith("Secret terms")
+    delete_document(owner.viewer, deleted)
+    read = api(teammate, answer)
+    assert "Secret" not in all_that_is_read(teammate, answer) and read["notes"] == []
+    assert [read["text"][claim["start"] : claim["end"]] for claim in read["claims"]] == [WORKSHOP]
 
 
 def test_the_slower_reviewer_is_told_and_keeps_their_text(returns, owner, reviewer, teammate):

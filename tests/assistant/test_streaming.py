@@ -32,7 +32,8 @@ def test_inventions_reach_no_member_streamed_or_not(transactional_db, owner, tea
     plain, stored = teammate.ask(QUESTION), teammate.get(f"answers/{streamed['id']}").json()
     assert stored == streamed
     assert (plain["text"], streamed["text"], plain["model"]) == (f"{TRUE} [1]", f"{TRUE} [1]", "first")
-    page = teammate.browser.get("/", follow=True).content.decode()
+    page = teammate.browser.get(f"/conversations/{streamed['conversation_id']}").text
+    assert "45 days" in page
     readable = " ".join([body, json.dumps(plain), page, caplog.text])
     assert [word for word in ("$79", "returns.example", "postage", "[7]") if word in readable] == []
 

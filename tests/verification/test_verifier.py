@@ -193,6 +193,25 @@ def test_a_phrase_slipped_into_a_true_sentence_fails_the_strict_check():
     assert not verify(padded, [source], strict=True).claims[0].votes["scope"]
 
 
+@pytest.mark.parametrize(
+    ("source", "false", "true"),
+    [
+        ("The board will open a branch.", "The board opened a branch.", "A branch will be opened."),
+        ("A loja lançará um site.", "A loja lançou um site.", "A loja vai lançar um site."),
+        ("The fee is $15 and will rise to $20.", "The fee is $20.", "The fee is $15."),
+        ("Nora trained Ivan.", "Nora was trained by Ivan.", "Ivan was trained by Nora."),
+        (
+            "A inscrição exige RG e foto.",
+            "Para a inscrição, leve RG, CPF e foto.",
+            "A inscrição pede RG e foto.",
+        ),
+    ],
+)
+def test_the_strict_check_knows_what_is_to_come_who_did_it_and_what_is_listed(source, false, true):
+    assert not verify(false, [source], strict=True).claims[0].votes["scope"]
+    assert verdicts(true, [source], strict=True) == ["supported"]
+
+
 def test_the_evidence_of_a_supported_claim_is_only_what_it_rests_on():
     (claim,) = verify("O prazo de troca é de quarenta e cinco dias.", [RETURNS]).claims
     assert [item.text for item in claim.evidence] == ["O prazo de troca é de 45 dias."]

@@ -19,15 +19,37 @@ _INTENDS = re.compile(rf"\b(?:{_INTENTION})\b")
 _NOT_YET = re.compile(
     rf"\b(?:{_INTENTION}|will|would|may|might|could|should|going to|not|no|yet|future|next|upcoming|wants?"
     r"|plans|plan (?:for|of)|plann\w+|(?:consider|propos|suggest|expect|possib|inten|discus|recomm?end)\w*"
-    r"|idea|goal|aims?|hop\w+|nao|ainda|futur\w+|proxim\w+|vai|vao|quer\w*|pode\w*|deve\w*|planos? (?:de|para|e)"
+    r"|idea|goal|aims?|hop\w+|nao|ainda|futur\w+|proxim\w+|vai|vao|quer\w*|pode\w*|deve\w*"
+    r"|planos? (?:de|para|e)"
     r"|(?:planej|estud[aoe]\b|estuda[dm]|avali|previs|possiv|suge|analis|discut)\w*|ideia|\w+[aei]r(?:ao|ia))\b"
 )
 _WILL_BE = re.compile(r"\b(?:will be|será|serão|vai ser|vão ser) (\w+)")
 _WAS = re.compile(r"\b(?:was|were|has been|have been|foi|foram) (\w+)")
+_PENDING = re.compile(
+    r"\b(?:will|going to|(?:agreed|chose|decided|voted|promised|due|expected|scheduled) to|scheduled for"
+    r"|(?:vai|vão|vamos|decid\w+|combin\w+|resolve\w+|promete\w+) \w+[aeio]r|\w+[aei]r(?:á|ão|emos)"
+    r"|(?:previst|agendad|marcad)[oa]s? para)\b"
+)
+# A rule can be written in the future ("you will be refunded"), and these are no rules.
+_CHANGE = re.compile(
+    r"going to|vamos |(?:will|to) (?:move|become|rise|increase|drop|fall|change|switch|go (?:up|down))\b"
+    r"|\b(?:passar|mudar|subir|aumentar|cair|baixar|virar)"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|did|been|built|bought|sold|made|paid|sent|took|gave|began|went|got|held|left"
+    r"|\w{3,}ed|foi|foram|fez|teve|\w{2,}(?:ou|aram|eram|iram|iu)|\w{3,}eu)\b"
+)
+_PRESENT_PASSIVE = re.compile(r"\b(?:is|are|be|gets?) (?:\w+ly )?\w+")
+_NAME = r"[A-ZÀ-Ý]\w+(?: [A-ZÀ-Ý]\w+){0,3}"
+_ACTION = re.compile(
+    rf"(?=\b({_NAME}) (?:(?:is|was|has|had|been|will|be|é|foi|será) ){{0,3}}([a-zà-ÿ]{{4,}})"
+    rf"( by| por| pel[oa])? (?:(?:the|to|[oa]) )?({_NAME}))"
+)
 _CLAUSE_END = re.compile(r"[,;:]| (?:and|but|which|because|e|mas|porque) ")
 _CONJUNCTION = re.compile(r",? (?:and|or|e|ou) ")
 _SEPARATOR = re.compile(rf"{_CONJUNCTION.pattern}|, ")
 _LONGEST_ITEM = 3  # content words
+_LONGEST_VERB = 10  # characters
 _TERM_LENGTH = 5
 
 
@@ -36,8 +58,14 @@ def overreaches(finding: Finding, sources: Sources) -> bool:
     return any(check(finding, sources) for check in checks)
 
 
+def may_overreach(finding: Finding, sources: Sources) -> bool:
+    """Broader checks, which fail some true claims too."""
+    checks = (pads_a_sentence, states_pending_as_done, lengthens_a_list, swaps_names)
+    return any(check(finding, sources) for check in checks)
+
+
 def states_plan_as_fact(finding: Finding, sources: Sources) -> bool:
-    """Whether the claim's words come from what the evidence only intends, and the claim drops the intention."""
+    """Whether the claim has the words of what the evidence only intends, without the intention."""
     claim, best = finding.claim, sources.passages[finding.window.best[0]]
     reading = fold(best.reading)
     intention = _INTENDS.search(reading)
@@ -63,6 +91,21 @@ def states_future_as_past(finding: Finding, sources: Sources) -> bool:
     return not pending.isdisjoint(_WAS.findall(finding.claim.statement))
 
 
+def states_pending_as_done(finding: Finding, sources: Sources) -> bool:
+    """Whether the evidence says that something is to come, and the claim tells it as past or as in force."""
+    claim, best = finding.claim, sources.passages[finding.window.best[0]]
+    statement, reading = claim.statement.lower(), best.reading.lower()
+    pending = _PENDING.search(reading)
+    if pending is None or _PENDING.search(statement) or _INTENDS.search(fold(statement)):
+        return False
+    said, claimed = _past_forms(_PENDING.sub("", reading)), _past_forms(statement)
+    if best.language != claim.language:
+        return bool(claimed) and not said
+    to_come = _terms(_CLAUSE_END.split(reading[pending.start() :])[0], best.language)
+    as_done = claimed - said or _CHANGE.search(reading, pending.start(), pending.end() + _LONGEST_VERB)
+    return bool(as_done) and not to_come.isdisjoint(_terms(statement, claim.language))
+
+
 def adds_to_list(finding: Finding, sources: Sources) -> bool:
     """Whether the claim is a sentence of the evidence with one more item in its list."""
     claim, best = finding.claim, sources.passages[finding.window.best[0]]
@@ -74,6 +117,24 @@ def adds_to_list(finding: Finding, sources: Sources) -> bool:
     rest = _terms(claim.statement, claim.language).difference(known, *added)
     repeats_all = all(any(item & own for own in items) for item in listed)
     return repeats_all and len(added) == 1 and len(added[0]) <= _LONGEST_ITEM and len(rest) <= 1
+
+
+def lengthens_a_list(finding: Finding, sources: Sources) -> bool:
+    """Whether the claim, in any wording, has more items than the evidence's list, and one that is new."""
+    claim, best = finding.claim, sources.passages[finding.window.best[0]]
+    items, listed = _items(claim.statement, claim.language), _items(best.reading, best.language)
+    if best.language != claim.language or not 2 <= len(listed) < len(items):
+        return False
+    known = _terms(premise(finding.window.whole, sources), claim.language)
+    return any(len(item) <= _LONGEST_ITEM and item.isdisjoint(known) for item in items[1:])
+
+
+def swaps_names(finding: Finding, sources: Sources) -> bool:
+    """Whether one name does to another what the evidence has the other doing, in either voice."""
+    claim = finding.claim
+    said = _actions(premise(finding.window.whole, sources), claim.language)
+    claimed = _actions(claim.statement, claim.language) - said
+    return any((target, verb, doer) in said for doer, verb, target in claimed)
 
 
 def pads_a_sentence(finding: Finding, sources: Sources) -> bool:
@@ -97,6 +158,19 @@ def _about_the_same(finding: Finding, sources: Sources) -> set[str]:
         if _terms(" ".join(filter(str.istitle, reading.split()[1:])), language) <= named:
             known |= _terms(reading, language)
     return known
+
+
+def _actions(text: str, language: str) -> set[tuple[str, str, str]]:
+    """Who does what to whom."""
+    actions = set()
+    for first, verb, passive, second in _ACTION.findall(text):
+        doer, target = (second, first) if passive else (first, second)
+        actions.add((doer, "".join(_terms(verb, language)), target))
+    return actions
+
+
+def _past_forms(text: str) -> set[str]:
+    return set(_PAST.findall(_PRESENT_PASSIVE.sub("", text)))
 
 
 def _items(text: str, language: str) -> list[set[str]]:

@@ -15,7 +15,7 @@ from verification.verifier.citations import supporting_sources
 from verification.verifier.claims import Claim, find_claims
 from verification.verifier.combiner import shipped_combiner
 from verification.verifier.findings import Finding, examine
-from verification.verifier.overreach import pads_a_sentence
+from verification.verifier.overreach import may_overreach
 from verification.verifier.passages import Sources
 from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
 from verification.verifier.signals import Signals, measure
@@ -116,7 +116,7 @@ class _Run:
             )
 
     def _grounds(self, finding: Finding, supporters: Sequence[int]) -> tuple[Evidence, ...]:
-        """What each supporting source says of the claim, without the sentences that were only read beside it."""
+        """What each supporting source says of the claim, without the sentences only read beside it."""
         window, passages = finding.window, self.sources.passages
         # Across languages no shared word tells which sentences were needed.
         translated = passages[window.best[0]].language != finding.claim.language
@@ -130,7 +130,7 @@ class _Run:
 
     def _decide(self, finding: Finding) -> CheckedClaim:
         signals, combiner = measure(finding, self.sources), shipped_combiner()
-        if self.strict and pads_a_sentence(finding, self.sources):
+        if self.strict and may_overreach(finding, self.sources):
             signals = replace(signals, overreaches=True)
         threshold = max(combiner.threshold, _STRICT_THRESHOLD) if self.strict else combiner.threshold
         votes, confidence = signals.votes, 0.0
