@@ -32,7 +32,7 @@ def pins_for(requirements: Iterable[str]) -> set[str]:
 
 if __name__ == "__main__":
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    product = pins_for(project["dependencies"])
+    product = pins_for(project["dependencies"] + project["optional-dependencies"]["ocr"])
     tools = pins_for(project["optional-dependencies"]["test"]) - product
     (ROOT / "requirements.txt").write_text(HEADER + "".join(sorted(product)))
     (ROOT / "requirements-test.txt").write_text(HEADER + "-c requirements.txt\n" + "".join(sorted(tools)))

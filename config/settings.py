@@ -15,6 +15,7 @@ LASTRO_HOME = home.open_home()
 LASTRO_CACHE = environment.cache_folder()
 
 SECRET_KEY = os.environ.get("LASTRO_SECRET_KEY") or home.secret_key(LASTRO_HOME)
+ADMIN_SECRET = os.environ.get("ADMIN_SECRET", "").strip()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environment.comma_separated("LASTRO_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = environment.comma_separated("LASTRO_TRUSTED_ORIGINS")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = {url.partition(":")[0] for url in CSRF_TRUSTED_ORIGINS} == {
@@ -102,9 +103,15 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "bare": {"class": "logging.StreamHandler"},
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "feedback.rating": {"level": "INFO", "handlers": ["bare"], "propagate": False},  # lines of JSON
+    },
 }
 
 # Tasks
@@ -129,7 +136,7 @@ CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_BEAT_SCHEDULE = {
     # Sweeps expire, or they would pile up behind a long ingestion and queue its documents again and again.
     "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
-    "calibrate": {"task": "assistant.tasks.calibrate_all", "schedule": 24 * 3600},
+    "calibrate confidence": {"task": "assistant.tasks.calibrate_all", "schedule": crontab(0, 2)},
     "rescore": {"task": "trust.tasks.rescore_all_daily", "schedule": crontab(0, 3)},
     "calibrate trust": {
         "task": "assistant.tasks.calibrate_all_trust",
@@ -146,6 +153,7 @@ LASTRO_RERANKER_MODEL = os.environ.get("LASTRO_RERANKER_MODEL", "cross-encoder/m
 LASTRO_ENTAILMENT_MODEL = os.environ.get(
     "LASTRO_ENTAILMENT_MODEL", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )
+LASTRO_GUARD_MODEL = os.environ.get("LASTRO_GUARD_MODEL", "").strip()
 LASTRO_MODEL_SOCKET = os.environ.get("LASTRO_MODEL_SOCKET") or str(
     home.short_path(LASTRO_HOME) / "run/models.sock"
 )
@@ -156,6 +164,8 @@ LASTRO_LLM_MODELS = environment.comma_separated("LASTRO_LLM_MODEL")
 LASTRO_JUDGE_MODELS = environment.comma_separated("LASTRO_JUDGE_MODEL")
 LASTRO_LLM_SECONDS = environment.positive_number("LASTRO_LLM_SECONDS", 30)
 LASTRO_LLM_MAX_TOKENS = environment.positive_number("LASTRO_LLM_MAX_TOKENS", 1500)
+LASTRO_LLM_PRICES = environment.prices("LASTRO_LLM_PRICES")
+LASTRO_MONTHLY_BUDGET = environment.amount("LASTRO_MONTHLY_BUDGET")
 OPENAI_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").strip()
 OPENAI_API_KEY = os.environ.get("OPENAI_API_KEY", "").strip()
 
@@ -171,7 +181,15 @@ NEO4J_DATABASE = os.environ.get("NEO4J_DATABASE", "").strip()
 
 # Limits
 LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
+LASTRO_MAX_PAGES = environment.positive_number("LASTRO_MAX_PAGES", 5000)
+LASTRO_MAX_SCANNED_PAGES = environment.positive_number("LASTRO_MAX_SCANNED_PAGES", 500)
+LASTRO_MAX_ROWS = environment.positive_number("LASTRO_MAX_ROWS", 200_000)
+LASTRO_MAX_UNPACKED_MB = environment.positive_number("LASTRO_MAX_UNPACKED_MB", 300)
+LASTRO_MAX_MAILBOX_MESSAGES = environment.positive_number("LASTRO_MAX_MAILBOX_MESSAGES", 10_000)
+LASTRO_MAX_ATTACHMENTS = environment.positive_number("LASTRO_MAX_ATTACHMENTS", 200)
+LASTRO_MAX_ATTACHMENT_DEPTH = environment.positive_number("LASTRO_MAX_ATTACHMENT_DEPTH", 5)
 LASTRO_MAX_QUESTION_LENGTH = 4000
+LASTRO_MAX_SCREEN_LENGTH = 50_000
 LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
 LASTRO_THIRD_TIER = os.environ.get("LASTRO_THIRD_TIER", "1") != "0"

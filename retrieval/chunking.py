@@ -72,6 +72,12 @@ def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[str], list[Block]]
     for raw in blocks:
         block = replace(raw, text=_CONTROL.sub(" ", unicodedata.normalize("NFC", raw.text)).strip())
         if not block.text:
+            if block.kind == "heading":  # an untitled slide or table, which the last title isn't about
+                above = [heading for heading in path if heading.level < block.level]
+                if section and (above != path or section[-1].kind != "heading"):
+                    yield [heading.text for heading in path], section
+                    section = []
+                path = above
             continue
         if section and _starts_section(section[-1], block):
             yield [heading.text for heading in path], section
@@ -92,7 +98,7 @@ def _starts_section(previous: Block, block: Block) -> bool:
 def _sentences(section: list[Block], language: str) -> Iterator[Sentence]:
     offset = 0
     for block in section:
-        whole = block.kind in ("heading", "row")
+        whole = block.kind in ("heading", "row", "header")
         for span in [(0, len(block.text))] if whole else sentence_spans(block.text, language):
             for start, end in _bounded(block.text, *span, CHUNK_SIZE if whole else LONGEST_SENTENCE):
                 yield Sentence(offset + start, offset + end, block.kind, block.location)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -16,7 +17,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from retrieval.models import Document, Revision, Status
+from retrieval.models import Channel, Document, Revision, SourceType, Status
 from retrieval.readers.base import Reading, split_name
 from tenancy.audit import audit
 from tenancy.viewer import Viewer, group_name
@@ -51,35 +52,43 @@ def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> tuple[D
         limit = settings.LASTRO_MAX_FILE_BYTES // 2**20
         raise ValidationError({"file": _("The file is over the limit of %d MB.") % limit}, code="too_large")
     of_site = Document.objects.of_tenant(viewer.site_id)
-    document, created = of_site.select_for_update().get_or_create(
+    document, _created = of_site.select_for_update().get_or_create(
         site_id=viewer.site_id,
         external_id=declared.external_id or uuid.uuid4().hex,
         defaults={"uploaded_by_id": viewer.user_id, "uploaded_at": timezone.now()},
     )
-    if not may_change(viewer, document):
+    if document.parent_id or not may_change(viewer, document):
         raise ValidationError({"external_id": _("This id is in use. Choose another.")})
 
+    description = _description(declared, document.revisions.order_by("pk").last())
+    if revision := add_revision(document, upload, description, viewer.can_vouch):
+        audit(viewer, "document_uploaded", document, revision=revision.pk)
+    return document, revision
+
+
+def add_revision(
+    document: Document, upload: "File[bytes]", description: dict[str, Any], vouched: bool
+) -> Revision | None:
+    """None if it would change nothing. Call it with the document's row locked."""
     latest = document.revisions.order_by("pk").last()
-    description = _description(declared, latest)
     digest = _digest(upload, description)
-    if latest and latest.digest == digest and latest.status != Status.FAILED and _as_vouched(latest, viewer):
-        return document, None
+    if latest and latest.digest == digest and latest.status != Status.FAILED and latest.vouched >= vouched:
+        return None
 
     revision = Revision(
-        site_id=viewer.site_id,
+        site_id=document.site_id,
         document=document,
         file_name=PurePath(upload.name or "").name[-255:],
         declared=description,
-        vouched=viewer.can_vouch,
+        vouched=vouched,
         digest=digest,
     )
     revision.file.save("upload", upload)
-    if created:
+    if latest is None:
         describe(document, revision, Reading([]))
     document.status, document.error = Status.QUEUED, ""
     document.save()
-    audit(viewer, "document_uploaded", document, revision=revision.pk)
-    return document, revision
+    return revision
 
 
 def describe(document: Document, revision: Revision, reading: Reading) -> None:
@@ -89,10 +98,27 @@ def describe(document: Document, revision: Revision, reading: Reading) -> None:
         setattr(document, name, declared[name])
     document.title = (declared["title"] or reading.title or split_name(revision.file_name)[0])[:500]
     document.author = (declared["author"] or reading.author)[:300]
-    document.sender_verified = reading.sender_verified
+    document.warning = reading.warning
     date = declared["published_at"]
     document.published_at = datetime.fromisoformat(date) if date else reading.published_at
     document.uploaded_at, document.vouched = revision.created_at, revision.vouched
+    _describe_mail(document, reading, declared.get("sent_with"))
+
+
+def _describe_mail(document: Document, reading: Reading, sent_with: dict[str, Any] | None) -> None:
+    """An attachment is its sender's, whatever it says of itself. An attached From line is only typed text."""
+    envelope = reading.envelope
+    document.thread = envelope.thread if envelope else ""
+    document.sender_verified = not envelope or (envelope.sender_verified and not sent_with)
+    if sent_with and not envelope:
+        document.author, document.sender_verified = sent_with["author"], sent_with["sender_verified"]
+        document.thread = sent_with["thread"]
+    if sent_with and sent_with["sent_at"]:
+        sent_at = datetime.fromisoformat(sent_with["sent_at"])
+        document.published_at = min(document.published_at or sent_at, sent_at)
+    if envelope or sent_with:
+        document.source_type = document.source_type or SourceType.COLLEAGUE_EMAIL
+        document.channel = document.channel or Channel.EMAIL
 
 
 def discard_revisions(revisions: QuerySet[Revision]) -> None:
@@ -100,10 +126,6 @@ def discard_revisions(revisions: QuerySet[Revision]) -> None:
     for revision in revisions:
         transaction.on_commit(partial(revision.file.storage.delete, revision.file.name))
     revisions.delete()
-
-
-def _as_vouched(latest: Revision, viewer: Viewer) -> bool:
-    return latest.vouched or not viewer.can_vouch
 
 
 def _description(declared: Declared, latest: Revision | None) -> dict[str, object]:

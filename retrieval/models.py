@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 
 from retrieval.chunking import Sentence
+from retrieval.readers.base import QUOTED
 from tenancy.models import User
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Viewer
@@ -85,8 +86,13 @@ class Document(Maskable):
     sender_verified = models.BooleanField(
         default=True, db_default=True, help_text=_("False if a message's own authentication results failed.")
     )
+    # Of an attachment, or of a mailbox's message: what holds it, and its name there.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    part = models.CharField(max_length=255, blank=True, db_default="")
+    thread = models.CharField(max_length=250, blank=True, db_default="", db_index=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True)
+    warning = models.TextField(blank=True, db_default="", help_text=_("What was left out of the file."))
     uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     uploaded_at = models.DateTimeField()
 
@@ -175,6 +181,11 @@ class Chunk(Maskable):
     @cached_property
     def sentences(self) -> list[Sentence]:
         return [Sentence(**span) for span in self.sentence_spans]
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether it is an earlier message, as a reply or a forward repeats it."""
+        return bool(self.extraction.get("method") == QUOTED.method)
 
     @property
     def retired(self) -> set[int]:

@@ -43,6 +43,8 @@ REASONS = {
 }
 _EXTRACTION = {
     "written": gettext_lazy("Clean text written by a person, read whole."),
+    "transcript": gettext_lazy("A transcript of speech, in which a word or a figure may be misheard."),
+    "quoted": gettext_lazy("Quoted or forwarded in an email, so it may have been cut or changed."),
     "slides": gettext_lazy("Text from slides, without their pictures and layout."),
     "layout": gettext_lazy("From a PDF page whose columns or tables were inferred from the spacing."),
     "ocr": gettext_lazy("Recognized from a scanned page, so a letter or digit may be wrong."),
@@ -63,6 +65,8 @@ def explain(facts: Facts, policy: Policy) -> dict[str, str]:
 
 
 def _authority(facts: Facts, policy: Policy) -> str:
+    if facts.extraction_method == "quoted":
+        return _("Quoted or forwarded in an email, so it counts as a colleague's word, whoever is named.")
     if formulas.source_authority(facts, policy) < formulas.declared_authority(facts, policy):
         return _("Added by a member, so it counts as a colleague's word until an expert or staff add it.")
     source_type, channel = formulas.origin(facts)
@@ -107,7 +111,9 @@ def _corroboration(facts: Facts) -> str:
 def _freshness(facts: Facts, policy: Policy) -> str:
     if formulas.counts_as_fresh(facts):
         return _("Validated in the last 30 days, so it counts as fresh.")
-    text = _("Age in days: %(age)d. On its topic (%(topic)s), trust falls to 37%% in %(decay)d days.") % {
+    if facts.extraction_method == "quoted" and not facts.own_date:
+        return _("The email that quotes it gives no date for it, so it counts as old.")
+    text = _("Age in days: %(age)d. On its topic (%(topic)s), freshness falls to 37%% in %(decay)d days.") % {
         "age": max(facts.age_days, 0),
         "topic": facts.topic if facts.own_topic else _("%s, inferred") % facts.topic,
         "decay": formulas.decay_days(facts, policy),

@@ -79,10 +79,22 @@ class DocumentAdmin(ScopedAdmin):
     fieldsets = [
         (
             None,
-            {"fields": ["title", "external_id", "site", "status", "error", "readers", "passages", "reach"]},
+            {
+                "fields": [
+                    "title",
+                    "external_id",
+                    "site",
+                    "status",
+                    "error",
+                    "warning",
+                    "readers",
+                    "passages",
+                    "reach",
+                ]
+            },
         ),
         (_("Origin"), {"fields": ["source_type", "channel", "author", "published_at", "topic"]}),
-        (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched", "sender_verified"]}),
+        (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched", "sender_verified", "parent"]}),
     ]
 
     @admin.display(description=_("document"), ordering="title")

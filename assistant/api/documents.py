@@ -50,6 +50,9 @@ class Upload(Description):
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
+    parent = serializers.UUIDField(
+        source="parent_id", read_only=True, allow_null=True, help_text="The message or mailbox that holds it."
+    )
 
     class Meta:
         model = Document
@@ -59,6 +62,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "title",
             "status",
             "error",
+            "warning",
             "source_type",
             "channel",
             "author",
@@ -67,6 +71,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "groups",
             "partial_groups",
             "uploaded_at",
+            "parent",
         ]
 
     def get_error(self, document: Document) -> str | None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from charset_normalizer import from_bytes
 
-BlockKind = Literal["heading", "paragraph", "item", "row"]
+BlockKind = Literal["heading", "paragraph", "item", "row", "header", "signature", "quoted"]
 Location = dict[str, str | int]
 
 
@@ -22,6 +22,10 @@ class Extraction:
     method: str = "written"
 
 
+# What a message quotes or forwards: whoever passed it on may have cut or changed it.
+QUOTED = Extraction(0.8, "quoted")
+
+
 @dataclass(frozen=True)
 class Block:
     text: str
@@ -32,13 +36,35 @@ class Block:
     extraction: Extraction = Extraction()
 
 
+END_OF_SECTION = Block("", "heading")  # what follows it is under no heading
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file inside a file, which becomes a document of its own."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """What only a message has."""
+
+    thread: str
+    sender_verified: bool  # False with no single address, or where its authentication results failed
+    forwards: bool
+
+
 @dataclass(frozen=True)
 class Reading:
     blocks: list[Block]
     title: str = ""
     author: str = ""
     published_at: datetime | None = None
-    sender_verified: bool = True  # False where a message's authentication results say that it failed
+    warning: str = ""  # what was left out, for the person who sent the file
+    parts: list[Part] = field(default_factory=list)
+    envelope: Envelope | None = None
 
 
 def split_name(file_name: str) -> tuple[str, str]:
@@ -53,6 +79,26 @@ def decode(data: bytes) -> str:
     if match is None or "\0" in str(match):
         raise Unreadable("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
     return str(match)
+
+
+def typed_lines(text: str) -> list[str]:
+    """The lines of one paragraph, except that a break inside a sentence is only a space."""
+    lines: list[list[str]] = []
+    for words in filter(None, map(str.split, text.split("\n"))):
+        if lines and words[0][0].islower() and words[0][-1] != ")" and lines[-1][-1][-1] not in ".:;":
+            lines[-1] += words
+        else:
+            lines.append(words)
+    return [" ".join(words) for words in lines]
+
+
+def left_out(numbers_by_cause: dict[str, list[int]]) -> str:
+    """A warning that names pages or slides."""
+    return " ".join(
+        f"{cause}: {', '.join(map(str, numbers[:20]))}{' and more' * (len(numbers) > 20)}."
+        for cause, numbers in numbers_by_cause.items()
+        if numbers
+    )
 
 
 def row_text(headers: list[str], cells: list[str]) -> str:

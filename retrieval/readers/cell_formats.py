@@ -25,7 +25,9 @@ def shown(value: object, code: str, language: str) -> str:
     if isinstance(value, int | float):
         if _is_date(code) and 0 <= value < 2_958_466:
             return shown(from_excel(value), code, language)
-        return _number(Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value), code, language)
+        return _number(
+            Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value), code, language
+        )
     if isinstance(value, timedelta):
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
         text = f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}"
@@ -33,7 +35,9 @@ def shown(value: object, code: str, language: str) -> str:
     if isinstance(value, time):
         value = datetime.combine(date(1900, 1, 1), value)
     if isinstance(value, date):
-        return format_datetime(value, _date_pattern(code, language), locale="pt" if language == "pt" else "en")
+        return format_datetime(
+            value, _date_pattern(code, language), locale="pt" if language == "pt" else "en"
+        )
     return "" if value is None else " ".join(str(value).split())
 
 

@@ -30,7 +30,9 @@ class Numbering:
         self._counts: dict[str, dict[int, int]] = {}
         if definitions is None:
             return
-        shared = {node.get(f"{W}abstractNumId"): _levels(node) for node in definitions.iter(f"{W}abstractNum")}
+        shared = {
+            node.get(f"{W}abstractNumId"): _levels(node) for node in definitions.iter(f"{W}abstractNum")
+        }
         for node in definitions.iter(f"{W}num"):
             name, family = node.get(f"{W}numId"), value(node, "abstractNumId")
             self._lists[name] = family, shared.get(family, {}) | _levels(node)

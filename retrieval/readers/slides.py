@@ -13,7 +13,7 @@ from pptx.shapes.group import GroupShape
 from pptx.slide import Slide
 
 from retrieval.readers import limits
-from retrieval.readers.base import Block, Extraction, Reading, listed, typed_lines
+from retrieval.readers.base import Block, Extraction, Reading, left_out, typed_lines
 from retrieval.readers.cell_formats import shown
 from retrieval.readers.package import opened, parse, with_properties
 from retrieval.readers.tables import Row, table_blocks
@@ -40,8 +40,9 @@ def read_pptx(data: bytes) -> Reading:
                 pictures.append(number)
             blocks += [replace(block, location={"slide": number}, extraction=_SLIDES) for block in found]
         missed = {"Hidden slides were left out": hidden, "Slides with only pictures were not read": pictures}
-        warning = " ".join(f"{cause}: {listed(numbers)}." for cause, numbers in missed.items() if numbers)
-        return with_properties(Reading(blocks, blocks[0].text if blocks else "", warning=warning), package)
+        return with_properties(
+            Reading(blocks, blocks[0].text if blocks else "", warning=left_out(missed)), package
+        )
 
 
 def _slide(slide: Slide) -> Iterator[Block]:
@@ -119,7 +120,9 @@ def _chart(chart: _Element) -> Iterator[Block]:
         name = series.findtext("{*}tx//{*}v", "")
         labels = _points(series, "cat", language) or _points(series, "xVal", language)
         for index, figure in (_points(series, "val", language) or _points(series, "yVal", language)).items():
-            rows.setdefault((index, labels.get(index, "")), []).append(f"{name}: {figure}" if name else figure)
+            rows.setdefault((index, labels.get(index, "")), []).append(
+                f"{name}: {figure}" if name else figure
+            )
     for (_, label), figures in rows.items():
         yield Block("; ".join(filter(None, [label, *figures])), "row")
 

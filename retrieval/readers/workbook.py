@@ -51,7 +51,9 @@ class _Workbook:
         for number, (cells, formulas) in enumerate(pairs, 1):
             texts: list[str | None] = [self._text(cell, formulas, i) for i, cell in enumerate(cells)]
             spans = [span for span in spans if span[2] >= number and any(texts)]
-            spans += [(*span, "".join(filter(None, texts[span[0] :][:1]))) for span in starting.get(number, [])]
+            spans += [
+                (*span, "".join(filter(None, texts[span[0] :][:1]))) for span in starting.get(number, [])
+            ]
             for left, right, _, text in spans:
                 texts += [""] * (right - len(texts))
                 texts[left:right] = [text, *repeat(None, right - left - 1)] if text else [""] * (right - left)
@@ -73,7 +75,11 @@ class _Workbook:
 
     def _text(self, cell: Any, formulas: tuple[Any, ...], column: int) -> str:
         has_formula = column < len(formulas) and formulas[column].data_type == "f"
-        if has_formula and cell.data_type == "n" and (cell.value is None or cell.value == 0 and self.never_calculated):
+        if (
+            has_formula
+            and cell.data_type == "n"
+            and (cell.value is None or cell.value == 0 and self.never_calculated)
+        ):
             self.uncalculated += 1
             return "(não calculado)" if self.language == "pt" else "(not calculated)"
         return "" if cell.value is None else shown(cell.value, cell.number_format, self.language)
@@ -89,7 +95,9 @@ def read_xlsx(data: bytes) -> Reading:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             sheet.reset_dimensions()  # programs often state them wrongly
-        workbook = _Workbook(data, package, _language(sheets), b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"))
+        workbook = _Workbook(
+            data, package, _language(sheets), b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml")
+        )
         blocks: list[Block] = []
         for sheet in sheets:
             if found := list(sheet_blocks(workbook.rows(sheet))):

@@ -1,0 +1,38 @@
+"""Telling a file by its content, so that one with the wrong name is never read as something else."""
+
+import re
+
+from retrieval.readers.base import Unreadable
+
+_OFFICE = {".docx": b"word/document", ".xlsx": b"xl/workbook", ".pptx": b"ppt/presentation"}
+_SAME_AS = {".xlsm": ".xlsx", ".htm": ".html"}
+_COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_PDF = re.compile(rb"\s*%PDF-\d")
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
+_NAMES = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
+_NAMES |= {".pptx": "a PowerPoint presentation", ".html": "a web page"}
+
+
+def refuse_if_misnamed(suffix: str, data: bytes) -> None:
+    named = _SAME_AS.get(suffix, suffix)
+    if data.startswith(_COMPOUND) and named != ".msg":
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Unreadable("The file is encrypted with a password. Save a copy without it.")
+        raise Unreadable("The file is in an old Office format. Save it as .docx, .xlsx or .pptx.")
+    if data.startswith(b"{\\rtf"):
+        raise Unreadable("The file is in Rich Text Format. Save it as .docx.")
+    actual = _actual(named, data)
+    if actual and actual != named:
+        raise Unreadable(f"The file is {_NAMES[actual]}, despite its name. Rename it to end in {actual}.")
+    if named in _OFFICE and not data.startswith(b"PK") or named == ".pdf" and b"%PDF-" not in data[:1024]:
+        raise Unreadable(f"The file is not {_NAMES[named]}, despite its name.")
+
+
+def _actual(named: str, data: bytes) -> str:
+    if data.startswith(b"PK\x03\x04"):
+        # A zip lists its parts by name, uncompressed. It may hold a file of another kind too.
+        found = [suffix for suffix, part in _OFFICE.items() if part in data]
+        return named if named in found else next(iter(found), "")
+    if _PDF.match(data):
+        return ".pdf"
+    return ".html" if named in (".csv", ".tsv", ".pdf", *_OFFICE) and _WEB_PAGE.match(data) else ""
