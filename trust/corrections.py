@@ -1,7 +1,7 @@
 """Corrections: the original stays, held low, and a corrected chunk answers in its place."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -21,6 +21,8 @@ from tenancy.viewer import Viewer
 from trust import formulas
 from trust.aiming import replaced_sentences, subject_of
 from trust.feedback import lock_chunk, save_signal
+from trust.links.reading import linked_ids
+from trust.links.upkeep import queue_chunks
 from trust.models import Correction, Signal, TrustSettings
 from trust.ontology.matching import note_terms
 from trust.scoring import lock_chunks, preview, rescore, score_chunks
@@ -80,6 +82,31 @@ def reject(viewer: Viewer, seen: Correction) -> Correction:
     return correction
 
 
+def hand_over_corrections(document: Document, kept: set[int], version: Iterable[Chunk]) -> set[int]:
+    """Moves corrections from chunks that a new version drops to those of its own that repeat the error.
+
+    Otherwise an edit nearby would bring a corrected sentence back. Gives the chunks that took some over.
+    """
+    leaving = _made(document).filter(original__born_of=None).exclude(original__in=kept)
+    orphans = {each: _wording(each.original, each.sentences) for each in leaving.select_related("original")}
+    heirs: dict[Correction, dict[int, tuple[Chunk, list[int]]]] = defaultdict(dict)
+    for chunk in version if orphans else ():
+        has = _wording(chunk, range(len(chunk.sentences)))
+        for correction, wrong in orphans.items():
+            if chunk.headings == correction.original.headings and set(wrong) <= set(has):
+                numbers = [number for number, text in enumerate(has) if text in wrong]
+                # By place in the document, since chunks overlap.
+                heirs[correction][chunk.start + chunk.sentences[numbers[0]].start] = chunk, numbers
+    taken_over = set()
+    for correction, places in heirs.items():
+        heir, numbers = next(iter(places.values()))
+        if len(places) == 1 and len(numbers) == len(correction.sentences):  # or it can't be told which
+            correction.original, correction.sentences = heir, numbers
+            correction.save(update_fields=["original", "sentences"])
+            taken_over.add(heir.pk)
+    return taken_over
+
+
 def with_their_corrections(document: Document, chunk_ids: set[int]) -> set[int]:
     """These chunks, the corrected chunks made from them, and those made from these in turn."""
     ids = set(chunk_ids)
@@ -118,6 +145,11 @@ def retire_corrected(document: Document) -> None:
             retire(chunk, _RETIRED_AS, retired[chunk.pk])
 
 
+def _wording(chunk: Chunk, numbers: Iterable[int]) -> list[str]:
+    sentences = (chunk.sentences[number] for number in numbers)
+    return [" ".join(chunk.text[each.start : each.end].split()) for each in sentences]
+
+
 def _checked(chunk: Chunk, text: str) -> str:
     if len(text) > LONGEST_CORRECTION:
         raise ValidationError({"text": _("A correction has at most %d characters.") % LONGEST_CORRECTION})
@@ -141,9 +173,14 @@ def _open_to_everyone(viewer: Viewer) -> bool:
 def _lock(chunk: Chunk) -> Chunk:
     """The document first, as a new version or a deletion takes it; then all that a correction may touch."""
     Document.objects.of_tenant(chunk.site_id).filter(pk=chunk.document_id).select_for_update().exists()
-    born = _made(chunk.document).values_list("corrected", flat=True)
-    lock_chunks(chunk.site_id, [chunk.pk, *born, *_overlapping(chunk).values_list("pk", flat=True)])
+    touched = _touched(chunk)
+    lock_chunks(chunk.site_id, touched | linked_ids(chunk.site_id, touched))
     return lock_chunk(chunk)
+
+
+def _touched(chunk: Chunk) -> set[int]:
+    born = _made(chunk.document).values_list("corrected", flat=True)
+    return {chunk.pk, *born, *_overlapping(chunk).values_list("pk", flat=True)}
 
 
 def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
@@ -172,6 +209,8 @@ def _apply(viewer: Viewer, correction: Correction, original: Chunk) -> None:
     correction.save(update_fields=["offset"])
     score_chunks([corrected], "corrected")
     rescore(original.site_id, [original.pk, *replaced], "correction")
+    queue_chunks(original.site_id, [corrected.pk])
+    rescore(original.site_id, linked_ids(original.site_id, _touched(original)), "linked_source_changed")
 
 
 def _corrected_chunk(correction: Correction, original: Chunk) -> Chunk:

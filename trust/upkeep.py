@@ -11,7 +11,7 @@ from django.utils import timezone
 from retrieval.models import Chunk
 from trust import formulas
 from trust.formulas import Facts
-from trust.models import Rescoring, Usage
+from trust.models import ChangedInput, Rescoring, Usage
 from trust.scoring import lock_chunks, policy_for, rescore, score_chunks
 from trust.usage import settle
 
@@ -49,6 +49,12 @@ def continue_rescoring(site_id: int) -> bool:
     pending.done_to, pending.queued_at = ids[-1], timezone.now()
     pending.save()
     return True
+
+
+def is_rescoring(site_id: int) -> bool:
+    """Whether its scores have yet to follow a change of the settings, the directory or the ontology."""
+    changed = ChangedInput.unscoped.filter(organization__sites=site_id)
+    return Rescoring.objects.of_tenant(site_id).exists() or changed.exists()
 
 
 def finish_rescoring(site_id: int) -> None:

@@ -140,3 +140,15 @@ def test_a_new_version_keeps_unchanged_chunks_with_their_feedback_and_correction
 
     delete_document(owner.viewer, document)
     assert not Chunk.unscoped.exists() and not Correction.unscoped.exists()
+
+
+@pytest.mark.slow
+def test_an_edit_nearby_does_not_bring_a_corrected_sentence_back(chunk, owner):
+    corrected = correct(owner, chunk.pk, FRAGMENT)["corrected_chunk_id"]
+    document = owner.add(f"{PAYMENT} {DEADLINE}", title="Manual do colaborador", external_id="manual")
+    heir = document.chunks.exclude(pk=corrected).get()
+    assert (heir.trust_score, heir.retired, score(owner, corrected)) == (0.3, {1}, 0.9)
+    assert owner.ask(QUESTION)["text"] == f"{FRAGMENT} [1]" and problems() == []
+
+    fixed = owner.add(DEADLINE.replace("30", "40"), external_id="manual").chunks.get()
+    assert fixed.trust_score > 0.3 and not Correction.unscoped.exists()
