@@ -9,6 +9,7 @@ from retrieval.readers.formats import refuse_if_misnamed
 from retrieval.readers.html import read_html
 from retrieval.readers.mail import read_eml, read_mbox
 from retrieval.readers.outlook import read_msg
+from retrieval.readers.pdf import read_pdf
 from retrieval.readers.slides import read_pptx
 from retrieval.readers.text import read_markdown, read_text
 from retrieval.readers.transcripts import or_transcript
@@ -24,6 +25,7 @@ READERS: dict[str, Callable[[bytes], Reading]] = {
     ".html": read_html,
     ".htm": read_html,
     ".docx": or_transcript(read_docx),
+    ".pdf": read_pdf,
     ".pptx": read_pptx,
     ".xlsx": read_xlsx,
     ".xlsm": read_xlsx,

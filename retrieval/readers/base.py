@@ -9,6 +9,9 @@ from charset_normalizer import from_bytes
 BlockKind = Literal["heading", "paragraph", "item", "row", "header", "signature", "quoted"]
 Location = dict[str, str | int]
 
+DAMAGED = "The file is cut off or damaged. Get a new copy, or open it and save it again."
+ENCRYPTED = "The file is encrypted with a password. Save a copy without it."
+
 
 class Unreadable(Exception):
     """The file can't be read. The message says why, to the person who sent it."""

@@ -2,7 +2,7 @@
 
 import re
 
-from retrieval.readers.base import Unreadable
+from retrieval.readers.base import ENCRYPTED, Unreadable
 
 _OFFICE = {".docx": b"word/document", ".xlsx": b"xl/workbook", ".pptx": b"ppt/presentation"}
 _SAME_AS = {".xlsm": ".xlsx", ".htm": ".html"}
@@ -17,7 +17,7 @@ def refuse_if_misnamed(suffix: str, data: bytes) -> None:
     named = _SAME_AS.get(suffix, suffix)
     if data.startswith(_COMPOUND) and named != ".msg":
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Unreadable("The file is encrypted with a password. Save a copy without it.")
+            raise Unreadable(ENCRYPTED)
         raise Unreadable("The file is in an old Office format. Save it as .docx, .xlsx or .pptx.")
     if data.startswith(b"{\\rtf"):
         raise Unreadable("The file is in Rich Text Format. Save it as .docx.")

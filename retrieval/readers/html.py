@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from retrieval.readers import limits
 from retrieval.readers.base import Block, BlockKind, Reading, decode
 from retrieval.readers.tables import Row, table_blocks
 
@@ -25,6 +26,7 @@ _WIDEST_SPAN = 100
 
 
 def read_html(data: bytes) -> Reading:
+    limits.check_markup(len(data))
     page = LexborHTMLParser(decode(data))
     blocks = _Walk().blocks_of(page.body) if page.body else []
     title = page.css_first("head > title")
@@ -83,9 +85,6 @@ class _Walk:
             self.parts.append(" " if self.level else "\n")
         elif tag in ("sup", "sub") and node.text().strip().isdigit():  # or 10<sup>2</sup> would read 102
             self.parts.append("^" if tag == "sup" else "")
-        elif tag in ("s", "del", "strike"):
-            self.parts.append(f" [struck out: {node.text()}] " if node.text().strip() else "")
-            return False
         elif tag == "pre":
             for line_break in node.css("br"):
                 line_break.replace_with("\n")
@@ -139,6 +138,8 @@ def _is_left_out(node: LexborNode) -> bool:
     names = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {role}"
     if _NEVER_CONTENT.fullmatch(tag) or role in ("navigation", "search", "menu", "menubar"):
         return True
+    if tag in ("s", "del", "strike") or "line-through" in (attributes.get("style") or ""):
+        return True  # an old price or a revoked clause, which must not be quoted as if it held
     if "hidden" in attributes or _INVISIBLE.search(attributes.get("style") or ""):
         return not _FOLDED.search(names)  # a closed tab or answer is one click away
     if tag == "button":  # the questions of a folding list are buttons

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from retrieval.readers import limits
-from retrieval.readers.base import Reading, Unreadable
+from retrieval.readers.base import DAMAGED, ENCRYPTED, Reading, Unreadable
 from retrieval.readers.properties import real_author, real_title
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
         with ZipFile(BytesIO(data)) as package:
             parts = package.infolist()
             if any(part.flag_bits & 1 for part in parts):
-                raise Unreadable("The file is encrypted with a password. Save a copy without it.")
+                raise Unreadable(ENCRYPTED)
             limits.check_unpacked(sum(part.file_size for part in parts))
             markup = [part for part in parts if part.filename.endswith((".xml", ".rels"))]
             limits.check_markup(
@@ -38,7 +38,7 @@ def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
             yield package
     except _DAMAGE as error:
         logger.info("An Office file could not be read", exc_info=True)
-        raise Unreadable("The file is cut off or damaged. Open it and save it again.") from error
+        raise Unreadable(DAMAGED) from error
 
 
 def parse(xml: bytes) -> etree._Element:

@@ -22,6 +22,7 @@ _LONGEST_TITLE = 120
 @dataclass
 class _Table:
     headers: list[str]
+    marked: bool = False
     last: Row | None = None
 
 
@@ -77,7 +78,8 @@ def _table_start(run: list[Row]) -> int:
     width = max(map(_width, ahead), default=0)
     for offset, row in enumerate(ahead[:-1]):
         if _width(row) == width or len(row.filled) > 2:
-            is_header = could_be_header(row) and row.marked >= ahead[0].marked
+            has_values = not all(below.is_banner for below in ahead[offset + 1 :])
+            is_header = has_values and could_be_header(row) and row.marked >= ahead[0].marked
             return start + offset if is_header else start
     return start
 
@@ -101,7 +103,9 @@ def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
         for neighbour in (table.last, run[1])
         for cell, other in zip(first.cells, neighbour.cells, strict=False)
     )
-    return first.marked or retyped or max(map(_width, run)) != len(table.headers)
+    if table.marked:  # whoever set one header in bold sets the next too
+        return first.marked or retyped
+    return first.marked or retyped or titled or max(map(_width, run)) != len(table.headers)
 
 
 def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table, list[Row]]:
@@ -111,9 +115,9 @@ def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table
     if len(run) == 1 and following and _width(first) >= max(map(_width, following)):  # an empty row under it
         headers, _ = split_header([first, *following[:_LOOK_AHEAD]], presumed=True)
         if headers and not (following[0].is_banner and not is_list):
-            return _Table(headers), []
+            return _Table(headers, first.marked), []
     headers, body = split_header(run, presumed=True)
-    return _Table(headers), list(body)
+    return _Table(headers, first.marked), list(body)
 
 
 def _titles(rows: list[Row]) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from retrieval.readers.base import Block, Location, row_text
 TITLE_LEVEL = 9  # below any heading of the document
 _LONGEST_HEADER = 150
 _MOST_HEADER_ROWS = 3
-_FIGURE = re.compile(r"[-+−(]?\s?(?:[A-Z]{0,3}[$€£]\s?)?[-−]?\d[\d.,:/ -]*\s?[%€)]?")
+_FIGURE = re.compile(r"[-+−(<>]?\s?(?:[A-Z]{0,3}[$€£]\s?)?[-−]?\d[\d.,:/ -]*\s?[%€)]?")
 _PERIOD = re.compile(r"(?:\d\d?/)?(?:19|20)\d\d|(?:19|20)\d\d-\d\d")
 
 
@@ -76,9 +76,12 @@ def split_header(rows: Sequence[Row], presumed: bool = False) -> tuple[list[str]
 def row_block(headers: list[str], row: Row) -> Block:
     if row.is_banner and (None in row.cells or not headers):
         return Block(row.filled[0], location=row.location)
-    if not headers and len(row.filled) == 2:
+    if not headers and len(row.filled) == 2 and ": " not in row.filled[0]:
         label, value = row.filled
         return Block(f"{label.rstrip(': ')}: {value}", "row", row.location)
+    if not headers:  # a form, where each label is followed by its value
+        text = "".join(cell + (" " if cell.endswith(":") else "; ") for cell in row.filled)
+        return Block(text.rstrip("; "), "row", row.location)
     names = list(headers)
     for column, cell in enumerate(row.cells[: len(headers)]):
         if cell is not None:
@@ -90,6 +93,8 @@ def row_block(headers: list[str], row: Row) -> Block:
 
 def _has_header(rows: Sequence[Row], presumed: bool) -> bool:
     first, body = rows[0], rows[1:50]
+    if not first.is_banner and all(row.is_banner for row in rows[1:]):  # its names would be lost
+        return False
     if first.marked and not all(row.marked for row in body):
         return True
     if not could_be_header(first):

@@ -1,0 +1,63 @@
+"""PDF files: by their text layer, or by OCR where a page has none."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from tempfile import NamedTemporaryFile
+
+from retrieval.readers.base import DAMAGED, END_OF_SECTION, Block, Reading, Unreadable, left_out
+from retrieval.readers.pdf.margins import take_margins
+from retrieval.readers.pdf.pages import has_ocr, recognized, text_layer
+from retrieval.readers.pdf.prose import page_blocks
+from retrieval.readers.properties import real_author, real_title
+
+_INSTALL_OCR = "OCR is not installed (pip install 'lastro[ocr]')"
+
+
+def read_pdf(data: bytes) -> Reading:
+    # Without its end, a PDF may still open: with pages blank, or as it was before its last edit.
+    if not re.search(rb"%%EOF(?!.*\d \d+ obj)", data[-(2**16) :].rstrip(b"\0"), re.S):
+        raise Unreadable(DAMAGED)
+    with NamedTemporaryFile(suffix=".pdf") as file:
+        file.write(data)
+        file.flush()
+        stated, pages = text_layer(file.name)
+        unread = [page.number for page in pages if page.needs_ocr]
+        if unread and has_ocr():
+            for page in recognized(file.name, unread):
+                pages[page.number - 1] = page
+            unread = []
+    if unread and len(unread) >= sum(bool(page.phrases or page.tables or page.needs_ocr) for page in pages):
+        raise Unreadable(f"The file is a scan, and {_INSTALL_OCR}.")
+    scanned = [page for page in pages if page.extraction.method == "ocr"]
+    missed = {
+        f"{_INSTALL_OCR}, so these scanned pages were not read": unread,
+        "No text was recognized on these pages": [
+            p.number for p in scanned if not p.phrases and not p.tables
+        ],
+        "Pictures on these pages were not read": [p.number for p in pages if p.has_large_picture],
+        "Struck-out text was left out of these pages": [p.number for p in pages if p.has_struck_text],
+    }
+    margins = [
+        Block(text, location={"page": number}, extraction=pages[number - 1].extraction)
+        for text, number in take_margins(pages)
+    ]
+    blocks = [*page_blocks(pages), END_OF_SECTION, *margins]
+    opening = blocks[0].text if 0 < blocks[0].level < 3 else ""
+    return Reading(
+        blocks,
+        title=real_title(stated.get("Title", ""), blocks) or opening,
+        author=real_author(stated.get("Author", "")),
+        # A scan's date is the day that it was scanned.
+        published_at=None
+        if len(scanned) == len(pages)
+        else _date(stated.get("CreationDate") or stated.get("ModDate", "")),
+        warning=left_out(missed),
+    )
+
+
+def _date(text: str) -> datetime | None:
+    with suppress(ValueError):
+        date = datetime.strptime(text.removeprefix("D:")[:8], "%Y%m%d").replace(hour=12, tzinfo=UTC)
+        return date if date.year > 1980 else None
+    return None

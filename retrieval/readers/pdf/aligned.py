@@ -1,0 +1,121 @@
+"""Tables with no ruled cells, told by the gaps that line up from one line to the next."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from retrieval.readers.pdf.geometry import MARKER, Box, Text, around, joined
+from retrieval.readers.pdf.ruled import Table, cell_text
+from retrieval.readers.tables import Row, is_figure
+
+Line = list[Text]
+
+_WIDEST_ROW_GAP = 2.5  # times the size of the type
+_MOST_LINES_BETWEEN_ROWS = 4
+
+
+def lines_and_tables(lines: Sequence[Line], page: int) -> Iterator[Text | Table]:
+    start = 0
+    while start < len(lines):
+        end, columns = _extent(lines, start)
+        if _is_table(lines[start:end], columns):
+            box = around([text for line in lines[start:end] for text in line])
+            yield Table(*box, list(_rows(lines[start:end], columns, page)), columns, inferred=True)
+            start = end
+        else:
+            yield joined(lines[start])
+            start += 1
+
+
+def _extent(lines: Sequence[Line], start: int) -> tuple[int, list[Box]]:
+    """How far down the gaps of this line stay open, and the columns between them."""
+    columns, end = _columns(lines[start]), start + 1
+    if len(columns) < 2:
+        return end, columns
+    for index in range(start + 1, len(lines)):
+        line, above = lines[index], lines[index - 1][0]
+        gap = line[0].top - above.bottom
+        bridges = any(sum(text.shares_width_with(column) for column in columns) > 1 for text in line)
+        if bridges or gap > _WIDEST_ROW_GAP * above.size or index - end > _MOST_LINES_BETWEEN_ROWS:
+            break
+        is_wrapped = index == end and gap < 0.6 * above.size and _reads_on(line, columns)
+        if len(line) > 1 or is_wrapped:
+            columns = _columns([*columns, *(text for each in lines[end : index + 1] for text in each)])
+            end = index + 1
+    return end, columns
+
+
+def _reads_on(line: Line, columns: list[Box]) -> bool:
+    return line[0].text[0].islower() or line[0].left > columns[0].right
+
+
+def _columns(boxes: Sequence[Box]) -> list[Box]:
+    columns: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box.left):
+        if columns and box.left < columns[-1].right:
+            columns[-1].right = max(columns[-1].right, box.right)
+        else:
+            columns.append(Box(box.left, 0, box.right, 0))
+    return columns
+
+
+def _is_table(lines: Sequence[Line], columns: list[Box]) -> bool:
+    split = [line for line in lines if len(line) > 1]
+    if len(columns) < 2 or len(split) < 2:
+        return False
+    if len(columns) == 2 and all(MARKER.fullmatch(line[0].text) for line in split):
+        return False
+    if any(is_figure(text.text) for line in split for text in line):
+        return True
+    # Justified prose has wide spaces too, but seldom in line, and it reads on in lower case.
+    return (
+        sum(text.text[0].islower() for line in split for text in line[1:]) < len(split) / 2 or len(split) > 3
+    )
+
+
+def _rows(lines: Sequence[Line], columns: list[Box], page: int) -> Iterator[Row]:
+    columns[:] = _with_headers_over_their_values(lines, columns)
+    placed = [(line, _by_column(line, columns)) for line in lines]
+    starts = [i for i, (line, cells) in enumerate(placed) if i == 0 or _starts_row(line, cells, lines[i - 1])]
+    pitch = median(lines[b][0].top - lines[b - 1][0].top for b in starts[1:]) if starts[1:] else 0
+    rows: dict[int, list[list[Text]]] = {}
+    for index, (line, cells) in enumerate(placed):
+        # A wrapped line belongs to the row above, unless the cells are centred and it hugs the next.
+        owner = max(start for start in starts if start <= index)
+        if index not in starts and index + 1 in starts:
+            below, above = lines[index + 1][0].top - line[0].top, line[0].top - lines[index - 1][0].top
+            owner = index + 1 if below < 0.75 * above and below <= pitch else owner
+        for stack, cell in zip(rows.setdefault(owner, [[] for _ in columns]), cells, strict=True):
+            stack += [joined(cell)] if cell else []
+    for stacks in rows.values():
+        bold = all(text.bold for stack in stacks for text in stack)
+        texts: list[str | None] = [cell_text(stack) for stack in stacks]
+        if texts[0] and not any(texts[1:]):  # the name of a group of rows
+            texts[1:] = [None] * (len(texts) - 1)
+        yield Row(texts, {"page": page}, marked=bold)
+
+
+def _with_headers_over_their_values(lines: Sequence[Line], columns: list[Box]) -> list[Box]:
+    """A header set to the left, over figures set to the right, seems a column of its own."""
+    headed = [bool(cell) for cell in _by_column(lines[0], columns)]
+    valued = [any(cells) for cells in zip(*(_by_column(line, columns) for line in lines[1:]), strict=True)]
+    merged: list[Box] = []
+    for index, column in enumerate(columns):
+        if index and headed[index - 1] and not valued[index - 1] and valued[index] and not headed[index]:
+            merged[-1] = Box(merged[-1].left, 0, column.right, 0)
+        else:
+            merged.append(column)
+    return merged
+
+
+def _by_column(line: Line, columns: list[Box]) -> list[list[Text]]:
+    return [[text for text in line if column.left <= text.centre <= column.right] for column in columns]
+
+
+def _starts_row(line: Line, cells: list[list[Text]], above: Line) -> bool:
+    if any(is_figure(text.text) for text in line) and (len(line) > 1 or cells[-1]):
+        return True
+    if line[0].top - above[0].bottom > 0.6 * line[0].size and len(line) > 1:
+        return True
+    if line[0].text[0].islower() and not all(cells) or not cells[0]:
+        return False
+    return len(line) > 1 or line[0].bold or line[0].text.isupper() and not above[0].text.isupper()

@@ -1,0 +1,240 @@
+"""A program that prints a PDF's words and ruled lines as JSON: `text_layer.py FILE MEMORY_MB`.
+
+It runs alone, under limits, because a small PDF can unpack to gigabytes or crash the parser. The first line
+describes the file, and each later one a page, upright and in points from the top left.
+"""
+
+import json
+import math
+import resource
+import signal
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from ctypes import c_float, c_int
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any
+from unicodedata import category
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+SECONDS_A_PAGE = 20
+_MOST_SHAPES = 20_000
+_THICKEST_RULE = 3
+_LINE_END_HYPHENS = (2, 0xFFFE)
+_ACCENTS = {"´": "\u0301", "`": "\u0300", "˜": "\u0303", "ˆ": "\u0302", "¨": "\u0308", "¸": "\u0327"}
+_ACCENTS |= {"˘": "\u0306", "ˇ": "\u030c"}
+_ACCENT_CODES = set(map(ord, _ACCENTS))
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass
+class _Letter:
+    index: int
+    text: str
+    box: Box
+    after_space: bool
+
+
+def turned(box: Box, angle: int) -> Box:
+    """From the PDF's axes to those in which text at that angle runs to the right, and lines go down."""
+    left, bottom, right, top = box
+    if angle == 90:
+        return -top, -right, -bottom, -left
+    if angle == 180:
+        return -right, bottom, -left, top
+    if angle == 270:
+        return bottom, left, top, right
+    return left, -top, right, -bottom
+
+
+def letters_by_angle(text: pdfium.PdfTextPage) -> dict[int, list[_Letter]]:
+    letters: dict[int, list[_Letter]] = {}
+    rectangle, after_space = raw.FS_RECTF(), False
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(text, index)
+        character = "-" if code in _LINE_END_HYPHENS else chr(code) if code < 0x110000 else "\ufffd"
+        if character.isspace():
+            # The library adds a line break at each raised or lowered character, and spaces around accents.
+            if not raw.FPDFText_IsGenerated(text, index):
+                after_space = True
+            elif character == " ":
+                beside = (raw.FPDFText_GetUnicode(text, index + step) for step in (-1, 1))
+                after_space = _ACCENT_CODES.isdisjoint(beside)
+            continue
+        is_unknown = raw.FPDFText_HasUnicodeMapError(text, index) == 1 and code not in _LINE_END_HYPHENS
+        if is_unknown or category(character) in ("Cc", "Cs"):
+            character = "\ufffd"
+        angle = round(math.degrees(raw.FPDFText_GetCharAngle(text, index)) / 15) * 15 % 360
+        raw.FPDFText_GetLooseCharBox(text, index, rectangle)
+        box = turned((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top), angle)
+        letters.setdefault(angle, []).append(_Letter(index, character, box, after_space))
+        after_space = False
+    return letters
+
+
+def with_accents(letters: list[_Letter]) -> list[_Letter]:
+    """TeX draws an accent as a character of its own, over its letter."""
+    kept = []
+    for place, letter in enumerate(letters):
+        if letter.text in _ACCENTS:
+            middle = (letter.box[0] + letter.box[2]) / 2
+            near = letters[max(place - 2, 0) : place + 3]
+            if under := [
+                each
+                for each in near
+                if each.text.isalpha() and each.text not in _ACCENTS and each.box[0] < middle < each.box[2]
+            ]:
+                under[0].text = under[0].text.replace("ı", "i") + _ACCENTS[letter.text]
+                under[0].after_space |= letter.after_space
+                continue
+        kept.append(letter)
+    return kept
+
+
+def words_of(letters: list[_Letter]) -> Iterator[list[_Letter]]:
+    word: list[_Letter] = []
+    for letter in with_accents(letters):
+        if word:
+            left, top, right, bottom = word[-1].box
+            height = max(bottom - top, letter.box[3] - letter.box[1])
+            beside = left - 0.3 * height <= letter.box[0] <= right + 0.13 * height
+            if letter.after_space or not beside or abs(letter.box[3] - bottom) > 0.7 * height:
+                yield word
+                word = []
+            elif (
+                letter.text.isdigit()
+                and letter.box[3] < bottom - 0.25 * height
+                and letter.box[3] - letter.box[1] < height
+            ):
+                letter.text = f"^{letter.text}"  # or R$ 500 with footnote 1 would read R$ 5001
+        word.append(letter)
+    if word:
+        yield word
+
+
+def described(word: list[_Letter], text: pdfium.PdfTextPage) -> dict[str, Any]:
+    index, matrix = word[0].index, raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(text, index, matrix)
+    drawn = text.get_textobj(index)
+    font = drawn.get_font().get_base_name().lower() if drawn else ""
+    size = abs(raw.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
+    left, top, _, bottom = word[0].box
+    return {
+        "text": "".join(letter.text for letter in word),
+        "box": (left, top, max(letter.box[2] for letter in word), bottom),
+        "size": size if 0.4 * size < bottom - top < 2 * size else bottom - top,
+        "bold": any(mark in font for mark in ("bold", "black", "-medi", "cmbx")),
+        "invisible": bool(drawn)
+        and raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+    }
+
+
+def shapes_of(page: pdfium.PdfPage) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
+    """Images and paths, each with the matrix that puts it on the page."""
+    matrices = [pdfium.PdfMatrix()]
+    kinds = [raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM]
+    for shape in islice(page.get_objects(kinds), _MOST_SHAPES):
+        matrices[shape.level + 1 :] = [shape.get_matrix().multiply(matrices[shape.level])]
+        if shape.type != raw.FPDF_PAGEOBJ_FORM:
+            yield shape, matrices[-1]
+
+
+def rules_of(path: Any, matrix: pdfium.PdfMatrix) -> Iterator[Box]:
+    """Level and upright strokes, and filled shapes thin enough to look like one."""
+    strokes: list[list[tuple[float, float]]] = [[]]
+    x, y = c_float(), c_float()
+    for index in range(min(raw.FPDFPath_CountSegments(path), _MOST_SHAPES)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+            strokes.append([])
+        strokes[-1].append(matrix.on_point(x.value, y.value))
+    fill, stroked = c_int(), c_int()
+    raw.FPDFPath_GetDrawMode(path, fill, stroked)
+    for points in filter(None, strokes):
+        for part in pairwise(points) if stroked.value else [points]:
+            xs, ys = zip(*part, strict=True)
+            thickness, length = sorted([max(xs) - min(xs), max(ys) - min(ys)])
+            if thickness <= _THICKEST_RULE < length:
+                yield min(xs), min(ys), max(xs), max(ys)
+
+
+def read_page(page: pdfium.PdfPage) -> dict[str, Any]:
+    with closing(page.get_textpage()) as text:
+        letters = letters_by_angle(text)
+        counts = Counter({angle: len(found) for angle, found in letters.items() if angle % 90 == 0})
+        upright = max(counts, key=counts.__getitem__, default=0)
+        words = [described(word, text) for word in words_of(letters.pop(upright, []))]
+    asides = [
+        " ".join("".join(letter.text for letter in word) for word in words_of(found))
+        if angle % 90 == 0
+        else "".join(" " * letter.after_space + letter.text for letter in found)
+        for angle, found in letters.items()
+    ]
+    box = left, top, right, bottom = turned(page.get_bbox(), upright)
+    rules: list[Box] = []
+    pictured, paths = 0.0, 0
+    for shape, matrix in shapes_of(page):
+        if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
+            pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c) / max(
+                (right - left) * (bottom - top), 1
+            )
+        else:
+            paths += raw.FPDFPath_CountSegments(shape)
+            rules += [turned(rule, upright) for rule in rules_of(shape, matrix)]
+    return {
+        "box": box,
+        "words": words,
+        "asides": asides,
+        "rules": rules,
+        "pictured": pictured,
+        "paths": paths,
+    }
+
+
+def with_filled_fields(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
+    """What was typed into a form is not in the page's text until the page is flattened."""
+    page = document[index]
+    kinds = set()
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        raw.FPDFPage_CloseAnnot(annotation)
+    if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT}:
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+        page.close()
+        return document[index]
+    return page
+
+
+def main(path: str, megabytes: str) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_DATA, (int(megabytes) * 2**20,) * 2)
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
+    try:
+        document = pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        print(json.dumps({"locked": error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)}))
+        return
+    stated = {}
+    for name in ("Title", "Author", "ModDate", "CreationDate"):
+        with suppress(UnicodeError):
+            stated[name] = document.get_metadata_value(name).replace("\0", "")
+    print(json.dumps({"pages": len(document), **stated}), flush=True)
+    for index in range(len(document)):
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
+        try:
+            with closing(with_filled_fields(document, index)) as page:
+                print(json.dumps(read_page(page)), flush=True)
+        except pdfium.PdfiumError:
+            return
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
