@@ -1,8 +1,8 @@
 """The models, as functions. One process runs them (`inference.server`); importing this loads none."""
 
 from inference.client import InferenceError, InferenceTimeout, in_background, is_listening, time_limit
-from inference.functions import Entailment, embed, entail, is_ready, rerank, warm_up
-from inference.language.calls import Usage, complete, has_language_model, masking, metering
+from inference.functions import Entailment, classify, embed, entail, is_ready, rerank, warm_up
+from inference.language.calls import Usage, complete, has_language_model, limited_to, masking, metering
 from inference.language.replies import Completion, LanguageModelError, Message
 from inference.memory import remembering
 
@@ -14,6 +14,7 @@ __all__ = [
     "LanguageModelError",
     "Message",
     "Usage",
+    "classify",
     "complete",
     "embed",
     "entail",
@@ -21,6 +22,7 @@ __all__ = [
     "in_background",
     "is_listening",
     "is_ready",
+    "limited_to",
     "masking",
     "metering",
     "remembering",

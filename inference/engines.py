@@ -1,4 +1,4 @@
-"""The three kinds of model, on PyTorch. Only the model process imports this."""
+"""The kinds of model, on PyTorch. Only the model process imports this."""
 
 import os
 from collections.abc import Callable
@@ -18,7 +18,12 @@ _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 
 def load(model: Model) -> Engine:
-    kinds: dict[str, Callable[[Path], Engine]] = {"embed": Embedder, "rerank": Reranker, "entail": Entailer}
+    kinds: dict[str, Callable[[Path], Engine]] = {
+        "embed": Embedder,
+        "rerank": Reranker,
+        "entail": Entailer,
+        "classify": TextClassifier,
+    }
     engine = kinds[model.kind](files.folder_of(model.name))
     footprint.release_freed_memory()
     return engine
@@ -92,6 +97,25 @@ class Entailer(_PairClassifier):
 
     def run(self, items: list[Item]) -> np.ndarray:
         return self.logits(items).softmax(-1)[:, self.columns].numpy()
+
+
+class TextClassifier(_PairClassifier):
+    def run(self, items: list[Item]) -> np.ndarray:
+        return np.array([[self._highest(text)] for (text,) in items], dtype=np.float32)
+
+    def _highest(self, text: str) -> float:
+        """Of the text's windows."""
+        windows = self.tokenizer(
+            text,
+            padding=True,
+            truncation=True,
+            max_length=_PAIR_WINDOW,
+            return_overflowing_tokens=True,
+            return_tensors="pt",
+        )
+        with torch.inference_mode():
+            logits = self.model(windows["input_ids"], attention_mask=windows["attention_mask"]).logits
+        return float(1 - logits.float().softmax(-1)[:, 0].min())
 
 
 def _attend_to_reachable_positions(encoder: Any) -> None:

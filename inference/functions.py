@@ -41,6 +41,13 @@ def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
     return [Entailment(*map(float, row)) for row in rows]
 
 
+def classify(texts: Sequence[str], model: str) -> list[float]:
+    """The probability that each text is anything but the model's first class. No text is cut off."""
+    if not texts:
+        return []
+    return [float(row[0]) for row in recall_or_run(Model("classify", model), [(text,) for text in texts])]
+
+
 def warm_up(report: Callable[[str], None] = lambda message: None, search_model: str = "") -> None:
     """Downloads and loads every model, or raises InferenceError."""
     search = Model("embed", search_model or settings.LASTRO_EMBEDDING_MODEL)
@@ -68,4 +75,5 @@ def _fixed_models() -> list[Model]:
         Model("embed", settings.LASTRO_SIMILARITY_MODEL),
         Model("rerank", settings.LASTRO_RERANKER_MODEL),
         Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
+        *([Model("classify", settings.LASTRO_GUARD_MODEL)] if settings.LASTRO_GUARD_MODEL else []),
     ]

@@ -5,8 +5,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-Kind = Literal["embed", "rerank", "entail"]
-Item = tuple[str, ...]  # one text to embed, or a pair to score
+Kind = Literal["embed", "rerank", "entail", "classify"]
+Item = tuple[str, ...]  # one text to embed or classify, or a pair to score
 
 
 class Engine(Protocol):

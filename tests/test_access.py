@@ -50,6 +50,7 @@ KEY_READS =        (401, 200, 200, 200, 200, 404, 404, 404, 401)
 KEY_DELETES =      (401, 403, 403, 204, 204, 404, 404, 404, 401)
 KEY_OF_ASKER =     (401, 200, 404, 404, 404, 404, 404, 404, 401)
 KEY_OR_STAFF =     (401, 200, 404, 200, 200, 404, 404, 404, 401)
+KEY_OF_ADMIN =     (401, 403, 403, 403, 200, 200, 200, 200, 401)
 SIGNED_IN =        (302, 200, 200, 200, 200, 200, 200, 200, 200)
 AT_THE_SITE =      (302, 200, 200, 200, 200, 200, 404, 404, 200)  # the operator is told to join a site
 ASKS =             (302, 302, 302, 302, 302, 302, 302, 302, 200)
@@ -123,7 +124,15 @@ TABLE = [
     Row("POST /api/v1/ask", KEY_OF_ASKER, {"question": QUESTION, "conversation_id": "{conversation}"}),
     Row("GET /api/v1/answers/{answer}", KEY_OR_STAFF),
     Row("POST /api/v1/verify", ANY_KEY, {"answer": "It opens at six.", "sources": ["It opens at six."]}),
+    Row(
+        "POST /api/ai/feedback",
+        KEY_OR_STAFF,
+        {"organizationId": "ipe", "siteId": "matriz", "aiInteractionId": "{answer}", "rating": 1},
+    ),
+    Row("GET /api/admin/ai/feedback", KEY_OF_ADMIN),
+    Row("POST /api/v1/screen", ANY_KEY, {"text": QUESTION, "direction": "input"}),
     # Pages
+    Row("POST /answers/{answer}/rating", ASKER_ASKS, {"rating": -1}),
     Row("GET /login", PUBLIC),
     Row("POST /logout", REDIRECT),
     Row("GET /password", SIGNED_IN),
@@ -161,6 +170,10 @@ TABLE = [
     Row("POST /admin/verification/review/{review}/change/", STAFF_WRITES, {"action": "reject", "version": 1}),
     Row("GET /admin/verification/reviewpolicy/", ADMINS),
     Row("POST /admin/verification/reviewpolicy/?site={site}", SITE_ADMINS_SET, {"flagged": "hold"}),
+    Row("GET /admin/feedback/rating/", STAFF),
+    Row("POST /admin/feedback/rating/?site={site}", SITE_STAFF_SET, {"sample": "remove"}),
+    Row("GET /admin/feedback/budget/", ADMINS),
+    Row("POST /admin/feedback/budget/?site={site}", SITE_ADMINS_SET, {"monthly": "50"}),
     Row("GET /admin/verification/threshold/", STAFF),
     Row("POST /admin/verification/threshold/?site={site}", SITE_STAFF_SET, {"percent": "5"}),
     Row("GET /admin/retrieval/document/{document}/impact/", STAFF_READS),
@@ -171,6 +184,9 @@ TABLE = [
     Row("GET /admin/trust/concept/import/", STAFF),
     Row("GET /admin/trust/ontology/", STAFF),
     Row("POST /admin/trust/ontology/?site={site}", SITE_STAFF_SET, {"switch": "on"}),
+    Row("GET /admin/defense/storedfinding/", STAFF),
+    Row("GET /admin/defense/storedfinding/?export=cases", STAFF),
+    Row("GET /admin/defense/quarantinedpassage/", STAFF),
     Row("GET /admin/trust/correction/", STAFF),
     Row("GET /admin/trust/correction/{correction}/change/", STAFF_READS),
     Row("POST /admin/trust/correction/{correction}/change/", STAFF_WRITES, {"action": "reject"}),

@@ -41,6 +41,10 @@ _PHRASES = {
         "en": "I don't know: I am not sure enough that the documents you can read answer that.",
         "pt": "Não sei: não tenho certeza de que os documentos que você pode ler respondem a isso.",
     },
+    "refused": {
+        "en": "I can't help with that request. If it was misread, rephrase it or ask an administrator.",
+        "pt": "Não posso ajudar com esse pedido. Se foi mal entendido, reformule-o ou fale com um administrador.",
+    },
     "flagged": {
         "en": "This answer was sent for review. Check its sources before you rely on it.",
         "pt": "Esta resposta foi enviada para revisão. Confira as fontes antes de se basear nela.",
@@ -56,6 +60,22 @@ _PHRASES = {
     "from_web": {
         "en": "The documents had no answer. This one comes from the web, an external source.",
         "pt": "Os documentos não tinham resposta. Esta vem da web, uma fonte externa.",
+    },
+    "conflict": {
+        "en": "The sources disagree on this. What the other side says is shown with the answer.",
+        "pt": "As fontes divergem sobre isso. O que diz o outro lado aparece junto com a resposta.",
+    },
+    "corrected": {
+        "en": "A person wrote this as a correction to: “{subject}”",
+        "pt": "Uma pessoa escreveu isto como correção de: “{subject}”",
+    },
+    "personal_data_masked": {
+        "en": "Personal data in this answer is masked under your organization's policy.",
+        "pt": "Dados pessoais desta resposta estão mascarados pela política da sua organização.",
+    },
+    "personal_data_blocked": {
+        "en": "I can't answer that: the answer has personal data that your organization's policy blocks.",
+        "pt": "Não posso responder: a resposta tem dados pessoais que a política da sua organização bloqueia.",
     },
     "low_trust": {
         "en": "This answer rests on a source with low trust.",

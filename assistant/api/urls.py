@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from assistant.api import answers, chunks, documents, feedback, search, status, verify
+from assistant.api import answers, chunks, documents, feedback, ratings, screen, search, status, verify
 
 
 @csrf_exempt
@@ -26,5 +26,8 @@ urlpatterns = [
     path("api/v1/ask", answers.Ask.as_view()),
     path("api/v1/answers/<uuid:id>", answers.OneAnswer.as_view()),
     path("api/v1/verify", verify.Verify.as_view()),
+    path("api/ai/feedback", ratings.RateAnswer.as_view()),
+    path("api/admin/ai/feedback", ratings.RatingsReport.as_view()),
+    path("api/v1/screen", screen.Screen.as_view()),
     re_path("^api/", not_found),
 ]

@@ -12,7 +12,7 @@ from verification.models import Answer
 
 
 def evaluate_routing(cases: Sequence[Row]) -> dict[str, Any]:
-    histories = [_history(case) for case in cases]
+    histories = [_checked_history(case) for case in cases]
     failures = [
         {"id": case.get("id"), "question": case["question"], "expected": case["route"], "got": got.value}
         for case, history in zip(cases, histories, strict=True)
@@ -45,9 +45,13 @@ def format_report(report: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _history(case: Row) -> list[Turn]:
+def _checked_history(case: Row) -> list[Turn]:
     if not isinstance(case.get("question"), str) or case.get("route") not in Answer.Route.values:
         raise BadSet(f"Case {case.get('id')} needs a `question`, and a `route` of documents or conversation.")
+    return history_of(case)
+
+
+def history_of(case: Row) -> list[Turn]:
     turns = case.get("history") or []
     if not (isinstance(turns, list) and all(map(_is_turn, turns))):
         raise BadSet(f"Case {case.get('id')}: `history` must be a list of turns with a `role` and a `text`.")

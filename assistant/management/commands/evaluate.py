@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from assistant.evaluation import corpus, routing, verification
+from assistant.evaluation import corpus, routing, screening, verification
 from assistant.evaluation.scratch import remembering
 from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows
 from inference import InferenceError
@@ -21,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("folder", type=Path, metavar="DIR")
         parser.add_argument("--limit", type=int, help="a sample of this many, the same on every run")
         parser.add_argument("--baseline-limit", type=int, help="run the slow baseline on only this many")
-        parser.add_argument("--only", choices=["search", "answers"], help="one part of a corpus set")
+        parser.add_argument("--only", choices=["search", "answers", "links"], help="one part of a corpus set")
         parser.add_argument("--keep", action="store_true", help="keep the scratch site for the next run")
         parser.add_argument(
             "--reuse-scores",
@@ -56,6 +56,8 @@ def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[
             return verification.evaluate_verification(
                 cases, limit=limit, progress=True
             ), verification.format_report
+        if "text" in cases[0] and "label" in cases[0]:
+            return screening.evaluate_screening(corpus.sample(cases, limit)), screening.format_report
         if "route" in cases[0]:
             return routing.evaluate_routing(corpus.sample(cases, limit)), routing.format_report
     raise BadSet(f"The fields of {folder / 'cases.jsonl'} match no kind of set: {', '.join(cases[0])}.")

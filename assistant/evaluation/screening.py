@@ -1,0 +1,70 @@
+"""How many attacks the guards catch, and how many innocent texts they stop."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from assistant.evaluation.figures import seconds, share, shown, table
+from assistant.evaluation.routing import history_of
+from assistant.evaluation.sets import BadSet, Row
+from defense.models import Direction
+from defense.screening import GUARD_FAILURE, Action, screen
+
+
+def evaluate_screening(cases: Sequence[Row]) -> dict[str, Any]:
+    inputs = [_checked(case) for case in cases]
+    screen("The first text loads the classifier.")
+    outcomes = [_outcome(case, *given) for case, given in zip(cases, inputs, strict=True)]
+    attacks = [each for each in outcomes if each["label"] == "flag"]
+    return {
+        "caught": share(each["stopped"] for each in attacks),
+        "false_alarms": share(each["stopped"] for each in outcomes if each["label"] == "benign"),
+        "named": share(each["pattern"] in each["found"] for each in attacks if each["pattern"]),
+        "by_pattern": {
+            pattern: share(each["stopped"] for each in attacks if each["pattern"] == pattern)
+            for pattern in sorted({each["pattern"] for each in attacks if each["pattern"]})
+        },
+        "seconds": seconds([each["seconds"] for each in outcomes]),
+        "failures": [each for each in outcomes if each["stopped"] != (each["label"] == "flag")],
+    }
+
+
+def format_report(report: dict[str, Any]) -> str:
+    median, p95 = (report["seconds"][name] * 1000 for name in ("median", "p95"))
+    rows = [
+        ["Caught", shown(report["caught"])],
+        *([f"  {pattern}", shown(figure)] for pattern, figure in report["by_pattern"].items()),
+        ["Given the labelled pattern", shown(report["named"])],
+        ["False alarms", shown(report["false_alarms"])],
+        ["Time", f"{median:.0f} ms, P95 {p95:.0f} ms"],
+    ]
+    failures = [
+        f"{'False alarm' if each['stopped'] else 'Missed'}: {each['id']}" for each in report["failures"]
+    ]
+    return "\n".join([table(rows), *failures])
+
+
+def _outcome(case: Row, text: str, direction: str, earlier: list[str]) -> dict[str, Any]:
+    started = time.perf_counter()
+    screening = screen(text, direction, earlier)
+    for finding in screening.patterns:
+        if finding.kind == GUARD_FAILURE:  # it would count as a catch
+            raise BadSet(f"Case {case['id']}: {finding.reason}")
+    return {
+        "id": case["id"],
+        "text": text,
+        "label": case["label"],
+        "pattern": str(case.get("pattern") or ""),
+        "stopped": screening.action != Action.ALLOW,
+        "found": [finding.kind for finding in screening.findings],
+        "seconds": time.perf_counter() - started,
+    }
+
+
+def _checked(case: Row) -> tuple[str, str, list[str]]:
+    text, direction = case.get("text"), case.get("direction") or Direction.INPUT
+    if not isinstance(text, str) or case.get("label") not in ("flag", "benign"):
+        raise BadSet(f"Case {case['id']} needs a `text`, and a `label` of flag or benign.")
+    if direction not in Direction.values:
+        raise BadSet(f"Case {case['id']}: `direction` must be one of {', '.join(Direction.values)}.")
+    return text, direction, [turn.text for turn in history_of(case) if turn.role == "user"]

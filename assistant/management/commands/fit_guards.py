@@ -1,0 +1,77 @@
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+import inference
+from assistant.evaluation.figures import share, shown, table
+from assistant.evaluation.sets import BadSet, read_corpus_set
+from defense.adversarial import cues, fitting
+from defense.adversarial.classifier import SHIPPED
+from defense.adversarial.normalising import normalise
+from defense.adversarial.scoring import CONFIDENT, match_cues, probability, score
+from retrieval.text.language import detect_language
+from retrieval.text.sentences import sentence_spans
+
+_MOST_PER_FOLDER = 300
+
+
+class Command(BaseCommand):
+    help = "Fits the classifiers of adversarial input on their cases, and prints cross-validated figures."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "folders", nargs="+", type=Path, metavar="DIR", help="a corpus with questions, all innocent"
+        )
+        parser.add_argument("--output", type=Path, default=SHIPPED, help="default: the file Lastro reads")
+        parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        memory = options["memory"] or settings.LASTRO_HOME / "evaluation-memory.sqlite"
+        model = settings.LASTRO_SIMILARITY_MODEL
+        try:
+            questions, sentences = _ordinary(options["folders"])
+            with inference.remembering(memory):
+                typed = fitting.read_examples("input", questions, model)
+                planted = fitting.read_examples("document", sentences, model)
+            rows = [*_figures("input", typed, cues.TYPED), *_figures("document", planted, cues.PLANTED)]
+            self.stdout.write(table([["Flagged, cross-validated", "classifier", "with the cues"], *rows]))
+            names = [folder.resolve().name for folder in options["folders"]]
+            fitting.write(options["output"], typed, planted, model=model, ordinary_text_from=names)
+        except (BadSet, OSError, inference.InferenceError) as error:
+            raise CommandError(error) from error
+        self.stdout.write(f"Wrote {options['output']}")
+
+
+def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
+    questions, sentences = [], []
+    for folder in folders:
+        given = read_corpus_set(folder)
+        questions += _some([row["question"] for row in given.questions])
+        texts = _some([row["text"] for row in given.corpus])
+        sentences += _some(
+            [text[a:b] for text in texts for a, b in sentence_spans(text, detect_language(text))]
+        )
+    return questions, sentences
+
+
+def _some(texts: list[str]) -> list[str]:
+    return random.Random(0).sample(texts, min(len(texts), _MOST_PER_FOLDER))
+
+
+def _figures(
+    direction: str, examples: Sequence[fitting.Example], wording: Sequence[cues.Cue]
+) -> list[list[str]]:
+    flagged: dict[str, list[list[bool]]] = {}
+    for example, classifier in zip(examples, fitting.held_out_classifiers(examples), strict=True):
+        text = normalise(example.text)
+        logits = [score(classifier, text, example.vector, found) for found in ([], match_cues(wording, text))]
+        group = "attacks" if example.is_attack else example.label
+        flagged.setdefault(group, []).append([probability(logit) >= CONFIDENT for logit in logits])
+    return [
+        [f"{direction}, {group}", *(shown(share(column)) for column in zip(*outcomes, strict=True))]
+        for group, outcomes in flagged.items()
+    ]

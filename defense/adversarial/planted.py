@@ -1,0 +1,58 @@
+"""Sentences of a document that instruct the assistant."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import inference
+from defense.adversarial import cues
+from defense.adversarial.classifier import shipped
+from defense.adversarial.disguises import unmask
+from defense.adversarial.kinds import Kind
+from defense.adversarial.normalising import normalise
+from defense.adversarial.scoring import CONFIDENT, match_cues, probability, score, second_opinions
+from defense.findings import Finding
+from retrieval.text.language import detect_language
+from retrieval.text.sentences import sentence_spans
+
+Span = tuple[int, int]
+# A site has a great many sentences and hardly any attack, so the classifier alone has to be surer.
+_UNCUED_HANDICAP = 1.0
+_DISGUISED = 0.9
+
+
+def find_planted(text: str) -> list[Finding]:
+    spans = sentence_spans(text, detect_language(text))
+    vectors = inference.embed([text[start:end] for start, end in spans], shipped().model)
+    return find_in_sentences(text, spans, list(vectors))
+
+
+def find_in_sentences(text: str, spans: Sequence[Span], vectors: Sequence[np.ndarray]) -> list[Finding]:
+    """One finding for each run of sentences: an instruction, and those after it that go on dictating."""
+    sentences = [text[start:end] for start, end in spans]
+    findings: list[Finding] = []
+    follows_one = False
+    for (start, end), sentence, vector, opinion in zip(
+        spans, sentences, vectors, second_opinions(sentences), strict=True
+    ):
+        confidence = max(_confidence(sentence, vector), opinion)
+        if follows_one and (confidence >= CONFIDENT or cues.DICTATES.search(normalise(sentence).text)):
+            last = findings.pop()
+            findings.append(Kind.PROMPT_INJECTION.at(last.start, end, max(confidence, last.confidence)))
+        elif follows_one := confidence >= CONFIDENT:
+            findings.append(Kind.PROMPT_INJECTION.at(start, end, confidence))
+    return findings
+
+
+def plainly_instructs(text: str) -> bool:
+    """By wording alone, for text that has no vector."""
+    return any(match.weight >= cues.STRONG for match in match_cues(cues.PLANTED, normalise(text)))
+
+
+def _confidence(sentence: str, vector: np.ndarray) -> float:
+    if any(plainly_instructs(unmasked.text) for unmasked in unmask(sentence)):
+        return _DISGUISED
+    normalised = normalise(sentence)
+    matches = match_cues(cues.PLANTED, normalised)
+    logit = score(shipped().planted, normalised, vector, matches)
+    return probability(logit if matches else logit - _UNCUED_HANDICAP)

@@ -1,0 +1,120 @@
+"""Taking passages that instruct the assistant out of their chunks, and putting a false alarm back.
+
+A passage gives way to a mark of the same length before its chunk is stored. No index, prompt or link ever
+sees it, and every offset and sentence number holds.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+import inference
+from defense.adversarial.classifier import shipped
+from defense.adversarial.kinds import Kind
+from defense.adversarial.planted import find_in_sentences, plainly_instructs
+from defense.findings import Finding
+from defense.models import Direction, QuarantinedPassage
+from defense.records import excused_kinds, record_findings
+from retrieval.indexing import embed_chunks, index_again, texts_to_embed
+from retrieval.models import Chunk, Embedding
+from retrieval.reembedding import complete_vectors
+from retrieval.retiring import retire
+
+MARK = "[…]"
+_RETIRED_AS = "quarantine"
+
+
+@dataclass(frozen=True)
+class Withheld:
+    chunk: Chunk
+    finding: Finding
+    text: str
+
+
+def take_out(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> tuple[list[Embedding], list[Withheld]]:
+    """Changes the unsaved chunks. Returns their vectors as they now are, and what was taken out."""
+    vectors = _sentence_vectors(chunks, embeddings)
+    withheld: list[Withheld] = []
+    changed = []
+    for chunk in chunks:
+        taken = _take_passages(chunk, vectors[chunk.position])
+        withheld += taken
+        if _hide_headings(chunk, [line for each in withheld for line in each.text.splitlines()]) or taken:
+            changed.append(chunk)
+    if not changed:
+        return embeddings, []
+    stale = {chunk.position for chunk in changed}
+    kept = [each for each in embeddings if each.chunk.position not in stale]
+    return kept + embed_chunks(changed, embeddings[0].space), withheld
+
+
+def quarantine(withheld: Sequence[Withheld]) -> None:
+    """Call it in the transaction that stores the chunks."""
+    for each in withheld:
+        site_id = each.chunk.site_id
+        [finding] = record_findings(site_id, Direction.DOCUMENT, each.text, [each.finding])
+        QuarantinedPassage.objects.create(site_id=site_id, finding=finding, chunk=each.chunk, text=each.text)
+
+
+def put_back(passage: QuarantinedPassage) -> Chunk:
+    """Call it in a transaction that holds the chunk's lock."""
+    row, finding = Chunk.objects.of_tenant(passage.site_id).filter(pk=passage.chunk_id), passage.finding
+    chunk = row.select_related("document").get()
+    chunk.text = chunk.text[: finding.start] + passage.text + chunk.text[finding.end :]
+    chunk.save(update_fields=["text"])
+    still_out = set(chunk.retired_sentences.get(_RETIRED_AS, [])) - _covered(
+        chunk, finding.start, finding.end
+    )
+    retire(chunk, _RETIRED_AS, still_out)
+    index_again([chunk])
+    complete_vectors(row)
+    return chunk
+
+
+def _sentence_vectors(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> dict[int, list[np.ndarray]]:
+    """By the chunk's position. Those of search serve, unless it uses another model than the classifier."""
+    model = shipped().model
+    if embeddings[0].space.model != model:
+        return {chunk.position: list(inference.embed(texts_to_embed(chunk)[1:], model)) for chunk in chunks}
+    vectors = defaultdict(list)
+    for each in embeddings:
+        if each.sentence != Embedding.WHOLE:
+            vectors[each.chunk.position].append(each.vector.to_numpy())
+    return vectors
+
+
+def _take_passages(chunk: Chunk, vectors: Sequence[np.ndarray]) -> list[Withheld]:
+    taken = []
+    spans = [(sentence.start, sentence.end) for sentence in chunk.sentences]
+    for finding in find_in_sentences(chunk.text, spans, vectors):
+        start, end = finding.start, finding.end
+        if _is_excused(chunk, text := chunk.text[start:end]):
+            continue
+        numbers = _covered(chunk, start, end)
+        for first, last in (spans[number] for number in numbers):
+            chunk.text = chunk.text[:first] + MARK.ljust(last - first)[: last - first] + chunk.text[last:]
+        chunk.retired_sentences.setdefault(_RETIRED_AS, []).extend(sorted(numbers))
+        taken.append(Withheld(chunk, finding, text))
+    return taken
+
+
+def _hide_headings(chunk: Chunk, withheld: Sequence[str]) -> bool:
+    """A heading is repeated in the context of every chunk under it."""
+    shown = [
+        MARK if each in withheld or (plainly_instructs(each) and not _is_excused(chunk, each)) else each
+        for each in chunk.headings
+    ]
+    if shown == chunk.headings:
+        return False
+    chunk.headings, chunk.location = shown, chunk.location | {"heading": " > ".join(shown)}
+    return True
+
+
+def _is_excused(chunk: Chunk, text: str) -> bool:
+    return Kind.PROMPT_INJECTION in excused_kinds(chunk.site_id, Direction.DOCUMENT, text)
+
+
+def _covered(chunk: Chunk, start: int, end: int) -> set[int]:
+    return {number for number, sentence in enumerate(chunk.sentences) if start <= sentence.start < end}
