@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
@@ -9,14 +10,14 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from assistant.erasing import erase
+from assistant.processing import process
 from assistant.tasks import process_revision
-from retrieval.documents import Declared, accept, discard_revisions, may_change
+from retrieval.documents import Declared, accept, may_change
 from retrieval.models import PENDING, Document, Revision
-from tenancy.audit import audit
+from retrieval.parts import family
 from tenancy.viewer import Viewer
-from trust.graph import outbox
 from trust.scoring import needs_vouching
-from verification.forgetting import forget_document
 
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 
@@ -42,13 +43,21 @@ def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: boo
 
 
 def process_now(document: Document) -> None:
-    """Runs the task here, since no worker may be running. If a worker got there first, waits for it."""
-    while document.status in PENDING:
-        for revision in document.revisions.filter(status__in=PENDING).order_by("pk"):
-            process_revision(revision.pk)
-        document.refresh_from_db()
-        if document.status in PENDING:
+    """Processes it and its parts here, since no worker may be running."""
+    for generation in family(document):
+        for each in generation:
+            process_alone(each)
+
+
+def process_alone(document: Document) -> None:
+    """If a worker got there first, waits for it."""
+    pending = document.revisions.filter(status__in=PENDING).order_by("pk")
+    while revision := pending.first():
+        process(revision.pk)
+        if pending.filter(pk=revision.pk).exists():
             time.sleep(0.5)
+    with suppress(Document.DoesNotExist):  # deleted meanwhile
+        document.refresh_from_db()
 
 
 def text_upload(text: str) -> "ContentFile[bytes]":
@@ -56,16 +65,10 @@ def text_upload(text: str) -> "ContentFile[bytes]":
     return ContentFile(text.encode(), name=".md" if _MARKDOWN_HEADING.search(text) else ".txt")
 
 
-@transaction.atomic
 def delete_document(viewer: Viewer, document: Document) -> None:
     if not may_change(viewer, document):
         raise PermissionDenied(_("Only staff, or the person who uploaded it, may delete a document."))
-    for locked in Document.objects.of_tenant(viewer.site_id).select_for_update().filter(pk=document.pk):
-        audit(viewer, "document_deleted", locked)
-        forget_document(locked)
-        outbox.document_changed(locked)
-        discard_revisions(locked.revisions.all())
-        locked.delete()
+    erase(viewer, document)
 
 
 def pending_jobs(site_id: int | None = None) -> int:

@@ -15,7 +15,9 @@ def problems() -> list[str]:
     counts = {
         "Ready documents with no chunk": Document.unscoped.filter(
             ~Exists(Chunk.unscoped.filter(document=OuterRef("pk"))), status=Status.READY
-        ).count(),
+        )
+        .exclude(revisions__file_name__iendswith=".mbox")
+        .count(),
         "Waiting documents that no job will process": Document.unscoped.filter(
             ~Exists(pending), status__in=PENDING
         ).count(),

@@ -55,3 +55,42 @@ class Message(SiteModel):
             return self.text
         outcome = self.answer.outcome
         return (outcome and outcome.released.text) or self.answer.text
+
+
+class SyncSource(SiteModel):
+    """A folder or a mailbox that a site follows. It has no admin page: only the operator names one."""
+
+    class Kind(models.TextChoices):
+        FOLDER = "folder"
+        IMAP = "imap"
+
+    name = models.SlugField(db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    address = models.JSONField()
+    declared = models.JSONField()
+    minutes = models.PositiveIntegerField()
+    tried_at = models.DateTimeField(null=True)
+    reached_at = models.DateTimeField(null=True)
+    problems = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["site", "name"], name="sync_source_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SyncedItem(SiteModel):
+    """A file or message as it was last seen. If staff delete its document, it stays out until it changes."""
+
+    source = models.ForeignKey(SyncSource, models.CASCADE, related_name="items")
+    key = models.TextField()
+    fingerprint = models.CharField(max_length=100)
+    document = models.ForeignKey("retrieval.Document", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "key"], name="synced_item_key")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -5,11 +5,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from assistant import upkeep
+from assistant.linking import is_ingesting, link_for_a_while
 from assistant.processing import process
+from assistant.sync.following import due_sources, follow_if_due
 from retrieval.masking import needing_index
 from retrieval.models import PENDING, Chunk, Revision
 from tenancy.models import Organization
-from trust.models import ChangedInput, GraphChange, Rescoring
+from trust.models import ChangedInput, GraphChange, PendingLink, Rescoring
 from trust.tasks import finish_site_rescoring
 from trust.tuning import calibrate_trust
 from verification.confidence.calibration import calibrate
@@ -20,7 +22,28 @@ _REQUEUED_AT_ONCE = 20
 
 @shared_task
 def process_revision(revision_id: int) -> None:
-    process(revision_id)
+    for part in process(revision_id):
+        process_revision.delay(part)
+    if not (process_revision.request.called_directly or is_ingesting()):
+        link_chunks.delay()
+
+
+@shared_task(queue="links", expires=_PATIENCE.seconds)
+def link_chunks() -> None:
+    if link_for_a_while():
+        link_chunks.delay()
+
+
+@shared_task
+def sync_due_sources() -> None:
+    for source in due_sources():
+        sync_source.delay(source.pk)
+
+
+@shared_task
+def sync_source(source_id: int) -> None:
+    for revision_id in follow_if_due(source_id):
+        process_revision.delay(revision_id)
 
 
 @shared_task
@@ -63,6 +86,8 @@ def sweep() -> None:
         finish_site_rescoring.delay(rescoring.site_id)
     for organization_id in set(ChangedInput.unscoped.values_list("organization_id", flat=True)):
         follow_changed_inputs.apply_async([organization_id], expires=_PATIENCE.seconds)
+    if PendingLink.unscoped.exists():
+        link_chunks.delay()
     if needing_index(Chunk.unscoped.all()).exists():
         index_masked_chunks.apply_async(expires=_PATIENCE.seconds)
     if settings.NEO4J_URI and GraphChange.unscoped.exists():

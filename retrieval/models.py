@@ -52,6 +52,7 @@ class Maskable(SiteModel):
 
     masked = False
     partial = False  # masked because the viewer has only partial access
+    withheld: tuple[tuple[int, int, str], ...] = ()  # spans of personal data, and how the policy handles each
 
     class Meta:
         abstract = True
@@ -146,7 +147,7 @@ class Chunk(Maskable):
     start = models.PositiveIntegerField(help_text=_("Offset in the text read from the document."))
     end = models.PositiveIntegerField()
     headings = ArrayField(models.TextField(), default=list)
-    # Of a corrected chunk: the sentence that it replaces, less its values. Searched, and never shown.
+    # Of a corrected chunk: the sentence that it replaces, less its values. Searched, never quoted.
     subject = models.TextField(default="", db_default="")
     location = models.JSONField(default=dict)
     sentence_spans = models.JSONField(default=list)
@@ -186,6 +187,12 @@ class Chunk(Maskable):
     def is_quoted(self) -> bool:
         """Whether it is an earlier message, as a reply or a forward repeats it."""
         return bool(self.extraction.get("method") == QUOTED.method)
+
+    @property
+    def searched_sentences(self) -> list[str]:
+        """A correction such as "It is 45 days now" is found by the subject of what it replaces."""
+        lead = f"{self.subject} " if self.subject else ""
+        return [lead + self.text[sentence.start : sentence.end] for sentence in self.sentences]
 
     @property
     def retired(self) -> set[int]:

@@ -27,12 +27,14 @@ def family(document: Document) -> Iterator[list[Document]]:
 
 
 def refuse_if_too_deep(document: Document) -> None:
-    depth, ancestor = 0, document.parent
+    depth, ancestor, limit = 0, document.parent, settings.LASTRO_MAX_ATTACHMENT_DEPTH
     while ancestor:
         depth, ancestor = depth + 1, ancestor.parent
-    if depth > settings.LASTRO_MAX_ATTACHMENT_DEPTH:
-        limit = settings.LASTRO_MAX_ATTACHMENT_DEPTH
-        raise Unreadable(f"This attachment is nested deeper than the limit of {limit} levels.")
+    if depth > limit:
+        raise Unreadable(
+            f"This attachment is nested more than {limit} deep. "
+            "Add it by itself, or raise LASTRO_MAX_ATTACHMENT_DEPTH."
+        )
 
 
 def adopt_parts(revision: Revision, reading: Reading) -> list[Document]:
@@ -49,6 +51,20 @@ def adopt_parts(revision: Revision, reading: Reading) -> list[Document]:
     return list(children.values())
 
 
+def parts_with_other_readers(document: Document) -> list[Document]:
+    readers = (document.groups, document.partial_groups)
+    return [
+        each for some in family(document) for each in some if (each.groups, each.partial_groups) != readers
+    ]
+
+
+def pass_on_readers(document: Document, part: Document) -> None:
+    """Parts change readers along with what holds them, and not only once they are read again."""
+    part.groups, part.partial_groups = document.groups, document.partial_groups
+    part.save(update_fields=["groups", "partial_groups"])
+    part.chunks.update(groups=document.groups)
+
+
 def take_parents_readers(document: Document) -> None:
     """In case they changed while this child was being read. Call it with the child's row locked."""
     if document.parent_id:
@@ -59,11 +75,12 @@ def take_parents_readers(document: Document) -> None:
 def _inherited(revision: Revision, reading: Reading) -> dict[str, Any]:
     parent = revision.document
     description = revision.declared | {"external_id": "", "title": ""}
-    if reading.is_message:
+    if reading.envelope:
         description["sent_with"] = {
             "author": parent.author,
             "sent_at": parent.published_at and parent.published_at.isoformat(),
-            "sender_verified": parent.sender_verified,
+            # What is forwarded is someone else's.
+            "sender_verified": parent.sender_verified and not reading.envelope.forwards,
             "thread": parent.thread,
         }
         description |= {"author": "", "published_at": None}

@@ -1,9 +1,8 @@
 """Text that a message quotes or forwards has neither the authority nor the date of whoever passed it on."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
-
-from django.utils import timezone
 
 from retrieval.models import Chunk
 
@@ -13,17 +12,13 @@ _UNKNOWN_AGE_DAYS = 3650
 
 def quoted_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
     """The name above a quotation is only typed text, so it earns no role either."""
-    now = timezone.now()
-    return {
-        chunk.pk: {
-            "source_type": "colleague_email",
-            "channel": "email",
-            "author_role": "",
-            "own_date": chunk.written_at is not None,
-            "age_days": (now - chunk.written_at).total_seconds() / 86400
-            if chunk.written_at
-            else _UNKNOWN_AGE_DAYS,
-        }
-        for chunk in chunks
-        if chunk.is_quoted
-    }
+    origin = {"source_type": "colleague_email", "channel": "email", "author_role": ""}
+    return {chunk.pk: origin | _age(chunk) for chunk in chunks if chunk.is_quoted}
+
+
+def _age(chunk: Chunk) -> dict[str, Any]:
+    if "date" not in chunk.location:
+        return {"own_date": False, "age_days": _UNKNOWN_AGE_DAYS}
+    passed_on = (chunk.document.published_at or chunk.document.uploaded_at).date()
+    written = min(date.fromisoformat(chunk.location["date"]), passed_on)
+    return {"own_date": True, "age_days": (date.today() - written).days}

@@ -15,9 +15,11 @@ from trust.evidence import correction_facts, feedback_facts, usage_facts
 from trust.explanations import explain
 from trust.formulas import Facts
 from trust.graph import outbox
+from trust.links.evidence import link_facts
 from trust.models import ScoreChange, TrustSettings
 from trust.ontology.matching import term_facts
 from trust.policy import DEFAULT_CURVE, DEFAULT_TOPIC, Policy
+from trust.quoted_mail import quoted_facts
 from trust.topics import topic_facts
 
 _SMALLEST_CHANGE = 0.0005
@@ -29,10 +31,12 @@ _CHUNKS_AT_ONCE = 200
 Gatherer = Callable[[Sequence[Chunk]], Mapping[int, Mapping[str, Any]]]
 GATHERERS: list[Gatherer] = [
     author_facts,
+    quoted_facts,
     term_facts,
     topic_facts,
     usage_facts,
     correction_facts,
+    link_facts,
 ]
 
 

@@ -13,6 +13,7 @@ from assistant.viewing import shown_chunks
 from retrieval.masking import partly_readable_by
 from retrieval.models import Chunk, Document, readable_by
 from tenancy.viewer import Viewer
+from trust.links.reading import linked_chunks
 from trust.models import ScoreChange
 from trust.scoring import explanation
 
@@ -27,8 +28,8 @@ class ChunkSerializer(serializers.ModelSerializer[Chunk]):
     external_id = serializers.CharField(source="document.external_id")
     title = serializers.CharField(source="document.title")
     published_at = serializers.DateTimeField(source="document.published_at", allow_null=True)
-    corroborated_by = LinkSerializer(many=True, default=list)
-    conflicts = LinkSerializer(many=True, default=list)
+    corroborated_by = LinkSerializer(many=True, default=list, help_text="Copies of it are not listed.")
+    conflicts = LinkSerializer(many=True, default=list, help_text="Those that are still open.")
 
     class Meta:
         model = Chunk
@@ -48,6 +49,13 @@ class ChunkSerializer(serializers.ModelSerializer[Chunk]):
             "corroborated_by",
             "conflicts",
         ]
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        linked = linked_chunks(self.context["viewer"], instance.pk)
+        return super().to_representation(instance) | {
+            name: [{"chunk_id": side.chunk.pk, "external_id": side.chunk.document.external_id} for side in sides]
+            for name, sides in (("corroborated_by", linked.agreeing), ("conflicts", linked.disagreeing))
+        }
 
 
 class ExplainedChunkSerializer(ChunkSerializer):
@@ -74,10 +82,12 @@ def chunk_or_404(viewer: Viewer, id: int) -> Chunk:
 class DocumentChunks(ApiView):
     @extend_schema(parameters=[PageQuery], responses=page_of(ChunkSerializer))
     def get(self, request: Request, id: UUID) -> Response:
-        """A document's chunks, in reading order."""
+        """A document's chunks, in reading order. Those of a mailbox are its messages'."""
         allowed = readable_by(self.viewer) | partly_readable_by(self.viewer)
         get_object_or_404(Document.objects.of_tenant(self.viewer.site_id).filter(allowed), pk=id)
-        return self.paginated(shown_chunks(self.viewer, document=id), ChunkSerializer)
+        chunks = shown_chunks(self.viewer, document=id)
+        chunks = chunks if chunks.count() else shown_chunks(self.viewer, document__parent=id)
+        return self.paginated(chunks, ChunkSerializer)
 
 
 class OneChunk(ApiView):

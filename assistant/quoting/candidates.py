@@ -36,7 +36,7 @@ class Candidate:
 
 
 def candidates(found: Found) -> list[Candidate]:
-    on_subject = [hit for hit in found.hits if not hit.aside]
+    on_subject = [hit for hit in found.hits if not hit.aside and hit.chunk.current_text]
     guesses: dict[str, tuple[float, Hit, int]] = {}
     for hit in sorted(on_subject, key=lambda hit: -hit.relevance)[:PASSAGES]:
         for number, score in enumerate(sentence_scores(found.query, hit, found.matches)):
@@ -72,4 +72,5 @@ def antecedent(hit: Hit, number: int) -> int | None:
 
 
 def _states_something(hit: Hit, number: int) -> bool:
-    return hit.chunk.sentences[number].kind != "heading" and not hit.sentence_texts[number].endswith("?")
+    is_label = hit.chunk.sentences[number].kind in ("heading", "header")
+    return not is_label and not hit.sentence_texts[number].endswith("?")

@@ -22,6 +22,7 @@ _MARK = re.compile(r"\[([0-9]{1,3})\]")
 _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
 _PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
+_PLACES |= {"message": _("message of %s"), "quoting": _("quoting %s"), "date": _("of %s")}
 _IN_TOOLTIP = ("source_authority", "extraction_quality", "corroboration")
 _HISTORY_ROWS, _CHARTED_ROWS = 10, 400
 

@@ -9,7 +9,9 @@ _LONGEST = 400
 _MOST_HEADER_LINES = 14
 _WROTE = re.compile(r"(?:On|Em|No dia) (?P<said>.*\d.*) (?:wrote|escreveu) ?:", re.IGNORECASE)
 _NAMED_WROTE = re.compile(r"(?P<who>[^<>]{1,80})<[^<>]+@[^<>]+> (?:wrote|escreveu)(?P<when>.{0,60}):")
-_TIME = re.compile(r"\d{1,2}[:h]\d\d(?::\d\d)?(?:\s?[AP]M)?(?: (?:[+-]\d{4}|GMT\S*|BRT|UTC))?,?", re.IGNORECASE)
+_TIME = re.compile(
+    r"\d{1,2}[:h]\d\d(?::\d\d)?(?:\s?[AP]M)?(?: (?:[+-]\d{4}|GMT\S*|BRT|UTC))?,?", re.IGNORECASE
+)
 DIVIDER = re.compile(
     r"-{2,} ?(?:original message|forwarded message|mensagem (?:original|encaminhada|reencaminhada)) ?-{2,}"
     r"|begin forwarded message:|início da mensagem (?:re)?encaminhada:",

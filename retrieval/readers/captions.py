@@ -17,6 +17,7 @@ from retrieval.readers.speech import Cue, is_finished, seconds_of, spoken_blocks
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?[ \t]([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[ .][^<>]{0,200})?>|<[\d:.]{5,12}>|\{\\[^{}]{0,40}\}")
 _TIMING = re.compile(r"^[ \t]*[\d:.,]{4,16} *-->", re.MULTILINE)
+_ENDS_IN_TIMING = re.compile(r"\n\n(?:[\w/-]+\n)?\d+:[\d:., >-]*\n$")
 _MOSTLY = 0.7
 
 
@@ -26,15 +27,18 @@ def read_vtt(data: bytes) -> Reading:
         captions = webvtt.from_string(text).captions
     except (MalformedFileError, MalformedCaptionError) as error:
         raise Unreadable("This is not a WebVTT file, or it is damaged.") from error
-    if len(captions) < len(_TIMING.findall(text)):  # the library passes over what it can't read
+    # The library passes over what it can't read.
+    if len(captions) < len(_TIMING.findall(text)) or _ENDS_IN_TIMING.search(text[-100:]):
         raise Unreadable("A cue of this WebVTT file is damaged or cut off.")
-    return _reading([Cue(each.raw_text, "", seconds_of(each.start), seconds_of(each.end)) for each in captions])
+    return _reading(
+        [Cue(each.raw_text, "", seconds_of(each.start), seconds_of(each.end)) for each in captions]
+    )
 
 
 def read_srt(data: bytes) -> Reading:
     text = _lines(data)
-    refusal = Unreadable("This is not a SubRip file, or it is damaged.")
-    if not _TIMING.search(text[:1000]):
+    refusal = Unreadable("This is not a SubRip file, or it is damaged or cut off.")
+    if not _TIMING.search(text[:1000]) or _ENDS_IN_TIMING.search(text[-100:]):
         raise refusal
     try:
         subtitles = list(srt.parse(text))

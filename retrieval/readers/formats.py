@@ -9,6 +9,7 @@ _SAME_AS = {".xlsm": ".xlsx", ".htm": ".html"}
 _COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PDF = re.compile(rb"\s*%PDF-\d")
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
+_MIME_HEADERS = re.compile(rb"(?:(?:[\w-]+:|[ \t]+\S)[^\n]*\n)*?MIME-Version: 1\.0", re.I)
 _NAMES = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
 _NAMES |= {".pptx": "a PowerPoint presentation", ".html": "a web page"}
 
@@ -18,7 +19,11 @@ def refuse_if_misnamed(suffix: str, data: bytes) -> None:
     if data.startswith(_COMPOUND) and named != ".msg":
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable(ENCRYPTED)
+        if "__properties_version1.0".encode("utf-16-le") in data:
+            raise Unreadable("The file is an Outlook message, despite its name. Rename it to end in .msg.")
         raise Unreadable("The file is in an old Office format. Save it as .docx, .xlsx or .pptx.")
+    if named not in (".eml", ".mbox") and _MIME_HEADERS.match(data[:20_000]):
+        raise Unreadable("The file is an email, despite its name. Rename it to end in .eml.")
     if data.startswith(b"{\\rtf"):
         raise Unreadable("The file is in Rich Text Format. Save it as .docx.")
     actual = _actual(named, data)

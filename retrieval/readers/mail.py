@@ -6,11 +6,10 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email import errors, message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
-from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -26,13 +25,19 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 _SEALS = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 _RESULT = re.compile(r"(?:^|;)\s*(dmarc|compauth|spf|dkim)\s*=\s*(\w+)")
 _MBOX_SEPARATOR = re.compile(rb"^From \S[^\n]{0,300}\d:\d\d[^\n]{0,40}\n(?=[\w-]{1,80}:)", re.MULTILINE)
+_FORWARD = re.compile(r"\b(?:fwd?|enc):", re.IGNORECASE)
+_SOFT_BREAK = re.compile(r"(?<!--) \r?\n>*")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 
 def read_eml(data: bytes) -> Reading:
+    if data.startswith(b"From ") and _MBOX_SEPARATOR.search(data, 1):
+        raise Unreadable("The file is a mailbox, despite its name. Rename it to end in .mbox.")
     try:
         message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
-        return read_message(message)
+        if "From" in message and not re.search(rb"\n\r?\n|\n$", data):  # it ends inside a header
+            raise Unreadable("The message is cut off.")
+        return _reading(message)
     except RecursionError as error:
         raise Unreadable("The message's parts are nested too deeply.") from error
 
@@ -43,13 +48,17 @@ def read_mbox(data: bytes) -> Reading:
     if before.strip() or not messages:
         raise Unreadable("This is not an MBOX mailbox.")
     if len(messages) > limit:
-        raise Unreadable(f"The mailbox is over the limit of {limit} messages. Split it.")
+        raise Unreadable(
+            f"The mailbox has more than {limit:,} messages. Split it, or raise LASTRO_MAX_MAILBOX_MESSAGES."
+        )
     # Named by content, so that a message keeps its document when others are added or removed.
     distinct = dict.fromkeys(_ESCAPED_FROM.sub(rb"\1", message).rstrip() + b"\n" for message in messages)
-    return Reading([], parts=[Part(f"{hashlib.sha256(each).hexdigest()[:16]}.eml", each) for each in distinct])
+    return Reading(
+        [], parts=[Part(f"{hashlib.sha256(each).hexdigest()[:16]}.eml", each) for each in distinct]
+    )
 
 
-def read_message(message: EmailMessage) -> Reading:
+def _reading(message: EmailMessage) -> Reading:
     if not any(name in message for name in ("From", "Subject", "Message-ID", "Received")):
         raise Unreadable("This is not an email message.")
     if message.get_content_type() in _ENCRYPTED:
@@ -60,8 +69,11 @@ def read_message(message: EmailMessage) -> Reading:
     texts = [leaf for leaf in leaves if _is_body(leaf)]
     limit = settings.LASTRO_MAX_ATTACHMENTS
     if len(leaves) > limit + 1:
-        raise Unreadable(f"The message is over the limit of {limit} attachments.")
-    subject, sender, sent_at = _header(message, "Subject"), _sender(message), _date(message)
+        raise Unreadable(f"The message has more than {limit} attachments. Raise LASTRO_MAX_ATTACHMENTS.")
+    subject, address, sent_at = _header(message, "Subject"), _address(message), _date(message)
+    sender = address or _header(message, "From").strip('"')
+    senders = sum(name.lower() == "from" for name, _ in message.raw_items())
+    verified = bool(address) and senders == 1 and not _authentication_failed(message)
     place = ", ".join(filter(None, [display_name(sender), sent_at and sent_at.date().isoformat()]))
     blocks = _blocks(message, _body(texts), subject)
     return Reading(
@@ -70,11 +82,11 @@ def read_message(message: EmailMessage) -> Reading:
         author=sender,
         published_at=sent_at,
         parts=[_attachment(leaf) for leaf in leaves if not _is_body(leaf) and not _is_decoration(leaf)],
-        envelope=Envelope(_thread(message), not authentication_failed(message)),
+        envelope=Envelope(_thread(message), verified, forwards=bool(_FORWARD.search(subject))),
     )
 
 
-def authentication_failed(message: EmailMessage) -> bool:
+def _authentication_failed(message: EmailMessage) -> bool:
     """By any of its headers, since a forger can add one that passes. DMARC outweighs SPF and DKIM."""
     for name, value in message.raw_items():
         if name.lower() != "authentication-results":
@@ -90,8 +102,9 @@ def authentication_failed(message: EmailMessage) -> bool:
 
 def _blocks(message: EmailMessage, body: Body, subject: str) -> list[Block]:
     """The headers go with the signature: they can be found, and assert nothing."""
-    values = {name: _header(message, name) for name in ("From", "To", "Cc", "Date", "Subject")}
+    values = {name: _header(message, name) for name in ("From", "To", "Cc", "Date")}
     headers = [Block(f"{name}: {value}", "signature") for name, value in values.items() if value]
+    headers += [Block(f"Subject: {subject}", "header")] if subject else []
     own = body.own or ([Block(subject)] if subject and not body.quoted else [])
     aside = headers + body.signature
     return [*own, *(replace(block, starts_chunk=True) for block in aside[:1]), *aside[1:], *body.quoted]
@@ -126,7 +139,10 @@ def _body(parts: list[EmailMessage]) -> Body:
     """Apple Mail cuts the body in parts around each attachment."""
     whole = Body()
     for part in parts:
-        body = (html_body if part.get_content_subtype() == "html" else plain_body)(_text(part))
+        text = _text(part)
+        if str(part.get_param("delsp")).lower() == "yes":  # lines may break inside a word
+            text = _SOFT_BREAK.sub("", text)
+        body = (html_body if part.get_content_subtype() == "html" else plain_body)(text)
         whole.own += body.own
         whole.signature += body.signature
         whole.quoted += body.quoted
@@ -173,13 +189,13 @@ def _header(message: EmailMessage, name: str) -> str:
     return _printable(str(_parsed(message, name)))
 
 
-def _sender(message: EmailMessage) -> str:
-    """`Name <address>`, in which only the address is to be believed."""
-    for address in islice(getattr(_parsed(message, "From"), "addresses", ()), 1):
-        if address.domain:
-            name = re.sub(r"[<>]", "", address.display_name)[:100]
-            return _printable(f"{name} <{address.addr_spec}>" if name else address.addr_spec)
-    return _header(message, "From").strip('"')
+def _address(message: EmailMessage) -> str:
+    """The sender as `Name <address>`, in which only the address is to be believed."""
+    addresses = getattr(_parsed(message, "From"), "addresses", ())
+    if len(addresses) != 1 or not re.fullmatch(r"[^<>\s@]{1,64}@[^<>\s@]{1,120}", addresses[0].addr_spec):
+        return ""
+    name = re.sub(r"[<>]", "", addresses[0].display_name)[:100]
+    return _printable(f"{name} <{addresses[0].addr_spec}>" if name else addresses[0].addr_spec)
 
 
 def _printable(text: str) -> str:
@@ -191,7 +207,9 @@ def _date(message: EmailMessage) -> datetime | None:
         sent_at = parsedate_to_datetime(_header(message, "Date"))
     except (ValueError, OverflowError):
         return None
-    return sent_at if sent_at.tzinfo else sent_at.replace(tzinfo=UTC)
+    sent_at = sent_at if sent_at.tzinfo else sent_at.replace(tzinfo=UTC)
+    # A date to come would keep it fresh, and ahead in every conflict.
+    return sent_at if sent_at.year >= 1970 and sent_at < datetime.now(UTC) + timedelta(days=1) else None
 
 
 def _thread(message: EmailMessage) -> str:

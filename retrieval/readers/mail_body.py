@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from selectolax.lexbor import LexborHTMLParser
 
 from retrieval.readers.attributions import DIVIDER
-from retrieval.readers.base import QUOTED, Block, Location
+from retrieval.readers.base import QUOTED, Block, BlockKind, Location
 from retrieval.readers.html import html_blocks
 from retrieval.readers.replies import Line, Run, Voice, runs_of
 from retrieval.readers.text import read_text
@@ -41,7 +41,7 @@ def plain_body(text: str) -> Body:
 
     def blocks_of(run: Run) -> list[Block]:
         typed = [lines[number].text for number in run.lines]
-        if run.voice == "signature":
+        if run.voice in ("signature", "header"):
             return [Block(line.strip()) for line in typed]
         return read_text("\n".join(typed).encode(errors="replace")).blocks if any(typed) else []
 
@@ -99,9 +99,9 @@ def _quoted(blocks: list[Block], run: Run, previous: Block | None) -> list[Block
         origin["quoting"] = run.origin.sender
     if run.origin and run.origin.day:
         origin["date"] = run.origin.day.isoformat()
+    kind: BlockKind = "header" if run.voice == "header" else "quoted"
     is_another_message = bool(previous and previous.location != origin)
     return [
-        Block(block.text, "quoted", origin, starts_chunk=is_another_message and number == 0, extraction=QUOTED)
-        for number, block in enumerate(blocks)
-        if not DIVIDER.fullmatch(block.text)
+        Block(text, kind, origin, starts_chunk=is_another_message and number == 0, extraction=QUOTED)
+        for number, text in enumerate(block.text for block in blocks if not DIVIDER.fullmatch(block.text))
     ]

@@ -78,7 +78,8 @@ def _headers(message: Message) -> list[tuple[str, str]]:
             for each in message.recipients
             if each.properties.int_prop_value(_RECIPIENT_TYPE) == kind
         )
-    return [*kept, *stored.items()]  # of two headers with one name, the first counts
+    names = {name.lower() for name, _ in kept}
+    return kept + [(name, value) for name, value in stored.items() if name.lower() not in names]
 
 
 def _mailbox(name: str, address: str) -> str:

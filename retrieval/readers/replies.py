@@ -8,14 +8,14 @@ from typing import Literal
 
 from retrieval.readers.attributions import Attribution, attribution_at
 
-Voice = Literal["own", "quoted", "signature"]
+Voice = Literal["own", "header", "quoted", "signature"]  # a header introduces what is quoted
 
 _LONGEST_SIGNATURE = 12  # lines
 _LONGEST_SIGNATURE_LINE = 100
 _FAREWELL = re.compile(
-    r"(?:atenciosamente|cordialmente|respeitosamente|saudações|att?e?|at\.te|abs|abç?s|(?:um )?abraços?|\[\]'?s"
+    r"(?:atenciosamente|cordialmente|respeitosamente|saudações|att?e?|at\.te|abs|abç?s|(?:um )?abraços?"
     r"|(?:muito )?obrigad[oa]|grat[oa]|(?:(?:best|kind|warm) )?regards|best(?: wishes)?|all the best|cheers"
-    r"|(?:many )?thanks|thank you|(?:yours )?sincerely)[ ,.!]*",
+    r"|\[\]'?s|(?:many )?thanks|thank you|(?:yours )?sincerely)[ ,.!]*",
     re.IGNORECASE,
 )
 _DEVICE = re.compile(
@@ -29,6 +29,7 @@ _DISCLAIMER = re.compile(
     re.IGNORECASE,
 )
 _POSTSCRIPT = re.compile(r"(?:p\.? ?s|obs|em tempo)[.:]", re.IGNORECASE)
+_STATES = re.compile(r"\b(?:é|são|será|foi|está|fica|vai|custa|is|are|was|will|costs)\b|[$€%]")
 _SENTENCE = re.compile(r"(?:\b[a-zà-ÿ]{2,}\b.*?){3}[.!?:]$")
 
 
@@ -72,7 +73,7 @@ def _quotations(lines: Sequence[Line]) -> Iterator[tuple[Voice, Attribution | No
             # Where the quoted lines carry no mark, nothing tells where they end.
             marked = any(line and line.marked == "quoted" for line in (lines[number], following))
             origin, to_the_end, number = found, to_the_end or not marked, after
-            yield from [("quoted", origin)] * found.length
+            yield from [("header", origin)] * found.length
             continue
         voice = "quoted" if to_the_end else lines[number].marked
         yield voice, origin if voice == "quoted" else None
@@ -102,4 +103,4 @@ def _opens_disclaimer(texts: list[str], number: int) -> bool:
 
 
 def _is_contact(text: str) -> bool:
-    return len(text) <= _LONGEST_SIGNATURE_LINE and not _SENTENCE.search(text)
+    return len(text) <= _LONGEST_SIGNATURE_LINE and not (_SENTENCE.search(text) or _STATES.search(text))

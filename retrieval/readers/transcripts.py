@@ -1,4 +1,4 @@
-"""Meetings saved as text or Word files. Forms, FAQs and short chats look alike, and are left as they are."""
+"""Meetings saved as text or Word files. Forms, FAQs and chats look alike, and are left as they are."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from retrieval.readers.speech import Cue, seconds_of, spoken_blocks
 
 _CLOCK = r"\d{1,2}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 _NAME = r"(?P<name>[^\W\d][^:\n]{0,59}?)"
-_TIMING = re.compile(rf"(?P<start>{_CLOCK}) *--> *(?P<end>{_CLOCK})(?: .*)?")
+_TIMING = re.compile(rf"(?=[\d:]+[.,]\d)(?P<start>{_CLOCK}) *--> *(?P<end>{_CLOCK})(?: .*)?")
 _OPENINGS = [
     re.compile(pattern)
     for pattern in (
@@ -24,8 +24,14 @@ _OPENINGS = [
         rf"(?P<start>){_NAME}:(?P<text>\s.*)",
     )
 ]
+_CUE_NUMBER = re.compile(r"\d{1,6}|[\w-]{36}/[\d-]+")
 _SAYS_TRANSCRIPT = re.compile(r"transcri|degrava|recording|gravação", re.IGNORECASE)
-_FEWEST_TURNS, _FEWEST_IF_EVIDENT = 20, 3
+_TALK = re.compile(
+    r"\b(?:I|we|you|let's|eu|nós|a gente|vocês?|vou|acho|posso|fico|\w+[aei]mos"
+    r"|bom dia|boa tarde|obrigad[oa])\b",
+    re.IGNORECASE,
+)
+_FEWEST_TURNS, _FEWEST_IF_TALK, _FEWEST_IF_EVIDENT = 20, 4, 2
 _SPOKEN_SHARE = 0.7
 _LONGEST_LINE_OF_CHAT = 60
 
@@ -62,10 +68,14 @@ def transcript_blocks(blocks: Sequence[Block]) -> list[Block] | None:
         return None
     starts = list(turns)
     items: list[Cue | Block] = [*lines[: starts[0]]]
+    if timings and items and _CUE_NUMBER.fullmatch(items[-1].text):
+        items.pop()
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         items += _spoken(turns[start], lines[start + 1 : end], is_last=end == len(lines))
     cues = [item for item in items if isinstance(item, Cue)]
-    if sum(len(cue.text) + len(cue.speaker) + 20 for cue in cues) < _SPOKEN_SHARE * sum(len(i.text) for i in items):
+    if sum(len(cue.text) + len(cue.speaker) + 20 for cue in cues) < _SPOKEN_SHARE * sum(
+        len(i.text) for i in items
+    ):
         return None
     if not timings and not _is_meeting(list(turns.values()), cues, lines[: starts[0]]):
         return None
@@ -96,8 +106,8 @@ def _spoken(turn: _Turn, following: list[Block], is_last: bool) -> list[Cue | Bl
     """The turn, and what comes after it and is no speech: a table, a heading, a line with another label."""
     count = next((n for n, line in enumerate(following) if not _continues(turn, line)), len(following))
     said, speaker = [line.text for line in following[:count]], turn.speaker
-    if turn.end and not is_last and len(said) > 1 and re.fullmatch(r"\d+|[\w-]{36}/[\d-]+", said[-1]):
-        said.pop()  # the next cue's number
+    if turn.end and not is_last and len(said) > 1 and _CUE_NUMBER.fullmatch(said[-1]):
+        said.pop()
     if turn.end and len(said) > 1 and is_name(said[0]) and not re.search(r"[:.,!?]$|: ", said[0]):
         speaker = said.pop(0)
     start, end = (seconds_of(clock) if clock else None for clock in (turn.start, turn.end))
@@ -115,14 +125,20 @@ def _is_meeting(turns: list[_Turn], cues: list[Cue], preamble: list[Block]) -> b
     counts = Counter(speakers)
     # A chat shows the hour and minute. A recording shows seconds, or counts from zero.
     first = turns[0].start
-    recorded = first.count(":") == 2 or first.startswith(("0:", "00:"))
-    if recorded or any(_SAYS_TRANSCRIPT.search(line.text) for line in preamble[:5]):
+    recorded = first.count(":") == 2 or first.startswith("0:")
+    if (
+        recorded
+        or first.startswith("00:")
+        or any(_SAYS_TRANSCRIPT.search(line.text) for line in preamble[:5])
+    ):
         enough = len(turns) >= _FEWEST_IF_EVIDENT and (recorded or len(counts) < len(turns))
     else:
         is_chat = sum(len(cue.text) for cue in cues) < _LONGEST_LINE_OF_CHAT * len(cues) and bool(first)
-        enough = len(turns) >= max(_FEWEST_TURNS, 3 * len(counts)) and len(counts) > 1 and not is_chat
-        # Records repeat their fields in one order.
+        # Records repeat their fields in one order, and nobody in them says "I" or "we".
         period = len(counts)
-        enough = enough and not (period > 2 and speakers[period:] == speakers[:-period])
+        is_long = len(turns) >= max(_FEWEST_TURNS, 3 * period) and speakers[period:] != speakers[:-period]
+        is_talk = not first and 4 * sum(bool(_TALK.search(cue.text)) for cue in cues) >= len(cues)
+        enough = 1 < period < len(turns) and not is_chat
+        enough = enough and (is_long or (is_talk and len(turns) >= _FEWEST_IF_TALK))
     sentences = sum(len(cue.text.split()) > 5 or cue.text.endswith((".", "?", "!")) for cue in cues)
     return enough and 3 * sentences >= len(cues)

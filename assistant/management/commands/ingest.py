@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -6,14 +5,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.management.base import CommandError, CommandParser
-from tqdm import tqdm
 
 from assistant.api.documents import Description, DocumentSerializer
-from assistant.ingestion import process_now, submit
+from assistant.folders import files_in, is_readable_kind, storable
+from assistant.ingestion import submit
+from assistant.management.progress import Progress
 from assistant.management.site_command import SiteCommand, validated
 from retrieval.documents import Declared
-from retrieval.models import Status
-from retrieval.readers import READERS
 from tenancy.viewer import Viewer
 
 _DESCRIPTION = ("source_type", "channel", "author", "published_at", "topic")
@@ -35,42 +33,43 @@ class Command(SiteCommand):
         given = validated(
             Description, groups=options["group"], **{name: options[name] for name in _DESCRIPTION}
         )
-        documents, outcomes = [], Counter[str]()
-        for path in tqdm(list(_files(options["paths"])), unit="file", disable=None):
-            try:
-                with path.open("rb") as file:
-                    declared = Declared(external_id=str(path.resolve())[-500:], **given)
-                    document = submit(viewer, File(file), declared, queue=False)
-            except (OSError, ValidationError) as error:
-                outcomes["failed"] += 1
-                self.stderr.write(f"{path}: {getattr(error, 'strerror', None) or error}")
-                continue
-            unchanged = document.status == Status.READY
-            process_now(document)
-            documents.append(document)
-            outcomes["unchanged" if unchanged else document.status] += 1
-            if document.error:
-                self.stderr.write(f"{path}: {document.error}")
+        found = list(dict.fromkeys(_files(options["paths"])))
+        wanted = [path for path in found if is_readable_kind(path) or path in options["paths"]]
+        progress = Progress(len(wanted), self.stderr)
+        progress.outcomes["skipped"] = len(found) - len(wanted)
+        try:
+            for path in wanted:
+                _ingest(viewer, path, given, progress)
+        except KeyboardInterrupt:
+            raise CommandError(f"Stopped after {progress.finish()}. Run it again to go on.") from None
+        summary = progress.finish()
         if options["json"]:
-            self.print_json(
-                {"count": len(documents), "results": DocumentSerializer(documents, many=True).data}
-            )
+            results = DocumentSerializer(progress.documents, many=True).data
+            self.print_json({"count": len(results), "results": results})
         else:
-            self.stdout.write(
-                ", ".join(f"{outcomes[name]} {name}" for name in ("ready", "unchanged", "failed"))
-            )
-        if outcomes["failed"]:
+            self.stdout.write(summary)
+        if progress.outcomes["failed"]:
             raise CommandError("Some files could not be read.")
+
+
+def _ingest(viewer: Viewer, path: Path, given: dict[str, Any], progress: Progress) -> None:
+    declared = Declared(external_id=storable(path.resolve())[-500:], **given)
+    try:
+        with path.open("rb") as file:
+            document = submit(viewer, File(file, storable(path.name)), declared, queue=False)
+    except OSError as error:
+        progress.fail(storable(path), str(error.strerror))
+    except ValidationError as error:
+        progress.fail(storable(path), " ".join(error.messages))
+    else:
+        progress.process(document, storable(path))
 
 
 def _files(paths: list[Path]) -> Iterator[Path]:
     for path in paths:
         if not path.exists():
-            raise CommandError(f"{path} does not exist.")
-        if not path.is_dir():
-            yield path
-            continue
-        for inside in sorted(path.rglob("*")):
-            hidden = any(part.startswith((".", "~$")) for part in inside.relative_to(path).parts)
-            if inside.is_file() and not hidden and inside.suffix and inside.suffix.lower() in READERS:
-                yield inside
+            raise CommandError(f"{storable(path)} does not exist.")
+        try:
+            yield from files_in(path) if path.is_dir() else [path]
+        except OSError as error:
+            raise CommandError(f"{storable(error.filename)}: {error.strerror}.") from error
