@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from assistant.viewing import filters_for
+from defense.policy import rules_for
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import find
 from retrieval.search.query import parse_query
@@ -40,7 +41,7 @@ def look_up(
     viewer: Viewer, query: str, top_k: int, trust_threshold: float, where: Q | None = None
 ) -> Results:
     """A search whose results are not shown, so that they don't count as retrieved."""
-    parsed, count = parse_query(query), max(top_k, _FEWEST_RERANKED)
+    parsed, count = parse_query(rules_for(viewer).mask(query)), max(top_k, _FEWEST_RERANKED)
     unfiltered = trusted = find(viewer, parsed, count, filters_for(viewer, 0, where)).hits
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
         trusted = find(viewer, parsed, count, filters_for(viewer, trust_threshold, where)).hits

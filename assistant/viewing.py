@@ -1,16 +1,18 @@
 """The one place where chunks and documents are prepared for a viewer.
 
-`for_viewer` gives only what may be read whole. What may be read in part leaves this module already masked.
+`for_viewer` gives only what may be read whole. What may be read in part leaves this module already masked,
+and so does the personal data that the organization's policy restricts.
 """
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 from django.http import Http404
 
+from defense.policy import Rules, rules_for
 from retrieval import masking
 from retrieval.masking import Finder, partly_readable_by
 from retrieval.models import Chunk, Document, Status, readable_by
@@ -55,6 +57,13 @@ def shown_documents(viewer: Viewer, **lookups: Any) -> Shown[Document]:
     return Shown(documents, partial(_prepare_documents, viewer))
 
 
+def masker_for(viewer: Viewer, document: Document) -> Callable[[str], str]:
+    """Masks any text of a stored document, such as a whole page. The caller has checked for access."""
+    in_part = not _reads_whole(viewer, document.groups)
+    finders = _Masks(viewer.site_id, rules_for(viewer)).finders(document, in_part)
+    return partial(masking.mask, finders=finders)
+
+
 def filters_for(viewer: Viewer, trust_threshold: float = 0, where: Q | None = None) -> Filters:
     """Makes a search take in what the viewer may read masked, and return chunks as they are shown."""
 
@@ -73,15 +82,30 @@ def index_for_partial_readers(site_id: int, chunks: Iterable[Chunk]) -> None:
 
 
 class _Masks:
-    def __init__(self, site_id: int) -> None:
+    def __init__(self, site_id: int, rules: Rules | None = None) -> None:
         self.site_id = site_id
+        # A document's title comes again with each of its chunks.
+        self.restricted = cache(rules.restricted) if rules else lambda text: []
 
     def finders(self, document: Document, in_part: bool) -> list[Finder]:
         """All that is masked in a document. A finder that applies to every reader belongs here too."""
         if not in_part:
-            return []
+            return [self._personal_data]
         author = hidden.name_words([document.author.partition("<")[0].partition("@")[0]])
-        return [hidden.figures, hidden.addresses, partial(hidden.people, self._names | author)]
+        people = partial(hidden.people, self._names | author)
+        return [self._personal_data, hidden.figures, hidden.addresses, people]
+
+    def changes(self, document: Document, *texts: str) -> bool:
+        """Most rows have no personal data, and are not worth copying."""
+        described = (document.title, document.author, document.error, document.warning, document.external_id)
+        return any(map(self.restricted, (*texts, *described)))
+
+    def external_id(self, document: Document) -> str:
+        """It may be a file's name. Partial access leaves its figures alone, since clients go by it."""
+        return masking.mask(document.external_id, [self._personal_data])
+
+    def _personal_data(self, text: str) -> list[tuple[int, int]]:
+        return [(each.finding.start, each.finding.end) for each in self.restricted(text)]
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -89,11 +113,16 @@ class _Masks:
 
 
 def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
-    masks, prepared = _Masks(viewer.site_id), []
+    masks, prepared = _Masks(viewer.site_id, rules_for(viewer)), []
     for chunk in chunks:
         in_part = not _reads_whole(viewer, chunk.groups)
-        finders = masks.finders(chunk.document, in_part)
-        shown = masking.masked_chunk(chunk, finders) if finders else chunk
+        shown = chunk
+        if in_part or masks.changes(chunk.document, chunk.text, *chunk.headings, *_places(chunk)):
+            shown = masking.masked_chunk(chunk, masks.finders(chunk.document, in_part))
+            shown.document.external_id = masks.external_id(chunk.document)
+            shown.withheld = tuple(
+                (each.finding.start, each.finding.end, each.handling) for each in masks.restricted(chunk.text)
+            )
         shown.partial = in_part
         prepared.append(shown)
     if partial_ones := [chunk for chunk in prepared if chunk.partial]:
@@ -102,15 +131,22 @@ def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
 
 
 def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Document]:
-    masks, prepared = _Masks(viewer.site_id), []
+    masks, prepared = _Masks(viewer.site_id, rules_for(viewer)), []
     for document in documents:
         own = viewer.user_id is not None and document.uploaded_by_id == viewer.user_id
         in_part = not (own or _reads_whole(viewer, document.groups))
-        finders = masks.finders(document, in_part)
-        shown = masking.masked_document(document, finders) if finders else document
+        shown = document
+        if in_part or masks.changes(document):
+            shown = masking.masked_document(document, masks.finders(document, in_part))
+            shown.external_id = masks.external_id(document)
         shown.partial = in_part
         prepared.append(shown)
     return prepared
+
+
+def _places(chunk: Chunk) -> set[str]:
+    locations = [chunk.location, *(span.get("location", {}) for span in chunk.sentence_spans)]
+    return {at for location in locations for at in location.values() if isinstance(at, str)}
 
 
 def _reads_whole(viewer: Viewer, groups: list[str]) -> bool:

@@ -30,10 +30,11 @@ def partly_readable_by(viewer: Viewer, path: str = "") -> Q:
 
 
 def mask(text: str, finders: Sequence[Finder]) -> str:
+    if not (spans := [span for find in finders for span in find(text)]):
+        return text
     characters = list(text)
-    for find in finders:
-        for start, end in find(text):
-            characters[start:end] = ["\n" if each == "\n" else MASK for each in text[start:end]]
+    for start, end in spans:
+        characters[start:end] = ["\n" if each == "\n" else MASK for each in text[start:end]]
     return "".join(characters)
 
 

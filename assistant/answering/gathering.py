@@ -5,9 +5,11 @@ from functools import partial
 
 from django.conf import settings
 
+from assistant.answering.conflicts import with_leading_sides
 from assistant.answering.reply import Gathered, Source
 from assistant.quoting.assessment import ANSWERED_FROM, Assessment, assess
 from assistant.quoting.excerpts import as_draft
+from assistant.third_tier.linked import by_corroboration
 from assistant.third_tier.retrying import Outcome, try_harder
 from assistant.third_tier.rewriting import without_courtesies
 from assistant.third_tier.web import find_on_web
@@ -27,10 +29,11 @@ def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_mo
     first = look_up(without_courtesies(question))
     by_alias = vocabulary_of(viewer.site_id).rewordings
     outcome = (
-        try_harder(first, look_up, may_use_model, by_alias)
+        try_harder(first, look_up, may_use_model, by_alias, partial(by_corroboration, viewer, trust_threshold))
         if settings.LASTRO_THIRD_TIER
         else Outcome([first])
     )
+    outcome = replace(outcome, parts=[with_leading_sides(viewer, p, trust_threshold) for p in outcome.parts])
     if outcome.confidence < ANSWERED_FROM and _searches_web(viewer):
         outside = _on_web(viewer, first.found, trust_threshold)
         outcome = Outcome([outside]) if outside.confidence >= ANSWERED_FROM else outcome
@@ -54,7 +57,7 @@ def _searches_web(viewer: Viewer) -> bool:
 
 
 def _on_web(viewer: Viewer, found: Found, trust_threshold: float) -> Assessment:
-    outside = find_on_web(viewer.site_id, found.query)
+    outside = find_on_web(viewer, found.query)
     return assess(
         replace(outside, hits=[hit for hit in outside.hits if hit.chunk.trust_score >= trust_threshold])
     )
@@ -70,7 +73,7 @@ def _gathered(question: str, language: str, outcome: Outcome) -> Gathered:
     ]
     passages: dict[tuple[str, int], Source] = {}
     for _, source in sorted(ranked, key=lambda pair: pair[0]):
-        passages.setdefault((source.hit.chunk.document.external_id, source.hit.chunk.position), source)
+        passages.setdefault((str(source.hit.chunk.document.pk), source.hit.chunk.position), source)
     excerpts = [excerpt for part in outcome.parts for excerpt in part.excerpts]
     quoted = as_draft(excerpts, outcome.confidence) if outcome.confidence >= ANSWERED_FROM else None
     return Gathered(question, language, list(passages.values()), outcome.confidence, quoted, outcome.missing)

@@ -16,6 +16,7 @@ from assistant.api.fields import Share, Text
 from assistant.api.streaming import EVENT_STREAM, AlwaysJson, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
+from defense.policy import rules_for
 from verification.models import Answer, Citation, Claim, Review
 
 
@@ -91,7 +92,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     claims = ClaimSerializer(many=True)
     citations = serializers.SerializerMethodField()
     nearest = serializers.SerializerMethodField(help_text="Offered when the question is declined.")
-    conflicts = CitationSerializer(many=True, default=list)
+    conflicts = CitationSerializer(many=True, help_text="What contradicts the cited sentences.")
     confidence = ConfidenceSerializer(source="*")
     notes = serializers.ListField(child=serializers.CharField())
     review = ReviewSerializer(source="outcome", allow_null=True, help_text="Null unless it was flagged.")
@@ -162,6 +163,6 @@ class OneAnswer(ApiView):
     @extend_schema(responses=AnswerSerializer)
     def get(self, request: Request, id: UUID) -> Response:
         """An answer that you were given."""
-        return Response(
-            AnswerSerializer(get_object_or_404(Answer.objects.for_viewer(self.viewer), pk=id)).data
-        )
+        answer = get_object_or_404(Answer.objects.for_viewer(self.viewer), pk=id)
+        # It may be older than the policy, or have been given to someone with a lawful basis.
+        return Response(rules_for(self.viewer).mask_within(AnswerSerializer(answer).data))

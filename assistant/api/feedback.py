@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from assistant.api.base import ApiView
 from assistant.api.chunks import ExplainedChunkSerializer, chunk_or_404
 from assistant.api.fields import Choice, Text
+from assistant.viewing import shown_chunks
 from trust.corrections import LONGEST_CORRECTION, correct
 from trust.feedback import give_signal
 from trust.models import Signal
@@ -51,5 +52,6 @@ class ChunkFeedback(ApiView):
             outcome = {"corrected_chunk_id": correction.corrected_id, "correction_status": correction.status}
         else:
             give_signal(self.viewer, chunk, given["kind"])
-        rescored = RescoredChunkSerializer(chunk_or_404(self.viewer, id), context={"viewer": self.viewer})
+        shown = shown_chunks(self.viewer, pk=id).or_404()
+        rescored = RescoredChunkSerializer(shown, context={"viewer": self.viewer})
         return Response({**rescored.data, **outcome})

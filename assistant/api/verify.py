@@ -10,6 +10,8 @@ import inference
 from assistant.api.base import ApiView
 from assistant.api.fields import Text
 from assistant.drafting.judge import configured_judge
+from defense.policy import hidden_from_models, rules_for
+from feedback.budgets import within_budget
 from verification.verifier import Verdict, verify
 
 
@@ -79,6 +81,6 @@ class Verify(ApiView):
     @extend_schema(request=TextToVerify, responses=VerificationSerializer)
     def post(self, request: Request) -> Response:
         """Checks every claim of a text against the sources that you send."""
-        with inference.metering():
+        with hidden_from_models(rules_for(self.viewer)), inference.metering():
             verification = verify(**self.validated(TextToVerify), judge=configured_judge())
         return Response(VerificationSerializer(verification).data)

@@ -1,10 +1,14 @@
 """Web results as passages. They are `external` sources, scored as such, and are never stored as documents."""
 
+from dataclasses import replace
+
 from django.utils import timezone
 
 import inference
+from defense.policy import rules_for
 from retrieval.chunking import cut_into_pieces
 from retrieval.indexing import new_chunk, texts_to_embed
+from retrieval.masking import MASK
 from retrieval.models import Channel, Document, SourceType
 from retrieval.readers.base import Block
 from retrieval.search import ranking
@@ -13,17 +17,19 @@ from retrieval.search.hybrid import Found
 from retrieval.search.keyword import KeywordMatches
 from retrieval.search.query import Query
 from retrieval.web import WebResult, search_web
+from tenancy.viewer import Viewer
 from trust.scoring import score_in_memory
 
 _RESULTS = 5
 
 
-def find_on_web(site_id: int, query: Query) -> Found:
-    hits = [
-        hit
-        for result in search_web(query.text, query.language)[:_RESULTS]
-        if (hit := _hit(site_id, query, result))
+def find_on_web(viewer: Viewer, query: Query) -> Found:
+    mask = rules_for(viewer).for_outside().mask
+    results = [
+        replace(result, title=mask(result.title), text=mask(result.text))
+        for result in search_web(mask(query.text).replace(MASK, ""), query.language)[:_RESULTS]
     ]
+    hits = [hit for result in results if (hit := _hit(viewer.site_id, query, result))]
     having = {
         keyword.text: sum(bool(keyword.terms & hit.terms) for hit in hits) for keyword in query.keywords
     }

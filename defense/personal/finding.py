@@ -48,22 +48,36 @@ _IP = re.compile(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)|(?<![\w:])[\da-f]{1,4}(?::[\da-f]{0,4}){2,7}(?<!:)(?!:?\w)",
     _FLAGS,
 )
-_HAS_VALUE = re.compile(r"[\d@]")
+# Most text has nothing like a value, and is done with after this one scan.
+_MAY_HAVE_VALUE = re.compile(r"\d(?:[\W_]{0,3}\d){6}|\d\.\d+\.\d+\.\d|[a-zA-Z]\d|\d[a-zA-Z]|[/-]\d\d\b|@|\w:[\w:]")
 
 
 def find_personal_data(text: str, kinds: Collection[str] = tuple(DataType)) -> list[Finding]:
     """In the text's order and never overlapping. Asking for fewer kinds only saves time."""
-    if not kinds or not _HAS_VALUE.search(text):
+    return [
+        Finding(
+            kind.value,
+            start,
+            end,
+            confidence=_FINDERS[kind][1],
+            reason=str(kind.label),
+            severity=Severity.CRITICAL if kind in IDENTITY_AND_PAYMENT else Severity.LOW,
+        )
+        for start, end, kind in spans_of(text, kinds)
+    ]
+
+
+def spans_of(text: str, kinds: Collection[str]) -> list[tuple[int, int, DataType]]:
+    if not kinds or not _MAY_HAVE_VALUE.search(text):
         return []
-    plain, taken, findings = text.translate(_PLAIN), bytearray(len(text)), []
+    plain, taken, spans = text.translate(_PLAIN), bytearray(len(text)), []
     last = max(map(list(_FINDERS).index, map(DataType, kinds)))
-    for kind, (find, confidence) in list(_FINDERS.items())[: last + 1]:
-        severity = Severity.CRITICAL if kind in IDENTITY_AND_PAYMENT else Severity.LOW
+    for kind, (find, _) in list(_FINDERS.items())[: last + 1]:
         for start, end in find(text if kind == DataType.EMAIL_ADDRESS else plain):
             if not any(taken[start:end]):
                 taken[start:end] = b"\1" * (end - start)
-                findings.append(Finding(kind.value, start, end, confidence, str(kind.label), severity))
-    return sorted((each for each in findings if each.kind in kinds), key=lambda each: each.start)
+                spans.append((start, end, kind))
+    return sorted(span for span in spans if span[2] in kinds)
 
 
 def _bare(value: str) -> str:
