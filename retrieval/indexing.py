@@ -37,7 +37,7 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
 def texts_to_embed(chunk: Chunk) -> list[str]:
     """The whole chunk, whose vector knows what it is about; then each sentence, whose vector finds the fact."""
     whole = f"{chunk.context}\n{chunk.text}".strip()
-    return [whole, *(chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences)]
+    return [whole, *chunk.searched_sentences]
 
 
 def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:

@@ -113,4 +113,4 @@ def _without_values(old: _Statement, new: _Statement) -> str:
         is_value = bool(rivals) or (isinstance(literal.value, Quantity) and not is_year)
         if is_value and not any(same_value(literal, other) for other in rivals):
             text = f"{text[: literal.start]}…{text[literal.end :]}"
-    return text
+    return text.replace("….", "…")

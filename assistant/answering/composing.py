@@ -16,9 +16,10 @@ from assistant.drafting.repair import repair
 from assistant.drafting.usefulness import is_useful
 from assistant.drafting.writing import Written, rewrite, write
 from retrieval.masking import MASK
+from retrieval.models import Chunk
 from trust.formulas import band
 from verification.flags import Flag
-from verification.models import Answer
+from verification.models import QUOTED, Answer
 from verification.verifier import Judge, Verdict, Verification, factuality, verify
 
 LEAST_EVIDENCE = 0.15  # under this confidence no model is asked
@@ -37,7 +38,13 @@ def compose(
             reply = _drafted(gathered, sources, models, watch)
         else:
             reply = _quoted(gathered, watch)
-    reply.author = replace(reply.author, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+    used = reply.sources if reply.author.model == QUOTED else sources
+    reply.author = replace(
+        reply.author,
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        relevances=tuple(source.hit.relevance for source in used),
+    )
     return reply
 
 
@@ -124,6 +131,8 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     if missing and not notes:
         notes = [say("missing_something", gathered.language)]
     notes += [say(note, gathered.language) for note in _about_sources(kept)]
+    # "It is 45 days now" doesn't say what of, and the asker must be able to tell.
+    notes += [say("corrected", gathered.language, subject=c.subject) for c in _cited(kept) if c.subject]
     if MASK in draft.text and any(source.hit.chunk.partial for source in draft.sources):
         notes.append(say("masked", gathered.language))
     confidence = draft.confidence * verification.mean_confidence
@@ -139,9 +148,13 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     )
 
 
-def _about_sources(kept: CheckedDraft) -> list[str]:
+def _cited(kept: CheckedDraft) -> list[Chunk]:
     numbers = {n for claim in kept.verification.claims for n in claim.cited}
-    cited = [source.hit.chunk for n, source in enumerate(kept.draft.sources, 1) if n in numbers]
+    return [source.hit.chunk for n, source in enumerate(kept.draft.sources, 1) if n in numbers]
+
+
+def _about_sources(kept: CheckedDraft) -> list[str]:
+    cited = _cited(kept)
     notes = {
         "from_web": any(chunk.pk is None for chunk in cited),
         "low_trust": any(band(chunk.trust_score) == "low" for chunk in cited),

@@ -30,7 +30,9 @@ def choose_excerpts(query: Query, ranked: Sequence[tuple[Candidate, float]]) -> 
     chosen = {lead.hit: with_context(lead.hit, lead.number) | _subject_before(query, lead)}
     for option, chance in ranked[1:_MOST_SENTENCES]:
         beside = option.hit.chunk.document_id == lead.hit.chunk.document_id
-        if not beside and option.hit.chunk.trust_score < lead.hit.chunk.trust_score - _TRUSTED_ALIKE:
+        # A correction's original matches the question by the very sentence that was corrected.
+        apart = not beside or bool(lead.hit.chunk.subject)
+        if apart and option.hit.chunk.trust_score < lead.hit.chunk.trust_score - _TRUSTED_ALIKE:
             continue
         quoted = {hit.sentence_texts[n] for hit, numbers in chosen.items() for n in numbers}
         added = {

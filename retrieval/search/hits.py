@@ -28,7 +28,7 @@ class Hit:
 
     @cached_property
     def sentence_terms(self) -> list[set[str]]:
-        return [set(index_terms(text, self.chunk.language)) for text in self.sentence_texts]
+        return [set(index_terms(text, self.chunk.language)) for text in self.chunk.searched_sentences]
 
     @cached_property
     def context_terms(self) -> set[str]:

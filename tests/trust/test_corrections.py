@@ -41,12 +41,26 @@ def test_an_experts_fragment_is_the_next_answer_and_the_other_facts_still_answer
 
     answer = teammate.ask(QUESTION)
     assert answer["text"] == f"{FRAGMENT} [1]" and answer["citations"][0]["chunk_id"] == first
+    assert any(DEADLINE.replace("30 dias.", "…") in note for note in answer["notes"])
     assert "380" in teammate.ask("Qual é o limite da diária de hotel?")["text"]
 
     second = correct(expert, first, "São 60 dias.")
     assert second["trust_score"] <= 0.3 and score(teammate, second["corrected_chunk_id"]) == 0.9
     assert teammate.ask(QUESTION)["text"] == "São 60 dias. [1]"
     assert problems() == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Qual é o limite da diária de hotel?", "Subiu para R$ 420."),
+        ("How long do I have to claim travel expenses?", FRAGMENT),
+    ],
+)
+def test_a_fragment_answers_alone_whatever_asked_for_the_sentence_it_replaces(chunk, expert, question, text):
+    correct(expert, chunk.pk, text)
+    assert expert.ask(question)["text"] == f"{text} [1]"
 
 
 def test_the_later_of_two_corrections_to_a_sentence_stands_and_a_repeat_adds_nothing(chunk, expert, owner):
