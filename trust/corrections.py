@@ -49,7 +49,7 @@ def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correct
         if standing := original.corrections.filter(status=Status.APPLIED, text=text).first():
             score_chunks([original], "correction")
             return standing
-        correction, _created = original.corrections.update_or_create(
+        correction, _created = original.corrections.update_or_create(  # type: ignore[misc]  # user may be None
             site_id=original.site_id,
             user_id=viewer.user_id,
             status=Status.PENDING,
@@ -119,7 +119,7 @@ def with_their_corrections(document: Document, chunk_ids: set[int]) -> set[int]:
 def place_corrected(document: Document, after: int) -> None:
     """After a new version moved their originals. Corrected chunks come after the document's own."""
     for position, correction in enumerate(_made(document).order_by("corrected_id"), after):
-        document.chunks.filter(pk=correction.corrected_id).update(
+        document.chunks.filter(born_of=correction).update(
             position=position, **_place_of(correction, correction.original)
         )
 
@@ -128,7 +128,7 @@ def retire_corrected(document: Document) -> None:
     """Takes each corrected sentence out of answers, in every chunk that has it, and puts the others back."""
     retired: dict[int, set[int]] = defaultdict(set)
     made = list(_made(document).select_related("original", "corrected"))
-    born = {correction.corrected_id for correction in made}
+    born = {correction.corrected.pk for correction in made if correction.corrected}
     for correction in made:
         original = correction.original
         retired[original.pk].update(correction.sentences)

@@ -6,7 +6,6 @@ from django.http import Http404
 from retrieval.models import Chunk
 from tenancy.audit import audit
 from tenancy.viewer import Role, Viewer
-from trust.models import Signal
 from trust.scoring import lock_chunks, score_chunks
 
 
@@ -36,7 +35,7 @@ def lock_chunk(chunk: Chunk) -> Chunk:
 def save_signal(viewer: Viewer, locked: Chunk, kind: str) -> None:
     role = {"by_expert": viewer.role == Role.EXPERT}
     before = {"score_before": locked.trust_score, "breakdown_before": locked.trust_breakdown}
-    locked.signals.update_or_create(
+    locked.signals.update_or_create(  # type: ignore[misc]  # the operator has no user
         site_id=locked.site_id,
         user_id=viewer.user_id,
         kind=kind,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from trust.policy import DEFAULT_TOPIC, Policy
 
@@ -167,8 +168,14 @@ def score(facts: Facts, policy: Policy) -> Score:
     breakdown = {dimension.__name__: dimension(facts, policy) for dimension in DIMENSIONS}
     weighted = sum(policy.weights[name] * value for name, value in breakdown.items())
     raw = weighted / sum(policy.weights.values())
-    value = float(np.interp(raw, *zip(*policy.curve, strict=True))) + (facts.offset or 0)
+    value = float(along(policy.curve, raw)) + (facts.offset or 0)
     return Score(breakdown, raw, min(max(value, 0), CORRECTED_CAP if facts.corrected else 1.0))
+
+
+def along(curve: Sequence[tuple[float, float]], raw: ArrayLike) -> np.ndarray:
+    """Raw scores through the straight lines that join the curve's points."""
+    xs, ys = zip(*curve, strict=True)
+    return np.interp(np.asarray(raw, dtype=float), xs, ys)
 
 
 def band(value: float) -> str:

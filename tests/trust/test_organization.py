@@ -79,9 +79,8 @@ def test_a_member_gains_nothing_by_naming_an_executive(owner, teammate):
         'name,email,role,user,topics\nJoão Sá,j@ipe.example,executive,expert,"product, financial"\n'.encode(),
         "Pessoas;;;;\r\n\r\nNOME;E-mail;Cargo;Usuário;Temas\r\n;;;;\r\n"
         "João Sá ;J@Ipe.Example;Diretor;Expert;Financial, Product\r\n".encode("cp1252"),
-        "Topics\tRole\tName\tEmail\tUser\nproduct|financial\tExecutive\tJoão Sá\tj@ipe.example\texpert".encode(
-            "utf-16"
-        ),
+        "Topics\tRole\tName\tEmail\tUser\n"
+        "product|financial\tExecutive\tJoão Sá\tj@ipe.example\texpert".encode("utf-16"),
         "sep=,\nname,email,role,user,topics\nJoão Sá,j@ipe.example,executive,expert,product;financial".encode(
             "utf-8-sig"
         ),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression, minimize
 
-from trust.formulas import HIGH_TRUST
+from trust.formulas import HIGH_TRUST, along
 from trust.policy import DEFAULT_CURVE
 
 LEAST_VERDICTS = 50
@@ -99,7 +99,7 @@ def curve_through(bins: Sequence[Bin]) -> tuple[tuple[float, float], ...]:
         (round(float(np.average(means[fitted == level], weights=counts[fitted == level])), 4), float(level))
         for level in np.unique(fitted)
     ]
-    return ((0.0, 0.0), *(point for point in points if 0 < min(point) and max(point) < 1), (1.0, 1.0))
+    return ((0.0, 0.0), *(point for point in points if min(point) > 0 and max(point) < 1), (1.0, 1.0))
 
 
 def standing(verdicts: Sequence[Verdict]) -> Standing | None:
@@ -158,4 +158,4 @@ def _learn(dimensions: np.ndarray, right: np.ndarray, current: np.ndarray) -> np
 
 def _squared_errors(raw: np.ndarray, right: np.ndarray, held_out: np.ndarray) -> np.ndarray:
     curve = curve_through(fit_bins(raw[~held_out], right[~held_out])) or DEFAULT_CURVE
-    return (np.interp(raw[held_out], *zip(*curve, strict=True)) - right[held_out]) ** 2
+    return (along(curve, raw[held_out]) - right[held_out]) ** 2

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from trust.calibration.fitting import Verdict, curve_through, fit_bins, raw_scores
+from trust.formulas import along
 from trust.policy import DEFAULT_CURVE, WEIGHTS
 
 # The values that each dimension takes on chunks that nobody has rated.
@@ -40,7 +41,7 @@ def simulated_verdicts(count: int, seed: int, weights: Mapping[str, float] = WEI
     random = np.random.default_rng(seed)
     columns = [random.choice(values, count).tolist() for values in _VALUES.values()]
     unjudged = [Verdict(0, dict(zip(_VALUES, row, strict=True)), False) for row in zip(*columns, strict=True)]
-    shown = np.interp(raw_scores(unjudged, WEIGHTS), *zip(*DEFAULT_CURVE, strict=True))
+    shown = along(DEFAULT_CURVE, raw_scores(unjudged, WEIGHTS))
     validated = random.random(count) < true_chance(raw_scores(unjudged, weights))
     return [
         Verdict(float(score), each.breakdown, bool(right))
@@ -52,7 +53,7 @@ def recovery(count: int) -> Recovery:
     unseen = raw_scores(simulated_verdicts(2000, seed=_RUNS), WEIGHTS)
 
     def distance(curve: tuple[tuple[float, float], ...]) -> float:
-        return float(np.abs(np.interp(unseen, *zip(*curve, strict=True)) - true_chance(unseen)).mean())
+        return float(np.abs(along(curve, unseen) - true_chance(unseen)).mean())
 
     distances = []
     for verdicts in (simulated_verdicts(count, seed) for seed in range(_RUNS)):

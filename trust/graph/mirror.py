@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
+from uuid import UUID
 
 import neo4j
 from django.db.models import Q
@@ -101,7 +102,9 @@ class _Writer:
             ids.update(
                 self.session.run(_CHUNKS_OF_DOCUMENTS, documents=documents, site=str(self.site)).value()
             )
-            ids.update(self.chunks.filter(document__in=documents).values_list("pk", flat=True))
+            ids.update(
+                self.chunks.filter(document__in=[UUID(key) for key in documents]).values_list("pk", flat=True)
+            )
         ordered = sorted(ids)
         for start in range(0, len(ordered), _AT_ONCE):
             self._replace_chunks(ordered[start : start + _AT_ONCE])

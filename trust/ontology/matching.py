@@ -70,8 +70,8 @@ def note_terms(chunks: Sequence[Chunk]) -> set[int]:
 
     stored: dict[int, set[Found]] = defaultdict(set)
     rows = Term.objects.of_tenant(site_id).filter(chunk__in=wanted)
-    for pk, *fields in rows.values_list("chunk_id", "text", "match", "concept_id"):
-        stored[pk].add(Found(*fields))
+    for pk, text, match, concept_id in rows.values_list("chunk_id", "text", "match", "concept_id"):
+        stored[pk].add(Found(text, match, concept_id))
     changed = Chunk.objects.of_tenant(site_id).filter(
         pk__in=[pk for pk in wanted if wanted[pk] != stored[pk]]
     )
@@ -110,7 +110,7 @@ def is_switched_on(site_id: int) -> bool:
     return Ontology.unscoped.filter(organization__sites=site_id, switched_on=True).exists()
 
 
-def commonest_unmatched(viewer: Viewer) -> QuerySet[Term, dict[str, Any]]:
+def commonest_unmatched(viewer: Viewer) -> QuerySet[Term, Any]:
     """Among what the viewer may read: each term's `text`, `match` and number of `chunks`."""
     unmatched = Term.objects.for_viewer(viewer).exclude(match__in=_MATCHED).values("text", "match")
     return unmatched.annotate(chunks=Count("chunk_id")).order_by("-chunks", "text")
