@@ -199,6 +199,11 @@ def test_a_phrase_slipped_into_a_true_sentence_fails_the_strict_check():
         ("The board will open a branch.", "The board opened a branch.", "A branch will be opened."),
         ("A loja lançará um site.", "A loja lançou um site.", "A loja vai lançar um site."),
         ("The fee is $15 and will rise to $20.", "The fee is $20.", "The fee is $15."),
+        (
+            "A enfermeira libera os remédios. A farmácia confere o estoque.",
+            "A farmácia libera os remédios.",
+            "Os remédios são liberados pela enfermeira.",
+        ),
         ("Nora trained Ivan.", "Nora was trained by Ivan.", "Ivan was trained by Nora."),
         (
             "A inscrição exige RG e foto.",

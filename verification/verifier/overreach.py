@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from retrieval.text.words import fold, stems
 from verification.verifier.findings import Finding
+from verification.verifier.grammar import points_back
 from verification.verifier.passages import Sources
 from verification.verifier.windows import premise, with_context
 
@@ -60,7 +61,7 @@ def overreaches(finding: Finding, sources: Sources) -> bool:
 
 def may_overreach(finding: Finding, sources: Sources) -> bool:
     """Broader checks, which fail some true claims too."""
-    checks = (pads_a_sentence, states_pending_as_done, lengthens_a_list, swaps_names)
+    checks = (pads_a_sentence, states_pending_as_done, lengthens_a_list, swaps_names, swaps_subject)
     return any(check(finding, sources) for check in checks)
 
 
@@ -137,6 +138,27 @@ def swaps_names(finding: Finding, sources: Sources) -> bool:
     return any((target, verb, doer) in said for doer, verb, target in claimed)
 
 
+def swaps_subject(finding: Finding, sources: Sources) -> bool:
+    """Whether the claim ends as one sentence of the evidence does, with another subject."""
+    language, window = finding.claim.language, finding.window
+    claimed = stems(finding.claim.statement, language)
+    for number in window.needed:
+        if points_back(sources.passages[number].reading):
+            continue
+        own, theirs, shared = _before_shared_ending(
+            claimed, stems(sources.passages[number].reading, language)
+        )
+        read = set(stems(premise([number], sources), language))
+        replaced = (
+            0 < len(own) <= _LONGEST_ITEM and theirs and read.isdisjoint(own) and theirs.isdisjoint(claimed)
+        )
+        others = [sources.passages[n].terms for n in window.candidates if n != number]
+        # One new word may be a synonym, unless the sources use it for something else.
+        if replaced and (len(own) > 1 or any(own <= terms for terms in others)):
+            return not any(own | shared <= terms for terms in others)
+    return False
+
+
 def pads_a_sentence(finding: Finding, sources: Sources) -> bool:
     """Whether the claim has all the words of a source's sentence, and a phrase that no source has."""
     claim, best = finding.claim, sources.passages[finding.window.best[0]]
@@ -158,6 +180,16 @@ def _about_the_same(finding: Finding, sources: Sources) -> set[str]:
         if _terms(" ".join(filter(str.istitle, reading.split()[1:])), language) <= named:
             known |= _terms(reading, language)
     return known
+
+
+def _before_shared_ending(claimed: list[str], said: list[str]) -> tuple[set[str], set[str], set[str]]:
+    """What each has before the longest ending of `said` that `claimed` repeats, and that ending."""
+    for cut in range(len(said) - 1):
+        ending = said[cut:]
+        for at in range(len(claimed)):
+            if claimed[at : at + len(ending)] == ending:
+                return set(claimed[:at]), set(said[:cut]), set(ending)
+    return set(), set(), set()
 
 
 def _actions(text: str, language: str) -> set[tuple[str, str, str]]:
