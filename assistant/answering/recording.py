@@ -1,6 +1,7 @@
 """Storing an answer with its claims, its citations and any review."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 from django.conf import settings
@@ -34,7 +35,11 @@ def record_answer(
         _keep_draft(review, reply.first_draft, sources)
     if not reply.held:
         Claim.objects.bulk_create(claims)
-    Citation.objects.bulk_create(_citations(review, sources, reply.nearest))
+    other_sides = [
+        _citation(answer, Citation.Use.CONFLICTING, n, source, [source.text])
+        for n, source in enumerate(reply.conflicts, len(sources) + 1)
+    ]
+    Citation.objects.bulk_create(_citations(review, sources, reply.nearest) + other_sides)
     if reply.flags:
         add_flags(review, reply.flags, viewer)
     return answer
@@ -62,6 +67,8 @@ def _answer(viewer: Viewer, question: str, language: str, reply: Reply, timings:
         fallback_used=reply.author.fallback_used,
         input_tokens=reply.author.input_tokens,
         output_tokens=reply.author.output_tokens,
+        passages_used=len(reply.author.relevances),
+        similarity=fmean(reply.author.relevances or [0]),
         made_with={
             "embedding_model": active_space().model,
             "reranker_model": settings.LASTRO_RERANKER_MODEL,

@@ -53,6 +53,7 @@ class Author:
     fallback_used: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
+    relevances: tuple[float, ...] = ()  # of the passages that a model was given, or that are quoted
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Reply:
     sources: list[Source] = field(default_factory=list)
     verification: Verification | None = None
     nearest: list[Hit] = field(default_factory=list)
+    conflicts: list[Source] = field(default_factory=list)  # sentences that contradict what it rests on
     confidence: float = 0
     factuality: float = 0
     notes: list[str] = field(default_factory=list)

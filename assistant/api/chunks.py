@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from assistant.api.base import ApiView, PageQuery
 from assistant.api.documents import page_of
 from assistant.viewing import shown_chunks
+from defense.policy import rules_for
 from retrieval.masking import partly_readable_by
 from retrieval.models import Chunk, Document, readable_by
 from tenancy.viewer import Viewer
@@ -52,10 +53,13 @@ class ChunkSerializer(serializers.ModelSerializer[Chunk]):
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         linked = linked_chunks(self.context["viewer"], instance.pk)
-        return super().to_representation(instance) | {
-            name: [{"chunk_id": side.chunk.pk, "external_id": side.chunk.document.external_id} for side in sides]
+        links = {
+            name: [{"chunk_id": s.chunk.pk, "external_id": s.chunk.document.external_id} for s in sides]
             for name, sides in (("corroborated_by", linked.agreeing), ("conflicts", linked.disagreeing))
         }
+        if any(links.values()):
+            links = rules_for(self.context["viewer"]).mask_within(links)
+        return super().to_representation(instance) | links
 
 
 class ExplainedChunkSerializer(ChunkSerializer):

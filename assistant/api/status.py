@@ -9,6 +9,8 @@ from rest_framework.response import Response
 import inference
 from assistant.api.base import ApiView, Unavailable
 from assistant.ingestion import pending_jobs
+from trust.links.upkeep import waiting
+from trust.upkeep import is_rescoring
 
 
 class HealthSerializer(serializers.Serializer[Any]):
@@ -39,4 +41,5 @@ class SiteStatus(ApiView):
     def get(self, request: Request) -> Response:
         """Work that is still to be done for your site."""
         jobs = pending_jobs(self.viewer.site_id)
-        return Response({"pending_jobs": jobs, "pending_links": jobs})
+        links = jobs + waiting(self.viewer.site_id).count() + is_rescoring(self.viewer.site_id)
+        return Response({"pending_jobs": jobs, "pending_links": links})

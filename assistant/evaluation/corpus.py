@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.evaluation.answers import evaluate_answers, format_answers
+from assistant.evaluation.links import evaluate_links, format_links, wait_for_links
 from assistant.evaluation.rankings import evaluate_rankings, format_rankings
 from assistant.evaluation.scratch import remembering, scratch_site
 from assistant.evaluation.sets import CorpusSet, Row
@@ -17,7 +18,7 @@ _FAILURES_SHOWN = 20
 class Options:
     limit: int | None = None
     baseline_limit: int | None = None
-    only: str | None = None  # "search" or "answers"
+    only: str | None = None  # "search", "answers" or "links"
     keep: bool = False
     reuse_scores: bool = False
 
@@ -33,9 +34,14 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
         scratch_site(corpus_set, options.keep) as viewer,
         remembering() if options.reuse_scores else nullcontext(),
     ):
-        if options.only != "answers":
+        measures_links = options.only == "links" or (options.only is None and corpus_set.links)
+        if measures_links or corpus_set.links or any(row["kind"] == "conflict" for row in questions):
+            wait_for_links(viewer.site_id)
+        if measures_links:
+            report["links"] = evaluate_links(viewer.site_id, corpus_set.links)
+        if options.only in (None, "search"):
             report["search"] = evaluate_rankings(viewer, questions, options.baseline_limit)
-        if options.only != "search":
+        if options.only in (None, "answers"):
             report["answers"] = evaluate_answers(viewer, questions)
     if options.reuse_scores:
         for measured in [*report.get("search", {}).values(), report.get("answers") or {"time": None}]:
@@ -51,6 +57,9 @@ def sample(rows: list[Row], limit: int | None) -> list[Row]:
 def format_report(report: dict[str, Any]) -> str:
     sections = [f"{report['set']}: {report['documents']} documents, {report['questions']} questions"]
     failures = []
+    if report.get("links"):
+        sections.append(format_links(report["links"]))
+        failures += report["links"]["failures"]
     if report.get("search"):
         sections.append(format_rankings(report["search"]))
         failures += report["search"]["Lastro"]["failures"]

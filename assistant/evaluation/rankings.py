@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.db.models import StdDev
 from tqdm import tqdm
 
 from assistant.answering.reply import Turn
@@ -12,6 +13,7 @@ from assistant.evaluation import baselines, figures
 from assistant.evaluation.grading import hit_at, ndcg_at
 from assistant.evaluation.sets import Row
 from assistant.searching import search
+from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 
 Ranker = Callable[[Row], list[str]]
@@ -29,7 +31,13 @@ def evaluate_rankings(viewer: Viewer, questions: Sequence[Row], baseline_limit: 
     def searched(text: str) -> list[str]:
         return baselines.documents_of([hit.chunk for hit in search(viewer, text).results])
 
+    def without_trust(row: Row) -> list[str]:
+        hits = search(viewer, standalone(row["question"], history_of(row))).results
+        return baselines.documents_of([hit.chunk for hit in sorted(hits, key=lambda hit: -hit.relevance)])
+
     methods = {"Lastro": _measure(rows, lambda row: searched(standalone(row["question"], history_of(row))))}
+    if Chunk.objects.for_viewer(viewer).aggregate(spread=StdDev("trust_score", default=0))["spread"] > 0.01:
+        methods["Without trust"] = _measure(rows, without_trust)
     if any(row.get("history") for row in rows):
         methods["Last turn alone"] = _measure(rows, lambda row: searched(row["question"]))
     methods["BM25 alone"] = _measure(rows, lambda row: baselines.bm25_alone(viewer, row["question"]))
@@ -51,6 +59,9 @@ def _measure(rows: Sequence[Row], rank: Ranker) -> dict[str, Any]:
             f"hit@{k}": figures.share(hit_at(found, row["relevant"], k) for found, row in ranked)
             for k in (1, 5)
         },
+        "hit@1 in conflicts": figures.share(
+            hit_at(found, row["relevant"], 1) for found, row in ranked if row["kind"] == "conflict"
+        ),
         "nDCG@10": figures.mean(ndcg_at(found, row["relevant"], 10) for found, row in ranked),
         "time": figures.seconds(durations),
         "failures": [
@@ -68,6 +79,8 @@ def _measure(rows: Sequence[Row], rank: Ranker) -> dict[str, Any]:
 
 def format_rankings(methods: dict[str, Any]) -> str:
     columns = ["hit@1", "hit@5", "nDCG@10", "time"]
+    if methods["Lastro"]["hit@1 in conflicts"]:
+        columns.insert(1, "hit@1 in conflicts")
     rows = [
         [name, *(figures.shown(measured[column]) for column in columns)] for name, measured in methods.items()
     ]

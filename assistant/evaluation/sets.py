@@ -8,6 +8,7 @@ from typing import Any
 from retrieval.readers.base import Unreadable, decode
 
 Row = dict[str, Any]
+_RELATIONS = ("corroborates", "contradicts", "copy", "unrelated")
 
 
 class BadSet(Exception):
@@ -32,6 +33,11 @@ def read_corpus_set(folder: Path) -> CorpusSet:
     ids = {row["id"] for row in corpus}
     if len(ids) < len(corpus):
         raise BadSet(f"{folder / 'corpus.jsonl'}: two documents have the same id.")
+    for row in links:
+        if unknown := {str(row["a"]), str(row["b"])} - ids:
+            raise BadSet(f"{links_file}: link {row['id']} names {min(unknown)}, which the corpus lacks.")
+        if row["relation"] not in _RELATIONS:
+            raise BadSet(f"{links_file}: link {row['id']}: `relation` is one of {', '.join(_RELATIONS)}.")
     for row in questions:
         for name in ("relevant", "answers", "wrong_answers"):
             given = row.get(name) or []

@@ -31,6 +31,7 @@ def try_harder(
     look_up: LookUp,
     may_use_model: bool,
     by_alias: Callable[[str], list[str]] = lambda question: [],
+    by_link: Callable[[Assessment], list[Assessment]] = lambda first: [],
 ) -> Outcome:
     """A question in parts is split however sure the first search was, since half an answer looks sure too."""
     if in_parts := _by_side(first, look_up) or _by_question(first, look_up) or _by_hop(first, look_up):

@@ -14,7 +14,6 @@ from verification.verifier.grammar import clause_spans, setting
 
 NEAREST_COSINE = 0.45  # sentences further apart are not compared
 _ALIKE, _CLOSE = 0.55, 0.7
-_SHORTEST_COPY = 5  # words
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.6, 0.2
 _COMMON_NUMBERS = (11, 12, 14, 15, 18, 24, 25, 36, 45, 48, 72, 75, 120, 150, 180, 250, 365)
 
@@ -53,13 +52,6 @@ class Pair:
 
     def both_ways(self) -> tuple["Pair", "Pair"]:
         return self, replace(self, one=self.other, other=self.one)
-
-
-def is_copy(pair: Pair) -> bool:
-    """Independent writers don't arrive at the same sentence, word for word."""
-    shorter, longer = sorted((words(each.text) for each in (pair.one, pair.other)), key=len)
-    repeated = len(shorter) >= _SHORTEST_COPY and f" {' '.join(shorter)} " in f" {' '.join(longer)} "
-    return repeated and not pair.opposed and not pair.rival_figures and not subjects.differ(pair.one, pair.other)
 
 
 def is_worth_judging(pair: Pair) -> bool:

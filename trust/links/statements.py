@@ -10,7 +10,7 @@ from trust.links import wording
 from verification.literals import Kind, Literal, comparable, extract
 from verification.verifier.grammar import points_back
 
-_SILENT_KINDS = ("heading", "quoted")
+_SILENT_KINDS = ("heading", "header", "signature", "quoted")
 _FEWEST_WORDS = 3
 _TERM_LENGTH = 5
 _CHANGE = re.compile(r" (?:from|de) $")
@@ -25,14 +25,6 @@ class Source:
     opening: str  # its first statement, which often names the subject of the others
     language: str
 
-    @cached_property
-    def vocabulary(self) -> set[str]:
-        return set(words(f"{self.context} {self.text}"))
-
-    @cached_property
-    def running_words(self) -> str:
-        return f" {' '.join(words(self.text))} "
-
 
 @dataclass(frozen=True)
 class Statement:
@@ -45,6 +37,15 @@ class Statement:
     @property
     def language(self) -> str:
         return self.source.language
+
+    @cached_property
+    def spelled(self) -> str:
+        """The words that it asserts, each between spaces."""
+        return f" {' '.join(words(self.text))} "
+
+    @cached_property
+    def as_written(self) -> list[str]:
+        return words(self.written)
 
     @cached_property
     def literals(self) -> list[Literal]:
@@ -78,7 +79,7 @@ def terms_of(text: str, language: str) -> frozenset[str]:
 
 
 def statements_of(chunk: Chunk) -> dict[int, Statement]:
-    """By sentence number. Headings, questions, greetings and quoted mail state nothing."""
+    """By sentence number. Headings, questions, greetings and mail headers state nothing."""
     written = [chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences]
     is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
     asserted = {}

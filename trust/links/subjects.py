@@ -117,7 +117,11 @@ def _periods(statement: Statement) -> list[list[Literal]]:
     # The year of a policy is its edition, and a later edition contradicts an earlier one.
     if not (statement.is_past or stated or wording.RECORD.search(fold(source.context))):
         return [own]
-    around = [statement.antecedent, source.context, "" if source.opening == statement.text else source.opening]
+    around = [
+        statement.antecedent,
+        source.context,
+        "" if source.opening == statement.text else source.opening,
+    ]
     return [own, *(_dates(extract(text, source.language)) for text in around)]
 
 

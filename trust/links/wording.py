@@ -4,7 +4,9 @@ import re
 
 from retrieval.text.words import fold
 
-_SPEAKER = re.compile(r"(?:\[?\d\d?:\d\d\]? )?@?(?P<name>[^\W\d][\w.]*(?: [A-ZÀ-Ý]\w+)?)(?: \(\d\d?:\d\d\))?: ")
+_SPEAKER = re.compile(
+    r"(?:\[?\d\d?:\d\d\]? )?@?(?P<name>[^\W\d][\w.]*(?: [A-ZÀ-Ý]\w+)?)(?: \(\d\d?:\d\d\))?: "
+)
 _LEAD_IN = re.compile(
     r"(?:(?:hi|hey|hello|team|all|folks|guys|everyone|fyi|btw|well|so|yes|ok|reminder|note|update|actually"
     r"|oi|olá|gente|pessoal|galera|colegas|olha|então|sim|lembrete|aviso|atenção)[,:!] "
@@ -51,6 +53,11 @@ IN_FORCE_FROM = re.compile(
     r"\b(?:from|since|as of|effective|starting(?: on| in)?|a partir de|desde)(?: the| o)? $", re.IGNORECASE
 )
 FORWARDED = re.compile(r"\s*(?:fwd?|enc|encaminhad[oa]|copy of|cópia de)\b", re.IGNORECASE)
+QUOTING = re.compile(
+    r"^ ?>|\b(?:wrote|escreveu) ?:|(?:forwarded|original) message|mensagem (?:original|encaminhada)"
+    r"|\b(?:forwarding|pasting|quoting|repassando|encaminhando|colando|copiando)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 # Documents that tell of one occasion or period.
 RECORD = re.compile(
     r"\b(?:minutes|meeting|report|results?|review|budget|forecast|invoice|summary|closing|newsletter|incident"

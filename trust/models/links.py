@@ -67,6 +67,14 @@ class Link(SiteModel):
         return f"{self.first.document} / {self.second.document}"
 
     @classmethod
+    def between(cls, one: Chunk, ours: int, other: Chunk, theirs: int, relation: Relation) -> "Link":
+        """Unsaved. `ours` and `theirs` are the numbers of the two sentences."""
+        if one.pk > other.pk:
+            return cls.between(other, theirs, one, ours, relation)
+        sentences = {"first_sentence": ours, "second_sentence": theirs}
+        return cls(site_id=one.site_id, first=one, second=other, relation=relation, **sentences)
+
+    @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
         published = Q(first__published=True, second__published=True)
         return published & readable_by(viewer, "first__") & readable_by(viewer, "second__")

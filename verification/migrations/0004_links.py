@@ -4,15 +4,23 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('verification', '0003_review_and_calibration'),
+        ("verification", "0003_review_and_calibration"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='citation',
-            name='use',
-            field=models.CharField(choices=[('cited', 'Cited'), ('nearest', 'Nearest'), ('conflicting', 'Conflicting'), ('consulted', 'Consulted')], default='cited', max_length=20),
+            model_name="citation",
+            name="use",
+            field=models.CharField(
+                choices=[
+                    ("cited", "Cited"),
+                    ("nearest", "Nearest"),
+                    ("conflicting", "Conflicting"),
+                    ("consulted", "Consulted"),
+                ],
+                default="cited",
+                max_length=20,
+            ),
         ),
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from assistant.evaluation import corpus, routing, screening, verification
+from assistant.evaluation import compliance, corpus, routing, screening, verification
 from assistant.evaluation.scratch import remembering
 from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows
 from inference import InferenceError
@@ -58,6 +58,11 @@ def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[
             ), verification.format_report
         if "text" in cases[0] and "label" in cases[0]:
             return screening.evaluate_screening(corpus.sample(cases, limit)), screening.format_report
+        if "entities" in cases[0]:
+            report = compliance.evaluate_personal_data(corpus.sample(cases, limit))
+            return report, compliance.format_personal_data
+        if "violation" in cases[0]:
+            return compliance.evaluate_violations(corpus.sample(cases, limit)), compliance.format_violations
         if "route" in cases[0]:
             return routing.evaluate_routing(corpus.sample(cases, limit)), routing.format_report
     raise BadSet(f"The fields of {folder / 'cases.jsonl'} match no kind of set: {', '.join(cases[0])}.")

@@ -1,0 +1,111 @@
+"""Conflicts in answers: the side that prevails leads, and the other is shown beside the answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from assistant.answering.phrases import say
+from assistant.answering.reply import Reply, Source
+from assistant.quoting.assessment import Assessment
+from assistant.quoting.excerpts import Excerpt, excerpt_of, with_context
+from assistant.third_tier.linked import hits_of
+from assistant.viewing import shown_chunks
+from retrieval.search.hits import Hit
+from tenancy.viewer import Viewer
+from trust.links.leading import leader
+from trust.links.reading import Side, visible_ties
+from verification.flags import Flag
+
+_OUTRANKED = "outranked"  # retired for this answer alone: never saved
+_MAY_BE_THE_ANSWER = 0.1
+_MOST_SHOWN = 5
+
+Key = tuple[int, int]
+
+
+def with_leading_sides(viewer: Viewer, part: Assessment, trust_threshold: float) -> Assessment:
+    """Each outranked sentence gives way to the one that leads, even if the search did not find that one."""
+    leaders = _leaders(viewer, part.found.hits, trust_threshold)
+    if not leaders:
+        return part
+    hits = {hit.chunk.pk: hit for hit in part.found.hits}
+    for chunk_id, number in leaders:
+        hits[chunk_id].chunk.retired_sentences.setdefault(_OUTRANKED, []).append(number)
+    candidates = [(option.hit.chunk.pk, option.number) for option, _ in part.ranked]
+    wanted = {key: leaders[key] for key in candidates if key in leaders}
+    unfound = {side.chunk.pk for side in wanted.values()} - hits.keys()
+    hits |= {hit.chunk.pk: hit for hit in hits_of(viewer, part.found, unfound)}
+    replacements = {}
+    for key, side in wanted.items():
+        if hit := hits.get(side.chunk.pk):
+            hit.aside, hit.relevance = False, max(hit.relevance, hits[key[0]].relevance)
+            replacements[key] = excerpt_of(part.found.query, hit, with_context(hit, side.number))
+    in_order = dict.fromkeys(
+        each
+        for hit in part.found.hits
+        for each in [*(new.hit for key, new in replacements.items() if key[0] == hit.chunk.pk), hit]
+    )
+    excerpts = _merged(part, _excerpts(part, replacements))
+    found = replace(part.found, hits=list(in_order))
+    return replace(part, found=found, excerpts=excerpts, confidence=part.confidence if excerpts else 0)
+
+
+def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
+    """For each sentence that another outranks."""
+    ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
+    disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
+    leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
+    return {key: side for key, side in leaders.items() if side.key != key}
+
+
+def _excerpts(part: Assessment, replacements: dict[Key, Excerpt]) -> Iterator[Excerpt]:
+    chances = {(option.hit.chunk.pk, option.number): chance for option, chance in part.ranked}
+    best = next(iter(chances), None)
+    for excerpt in part.excerpts:
+        keys = [(excerpt.hit.chunk.pk, number) for number in excerpt.numbers]
+        lost = [key for key in chances if key in keys and key in replacements]
+        answering = [key for key in lost if key == best or chances[key] >= _MAY_BE_THE_ANSWER]
+        yield from (replacements[key] for key in answering)
+        # What stood around an outranked answer was only there for its sake.
+        if best in keys and best not in lost or not lost:
+            kept = tuple(number for number in excerpt.numbers if number not in excerpt.hit.chunk.retired)
+            yield replace(excerpt, numbers=kept)
+
+
+def _merged(part: Assessment, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    numbers: dict[Hit, set[int]] = defaultdict(set)
+    for excerpt in excerpts:
+        numbers[excerpt.hit].update(excerpt.numbers)
+    return [excerpt_of(part.found.query, hit, chosen) for hit, chosen in numbers.items() if chosen]
+
+
+def with_other_sides(viewer: Viewer, reply: Reply, language: str) -> Reply:
+    """Adds the sentences that contradict those that the reply rests on, and sends it to review."""
+    used: dict[int, list[str]] = defaultdict(list)
+    for claim in reply.verification.claims if reply.verification else ():
+        for evidence in claim.evidence:
+            used[reply.sources[evidence.source].hit.chunk.pk].append(evidence.text)
+    sources = {source.hit.chunk.pk: source.hit for source in reply.sources}
+    others = {
+        tie.theirs.key
+        for chunk_id, ties in visible_ties(viewer, used.keys() - {None}).items()
+        for tie in ties
+        if tie.is_open_conflict
+        and _is_among(sources[chunk_id].sentence_texts[tie.ours.number], used[chunk_id])
+    }
+    if not others:
+        return reply
+    chunks = shown_chunks(viewer, pk__in=[chunk_id for chunk_id, _ in others])[:]
+    hits = [Hit(chunk, 0, [], 0) for chunk in sorted(chunks, key=lambda each: (-each.trust_score, each.pk))]
+    conflicts = [
+        Source(hit, hit.sentence_texts[number])
+        for hit in hits
+        for chunk_id, number in sorted(others)
+        if chunk_id == hit.chunk.pk
+    ]
+    notes = [*reply.notes, say("conflict", language)]
+    return replace(reply, conflicts=conflicts[:_MOST_SHOWN], notes=notes, flags=reply.flags | {Flag.CONFLICT})
+
+
+def _is_among(sentence: str, evidence: list[str]) -> bool:
+    return any(sentence in text or text in sentence for text in evidence)

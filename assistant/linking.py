@@ -1,0 +1,43 @@
+"""Working through the chunks that wait for links: behind ingestion, and a little of each site in turn."""
+
+import time
+from collections.abc import Callable
+
+from django.db.models import Count
+
+from assistant.locks import exclusively
+from retrieval.models import PENDING, Revision
+from trust.links.upkeep import link_chunk, waiting
+from trust.models import PendingLink
+
+_TURN_SECONDS = 2
+
+
+def link_for_a_while() -> bool:
+    """Whether it did some work, and so should be called again."""
+    backlogs = PendingLink.unscoped.values("site_id").annotate(size=Count("*")).order_by("size")
+    return sum(_take_turn(backlog["site_id"]) for backlog in backlogs) > 0
+
+
+def link_now(site_id: int, progress: Callable[[int], object] = lambda done: None) -> None:
+    """Does the work here, since no worker may be running. If one is at it, they take turns."""
+    while waiting(site_id).exists():
+        if done := _take_turn(site_id, gives_way=False):
+            progress(done)
+        else:
+            time.sleep(0.5)
+
+
+def is_ingesting() -> bool:
+    return Revision.unscoped.filter(status__in=PENDING).exists()
+
+
+def _take_turn(site_id: int, gives_way: bool = True) -> int:
+    done, until = 0, time.monotonic() + _TURN_SECONDS
+    with exclusively(f"links of {site_id}") as alone:
+        while alone and time.monotonic() < until and (pending := waiting(site_id).first()):
+            if gives_way and not pending.retrieved and is_ingesting():
+                break
+            link_chunk(pending)
+            done += 1
+    return done

@@ -1,0 +1,33 @@
+"""Telling a repeated statement from a second witness."""
+
+from trust.links import subjects, wording
+from trust.links.judging import Pair
+from trust.links.shortlist import Passage
+from trust.links.statements import Statement
+
+_SHORTEST = 4  # words
+_BEYOND_CHANCE = 12
+
+
+def copied_statements(one: Passage, other: Passage) -> list[tuple[Statement, Statement]]:
+    """Two writers may arrive at one short sentence, but not at a long one, nor at several."""
+    repeated = [(a, b) for a in one.statements for b in other.statements if _repeats(a, b)]
+    whole = sum(a.as_written == b.as_written for a, b in repeated)
+    is_all = whole == min(len(one.statements), len(other.statements))
+    if whole > 1 or is_all or _passes_on(one) or _passes_on(other):
+        return repeated
+    return [pair for pair in repeated if min(len(s.spelled.split()) for s in pair) >= _BEYOND_CHANCE]
+
+
+def _repeats(one: Statement, other: Statement) -> bool:
+    shorter, longer = sorted((one.spelled, other.spelled), key=len)
+    if shorter not in longer or len(shorter.split()) < _SHORTEST:
+        return False
+    pair = Pair(one, other, 1)
+    return not (pair.opposed or pair.rival_figures or subjects.differ(one, other))
+
+
+def _passes_on(passage: Passage) -> bool:
+    chunk = passage.chunk
+    says_so = wording.FORWARDED.match(chunk.document.title) or wording.QUOTING.search(chunk.text)
+    return chunk.is_quoted or bool(says_so)

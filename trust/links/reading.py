@@ -1,0 +1,116 @@
+"""Stored links, as each of their two chunks sees them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from django.db.models import Q, QuerySet
+
+from retrieval.models import Chunk
+from tenancy.viewer import Viewer
+from trust.models import Link, Relation, Resolution
+
+
+@dataclass(frozen=True)
+class Side:
+    """One sentence of a chunk."""
+
+    chunk: Chunk
+    number: int
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.chunk.pk, self.number
+
+    @property
+    def text(self) -> str:
+        sentence = self.chunk.sentences[self.number]
+        return self.chunk.text[sentence.start : sentence.end]
+
+    @property
+    def is_current(self) -> bool:
+        return self.number not in self.chunk.retired
+
+
+@dataclass(frozen=True)
+class Tie:
+    link: Link
+    ours: Side
+    theirs: Side
+
+    @property
+    def is_current(self) -> bool:
+        return self.ours.is_current and self.theirs.is_current
+
+    @property
+    def corroborates(self) -> bool:
+        return self.link.relation == Relation.CORROBORATES and self.is_current
+
+    @property
+    def is_open_conflict(self) -> bool:
+        unsettled = self.link.relation == Relation.CONTRADICTS and self.link.resolution == Resolution.OPEN
+        return unsettled and self.is_current
+
+    @property
+    def is_lost(self) -> bool:
+        return self.link.winner_id == self.theirs.chunk.pk
+
+    @property
+    def counts(self) -> bool:
+        """Only if all who read our chunk may read theirs, since its score would betray the other."""
+        ours, theirs = set(self.ours.chunk.groups), set(self.theirs.chunk.groups)
+        return not theirs or (bool(ours) and ours <= theirs)
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A sentence of each chunk that confirms, or is in open conflict with, a given one."""
+
+    agreeing: list[Side]
+    disagreeing: list[Side]
+
+
+def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
+    """By chunk id."""
+    touching = links.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
+    rows = list(touching)
+    ends = Chunk.unscoped.filter(pk__in={pk for link in rows for pk in (link.first_id, link.second_id)})
+    chunks = ends.select_related("document", "born_of").in_bulk() if rows else {}
+    ties: dict[int, list[Tie]] = defaultdict(list)
+    for link in rows:
+        if link.first_id in chunks and link.second_id in chunks:  # one may have been deleted just now
+            first = Side(chunks[link.first_id], link.first_sentence)
+            second = Side(chunks[link.second_id], link.second_sentence)
+            for ours, theirs in ((first, second), (second, first)):
+                if ours.chunk.pk in chunk_ids:
+                    ties[ours.chunk.pk].append(Tie(link, ours, theirs))
+    return ties
+
+
+def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
+    """Those whose two chunks the viewer may read whole."""
+    return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
+
+
+def linked_chunks(viewer: Viewer, chunk_id: int) -> Linked:
+    ties = visible_ties(viewer, [chunk_id])[chunk_id]
+    copies = {tie.theirs.chunk.pk for tie in ties if tie.link.relation == Relation.COPY}
+    agreeing = {tie.theirs.chunk.pk: tie.theirs for tie in ties if tie.corroborates}
+    disagreeing = {tie.theirs.chunk.pk: tie.theirs for tie in ties if tie.is_open_conflict}
+    return Linked([side for pk, side in agreeing.items() if pk not in copies], list(disagreeing.values()))
+
+
+def linked_ids(site_id: int, chunk_ids: Collection[int]) -> set[int]:
+    links = Link.objects.of_tenant(site_id).filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
+    return {pk for ends in links.values_list("first", "second") for pk in ends} - set(chunk_ids)
+
+
+def date_of(chunk: Chunk) -> datetime:
+    """A corrected chunk is as old as its correction, and quoted mail as the message that it quotes."""
+    if correction := getattr(chunk, "born_of", None):
+        return correction.created_at
+    own = chunk.document.published_at or chunk.document.uploaded_at
+    if chunk.is_quoted:
+        return min(own, datetime.fromisoformat(chunk.location.get("date", "1970-01-01")).replace(tzinfo=UTC))
+    return own

@@ -1,0 +1,91 @@
+"""The few chunks that a chunk is compared with, however large the site. Trust plays no part in it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+from django.conf import settings
+from django.db import connection
+from django.db.models import QuerySet
+
+import inference
+from retrieval.models import Chunk, Embedding, VectorSpace
+from retrieval.search.semantic import as_array, nearest_chunks
+from retrieval.text.terms import index_terms
+from trust.links.statements import Statement, statements_of
+
+MOST_NEIGHBOURS = 20
+_PER_STATEMENT, _BY_SUBJECT = 8, 4
+_MOST_SEARCHES = 12
+_RARE = 12  # a term in more chunks than this names no particular subject
+
+# Each term costs one short index scan, however common it is.
+_SHARING_RARE_TERMS = f"""
+    SELECT chunk_id FROM (
+        SELECT found.*, count(*) OVER (PARTITION BY found.term) AS chunks
+        FROM unnest(%s::text[]) AS wanted (term), LATERAL (
+            SELECT chunk_id, term FROM retrieval_posting
+            WHERE site_id = %s AND term = wanted.term LIMIT {_RARE + 1}
+        ) AS found
+    ) AS counted WHERE chunks <= {_RARE}
+    GROUP BY chunk_id ORDER BY sum(1.0 / chunks) DESC, chunk_id LIMIT {MOST_NEIGHBOURS}
+"""
+
+
+@dataclass(frozen=True)
+class Passage:
+    chunk: Chunk
+    statements: list[Statement]
+    vectors: np.ndarray  # of the statements, by the similarity model
+
+
+def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
+    """The nearest to each of its statements, and those that share its rarest terms."""
+    others = among.filter(published=True).exclude(document=chunk.document_id)
+    stored = _stored_vectors([chunk.pk], space)
+    with_figures_first = sorted(statements_of(chunk).values(), key=lambda each: not each.figures)
+    rankings = [
+        nearest_chunks(chunk.site_id, others, space, stored[chunk.pk, each.number], _PER_STATEMENT)
+        for each in with_figures_first[:_MOST_SEARCHES]
+        if (chunk.pk, each.number) in stored
+    ]
+    rankings.insert(0, _on_same_subject(chunk, others))
+    by_rank = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings))))
+    return list(others.filter(pk__in=list(by_rank)[:MOST_NEIGHBOURS]).select_related("document"))
+
+
+def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:
+    """Those that state something."""
+    reusable = space.model == settings.LASTRO_SIMILARITY_MODEL
+    stored = _stored_vectors([chunk.pk for chunk in chunks], space) if reusable else {}
+    passages = []
+    for chunk in chunks:
+        statements = list(statements_of(chunk).values())
+        vectors = {
+            each.text: stored[chunk.pk, each.number]
+            for each in statements
+            if each.text == each.written and (chunk.pk, each.number) in stored
+        }
+        lacking = [each.text for each in statements if each.text not in vectors]
+        vectors.update(zip(lacking, inference.embed(lacking), strict=True))
+        if statements:
+            passages.append(Passage(chunk, statements, np.array([vectors[s.text] for s in statements])))
+    return passages
+
+
+def _on_same_subject(chunk: Chunk, others: QuerySet[Chunk]) -> list[int]:
+    terms = list(index_terms(f"{chunk.context}\n{chunk.text}", chunk.language))
+    with connection.cursor() as cursor:
+        cursor.execute(_SHARING_RARE_TERMS, [terms, chunk.site_id])
+        ids = [chunk_id for (chunk_id,) in cursor.fetchall()]
+    allowed = set(others.filter(pk__in=ids).values_list("pk", flat=True))
+    return [each for each in ids if each in allowed][:_BY_SUBJECT]
+
+
+def _stored_vectors(chunk_ids: Collection[int], space: VectorSpace) -> dict[tuple[int, int], np.ndarray]:
+    rows = Embedding.unscoped.filter(chunk__in=chunk_ids, space=space)
+    return {
+        (chunk_id, sentence): as_array(vector).astype(np.float32)
+        for chunk_id, sentence, vector in rows.values_list("chunk_id", "sentence", "vector")
+    }

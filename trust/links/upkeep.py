@@ -1,0 +1,110 @@
+"""Keeping links, and the scores that rest on them, in step with the documents."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, Q, QuerySet
+
+import inference
+from retrieval.models import Chunk, Document
+from retrieval.retiring import retire
+from retrieval.spaces import active_space
+from trust.links.comparing import find_links
+from trust.links.reading import linked_ids, ties_of
+from trust.links.shortlist import neighbours, read_passages
+from trust.models import Link, PendingLink, Resolution
+from trust.scoring import lock_chunks, rescore
+
+logger = logging.getLogger(__name__)
+
+_MOST_ATTEMPTS = 3
+_RETIRED_AS = "lost"
+# Not the chunk's fault: it stays pending, and the sweep comes back to it.
+_OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
+
+
+def queue_chunks(site_id: int, chunk_ids: Iterable[int]) -> None:
+    """Call it in the transaction that publishes them."""
+    rows = (PendingLink(site_id=site_id, chunk_id=chunk_id) for chunk_id in chunk_ids)
+    PendingLink.objects.bulk_create(rows, batch_size=1000, ignore_conflicts=True)
+
+
+def waiting(site_id: int) -> QuerySet[PendingLink]:
+    """In the order in which they are taken."""
+    return PendingLink.objects.of_tenant(site_id).order_by("attempts", "-retrieved", "chunk_id")
+
+
+def link_chunk(pending: PendingLink) -> None:
+    """One process at a time for each site: a chunk leaves its waiting neighbours to find it in their turn."""
+    row = waiting(pending.site_id).filter(pk=pending.pk)
+    if pending.attempts >= _MOST_ATTEMPTS:
+        logger.error("Chunk %s could not be linked, and is left without links.", pending.pk)
+        row.delete()
+        return
+    row.update(attempts=F("attempts") + 1)
+    try:
+        with inference.in_background():
+            links = _links_of(pending)
+        _store(pending, links)
+    except _OUTAGES:
+        row.update(attempts=pending.attempts)
+        raise
+    except Exception:
+        logger.exception("Linking chunk %s failed", pending.pk)
+
+
+def _links_of(pending: PendingLink) -> list[Link]:
+    among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
+    for passage in read_passages(list(among.filter(pk=pending.pk).select_related("document")), space):
+        near = neighbours(passage.chunk, among, space)
+        left_out = linked_ids(pending.site_id, [pending.pk])
+        if not pending.retrieved:
+            left_out.update(waiting(pending.site_id).filter(chunk__in=near).values_list("pk", flat=True))
+        return find_links(passage, read_passages([each for each in near if each.pk not in left_out], space))
+    return []
+
+
+@transaction.atomic
+def _store(pending: PendingLink, links: list[Link]) -> None:
+    ends = {pk for link in links for pk in (link.first_id, link.second_id)}
+    # A new copy can merge two sources of a third chunk.
+    affected = ends | linked_ids(pending.site_id, ends)
+    present = {chunk.pk for chunk in lock_chunks(pending.site_id, affected)}
+    standing = [link for link in links if {link.first_id, link.second_id} <= present]
+    Link.objects.bulk_create(standing, ignore_conflicts=True)
+    rescore(pending.site_id, present, "linked")
+    waiting(pending.site_id).filter(pk=pending.pk).delete()
+
+
+@contextmanager
+def minding_links(document: Document) -> Iterator[None]:
+    """Around a change to a document's chunks or readers, or its deletion, in the same transaction."""
+    site_id = document.site_id
+    chunks = Chunk.objects.of_tenant(site_id).filter(document=document.pk)
+    published = chunks.filter(published=True).values_list("pk", flat=True)
+    before = set(published.all())
+    lock_chunks(site_id, {*chunks.values_list("pk", flat=True), *linked_ids(site_id, before)})
+    linked = linked_ids(site_id, before)  # again, now that no link can be added
+    retitled = chunks.exclude(document__title=document.title).exists()
+    yield
+    after = set(published.all())
+    if retitled:  # a title says what its statements are about
+        touching = Link.objects.of_tenant(site_id).filter(Q(first__in=after) | Q(second__in=after))
+        touching.filter(resolution=Resolution.OPEN).delete()
+    queue_chunks(site_id, after if retitled else after - before)
+    if linked:
+        follow_links(site_id, linked | (before & after), "linked_source_changed")
+
+
+def follow_links(site_id: int, chunk_ids: Collection[int], reason: str) -> None:
+    """Retires the sentences that have lost a conflict, brings back the others, and rescores."""
+    chunks, moved = lock_chunks(site_id, chunk_ids), set()
+    ties = ties_of(Link.objects.of_tenant(site_id).exclude(winner=None), chunk_ids)
+    for chunk in chunks:
+        lost = {tie.ours.number for tie in ties[chunk.pk] if tie.is_lost and tie.counts}
+        if lost != set(chunk.retired_sentences.get(_RETIRED_AS, [])):
+            retire(chunk, _RETIRED_AS, lost)
+            moved.add(chunk.pk)
+    rescore(site_id, {*chunk_ids, *linked_ids(site_id, moved)}, reason)
