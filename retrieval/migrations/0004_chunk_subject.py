@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0003_masked_index'),
+        ("retrieval", "0003_masked_index"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='chunk',
-            name='subject',
-            field=models.TextField(db_default='', default=''),
+            model_name="chunk",
+            name="subject",
+            field=models.TextField(db_default="", default=""),
         ),
     ]

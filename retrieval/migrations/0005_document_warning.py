@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0004_chunk_subject'),
+        ("retrieval", "0004_chunk_subject"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='document',
-            name='warning',
-            field=models.TextField(blank=True, db_default='', help_text='What was left out of the file.'),
+            model_name="document",
+            name="warning",
+            field=models.TextField(blank=True, db_default="", help_text="What was left out of the file."),
         ),
     ]

@@ -167,6 +167,7 @@ def _holds_data(table: LexborNode) -> bool:
 
 def _rows(table: LexborNode) -> Iterator[Row]:
     spanning: dict[int, tuple[int, str | None]] = {}  # by column: the last row that it covers, and its text
+    size = 0
     for number, row in enumerate(row for row in table.css("tr") if not _is_left_out(row)):
         cells = {column: text for column, (last, text) in spanning.items() if last >= number}
         nodes = [node for node in row.iter() if node.tag in ("td", "th")]
@@ -178,6 +179,8 @@ def _rows(table: LexborNode) -> Iterator[Row]:
                 cells[column] = text
                 spanning[column] = (number + _number(node, "rowspan") - 1, text)
                 column += 1
+        size += len(cells)
+        limits.check_rows(number + 1, size)
         marked = all(node.tag == "th" or _is_bold(node) for node in nodes if node.text().strip())
         in_head = row.parent is not None and row.parent.tag == "thead"
         yield Row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], marked=marked or in_head)

@@ -63,7 +63,7 @@ def spoken_blocks(cues: Iterable[Cue]) -> list[Block]:
 
 def _sentences(cues: list[Cue], language: str) -> Iterator[Block]:
     """Each opens with its speaker, so that wherever it is quoted, "I will do it" says who will."""
-    text, speaker = " ".join(cue.text for cue in cues), cues[0].speaker
+    text, speaker = " ".join(cue.text for cue in cues), " ".join(cues[0].speaker.split())
     offsets = [0]
     for cue in cues:
         offsets.append(offsets[-1] + len(cue.text) + 1)

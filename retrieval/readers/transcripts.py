@@ -24,6 +24,9 @@ _OPENINGS = [
         rf"(?P<start>){_NAME}:(?P<text>\s.*)",
     )
 ]
+_NOTICE = re.compile(
+    r"[^.:]{1,60} (?:(?:started|stopped) transcription|(?:começou|iniciou|parou) a transcrição)"
+)
 _CUE_NUMBER = re.compile(r"\d{1,6}|[\w-]{36}/[\d-]+")
 _SAYS_TRANSCRIPT = re.compile(r"transcri|degrava|recording|gravação", re.IGNORECASE)
 _TALK = re.compile(
@@ -117,7 +120,7 @@ def _spoken(turn: _Turn, following: list[Block], is_last: bool) -> list[Cue | Bl
 def _continues(turn: _Turn, line: Block) -> bool:
     label = split_label(line.text)[0]
     has_own_label = bool(turn.first_words and label and len(label.split()) <= 2)
-    return line.kind not in ("row", "heading") and not has_own_label
+    return line.kind not in ("row", "heading") and not has_own_label and not _NOTICE.fullmatch(line.text)
 
 
 def _is_meeting(turns: list[_Turn], cues: list[Cue], preamble: list[Block]) -> bool:

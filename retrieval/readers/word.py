@@ -97,7 +97,7 @@ class _Walk:
             texts: list[str | None] = [""] * min(int(value(node, "trPr/gridBefore") or 0), _WIDEST_SPAN)
             for cell in row:
                 text = " ".join(block.text for block in self.blocks(cell))
-                if value(cell, "tcPr/vMerge") in ("true", "continue") and rows and not text:
+                if value(cell, "tcPr/vMerge") in ("true", "continue") and rows:
                     text = next(iter(rows[-1].cells[len(texts) :]), "") or ""
                 texts += [text] + [None] * (min(int(value(cell, "tcPr/gridSpan") or 1), _WIDEST_SPAN) - 1)
             rows.append(Row(texts, marked=_is_on(node, "trPr/tblHeader") or _is_bold(node)))

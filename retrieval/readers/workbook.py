@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
 from retrieval.readers import limits
-from retrieval.readers.base import Block, Reading
+from retrieval.readers.base import DAMAGED, Block, Reading, Unreadable
 from retrieval.readers.cell_formats import shown
 from retrieval.readers.package import opened, with_properties
 from retrieval.readers.sheets import sheet_blocks
@@ -24,6 +24,8 @@ from retrieval.text.language import detect_language
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>.*?(?:row>|\Z)", re.S)
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
+_LAST_ROW = 2**20
+_EMPTY_CELLS_AS_ONE = 10
 _DEFAULT_NAME = re.compile(r"(?:sheet|plan|planilha|folha) ?\d*", re.I)
 _BRAZILIAN = re.compile(r"R\$|-416\]")
 
@@ -37,7 +39,7 @@ class _Workbook:
     language: str
     never_calculated: bool
     uncalculated: int = 0
-    cells: int = 0
+    cells: float = 0
     formulas: Any = None
 
     def rows(self, sheet: Any) -> Iterator[Row]:
@@ -49,6 +51,12 @@ class _Workbook:
         spans: list[tuple[int, int, int, str]] = []
         pairs = zip(sheet.iter_rows(), self._formulas(sheet.title, xml), strict=False)
         for number, (cells, formulas) in enumerate(pairs, 1):
+            if number > _LAST_ROW:
+                raise Unreadable(DAMAGED)
+            self.cells += len(cells) / _EMPTY_CELLS_AS_ONE
+            if not cells and number not in starting:
+                spans = []
+                continue
             texts: list[str | None] = [self._text(cell, formulas, i) for i, cell in enumerate(cells)]
             spans = [span for span in spans if span[2] >= number and any(texts)]
             spans += [
@@ -59,9 +67,9 @@ class _Workbook:
                 texts[left:right] = [text, *repeat(None, right - left - 1)] if text else [""] * (right - left)
             while texts and texts[-1] == "":
                 texts.pop()
+            self.cells += len(texts)
+            limits.check_rows(0, int(self.cells))
             if texts:
-                self.cells += len(texts)
-                limits.check_rows(0, self.cells)
                 marked = all(cell.font.b for cell in cells if cell.value is not None)
                 yield Row(texts, {"sheet": sheet.title, "row": number}, marked)
 

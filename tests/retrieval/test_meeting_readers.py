@@ -56,10 +56,13 @@ def test_a_conversation_with_no_times_still_has_its_speakers():
     assert [block.location for block in blocks] == [{"speaker": "Ana Prado"}, {"speaker": "Rui Lobo"}] * 2
 
 
-def test_teams_heading_lines_stay_before_the_speech():
+def test_teams_own_lines_are_nobodys_speech():
     opening = "Reunião de compras-20250303-Gravação de Reunião\n\n3 de março de 2025, 10:00AM\n\n1h 3m 2s\n\n"
-    blocks = read("a.docx", word_file(f"{opening}Ana Prado começou a transcrição\n\n{TEAMS}")).blocks
-    assert [block.location.get("speaker") for block in blocks] == [None] * 4 + [who for who, _, _ in SAID]
+    text = f"{opening}Ana Prado começou a transcrição\n\n{TEAMS}\n\nAna Prado parou a transcrição"
+    blocks = read("a.docx", word_file(text)).blocks
+    assert [block.location.get("speaker") for block in blocks] == [None] * 4 + [who for who, _, _ in SAID] + [
+        None
+    ]
 
 
 def test_a_sentence_is_joined_over_cues_around_an_interjection():

@@ -1,0 +1,98 @@
+"""What every reader promises. A new kind of file joins `SAMPLES`."""
+
+from functools import cache
+
+import pytest
+
+from retrieval.chunking import cut_into_pieces
+from retrieval.readers import READERS, read
+from retrieval.readers.base import Unreadable
+from tests.office_files import pdf_file, saved, slides_file, word_file, workbook
+from trust.explanations import _EXTRACTION
+
+HEADING = "Compras"
+FACT = "A licitação de março custou R$ 1.234,56."
+ROWS = [["Item", "Preço", "Prazo"], ["Cadeira", "450,00", "10 dias"], ["Armário", "1.200,50", "30 dias"]]
+ROW = "Item: Armário; Preço: 1.200,50; Prazo: 30 dias"
+
+
+def _markdown():
+    lines = ["|".join(row) for row in [ROWS[0], ["---"] * 3, *ROWS[1:]]]
+    return "\n".join([f"# {HEADING}", "", FACT, "", *lines]).encode()
+
+
+def _html():
+    rows = "".join(f"<tr><td>{'<td>'.join(row)}" for row in ROWS)
+    return f"<h1>{HEADING}</h1><p>{FACT}</p><table>{rows}</table>".encode()
+
+
+def _delimited(delimiter):
+    return "\r\n".join([FACT, *map(delimiter.join, ROWS)]).encode("cp1252")
+
+
+# By suffixes: how to make a file that states FACT, and what a citation of it points to.
+SAMPLES = {
+    ("", ".txt", ".text", ".md", ".markdown"): (_markdown, {"heading", "line"}),
+    (".html", ".htm"): (_html, {"heading"}),
+    (".docx",): (lambda: word_file(HEADING, FACT, ROWS), {"heading"}),
+    (".pptx",): (lambda: slides_file(HEADING, FACT, ROWS), {"heading", "slide"}),
+    (".pdf",): (lambda: pdf_file(HEADING, FACT, ROWS), {"heading", "page"}),
+    (".xlsx", ".xlsm"): (lambda: saved(workbook([[FACT], *ROWS])), {"sheet", "row"}),
+    (".csv",): (lambda: _delimited(";"), {"row"}),
+    (".tsv",): (lambda: _delimited("\t"), {"row"}),
+}
+WITH_TABLES = [".txt", ".md", ".html", ".docx", ".pptx", ".pdf", ".xlsx", ".csv", ".tsv"]
+BINARY = [".docx", ".pptx", ".xlsx", ".pdf"]
+
+
+@cache
+def sample(suffix):
+    [(make, place)] = [entry for suffixes, entry in SAMPLES.items() if suffix in suffixes]
+    return make(), place
+
+
+@cache
+def pieces(suffix):
+    return list(cut_into_pieces(read(f"a{suffix.upper()}", sample(suffix)[0]).blocks))
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_text_comes_whole_with_its_place_and_an_explained_quality(suffix):
+    [piece] = [piece for piece in pieces(suffix) if FACT in piece.text]
+    assert set(piece.location) >= sample(suffix)[1]
+    assert 0 < piece.extraction.quality <= 0.95
+    assert piece.extraction.method in _EXTRACTION
+
+
+@pytest.mark.parametrize("suffix", WITH_TABLES)
+def test_a_row_is_one_sentence_with_its_headers(suffix):
+    assert ROW in [piece.text[each.start : each.end] for piece in pieces(suffix) for each in piece.sentences]
+
+
+@pytest.mark.parametrize("suffix", READERS)
+@pytest.mark.parametrize("data", [b"", b" \r\n", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\0\0"])
+def test_an_empty_file_or_a_picture_is_refused(suffix, data):
+    with pytest.raises(Unreadable):
+        read(f"a{suffix}", data)
+
+
+@pytest.mark.parametrize("suffix", BINARY)
+@pytest.mark.parametrize("share", [0.1, 0.6, 0.99])
+def test_a_cut_off_file_says_so(suffix, share):
+    data = sample(suffix)[0]
+    with pytest.raises(Unreadable, match="cut off"):
+        read(f"a{suffix}", data[: int(len(data) * share)])
+
+
+@pytest.mark.parametrize("actual", BINARY)
+@pytest.mark.parametrize("named", [*BINARY, ".txt", ".csv", ".html"])
+def test_a_misnamed_file_is_told_its_name(actual, named):
+    if actual != named:
+        with pytest.raises(Unreadable, match=f"end in {actual}"):
+            read(f"a{named}", sample(actual)[0])
+
+
+@pytest.mark.parametrize(("stream", "cause"), [("EncryptedPackage", "password"), ("Workbook", "old Office")])
+def test_an_encrypted_or_old_office_file_says_so(stream, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1016) + stream.encode("utf-16-le"))
