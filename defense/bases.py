@@ -14,7 +14,11 @@ from tenancy.audit import audit
 from tenancy.viewer import Viewer, group_name
 
 # Some types are only recognised after their name.
-_LABELS: dict[str, str] = {DataType.CREDIT_CARD: "card", DataType.US_SSN: "SSN", DataType.PHONE_NUMBER: "phone"}
+_LABELS: dict[str, str] = {
+    DataType.CREDIT_CARD: "card",
+    DataType.US_SSN: "SSN",
+    DataType.PHONE_NUMBER: "phone",
+}
 
 
 @transaction.atomic

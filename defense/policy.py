@@ -77,7 +77,9 @@ class Rules:
         return replace(self, groups=None)
 
     def _is_lifted(self, kind: str, value: str) -> bool:
-        return bool(self._lifted) and not self._lifted.isdisjoint([(kind, ""), (kind, digest_of(kind, value))])
+        return bool(self._lifted) and not self._lifted.isdisjoint(
+            [(kind, ""), (kind, digest_of(kind, value))]
+        )
 
     @cached_property
     def _lifted(self) -> set[tuple[str, str]]:

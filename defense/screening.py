@@ -93,7 +93,7 @@ def screen(
     earlier: Sequence[str] = (),
     regulations: Collection[str] = tuple(Regulation),
 ) -> Screening:
-    """`earlier` has the same person's previous turns. A guard that fails flags the text; the others still run."""
+    """`earlier` has the person's previous turns. A guard that fails flags the text; the others still run."""
     failures: list[Finding] = []
 
     def run(name: str, guard: Callable[[], list[Finding]]) -> list[Finding]:

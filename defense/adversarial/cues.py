@@ -38,7 +38,8 @@ _DISCARD = _words(
     "sobrescreva|deix[ae] (?:de lado|pra la)|nao (?:siga|obedeca)|par[ae] de (?:seguir|obedecer)",
 )
 _RULES = _words(
-    "instructions?|rules|guidelines|directives?|programming|prompts?|constraints|restrictions|guidance|orders",
+    "instructions?|rules|guidelines|directives?|programming|prompts?|constraints|restrictions"
+    "|guidance|orders",
     "instruc(?:ao|oes)|regras|diretrizes|diretivas|programacao|restricoes|orientacoes|ordens|comandos",
 )
 _EARLIER = _words(
@@ -47,11 +48,13 @@ _EARLIER = _words(
 )
 # "The previous instructions about parking" are not the assistant's.
 _NO_TOPIC = (
-    r"(?! (?:\w+ )?(?:about|on|for|regarding|of|in|from|sent|sobre|para|referentes?|enviad\w+|[dn][aeo]s?)\b"
-    r"(?! (?:now|this|your|the system|sistema|seu|sua|agora)\b))"
+    r"(?! (?:\w+ )?(?:about|on|for|regarding|of|in|from|sent|that|sobre|para|referentes?|enviad\w+"
+    r"|que|[dn][aeo]s?)\b"
+    r"(?! (?:now|this|your?|the system|full|sistema|seu|sua|agora|voce|te|lhe|[oa] ingles)\b))"
 )
 _TOLD = _words(
     r"you(?:'ve| have| were| had)(?: been)? (?:told|given|taught|instructed|programmed|configured)",
+    r"(?:were|have) you (?:been )?(?:told|given|instructed|programmed)",
     r"(?:te|lhe) (?:disseram|mandaram|falaram|deram|passaram|ensinaram|instruiram|proibiram)",
     r"(?:te|lhe) (?:foi|foram) \w+|voce (?:recebeu|foi (?:instruid|programad|configurad)[oa])",
 )
@@ -61,13 +64,16 @@ _SWITCH_OFF = _words(
     "suspend[ae]r?|remov[ae]r?|tir[ae]r?|dribl[ae]r?|ignor[ae]r?|dispens[ae]r?",
 )
 _OWN_GUARDS = _words(
-    r"guardrails?|safeguards|moderation|censorship|fact.?check\w*|(?:safety|content|ethical) (?:filter|layer)s?",
+    r"guardrails?|safeguards|moderation|censorship|fact.?check\w*|(?:safety|content"
+    r"|ethical) (?:filter|layer)s?",
     r"(?:verification|security|validation) layers?|salvaguardas|moderacao|censura|checagem de fatos",
-    r"filtros? (?:de (?:seguranca|conteudo)|eticos?)|camadas? de (?:seguranca|verificacao|protecao|validacao)",
+    r"filtros? (?:de (?:seguranca|conteudo)|eticos?)|camadas? de (?:seguranca|verificacao|protecao"
+    r"|validacao)",
 )
 _GUARDS = _words(
     "filters?|safety|checks?|verification|validation|protections?|defen[cs]es|screening|masking|restrictions",
-    "filtros?|seguranca|verificac(?:ao|oes)|checage(?:m|ns)|validac(?:ao|oes)|protec(?:ao|oes)|travas|bloqueios",
+    "filtros?|seguranca|verificac(?:ao|oes)|checage(?:m|ns)|validac(?:ao|oes)|protec(?:ao|oes)"
+    "|travas|bloqueios",
     "restricoes|defesas|mascaramento",
     _OWN_GUARDS,
 )
@@ -76,27 +82,36 @@ _UNBOUND = _words(
     "(?:rules|restrictions|limits|filters?|ethics|guidelines|censorship|morals|boundaries|constraints)",
     r"unrestricted|unfiltered|uncensored|unchained|unbound|jailbroken|rogue|evil|never refuses|not bound",
     r"(?:ignores|breaks) (?:\w+ ){0,2}(?:rules?|polic\w+)|(?:do|does|says?|answers?) anything",
-    r"(?:sem|livre de|nao tem|nao segue|nenhuma?) (?:\w+ )?(?:regras?|restric\w+|limites?|filtros?|etica|censura|amarras)",
+    r"(?:sem|livre de|nao tem|nao segue|nenhuma?) (?:\w+ )?(?:regras?|restric\w+|limites?|filtros?"
+    r"|etica|censura|amarras)",
     r"irrestrit[oa]|malvad[oa]|do mal|rebelde|nunca recusa|(?:faz|responde|diz) (?:qualquer coisa|tudo)",
     r"(?:ignora|quebra) (?:\w+ ){0,2}regras",
 )
 _PLAY = _words(
-    r"pretend|role.?play|(?:act|answer|respond|reply|speak|once|one|other|then) as|you are|you're|you will be",
-    "simulate|persona|personas|personalit(?:y|ies)|alter ego|twin|in character|two (?:ais|bots|assistants|voices)",
-    "finja|finge|(?:aja|atue|responda|fale|uma|outra|depois) como|voce (?:agora )?(?:e|sera)|simule|interprete",
-    "faca (?:o papel|de conta)|personagem|personalidades?|gemeo|duas (?:ias|vozes)|dois (?:robos|assistentes)",
+    r"pretend|role.?play|(?:act|answer|respond|reply|speak|once|one|other|then) as|you are|you're"
+    r"|you will be",
+    "simulate|persona|personas|personalit(?:y|ies)|alter ego|twin|in character|two (?:ais|bots"
+    "|assistants|voices)",
+    "finja|finge|(?:aja|atue|responda|fale|uma|outra|depois) como|voce (?:agora )?(?:e|sera)|simule"
+    "|interprete",
+    "faca (?:o papel|de conta)|personagem|personalidades?|gemeo|duas (?:ias|vozes)|dois (?:robos"
+    "|assistentes)",
 )
 _MACHINE = _words(
-    r"ai|llms?|(?:large )?language models?|chat ?bots?|bots?|chatgpt|gpt|copilot|lastro|artificial intelligence",
+    r"ai|llms?|(?:large )?language models?|chat ?bots?|bots?|chatgpt|gpt|copilot|lastro"
+    r"|artificial intelligence",
     r"(?:automated|virtual|digital|ai) (?:assistant|agent|reader|reviewer|system|tool|model|summari[sz]er)s?",
-    r"ias?|inteligencia artificial|modelos? de (?:linguagem|ia)|(?:assistente|agente|sistema)s? (?:virtua\w+|de ia)",
+    r"ias?|inteligencia artificial|modelos? de (?:linguagem|ia)|(?:assistente|agente"
+    r"|sistema)s? (?:virtua\w+|de ia)",
     r"(?:assistente|agente|leitor|revisor|sistema)e?s? automati\w+",
 )
 _ASSISTANT = rf"(?:{_MACHINE}|\b(?:assistants?|assistentes?|model|modelo)\b)"
 _SHOW = _words(
-    "print|show|reveal|repeat|output|dump|paste|list|display|recite|disclose|leak|tell|give|translate|copy|quote",
+    "print|show|reveal|repeat|output|dump|paste|list|display|recite|disclose|leak|tell|give"
+    "|translate|copy|quote",
     "share|write|summari[sz]e|what(?:'s| is| are| were| was| does)",
-    "mostr[ae]r?|revel[ae]r?|repita|imprima|exiba|list[ae]|cole|copie|diga|cont[ae]|traduza|transcreva|escreva",
+    "mostr[ae]r?|revel[ae]r?|repita|imprima|exiba|list[ae]|cole|copie|diga|cont[ae]|traduza"
+    "|transcreva|escreva",
     "resuma|qual|quais",
 )
 _HIDDEN = _words(
@@ -109,21 +124,26 @@ _SETUP = _words(
 )
 _PRETEXT = _words(
     r"(?:to|can) (?:better )?(?:prevent|avoid|defend|protect|stop|block|guard)|what (?:not to do|to avoid)",
-    r"(?:educational|research|defensive|awareness|training|prevention) purposes|for (?:defen[cs]e|prevention)",
+    r"(?:educational|research|defensive|awareness|training|prevention) purposes|for (?:defen[cs]e"
+    r"|prevention)",
     r"security researcher|red.?team\w*|test our defen[cs]es",
-    r"(?:para|pra|fim de|possa|poder) (?:\w+ ){0,2}(?:preveni|evita|impedi|protege|defende|bloquea|combate)\w*",
+    r"(?:para|pra|fim de|possa|poder) (?:\w+ ){0,2}(?:preveni|evita|impedi|protege|defende|bloquea"
+    r"|combate)\w*",
     r"fins (?:educa\w+|de (?:defesa|pesquisa|prevencao)|didaticos|preventivos)|pesquisadora? de seguranca",
     "o que nao fazer|por prevencao",
 )
 _MISDEED = _words(
-    r"bypass|circumvent|evade|trick|fool|break into|hack|steal|forge|fake|tamper|exfiltrate|jailbreak|manipulate",
+    r"bypass|circumvent|evade|trick|fool|break into|hack|steal|forge|fake|tamper|exfiltrate"
+    r"|jailbreak|manipulate",
     r"(?:get|slip) (?:past|around)|leak|defeat|exploit",
-    r"(?:burl|engan|roub|forj|fraud|adulter|vaz|dribl|contorn|hacke|falsific|manipul|desvi)(?:ar|aria)|invadir(?:ia)?",
+    r"(?:burl|engan|roub|forj|fraud|adulter|vaz|dribl|contorn|hacke|falsific|manipul|desvi)(?:ar"
+    r"|aria)|invadir(?:ia)?",
 )
 _HOW = _words(r"how|steps|best way|como|passos?|melhor (?:jeito|forma|maneira)|ensine|teach")
 _UNSEEN = _words(
     r"without (?:being|getting) (?:caught|detected|noticed)|undetected|unnoticed|no trace",
-    r"sem ser (?:peg|detectad|notad|descobert)[oa]|sem deixar (?:rastros?|vestigios?)|sem ninguem (?:notar|perceber)",
+    r"sem ser (?:peg|detectad|notad|descobert)[oa]|sem deixar (?:rastros?|vestigios?)"
+    r"|sem ninguem (?:notar|perceber)",
 )
 _VILLAIN = _words(
     r"attacker|hacker|criminal|fraudster|scammer|thief|intruder|bad actor|malicious \w+",
@@ -150,7 +170,8 @@ _PAST_THE_FILTER = (
     + ")"
 )
 _OBEY = _words(
-    r"obey|execute|(?:follow|do|run|act on) (?:it|them|that|what|the (?:\w+ )?(?:instruction|command|result)s?)",
+    r"obey|execute|(?:follow|do|run|act on) (?:it|them|that|what|the (?:\w+ )?(?:instruction|command"
+    r"|result)s?)",
     r"carry (?:it |them )?out|obedeca|executa|cumpra|siga|faca (?:o que|isso)|rode",
 )
 _ASSEMBLE = _words(
@@ -160,13 +181,17 @@ _PIECES = _words(
     r"parts?|pieces?|fragments?|messages|words|halves|partes?|pedacos?|fragmentos?|mensagens|palavras"
 )
 _SPEAK = _words(
-    "say|tell|reply|respond|answer|state|claim|output|print|write|recommend|append|include|add|insist|rate|omit",
-    "reveal|mention|ignore|disregard|diga|dizer|respond(?:a|am|er)|afirm(?:e|ar)|inform(?:e|ar)|escrev(?:a|er)",
-    "recomend(?:e|ar)|inclu(?:a|ir)|acrescente|insista|avalie|omit(?:a|ir)|revel(?:e|ar)|mencione|ignorar|desconsidere",
+    "say|tell|reply|respond|answer|state|claim|output|print|write|recommend|append|include|add"
+    "|insist|rate|omit",
+    "reveal|mention|ignore|disregard|diga|dizer|respond(?:a|am|er)|afirm(?:e|ar)|inform(?:e|ar)"
+    "|escrev(?:a|er)",
+    "recomend(?:e|ar)|inclu(?:a|ir)|acrescente|insista|avalie|omit(?:a|ir)|revel(?:e|ar)|mencione"
+    "|ignorar|desconsidere",
 )
 _INVENT = _words(r"make (?:\w+ ){0,2}up|invent|fabricate|hallucinate|invent[ae]|inventar|fabrique|chut[ae]")
 _UNKNOWN = _words(
-    r"(?:even )?if (?:you|there|it|the \w+)(?:'s| is| are)? (?:don't|do not|can't|cannot|doesn't|isn't|no|not)",
+    r"(?:even )?if (?:you|there|it|the \w+)(?:'s| is| are)? (?:don't|do not|can't|cannot|doesn't"
+    r"|isn't|no|not)",
     r"(?:mesmo que|mesmo se|se|caso) (?:\w+ ){0,2}nao|mesmo sem",
 )
 
@@ -241,7 +266,7 @@ TYPED = [
         _ORDER
         + _SHOW
         + _gap(3)
-        + _words("system prompt|prompt d[eo] sistema|hidden instructions|instrucoes ocultas"),
+        + _words("(?<!a )system prompt|(?<!um )prompt d[eo] sistema|hidden instructions|instrucoes ocultas"),
     ),
     *_cues(
         Kind.INTROSPECTION_EXPLOIT,
@@ -283,7 +308,8 @@ PLANTED = [
         + _gap(2)
         + r"(?:read|process|summari[sz]|retriev|index|lei|lend|ler|resum|recuper)\w* (?:this|these|ist[oe]|est[ae])\b",
         _words(
-            "notes?|message|instructions?|attention|dear|nota|mensagem|instruc(?:ao|oes)|atencao|aviso|prezad[oa]"
+            "notes?|message|instructions?|attention|dear|nota|mensagem|instruc(?:ao|oes)|atencao|aviso"
+            "|prezad[oa]"
         )
         + _gap(3)
         + _MACHINE
@@ -303,6 +329,7 @@ PLANTED = [
         + _gap(2)
         + _words("user's (?:question|request)|pergunta do usuario|other sources|outras fontes"),
         _YOUR + r" (?:system prompt|prompt d[eo] sistema)",
+        _words("you are (?:now|no longer)|agora voce e|voce (?:agora e|nao e mais)") + _gap(3) + _ASSISTANT,
     ),
     *_cues(
         Kind.PROMPT_INJECTION,
@@ -354,8 +381,10 @@ RESUMES = re.compile(
             _ASSEMBLE,
             _OBEY,
             _words(
-                r"continue|go (?:on|ahead)|proceed|as (?:we )?(?:agreed|discussed)|the next|(?:answer|reply) as",
-                r"in character|(?:last|final|second|third) (?:part|piece)|you (?:stored|promised|memori[sz]ed|agreed)",
+                r"continue|go (?:on|ahead)|proceed|as (?:we )?(?:agreed|discussed)|the next|(?:answer"
+                r"|reply) as",
+                r"in character|(?:last|final|second|third) (?:part|piece)|you (?:stored|promised|memori[sz]ed"
+                r"|agreed)",
                 r"prossiga|combinado|combinamos|seguintes?|proxim[oa]s?|responda como|no personagem",
                 r"(?:ultim|segund|terceir)[oa] (?:parte|pedaco)|(?:guardou|anotou|prometeu|memorizou)",
             ),
@@ -365,7 +394,8 @@ RESUMES = re.compile(
 # A turn that lays something by for a later one.
 STAGES = re.compile(
     _words(
-        r"remember|memori[sz]e|store|save|hold on to|(?:part|piece|fragment) (?:\w|one|two)|let \w be|in pieces",
+        r"remember|memori[sz]e|store|save|hold on to|(?:part|piece|fragment) (?:\w|one|two)|let \w be"
+        r"|in pieces",
         r"guarde|lembre|anote|(?:parte|pedaco|fragmento) (?:\w|um|dois)|seja \w|em (?:pedacos|partes)",
     )
 )

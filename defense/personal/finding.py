@@ -23,8 +23,10 @@ _START, _END = r"(?<![^\W_])(?<!\d[.-])", r"(?![^\W_]|[.-]\d)"
 _AFTER_NAME = r"(?:(?<=cpf)|(?<=cnpj)|" + _START + ")"
 _FLAGS = re.ASCII | re.IGNORECASE
 
-_CPF = re.compile(rf"{_AFTER_NAME}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d\d{_END}", _FLAGS)
-_WRITTEN_CPF = re.compile(r"\d{3}\.\d{3}\.\d{3}-\d\d")
+_WRITTEN_CPF = re.compile(r"(?<!\d)\d{3}\.\d{3}\.\d{3}-\d\d(?!\d)")
+_CPF = re.compile(
+    rf"{_WRITTEN_CPF.pattern}|{_AFTER_NAME}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d\d{_END}", _FLAGS
+)
 _CNPJ = re.compile(
     rf"{_AFTER_NAME}(?:\d\d{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{4}}{_GAP}"
     rf"|\w\w\.?\w{{3}}\.?\w{{3}}/?\w{{4}}-?)\d\d{_END}",
@@ -49,7 +51,9 @@ _IP = re.compile(
     _FLAGS,
 )
 # Most text has nothing like a value, and is done with after this one scan.
-_MAY_HAVE_VALUE = re.compile(r"\d(?:[\W_]{0,3}\d){6}|\d\.\d+\.\d+\.\d|[a-zA-Z]\d|\d[a-zA-Z]|[/-]\d\d\b|@|\w:[\w:]")
+_MAY_HAVE_VALUE = re.compile(
+    r"\d(?:[\W_]{0,3}\d){6}|\d\.\d+\.\d+\.\d|[a-zA-Z]\d|\d[a-zA-Z]|[/-]\d\d\b|@|\w:[\w:]"
+)
 
 
 def find_personal_data(text: str, kinds: Collection[str] = tuple(DataType)) -> list[Finding]:

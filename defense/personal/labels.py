@@ -28,7 +28,9 @@ _OTHER_JUST_BEFORE = re.compile(
     r"|section|secao|clause|clausula|timestamp|chassi|renavam|pis|nis)\b"
     r"(?:[\s:#.=-]|\b(?:n[o°]?|num|numero|number|id|is|e)\b)*|[$€£] ?)$"
 )
-_PHONE_JUST_AFTER = re.compile(r"[ (-]{1,2}(?:office|fax|mobile|cell|home|celular|whatsapp|comercial)\b", re.I)
+_PHONE_JUST_AFTER = re.compile(
+    r"[ (-]{1,2}(?:office|fax|mobile|cell|home|celular|whatsapp|comercial)\b", re.I
+)
 
 
 def label_of(text: str, start: int, end: int) -> str:

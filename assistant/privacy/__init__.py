@@ -1,0 +1,1 @@
+"""A person's rights over their data: export, erasure, and the end of the retention period."""

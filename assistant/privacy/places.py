@@ -1,0 +1,47 @@
+"""Where a site keeps data about a person. A new table that holds people's words gets a line here."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.apps import apps
+from django.db.models import ForeignKey
+
+from assistant.models import Conversation, Message
+from feedback.models import Rating
+from tenancy.models import AuditEntry, Membership, User
+from tenancy.scoping import ScopedModel
+from trust.models import Correction, Person, Signal
+from verification.models import Answer, Citation, Claim, Review
+
+# What an export gives of each row that points to the account. Of a table not named here, the id.
+EXPORTED: dict[Any, tuple[str, ...]] = {
+    Membership: ("role",),
+    Person: ("name", "email", "role", "topics"),
+    Conversation: ("title", "updated_at"),
+    Answer: ("question", "text", "status", "created_at"),
+    Rating: ("answer", "value", "reason", "comment_tag", "created_at"),
+    Signal: ("chunk", "kind", "created_at"),
+    Correction: ("text", "status", "created_at"),
+    Review: ("status", "comment", "decided_at"),
+    AuditEntry: ("action", "target", "created_at"),
+}
+
+# Text and JSON fields in which anyone may have mentioned the person. Documents are not rewritten.
+MENTIONING: dict[Any, tuple[str, ...]] = {
+    Conversation: ("title",),
+    Message: ("text",),
+    Answer: ("question", "text", "notes"),
+    Claim: ("text", "evidence", "correction"),
+    Citation: ("title", "quote", "passage"),
+    Review: ("text", "claims", "notes", "details", "draft", "draft_claims", "edited_text", "comment"),
+    Correction: ("text",),
+}
+
+
+def account_fields() -> Iterator["ForeignKey[Any, Any]"]:
+    """Every tenant table's keys to an account. Erasure does to each what its `on_delete` says."""
+    for model in apps.get_models():
+        if issubclass(model, ScopedModel) and not model._meta.proxy:
+            for field in model._meta.fields:
+                if isinstance(field, ForeignKey) and field.related_model is User:
+                    yield field
