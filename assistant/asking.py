@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from django.db import transaction
 
-import inference
 from assistant.answering.composing import compose
 from assistant.answering.conflicts import with_other_sides
 from assistant.answering.gathering import gather
@@ -46,7 +45,7 @@ def ask(
             answer = refuse(viewer, question, screening, watch)
             add_exchange(viewer, conversation, history, answer)
         return answer
-    with hidden_from_models(rules), inference.metering():
+    with hidden_from_models(rules), within_budget(viewer.site_id) as allowance:
         with watch.stage("route"):
             recalled = (
                 recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from assistant import upkeep
 from assistant.linking import is_ingesting, link_for_a_while
+from assistant.privacy import retention
 from assistant.processing import process
 from assistant.sync.following import due_sources, follow_if_due
 from retrieval.masking import needing_index
@@ -66,6 +67,11 @@ def follow_changed_inputs(organization_id: int) -> None:
 @shared_task
 def index_masked_chunks() -> None:
     upkeep.complete_masked_index()
+
+
+@shared_task
+def expire_conversations() -> None:
+    retention.expire_conversations()
 
 
 @shared_task

@@ -1,6 +1,8 @@
 """Reading settings from the environment."""
 
 import os
+import re
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from psycopg.conninfo import make_conninfo
+
+_AMOUNT = r"\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*"
 
 
 def positive_number(name: str, default: int) -> int:
@@ -19,6 +23,25 @@ def positive_number(name: str, default: int) -> int:
 
 def comma_separated(name: str) -> list[str]:
     return [part.strip() for part in os.environ.get(name, "").split(",") if part.strip()]
+
+
+def amount(name: str) -> Decimal | None:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(_AMOUNT, value):
+        raise ImproperlyConfigured(f"{name} is {value!r}. Set it to an amount, such as 250 or 99.50.")
+    return Decimal(value) if value else None
+
+
+def prices(name: str) -> dict[str, tuple[Decimal, Decimal]]:
+    found = {}
+    for entry in comma_separated(name):
+        if not (parts := re.fullmatch(f"(.+)={_AMOUNT}/{_AMOUNT}", entry)):
+            raise ImproperlyConfigured(
+                f"{name} holds {entry!r}. Give each model's prices for a million tokens in and out, "
+                "with a decimal point: large=2.50/10,small=0.15/0.60"
+            )
+        found[parts[1].strip()] = Decimal(parts[2]), Decimal(parts[3])
+    return found
 
 
 def cache_folder() -> Path:

@@ -145,6 +145,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
     "sync": {"task": "assistant.tasks.sync_due_sources", "schedule": 60, "options": {"expire_seconds": 60}},
     "calibrate confidence": {"task": "assistant.tasks.calibrate_all", "schedule": crontab(0, 2)},
+    "retention": {"task": "assistant.tasks.expire_conversations", "schedule": crontab(30, 2)},
     "rescore": {"task": "trust.tasks.rescore_all_daily", "schedule": crontab(0, 3)},
     "calibrate trust": {
         "task": "assistant.tasks.calibrate_all_trust",

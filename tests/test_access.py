@@ -11,12 +11,13 @@ from rest_framework.test import APIClient
 
 import inference
 from assistant.asking import ask
+from defense.personal import DataType
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
 from tests.fixtures import Person
+from trust.corrections import correct
 from trust.models import Concept, MailDomain
 from trust.models import Person as Entry
-from trust.corrections import correct
 from verification.flags import Flag
 from verification.review.flagging import flag_answer
 
@@ -196,6 +197,20 @@ TABLE = [
     Row("POST /admin/trust/trustcalibration/?site={site}", SITE_STAFF_SET, {"calibrate": ""}),
     Row("GET /admin/trust/trustsettings/", ADMINS),
     Row("POST /admin/trust/trustsettings/?site={site}", SITE_ADMINS_SET, {"defaults": ""}),
+    Row("GET /admin/defense/compliancepolicy/", ADMINS),
+    Row(
+        "POST /admin/defense/compliancepolicy/?site={site}",
+        SITE_ADMINS_SET,
+        dict.fromkeys(DataType.values, "mask"),
+    ),
+    Row("GET /admin/defense/lawfulbasis/", ADMINS),
+    Row("GET /admin/defense/lawfulbasis/add/", ADMINS),
+    Row("GET /admin/defense/personaldatarequest/", ADMINS),
+    Row(
+        "POST /admin/defense/personaldatarequest/?site={site}",
+        (302, 403, 403, 403, 200, 200, 404, 404, 403),
+        {"action": "export", "account": f"{TENANT_ONLY}-member", "identifiers": "vault"},
+    ),
     *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
     *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),

@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.models import F
 
 from trust import formulas
-from trust.models import Engagement, Usage
+from trust.models import Engagement, PendingLink, Usage
 from trust.scoring import lock_chunks, score_chunks
 from verification.models import Answer, Citation
 
@@ -25,6 +25,13 @@ def record_retrievals(site_id: int, chunk_ids: Iterable[int | None]) -> None:
     if ids := [chunk_id for chunk_id in chunk_ids if chunk_id]:
         with connection.cursor() as cursor:
             cursor.execute(_COUNT_RETRIEVALS, [site_id, ids])
+        _link_first(site_id, ids)
+
+
+@transaction.atomic
+def _link_first(site_id: int, chunk_ids: list[int]) -> None:
+    waiting = PendingLink.objects.of_tenant(site_id).filter(chunk__in=chunk_ids, retrieved=False)
+    waiting.filter(pk__in=waiting.select_for_update(skip_locked=True).values("pk")).update(retrieved=True)
 
 
 def record_shown(answer: Answer) -> None:

@@ -1,6 +1,7 @@
 from assistant.admin import (  # noqa: F401 (importing registers their pages)
     answers,
     chunks,
+    compliance,
     confidence,
     corrections,
     documents,

@@ -16,6 +16,7 @@ class AnswerAdmin(ReadOnlyAdmin):
     search_fields = ["question"]
     fieldsets = [
         (None, {"fields": ["question", "text", "status", "sureness", "evidence", "notes"]}),
+        (_("Cost"), {"fields": ["input_tokens", "output_tokens", "cost", "cost_state"]}),
         (_("How it was made"), {"fields": ["user", "site", "created_at", "model", "made_with", "timings"]}),
     ]
 

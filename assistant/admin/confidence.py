@@ -9,6 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from assistant.admin.one_site import OneSiteAdmin
 from assistant.charts import percent
 from assistant.confidence_report import error_plot, threshold_in_words
+from feedback.adjustments import adjusted
+from feedback.models import Adjustment
 from tenancy.admin import site
 from tenancy.viewer import STAFF_ROLES, Viewer
 from verification.confidence import formulas
@@ -54,6 +56,7 @@ class ConfidenceAdmin(OneSiteAdmin):
             form=form,
             threshold=threshold,
             standing=threshold_in_words(threshold),
+            accepted=adjusted(viewer.site_id, Adjustment.Setting.THRESHOLD),
             plot=error_plot(cuts, threshold),
             rows=rows,
             labels=len(labelled),

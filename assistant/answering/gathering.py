@@ -29,7 +29,9 @@ def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_mo
     first = look_up(without_courtesies(question))
     by_alias = vocabulary_of(viewer.site_id).rewordings
     outcome = (
-        try_harder(first, look_up, may_use_model, by_alias, partial(by_corroboration, viewer, trust_threshold))
+        try_harder(
+            first, look_up, may_use_model, by_alias, partial(by_corroboration, viewer, trust_threshold)
+        )
         if settings.LASTRO_THIRD_TIER
         else Outcome([first])
     )

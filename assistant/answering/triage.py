@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from assistant.answering.phrases import say
 from assistant.answering.reply import Reply
+from feedback.adjustments import threshold_in_force
 from tenancy.viewer import Viewer
-from verification.confidence.calibration import calibrated_confidence, threshold_of
+from verification.confidence.calibration import calibrated_confidence
 from verification.flags import Flag
 from verification.models import LOW_CONFIDENCE, Answer
 from verification.review.flagging import holds_flagged
@@ -19,7 +20,7 @@ def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
     if reply.status not in _STATING:
         return reply
     if reply.route == Answer.Route.DOCUMENTS:
-        reply = replace(reply, threshold=threshold_of(viewer.site_id))
+        reply = replace(reply, threshold=threshold_in_force(viewer.site_id))
         if reply.confidence < reply.threshold:
             return _declined(reply, language)
         reply = _calibrated(viewer, reply)

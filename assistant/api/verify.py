@@ -11,7 +11,6 @@ from assistant.api.base import ApiView
 from assistant.api.fields import Text
 from assistant.drafting.judge import configured_judge
 from defense.policy import hidden_from_models, rules_for
-from feedback.budgets import within_budget
 from verification.verifier import Verdict, verify
 
 

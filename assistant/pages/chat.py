@@ -92,7 +92,7 @@ class Chat(SitePage):
 
     def _turns(self, conversation: Conversation) -> dict[str, Any]:
         messages = conversation.messages.select_related("answer").prefetch_related(
-            "answer__citations", "answer__reviews"
+            "answer__citations", "answer__ratings", "answer__reviews"
         )
         cited_ids = conversation.messages.values("answer__citations__chunk")
         readable = {chunk.pk: chunk for chunk in shown_chunks(self.viewer, pk__in=cited_ids)[:]}

@@ -54,6 +54,8 @@ def _rules_of(request: HttpRequest) -> list[Rules]:
     viewers = viewers_of(request)
     of_organization = {viewer.organization_id: viewer for viewer in viewers}
     return [
-        rules_for(replace(one, groups=tuple(g for v in viewers if v.organization_id == key for g in v.groups)))
+        rules_for(
+            replace(one, groups=tuple(g for v in viewers if v.organization_id == key for g in v.groups))
+        )
         for key, one in of_organization.items()
     ]

@@ -40,10 +40,23 @@ class Usage:
 
 _usage: ContextVar[Usage | None] = ContextVar("usage", default=None)
 _mask: ContextVar[tuple[Rewrite, Rewrite]] = ContextVar("mask", default=(str, str))
+_usual_models: ContextVar[Callable[[], Sequence[str] | None]] = ContextVar(
+    "usual_models", default=lambda: settings.LASTRO_LLM_MODELS
+)
 
 
 def has_language_model() -> bool:
-    return bool(settings.LASTRO_LLM_MODELS)
+    return bool(_usual_models.get()())
+
+
+@contextmanager
+def limited_to(models: Sequence[str] | None) -> Iterator[None]:
+    """In this block `models` replace the configured ones. None forbids every call, even of a named model."""
+    token = _usual_models.set(lambda: models)
+    try:
+        yield
+    finally:
+        _usual_models.reset(token)
 
 
 @contextmanager
@@ -76,7 +89,9 @@ def complete(
     allow_cut_off: bool = False,
 ) -> Completion:
     """The first usable reply of `models` (by default the configured ones), or LanguageModelError."""
-    models = settings.LASTRO_LLM_MODELS if models is None else models
+    if (usual := _usual_models.get()()) is None:
+        raise LanguageModelError("No language model may be called now.")
+    models = usual if models is None else models
     if not models or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
         raise LanguageModelError("No language model is configured.")
     hide, restore = _mask.get()

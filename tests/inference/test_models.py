@@ -56,4 +56,4 @@ def test_a_model_that_cannot_load_is_named_in_a_plain_error(tmp_path):
 def test_the_web_server_and_the_tasks_load_no_model_library():
     code = "import sys, config.wsgi, config.urls, assistant.tasks; print(*sys.modules)"
     loaded = set(run_python(code, DJANGO_SETTINGS_MODULE="config.settings").split())
-    assert not loaded & {"torch", "transformers", "sentence_transformers"}
+    assert not loaded & {"torch", "transformers", "sentence_transformers", "rapidocr", "onnxruntime", "cv2"}

@@ -7,55 +7,171 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0002_links'),
-        ('tenancy', '0002_web_search'),
-        ('trust', '0001_initial'),
+        ("retrieval", "0002_links"),
+        ("tenancy", "0002_web_search"),
+        ("trust", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Link',
+            name="Link",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('first_sentence', models.PositiveSmallIntegerField()),
-                ('second_sentence', models.PositiveSmallIntegerField()),
-                ('relation', models.CharField(choices=[('corroborates', 'corroborates'), ('contradicts', 'contradicts'), ('copy', 'is a copy')], max_length=20)),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='found')),
-                ('resolution', models.CharField(choices=[('open', 'open'), ('right', 'one is right'), ('replaces', 'one replaces the other'), ('no_conflict', 'no conflict')], default='open', max_length=20, verbose_name='status')),
-                ('resolved_at', models.DateTimeField(null=True)),
-                ('first', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='retrieval.chunk')),
-                ('resolved_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('second', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='retrieval.chunk')),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
-                ('winner', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='retrieval.chunk')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_sentence", models.PositiveSmallIntegerField()),
+                ("second_sentence", models.PositiveSmallIntegerField()),
+                (
+                    "relation",
+                    models.CharField(
+                        choices=[
+                            ("corroborates", "corroborates"),
+                            ("contradicts", "contradicts"),
+                            ("copy", "is a copy"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="found")),
+                (
+                    "resolution",
+                    models.CharField(
+                        choices=[
+                            ("open", "open"),
+                            ("right", "one is right"),
+                            ("replaces", "one replaces the other"),
+                            ("no_conflict", "no conflict"),
+                        ],
+                        default="open",
+                        max_length=20,
+                        verbose_name="status",
+                    ),
+                ),
+                ("resolved_at", models.DateTimeField(null=True)),
+                (
+                    "first",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="retrieval.chunk",
+                    ),
+                ),
+                (
+                    "resolved_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="retrieval.chunk"
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
+                (
+                    "winner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="retrieval.chunk",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'conflict',
-                'verbose_name_plural': 'conflicts',
-                'ordering': ['id'],
-                'indexes': [models.Index(condition=models.Q(('relation', 'contradicts'), ('resolution', 'open')), fields=['site'], name='open_conflicts')],
-                'constraints': [models.UniqueConstraint(fields=('first', 'second', 'first_sentence', 'second_sentence'), name='one_link'), models.CheckConstraint(condition=models.Q(('first__lt', models.F('second'))), name='link_order'), models.CheckConstraint(condition=models.Q(('relation', 'contradicts'), ('resolution', 'open'), _connector='OR'), name='only_conflicts_are_settled'), models.CheckConstraint(condition=models.Q(models.Q(('resolution__in', ('right', 'replaces')), ('winner__isnull', False), models.Q(('winner', models.F('first')), ('winner', models.F('second')), _connector='OR')), models.Q(models.Q(('resolution__in', ('right', 'replaces')), _negated=True), ('winner', None)), _connector='OR'), name='link_winner')],
+                "verbose_name": "conflict",
+                "verbose_name_plural": "conflicts",
+                "ordering": ["id"],
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("relation", "contradicts"), ("resolution", "open")),
+                        fields=["site"],
+                        name="open_conflicts",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("first", "second", "first_sentence", "second_sentence"), name="one_link"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("first__lt", models.F("second"))), name="link_order"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("relation", "contradicts"), ("resolution", "open"), _connector="OR"
+                        ),
+                        name="only_conflicts_are_settled",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("resolution__in", ("right", "replaces")),
+                                ("winner__isnull", False),
+                                models.Q(
+                                    ("winner", models.F("first")),
+                                    ("winner", models.F("second")),
+                                    _connector="OR",
+                                ),
+                            ),
+                            models.Q(
+                                models.Q(("resolution__in", ("right", "replaces")), _negated=True),
+                                ("winner", None),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="link_winner",
+                    ),
+                ],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='PendingLink',
+            name="PendingLink",
             fields=[
-                ('chunk', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='retrieval.chunk')),
-                ('retrieved', models.BooleanField(default=False, help_text='People are reading it, so it goes first.')),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
+                (
+                    "chunk",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="retrieval.chunk",
+                    ),
+                ),
+                (
+                    "retrieved",
+                    models.BooleanField(default=False, help_text="People are reading it, so it goes first."),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['attempts', '-retrieved', 'chunk'], name='link_queue')],
+                "indexes": [models.Index(fields=["attempts", "-retrieved", "chunk"], name="link_queue")],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
     ]

@@ -8,149 +8,340 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0002_links'),
-        ('tenancy', '0002_web_search'),
-        ('trust', '0002_links'),
-        ('verification', '0004_links'),
+        ("retrieval", "0002_links"),
+        ("tenancy", "0002_web_search"),
+        ("trust", "0002_links"),
+        ("verification", "0004_links"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Engagement',
+            name="Engagement",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('read', 'Read'), ('opened', 'Opened'), ('followed_up', 'Followed Up'), ('shared', 'Shared')], max_length=20)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('citation', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='verification.citation')),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("read", "Read"),
+                            ("opened", "Opened"),
+                            ("followed_up", "Followed Up"),
+                            ("shared", "Shared"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "citation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="verification.citation",
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='Usage',
+            name="Usage",
             fields=[
-                ('chunk', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='usage', serialize=False, to='retrieval.chunk')),
-                ('retrievals', models.PositiveBigIntegerField(default=0)),
-                ('engagements', models.PositiveBigIntegerField(default=0)),
-                ('settled_retrievals', models.PositiveBigIntegerField(default=0)),
-                ('settled_engagements', models.PositiveBigIntegerField(default=0)),
-                ('last_retrieved_at', models.DateTimeField()),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
+                (
+                    "chunk",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="usage",
+                        serialize=False,
+                        to="retrieval.chunk",
+                    ),
+                ),
+                ("retrievals", models.PositiveBigIntegerField(default=0)),
+                ("engagements", models.PositiveBigIntegerField(default=0)),
+                ("settled_retrievals", models.PositiveBigIntegerField(default=0)),
+                ("settled_engagements", models.PositiveBigIntegerField(default=0)),
+                ("last_retrieved_at", models.DateTimeField()),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'trust report',
-                'verbose_name_plural': 'trust report',
+                "verbose_name": "trust report",
+                "verbose_name_plural": "trust report",
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='Correction',
+            name="Correction",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.TextField(verbose_name='text')),
-                ('sentences', models.JSONField(help_text="The numbers of the original's sentences that it replaces.")),
-                ('status', models.CharField(choices=[('pending', 'waiting'), ('applied', 'applied'), ('replaced', 'replaced by a later one'), ('rejected', 'rejected')], default='pending', max_length=20, verbose_name='status')),
-                ('offset', models.FloatField(help_text='What starts the corrected chunk at 0.9.', null=True)),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='date')),
-                ('decided_at', models.DateTimeField(null=True)),
-                ('corrected', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='born_of', to='retrieval.chunk')),
-                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('original', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='retrieval.chunk')),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='by')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(verbose_name="text")),
+                (
+                    "sentences",
+                    models.JSONField(help_text="The numbers of the original's sentences that it replaces."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "waiting"),
+                            ("applied", "applied"),
+                            ("replaced", "replaced by a later one"),
+                            ("rejected", "rejected"),
+                        ],
+                        default="pending",
+                        max_length=20,
+                        verbose_name="status",
+                    ),
+                ),
+                ("offset", models.FloatField(help_text="What starts the corrected chunk at 0.9.", null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="date")),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "corrected",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="born_of",
+                        to="retrieval.chunk",
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "original",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="retrieval.chunk",
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="by",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'correction',
-                'verbose_name_plural': 'corrections',
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('status', 'pending')), fields=('original', 'user'), name='one_waiting_correction'), models.CheckConstraint(condition=models.Q(models.Q(('corrected', None), ('status__in', ['pending', 'rejected'])), models.Q(('corrected__isnull', False), ('status__in', ['applied', 'replaced'])), _connector='OR'), name='correction_has_chunk')],
+                "verbose_name": "correction",
+                "verbose_name_plural": "corrections",
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "pending")),
+                        fields=("original", "user"),
+                        name="one_waiting_correction",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("corrected", None), ("status__in", ["pending", "rejected"])),
+                            models.Q(("corrected__isnull", False), ("status__in", ["applied", "replaced"])),
+                            _connector="OR",
+                        ),
+                        name="correction_has_chunk",
+                    ),
+                ],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='Rescoring',
+            name="Rescoring",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.CharField(max_length=50)),
-                ('done_to', models.BigIntegerField(default=0)),
-                ('queued_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", models.CharField(max_length=50)),
+                ("done_to", models.BigIntegerField(default=0)),
+                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('site',), name='one_rescoring')],
+                "constraints": [models.UniqueConstraint(fields=("site",), name="one_rescoring")],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='Signal',
+            name="Signal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('validation', 'validated'), ('correction', 'corrected'), ('used_in_decision', 'used in a decision'), ('ignored', 'not useful')], max_length=20)),
-                ('by_expert', models.BooleanField(default=False)),
-                ('score_before', models.FloatField()),
-                ('breakdown_before', models.JSONField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('renewed_at', models.DateTimeField(auto_now=True)),
-                ('chunk', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='signals', to='retrieval.chunk')),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.site')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("validation", "validated"),
+                            ("correction", "corrected"),
+                            ("used_in_decision", "used in a decision"),
+                            ("ignored", "not useful"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("by_expert", models.BooleanField(default=False)),
+                ("score_before", models.FloatField()),
+                ("breakdown_before", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("renewed_at", models.DateTimeField(auto_now=True)),
+                (
+                    "chunk",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="signals",
+                        to="retrieval.chunk",
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(fields=('chunk', 'user', 'kind'), name='one_standing_signal')],
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("chunk", "user", "kind"), name="one_standing_signal")
+                ],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='TrustCalibration',
+            name="TrustCalibration",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('bins', models.JSONField(default=list)),
-                ('proposal', models.JSONField(help_text='Weights that did better on held-out verdicts.', null=True)),
-                ('fitted_at', models.DateTimeField(auto_now=True)),
-                ('organization', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.organization')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("bins", models.JSONField(default=list)),
+                (
+                    "proposal",
+                    models.JSONField(help_text="Weights that did better on held-out verdicts.", null=True),
+                ),
+                ("fitted_at", models.DateTimeField(auto_now=True)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'trust calibration',
-                'verbose_name_plural': 'trust calibration',
-                'constraints': [models.UniqueConstraint(fields=('organization',), name='one_trust_calibration')],
+                "verbose_name": "trust calibration",
+                "verbose_name_plural": "trust calibration",
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization",), name="one_trust_calibration")
+                ],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
         migrations.CreateModel(
-            name='TrustSettings',
+            name="TrustSettings",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('tables', models.JSONField(default=dict, help_text='Fields of `Policy`.')),
-                ('curve', models.JSONField(default=list, help_text='Empty until there are enough verdicts.')),
-                ('open_corrections', models.BooleanField(default=False)),
-                ('organization', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='tenancy.organization')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("tables", models.JSONField(default=dict, help_text="Fields of `Policy`.")),
+                ("curve", models.JSONField(default=list, help_text="Empty until there are enough verdicts.")),
+                ("open_corrections", models.BooleanField(default=False)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'trust settings',
-                'verbose_name_plural': 'trust settings',
-                'constraints': [models.UniqueConstraint(fields=('organization',), name='one_trust_settings')],
+                "verbose_name": "trust settings",
+                "verbose_name_plural": "trust settings",
+                "constraints": [models.UniqueConstraint(fields=("organization",), name="one_trust_settings")],
             },
             managers=[
-                ('unscoped', django.db.models.manager.Manager()),
+                ("unscoped", django.db.models.manager.Manager()),
             ],
         ),
     ]

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from verification.confidence.formulas import Observation
 from verification.models import Answer, Label
@@ -29,9 +30,17 @@ def record_label(answer: Answer, user_id: int | None, correct: bool, source: Lab
     label.save()
 
 
+def withdraw_rating_label(answer: Answer, user_id: int | None) -> None:
+    Label.objects.of_tenant(answer.site_id).filter(answer=answer, user=user_id, source="rating").delete()
+
+
 def observations(organization_id: int) -> list[Observation]:
+    return observed(Label.unscoped.filter(site__organization=organization_id))
+
+
+def observed(labels: QuerySet[Label]) -> list[Observation]:
     """One for each answer: its latest review, else the majority of its ratings, a tie counting as wrong."""
-    labels = Label.unscoped.filter(site__organization=organization_id).order_by("answer_id", "updated_at")
+    labels = labels.order_by("answer_id", "updated_at")
     rows = labels.values_list("answer_id", "answer__raw_confidence", "answer__threshold", "source", "correct")
     found = []
     for (_, score, floor), group in groupby(rows, key=lambda row: row[:3]):

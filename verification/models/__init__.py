@@ -1,13 +1,24 @@
-from verification.models.answers import LOW_CONFIDENCE, Answer, Citation, Claim
+from verification.models.answers import (
+    HIGH_CONFIDENCE,
+    LOW_CONFIDENCE,
+    QUOTED,
+    Answer,
+    Citation,
+    Claim,
+    CostState,
+)
 from verification.models.calibration import CalibrationBin, Label, Threshold
 from verification.models.reviews import Review, ReviewPolicy
 
 __all__ = [
+    "HIGH_CONFIDENCE",
     "LOW_CONFIDENCE",
+    "QUOTED",
     "Answer",
     "CalibrationBin",
     "Citation",
     "Claim",
+    "CostState",
     "Label",
     "Review",
     "ReviewPolicy",

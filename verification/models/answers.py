@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk, Document, readable_by
@@ -14,6 +15,17 @@ if TYPE_CHECKING:
     from verification.models.reviews import Review
 
 LOW_CONFIDENCE = 0.5
+HIGH_CONFIDENCE = 0.8
+QUOTED = "quoted"  # in the place of a model's name
+
+
+class CostState(models.TextChoices):
+    """How much of its monthly budget a site has spent."""
+
+    NORMAL = "NORMAL", _("normal")
+    CAUTION = "CAUTION", _("caution")
+    THROTTLED = "THROTTLED", _("throttled")
+    BLOCKED = "BLOCKED", _("blocked")
 
 
 class Answer(SiteModel):
@@ -48,13 +60,20 @@ class Answer(SiteModel):
     needs_review = models.BooleanField(default=False)
 
     provider = models.CharField(max_length=200, default="lastro")
-    model = models.CharField(max_length=200, default="quoted")
+    model = models.CharField(max_length=200, default=QUOTED)
     fallback_used = models.BooleanField(default=False)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
+    cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=9, default=0, db_default=0)
+    cost_state = models.CharField(
+        _("cost state"), max_length=10, choices=CostState, default=CostState.NORMAL, db_default="NORMAL"
+    )
+    passages_used = models.PositiveSmallIntegerField(default=0, db_default=0)
+    similarity = models.FloatField(default=0, db_default=0, help_text=_("Their mean relevance."))
+    sample = models.BooleanField(default=False, db_default=False, help_text=_("Simulated for the dashboard."))
     made_with = models.JSONField(default=dict, help_text=_("The models and settings."))
     timings = models.JSONField(default=dict, help_text=_("Milliseconds in each stage."))
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
         ordering = ["-created_at"]
@@ -66,10 +85,10 @@ class Answer(SiteModel):
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
         """The asker's own; for staff, also those that drew on nothing that they may not read."""
-        own = Q(user=viewer.user_id)
+        own, real = Q(user=viewer.user_id), Q(sample=False)
         if not viewer.is_staff:
-            return own
-        return own | sources_readable_by(viewer, "pk")
+            return real & own
+        return real & (own | sources_readable_by(viewer, "pk"))
 
     @property
     def outcome(self) -> "Review | None":
@@ -77,8 +96,17 @@ class Answer(SiteModel):
         return max(self.reviews.all(), key=lambda review: (not review.is_open, review.pk), default=None)
 
     @property
+    def conflicts(self) -> list["Citation"]:
+        """The other side. That of a held answer is shown once a reviewer approves it."""
+        if self.status == self.Status.HELD and not any(r.released.claims for r in self.reviews.all()):
+            return []
+        return [citation for citation in self.citations.all() if citation.use == Citation.Use.CONFLICTING]
+
+    @property
     def confidence_level(self) -> str:
-        return "high" if self.confidence >= 0.8 else "low" if self.confidence < LOW_CONFIDENCE else "medium"
+        if self.confidence < LOW_CONFIDENCE:
+            return "low"
+        return "high" if self.confidence >= HIGH_CONFIDENCE else "medium"
 
 
 class Citation(SiteModel):

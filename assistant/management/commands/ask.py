@@ -30,4 +30,10 @@ class Command(SiteCommand):
                     cited["title"] or cited["external_id"], cited["location"], cited["trust_score"]
                 )
                 self.stdout.write(f"[{cited['n']}] {line}" if use == "citations" else f"Nearest: {line}")
+        for other in answer["conflicts"]:
+            line = source_line(
+                other["title"] or other["external_id"], other["location"], other["trust_score"]
+            )
+            date = f", {other['published_at'][:10]}" if other["published_at"] else ""
+            self.stdout.write(f"Disagrees: {line}{date}: {other['quote']}")
         return None

@@ -133,7 +133,7 @@ def _reload_models() -> None:
 
 def _load_demo(supervisor: Supervisor, operator: str) -> None:
     report("Loading the sample company")
-    load_demo(operator)
+    add_sample(load_demo(operator).operator())
     deadline = time.monotonic() + _DEMO_SECONDS
     supervisor.watch(lambda: pending_jobs() == 0 or time.monotonic() > deadline)
 

@@ -1,0 +1,1 @@
+"""The dashboard of answer quality: what it counts, draws and says."""

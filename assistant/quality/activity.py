@@ -1,0 +1,81 @@
+"""The questions and ratings that one view of the dashboard is about."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models.functions import TruncDate
+from django.utils import timezone
+
+from feedback import counts
+from feedback.counts import Cell, Tally
+from feedback.models import Rating
+from feedback.rating import says_right
+from tenancy.viewer import Viewer
+from verification.confidence.formulas import Observation
+from verification.confidence.labels import observed
+from verification.models import Answer, Label
+
+RECENT_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Real or simulated, never both. An answer counts once, by its latest rating."""
+
+    viewer: Viewer
+    days: int = 30  # today among them
+    sample: bool = False
+
+    @cached_property
+    def start(self) -> datetime:
+        first = timezone.localdate() - timedelta(self.days - 1)
+        return timezone.make_aware(datetime.combine(first, time()))
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return counts.count(self._ratings(), self.start + timedelta(self.days - RECENT_DAYS))
+
+    @cached_property
+    def stating(self) -> list[Cell]:
+        """A refusal has no confidence or passages, and would drag down whichever kind it was put with."""
+        return [cell for cell in self.cells if cell.states_something]
+
+    def daily(self) -> dict[date, Tally]:
+        rows = self._ratings().values(day=TruncDate("created_at")).annotate(**counts.thumbs())
+        rated = {row["day"]: Tally(row["positive"], row["negative"]) for row in rows}
+        days = (self.start.date() + timedelta(number) for number in range(self.days))
+        return {day: rated.get(day, Tally()) for day in days}
+
+    def totals(self) -> dict[str, Any]:
+        return self._answers().aggregate(
+            questions=Count("pk"),
+            declined=Count("pk", filter=Q(status=Answer.Status.ABSTAINED)),
+            cost=Sum("cost", default=0),
+            tokens=Sum("input_tokens", default=0) + Sum("output_tokens", default=0),
+        )
+
+    def readable_answers(self) -> QuerySet[Answer]:
+        """Counts are of the whole site, but a question's words are for those who may read its answer."""
+        if self.sample:
+            return self._answers()
+        return Answer.objects.for_viewer(self.viewer).filter(created_at__gte=self.start)
+
+    def observations(self) -> list[Observation]:
+        if not self.sample:
+            return observed(Label.objects.for_viewer(self.viewer).filter(updated_at__gte=self.start))
+        rows = (
+            self._ratings().filter(status=Answer.Status.ANSWERED).values_list("confidence", "value", "reason")
+        )
+        said = [(score, says_right(value, reason)) for score, value, reason in rows]
+        return [Observation(score, right) for score, right in said if right is not None]
+
+    def _ratings(self) -> QuerySet[Rating]:
+        own = Rating.objects.for_viewer(self.viewer).filter(organization=self.viewer.organization_id)
+        return own.filter(sample=self.sample, latest=True, created_at__gte=self.start)
+
+    def _answers(self) -> QuerySet[Answer]:
+        answers = Answer.objects.of_tenant(self.viewer.site_id)
+        return answers.filter(sample=self.sample, created_at__gte=self.start)

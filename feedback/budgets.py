@@ -1,0 +1,153 @@
+"""What language models cost a site, and what its monthly budget still allows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Sum
+from django.utils import timezone
+
+import inference
+from feedback.adjustments import adjusted
+from feedback.models import Adjustment, Budget, Hold, Spending
+from tenancy.audit import audit
+from tenancy.viewer import Viewer
+from verification.models import Answer, CostState
+
+THROTTLED_PASSAGES = 2
+_STATE_FROM = (
+    (CostState.BLOCKED, Decimal(1)),
+    (CostState.THROTTLED, Decimal("0.9")),
+    (CostState.CAUTION, Decimal("0.7")),
+)
+_HOLD_LASTS = timedelta(minutes=5)
+_TYPICAL_TOKENS = (2000, 300)  # in and out, until the month has a mean of its own
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What one request may use, and what it has used so far."""
+
+    state: CostState
+    models: list[str]
+    passages: int | None
+    usage: inference.Usage
+
+    @property
+    def cost(self) -> Decimal:
+        calls = self.usage.calls
+        return sum((cost_of(call.model, call.input_tokens, call.output_tokens) for call in calls), Decimal(0))
+
+    def record_on(self, answer: Answer) -> None:
+        answer.cost, answer.cost_state = self.cost, self.state
+        answer.input_tokens, answer.output_tokens = self.usage.input_tokens, self.usage.output_tokens
+        answer.save(update_fields=["cost", "cost_state", "input_tokens", "output_tokens"])
+
+
+@contextmanager
+def within_budget(site_id: int) -> Iterator[Allowance]:
+    """Limits every language-model call in the block to what the budget allows, and charges them to it."""
+    state, hold = _admit(site_id)
+    models = _models_in(state)
+    with inference.limited_to(None if state == CostState.BLOCKED else models), inference.metering() as usage:
+        allowance = Allowance(state, models, _passages_in(state, site_id) if models else None, usage)
+        try:
+            yield allowance
+        finally:
+            if hold or usage.calls:
+                _settle(site_id, allowance, hold)
+
+
+def cost_of(model: str, input_tokens: int, output_tokens: int) -> Decimal:
+    """A model with no price is free."""
+    per_input, per_output = settings.LASTRO_LLM_PRICES.get(model, (0, 0))
+    return Decimal(per_input * input_tokens + per_output * output_tokens) / 1_000_000
+
+
+def state_at(spent: Decimal, budget: Decimal | None) -> CostState:
+    reached = (state for state, share in _STATE_FROM if budget is not None and spent >= share * budget)
+    return next(reached, CostState.NORMAL)
+
+
+def budget_of(site_id: int) -> Decimal | None:
+    """The site's own, within the operator's ceiling."""
+    own = Budget.objects.of_tenant(site_id).values_list("monthly", flat=True).first()
+    return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
+
+
+def spent_this_month(site_id: int) -> Decimal:
+    rows = Spending.objects.of_tenant(site_id).filter(month=_this_month())
+    return rows.values_list("cost", flat=True).first() or Decimal(0)
+
+
+@transaction.atomic
+def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
+    """None takes the site's own budget away."""
+    budgets = Budget.objects.for_viewer(actor)
+    if monthly is not None:
+        budget, _ = budgets.update_or_create(site_id=actor.site_id, defaults={"monthly": monthly})
+        audit(actor, "budget_set", budget, monthly=str(monthly))
+    elif former := budgets.first():
+        audit(actor, "budget_cleared", former)
+        former.delete()
+
+
+def _admit(site_id: int) -> tuple[CostState, Hold | None]:
+    """Requests under way count as spent, or a burst of them would all be let through on the same money."""
+    if (budget := budget_of(site_id)) is None:
+        return CostState.NORMAL, None
+    with transaction.atomic():
+        spending, holds, now = _locked_spending(site_id), Hold.objects.of_tenant(site_id), timezone.now()
+        holds.filter(expires_at__lte=now).delete()
+        state = state_at(spending.cost + holds.aggregate(held=Sum("cost", default=0))["held"], budget)
+        if state == CostState.BLOCKED:
+            return state, None
+        if spending.requests:
+            expected = spending.cost / spending.requests
+        else:
+            callable_models = [*_models_in(state)[:1], *settings.LASTRO_JUDGE_MODELS[:1]]
+            expected = sum(map(_typical_cost, callable_models), Decimal(0))
+        return state, Hold.objects.create(site_id=site_id, cost=expected, expires_at=now + _HOLD_LASTS)
+
+
+@transaction.atomic
+def _settle(site_id: int, allowance: Allowance, hold: Hold | None) -> None:
+    spending = _locked_spending(site_id)
+    Spending.objects.of_tenant(site_id).filter(pk=spending.pk).update(
+        cost=F("cost") + allowance.cost,
+        requests=F("requests") + int(bool(allowance.usage.calls)),
+        input_tokens=F("input_tokens") + allowance.usage.input_tokens,
+        output_tokens=F("output_tokens") + allowance.usage.output_tokens,
+    )
+    if hold:
+        hold.delete()
+
+
+def _locked_spending(site_id: int) -> Spending:
+    rows = Spending.objects.of_tenant(site_id).select_for_update()
+    return rows.get_or_create(site_id=site_id, month=_this_month())[0]
+
+
+def _this_month() -> date:
+    return timezone.now().date().replace(day=1)
+
+
+def _models_in(state: CostState) -> list[str]:
+    if state == CostState.THROTTLED:
+        return sorted(settings.LASTRO_LLM_MODELS, key=_typical_cost)[:1]
+    return [] if state == CostState.BLOCKED else list(settings.LASTRO_LLM_MODELS)
+
+
+def _passages_in(state: CostState, site_id: int) -> int | None:
+    limits = [adjusted(site_id, Adjustment.Setting.PASSAGES)]
+    if state == CostState.THROTTLED:
+        limits.append(THROTTLED_PASSAGES)
+    return min((int(limit) for limit in limits if limit), default=None)
+
+
+def _typical_cost(model: str) -> Decimal:
+    return cost_of(model, *_TYPICAL_TOKENS)

@@ -1,0 +1,103 @@
+"""Ratings counted in SQL for each combination of an answer's traits, which every report then adds up."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from django.db.models import Case, Count, Q, QuerySet, Value, When
+
+from feedback.models import DOWN, UP, Rating
+from verification.models import HIGH_CONFIDENCE, LOW_CONFIDENCE, Answer
+
+LEVELS = ("high", "medium", "low")
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Tally:
+    positive: int = 0
+    negative: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.positive + other.positive, self.negative + other.negative)
+
+    @property
+    def total(self) -> int:
+        return self.positive + self.negative
+
+    @property
+    def positive_rate(self) -> float:
+        return self.positive / self.total if self.total else 0.0
+
+    @property
+    def negative_rate(self) -> float:
+        return self.negative / self.total if self.total else 0.0
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The ratings that are alike in all of these."""
+
+    route: str
+    status: str
+    provider: str
+    model: str
+    cost_state: str
+    fallback_used: bool
+    passages_used: int
+    reason: str
+    confidence_level: str
+    similarity_level: str
+    recent: bool
+    tally: Tally
+
+    @property
+    def states_something(self) -> bool:
+        stating = (Answer.Status.ANSWERED, Answer.Status.PARTIAL)
+        return self.route == Answer.Route.DOCUMENTS and self.status in stating
+
+
+def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:
+    """One query, whatever the number of ratings."""
+    alike = ratings.values(
+        "route",
+        "status",
+        "provider",
+        "model",
+        "cost_state",
+        "fallback_used",
+        "passages_used",
+        "reason",
+        confidence_level=_level("confidence"),
+        similarity_level=_level("similarity"),
+        recent=Q(created_at__gte=recent_from),
+    )
+    rows = map(dict, alike.annotate(**thumbs()).order_by())
+    return [Cell(tally=Tally(row.pop("positive"), row.pop("negative")), **row) for row in rows]
+
+
+def thumbs() -> dict[str, Count]:
+    """The aggregates that make a `Tally`."""
+    return {"positive": Count("value", filter=Q(value=UP)), "negative": Count("value", filter=Q(value=DOWN))}
+
+
+def total(cells: Iterable[Cell]) -> Tally:
+    return sum((cell.tally for cell in cells), Tally())
+
+
+def by(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, Tally]:
+    tallies: defaultdict[Key, Tally] = defaultdict(Tally)
+    for cell in cells:
+        tallies[key(cell)] += cell.tally
+    return dict(tallies)
+
+
+def _level(field: str) -> Case:
+    return Case(
+        When(**{f"{field}__gte": HIGH_CONFIDENCE}, then=Value("high")),
+        When(**{f"{field}__gte": LOW_CONFIDENCE}, then=Value("medium")),
+        default=Value("low"),
+    )
