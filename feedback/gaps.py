@@ -47,15 +47,19 @@ class Gap:
         return self.asked - self.declined
 
 
-def unmet(answers: QuerySet[Answer]) -> list[Wording]:
-    """The latest questions that were declined or rated down for their content, most asked first."""
+def failed(answers: QuerySet[Answer]) -> QuerySet[Answer]:
+    """Those that were declined, or rated down for their content."""
     down = Rating.unscoped.filter(answer=OuterRef("pk"), value=DOWN, latest=True)
-    failed = answers.filter(
+    return answers.filter(
         Q(status=Answer.Status.ABSTAINED) | Q(Exists(down.exclude(reason=Reason.TOO_SLOW))),
         route=Answer.Route.DOCUMENTS,
     ).exclude(status=Answer.Status.REFUSED)
+
+
+def unmet(answers: QuerySet[Answer]) -> list[Wording]:
+    """The latest questions that failed, most asked first."""
     found: dict[str, Wording] = {}
-    for pk, question, status in failed.values_list("pk", "question", "status")[:LATEST_READ]:
+    for pk, question, status in failed(answers).values_list("pk", "question", "status")[:LATEST_READ]:
         found.setdefault(" ".join(words(question)), Wording(question, pk)).outcomes[status] += 1
     return sorted(found.values(), key=lambda wording: -wording.asked)
 

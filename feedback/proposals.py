@@ -38,7 +38,7 @@ def better_threshold(observations: Sequence[Observation], current: float) -> Bet
 
 
 def better_passages(cells: Sequence[Cell], current: int, most: int) -> Difference | None:
-    """A number of passages whose drafts were rated above those of `current`, at equal model and confidence."""
+    """A number of passages whose drafts were rated above `current`'s, at equal model and confidence."""
     drafted = [cell for cell in cells if cell.model != QUOTED]
     held_equal = (
         *(Kind("model", model) for model in sorted({cell.model for cell in drafted})),

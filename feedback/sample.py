@@ -1,4 +1,4 @@
-"""Simulated activity, to show the dashboard. It makes no label, review or spending, and no report counts it."""
+"""Simulated activity for the dashboard. It makes no label, review or spending, and no report counts it."""
 
 import random
 from datetime import datetime, timedelta

@@ -6,11 +6,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-import inference
 from assistant.api.base import ApiView
 from assistant.api.fields import Text
 from assistant.drafting.judge import configured_judge
 from defense.policy import hidden_from_models, rules_for
+from feedback.budgets import within_budget
 from verification.verifier import Verdict, verify
 
 
@@ -80,6 +80,6 @@ class Verify(ApiView):
     @extend_schema(request=TextToVerify, responses=VerificationSerializer)
     def post(self, request: Request) -> Response:
         """Checks every claim of a text against the sources that you send."""
-        with hidden_from_models(rules_for(self.viewer)), inference.metering():
+        with hidden_from_models(rules_for(self.viewer)), within_budget(self.viewer.site_id):
             verification = verify(**self.validated(TextToVerify), judge=configured_judge())
         return Response(VerificationSerializer(verification).data)

@@ -17,6 +17,7 @@ from tenancy.viewer import Viewer
 from verification.models import Answer, Citation
 
 _MARKED = re.compile(r"[^\n\[]*\[\d+\]")
+_WITHOUT_ANSWERS = ("absent", "false_premise", "unsolved")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Graded:
 
     @property
     def failure(self) -> str | None:
+        if self.row["kind"] == "unsolved":  # rated down or rejected, and nobody has said what is right
+            return "still the bad answer" if self.answer.text == self.row.get("got") else None
         if self.answered:
             return None if self.right else "wrong" if self.row["answers"] else "should have been declined"
         return "declined" if self.row["answers"] else None
@@ -48,7 +51,7 @@ class Graded:
 
 def evaluate_answers(viewer: Viewer, questions: Sequence[Row]) -> dict[str, Any]:
     """Empty for a set that only tests retrieval."""
-    rows = [row for row in questions if row["answers"] or row["kind"] in ("absent", "false_premise")]
+    rows = [row for row in questions if row["answers"] or row["kind"] in _WITHOUT_ANSWERS]
     graded = [
         _ask(viewer, row) for row in tqdm(rows, desc="Asking", unit="question", disable=None, leave=False)
     ]
@@ -67,6 +70,7 @@ def evaluate_answers(viewer: Viewer, questions: Sequence[Row]) -> dict[str, Any]
         "absent declined": figures.share(not each.answered for each in of_kind("absent")),
         "false premise declined": figures.share(not each.answered for each in of_kind("false_premise")),
         "conflict: right side leads": figures.share(each.right for each in of_kind("conflict")),
+        "bad answers repeated": figures.share(bool(each.failure) for each in of_kind("unsolved")),
         "share answered": figures.share(each.answered for each in graded),
         "precision": figures.share(each.right for each in shown),
         "answers with a statement not word for word in a source": figures.share(map(_has_unquoted, shown)),

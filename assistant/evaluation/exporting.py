@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from assistant.evaluation.grading import contains_answer
 from assistant.evaluation.sets import Row
+from defense.policy import Rules, rules_for
 from feedback.models import Rating
 from feedback.rating import says_right
 from retrieval.models import Chunk
@@ -27,9 +28,9 @@ class NothingToExport(Exception):
 
 
 def regression_set(viewer: Viewer) -> dict[str, str]:
-    """Each file's path and text. It holds only what the viewer may read."""
-    corpus = list(_corpus(viewer))
-    questions = list(_questions(viewer, {document["id"] for document in corpus}))
+    """Each file's path and text. It holds only what the viewer may read, with personal data masked."""
+    corpus, rules = list(_corpus(viewer)), rules_for(viewer)
+    questions = list(_questions(viewer, rules, {document["id"] for document in corpus}))
     if not corpus or not questions:
         raise NothingToExport
     files = {
@@ -38,7 +39,7 @@ def regression_set(viewer: Viewer) -> dict[str, str]:
         "verdicts/cases.jsonl": list(evaluation_cases(viewer)),
     }
     return {
-        path: "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        path: "".join(json.dumps(rules.mask_within(row), ensure_ascii=False) + "\n" for row in rows)
         for path, rows in files.items()
         if rows
     }
@@ -67,7 +68,7 @@ def _paragraphs(chunks: Iterable[Chunk]) -> Iterator[str]:
         before = chunk
 
 
-def _questions(viewer: Viewer, documents: set[str]) -> Iterator[Row]:
+def _questions(viewer: Viewer, rules: Rules, documents: set[str]) -> Iterator[Row]:
     rated = Rating.unscoped.filter(answer=OuterRef("pk"))
     decided = Review.unscoped.filter(answer=OuterRef("pk"), decided_at__isnull=False)
     answers = (
@@ -77,12 +78,12 @@ def _questions(viewer: Viewer, documents: set[str]) -> Iterator[Row]:
         .prefetch_related("ratings", "reviews", "citations", "claims", "message")
     )
     for answer in answers.order_by("created_at").iterator(500):
-        if (expected := _expected(answer)) and documents.issuperset(expected["relevant"]):
+        if (expected := _expected(answer, rules)) and documents.issuperset(expected["relevant"]):
             asked = {"id": str(answer.pk), "lang": answer.language, "question": answer.question}
             yield asked | {"history": _history(viewer, answer)} | expected
 
 
-def _expected(answer: Answer) -> Row | None:
+def _expected(answer: Answer, rules: Rules) -> Row | None:
     """By its review, else by most of its ratings. Nobody has said what an `unsolved` one should get."""
     review = answer.outcome
     if review and not review.is_open:
@@ -100,11 +101,12 @@ def _expected(answer: Answer) -> Row | None:
     if any(citation.document_id is None for citation in cited):  # deleted since, or from the web
         return None
     relevant = list(dict.fromkeys(citation.external_id for citation in cited))
-    return {"kind": "answerable", "relevant": relevant, "answers": _key_facts(text or "", answer)}
+    # Masked first: a piece of a number would no longer be recognized as personal.
+    return {"kind": "answerable", "relevant": relevant, "answers": _key_facts(rules.mask(text or ""), answer)}
 
 
 def _key_facts(text: str, answer: Answer) -> list[str]:
-    """What a right answer must contain, however it is worded: its figures, else its names, else a sentence."""
+    """What a right answer contains, however worded: its figures, else its names, else a sentence."""
     plain = blank_marks(text)
     literals = extract(plain, answer.language)
     new = [each for each in literals if not each.loose and not contains_answer(answer.question, [each.text])]
