@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
+from dataclasses import replace
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
@@ -50,6 +51,15 @@ def grant_role(actor: Viewer, user: User, role: str, groups: Iterable[str] = ())
         membership.groups.add(group)
     audit(actor, "role_granted", membership, role=role, groups=names)
     return membership
+
+
+@transaction.atomic
+def add_site(site: Site, founder: User) -> None:
+    """Saves a new site. Whoever adds it administers it."""
+    site.save()
+    actor = replace(site.operator(), user_id=founder.pk)
+    audit(actor, "site_added", site, web_search=site.web_search)
+    grant_role(actor, founder, Role.ADMIN)
 
 
 def ensure_operator() -> tuple[str, str | None]:

@@ -7,16 +7,24 @@ from django.utils.translation import gettext_lazy as _
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Role, Viewer, group_name
 
+_SLUG_HELP = _("Used in sign-in names, commands and the API. It can't be changed later.")
+
 
 class User(AbstractUser):
     """A person. What they may do is in their memberships; a superuser is the operator of the server."""
 
+    class Meta:
+        verbose_name = _("account")
+        verbose_name_plural = _("accounts")
+
 
 class Organization(models.Model):
-    slug = models.SlugField(unique=True)
+    slug = models.SlugField(_("short name"), unique=True, help_text=_SLUG_HELP)
     name = models.CharField(_("name"), max_length=200)
 
     class Meta:
+        verbose_name = _("organization")
+        verbose_name_plural = _("organizations")
         ordering = ["slug"]
 
     def __str__(self) -> str:
@@ -24,8 +32,10 @@ class Organization(models.Model):
 
 
 class Site(models.Model):
-    organization = models.ForeignKey(Organization, models.CASCADE, related_name="sites")
-    slug = models.SlugField()
+    organization = models.ForeignKey(
+        Organization, models.CASCADE, related_name="sites", verbose_name=_("organization")
+    )
+    slug = models.SlugField(_("short name"), help_text=_SLUG_HELP)
     name = models.CharField(_("name"), max_length=200)
     web_search = models.BooleanField(
         _("web search"),
@@ -38,6 +48,8 @@ class Site(models.Model):
     )
 
     class Meta:
+        verbose_name = _("site")
+        verbose_name_plural = _("sites")
         ordering = ["organization", "slug"]
         constraints = [models.UniqueConstraint(fields=["organization", "slug"], name="site_slug")]
 
@@ -55,6 +67,8 @@ class Group(SiteModel):
     name = models.CharField(_("name"), max_length=100)
 
     class Meta:
+        verbose_name = _("group")
+        verbose_name_plural = _("groups")
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["site", "name"], name="group_name")]
 
@@ -75,6 +89,8 @@ class Membership(SiteModel):
     groups = models.ManyToManyField(Group, blank=True, related_name="members")
 
     class Meta:
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
         constraints = [models.UniqueConstraint(fields=["site", "user"], name="one_membership")]
 
     def __str__(self) -> str:
@@ -86,7 +102,7 @@ class Membership(SiteModel):
 
 
 class ApiKey(SiteModel):
-    membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys", verbose_name=_("person"))
     prefix = models.CharField(max_length=16, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -94,6 +110,7 @@ class ApiKey(SiteModel):
 
     class Meta:
         verbose_name = _("API key")
+        verbose_name_plural = _("API keys")
 
     def __str__(self) -> str:
         return f"{self.prefix}…"
@@ -110,7 +127,8 @@ class AuditEntry(SiteModel):
 
     class Meta:
         ordering = ["-id"]
-        verbose_name_plural = _("audit entries")
+        verbose_name = _("audit entry")
+        verbose_name_plural = _("audit log")
 
     def __str__(self) -> str:
         return f"{self.action} {self.target}"

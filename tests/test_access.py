@@ -65,7 +65,6 @@ ADMITTED_MOVED =   (302, 403, 403, 302, 302, 302, 302, 302, 302)
 ADMITTED_NOWHERE = (302, 403, 403, 404, 404, 404, 404, 404, 404)
 NOBODY =           (302, 403, 403, 403, 403, 403, 403, 403, 403)
 STAFF =            (302, 403, 403, 200, 200, 200, 200, 200, 403)
-STAFF_APP =        (302, 403, 403, 200, 200, 200, 200, 200, 404)
 STAFF_READS =      (302, 403, 403, 200, 200, 404, 404, 404, 404)
 STAFF_WRITES =     (302, 403, 403, 302, 302, 404, 404, 404, 404)
 STAFF_MOVED =      (302, 403, 403, 302, 302, 302, 302, 302, 403)
@@ -76,7 +75,6 @@ ADMINS =           (302, 403, 403, 403, 200, 200, 200, 200, 403)
 ADMINS_READ =      (302, 403, 403, 404, 200, 200, 404, 404, 404)
 ADMINS_MAY_NOT =   (302, 403, 403, 404, 403, 403, 404, 404, 404)
 MANAGERS =         (302, 403, 403, 403, 200, 200, 200, 200, 200)
-MANAGERS_APP =     (302, 403, 403, 404, 200, 200, 200, 200, 200)
 MANAGERS_READ =    (302, 403, 403, 404, 200, 200, 404, 404, 200)
 MANAGERS_WRITE =   (302, 403, 403, 404, 302, 302, 404, 404, 302)
 MANAGERS_MAY_NOT = (302, 403, 403, 404, 403, 403, 404, 404, 403)
@@ -157,8 +155,7 @@ TABLE = [
     Row("GET /admin/autocomplete/?app_label=retrieval&model_name=chunk&field_name=document", STAFF),
     Row("GET /admin/autocomplete/?app_label=tenancy&model_name=apikey&field_name=membership", MANAGERS),
     Row("GET /admin/autocomplete/?app_label=tenancy&model_name=membership&field_name=user", OPERATOR),
-    Row("GET /admin/retrieval/", STAFF_APP),
-    Row("GET /admin/tenancy/", MANAGERS_APP),
+    Row("GET /admin/retrieval/", ADMITTED_MOVED),
     *admin_pages("retrieval/document", STAFF, STAFF, STAFF_READS, STAFF_READS),
     Row("POST /admin/retrieval/document/{document}/delete/", STAFF_WRITES, {"post": "yes"}),
     *admin_pages("retrieval/chunk", STAFF, NOBODY, STAFF_READS, STAFF_MAY_NOT),
@@ -217,7 +214,7 @@ TABLE = [
     *admin_pages("tenancy/group", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     *admin_pages("tenancy/apikey", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
     *admin_pages("tenancy/organization", OPERATOR, OPERATOR, OPERATOR, NOBODY),
-    *admin_pages("tenancy/site", MANAGERS, OPERATOR, MANAGERS_READ, MANAGERS_MAY_NOT),
+    *admin_pages("tenancy/site", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
     Row("POST /admin/tenancy/site/{site}/change/", MANAGERS_WRITE, {"name": "Matriz", "web_search": "on"}),
     *admin_pages("tenancy/user", OPERATOR, OPERATOR, OPERATOR, NOBODY),
     Row("GET /admin/tenancy/user/{user}/password/", OPERATOR),

@@ -48,6 +48,9 @@ class OrganizationAdmin(OperatorAdmin):
     fields = ["name", "slug"]
     fixed_fields = ("slug",)
 
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
+        return {} if obj else {"slug": ["name"]}
+
 
 @admin.register(User, site=site)
 class AccountAdmin(OperatorAdmin, UserAdmin[User]):

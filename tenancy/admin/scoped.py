@@ -23,6 +23,12 @@ from tenancy.viewer import Role, Viewer
 _HISTORY_ROWS = 200
 
 
+class OwnRowsFilter(admin.RelatedOnlyFieldListFilter):
+    def has_output(self) -> bool:
+        """Django drops a filter that has one choice, even when the address asks for another."""
+        return bool(self.lookup_val) or super().has_output()
+
+
 class ScopedAdmin(admin.ModelAdmin[Any]):
     """Rows, filters and choices come only from the sites where the signed-in person has one of `roles`."""
 
@@ -71,7 +77,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         """Django's filter on a relation would list every tenant's rows."""
         return [
-            (each, admin.RelatedOnlyFieldListFilter)
+            (each, OwnRowsFilter)
             if isinstance(each, str) and get_fields_from_path(self.model, each)[-1].is_relation
             else each
             for each in super().get_list_filter(request)
@@ -84,7 +90,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         viewers = self.viewers(request)
-        return {"site": viewers[0].site_id} if len(viewers) == 1 else {}
+        return {"site": viewers[0].site_id} if len(viewers) == 1 else {"site": request.GET.get("site")}
 
     def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         kwargs.setdefault("queryset", self.choices(request, db_field.related_model))

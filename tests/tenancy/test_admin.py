@@ -5,7 +5,7 @@ from django.test import Client
 
 from tenancy.accounts import grant_role
 from tenancy.keys import membership_for
-from tenancy.models import ApiKey, AuditEntry, Group, Membership, User
+from tenancy.models import ApiKey, AuditEntry, Group, Membership, Site, User
 
 PEOPLE = "/admin/tenancy/membership/"
 PASSWORD = "a long enough one"
@@ -98,3 +98,45 @@ def test_a_key_is_shown_once_and_can_be_revoked(owner, teammate, outsider):
     assert membership_for(secret) == teammate.membership
     owner.browser.post("/admin/tenancy/apikey/", revoke)
     assert membership_for(secret) is None
+
+
+def add_site(browser, organization, slug):
+    return browser.post(
+        "/admin/tenancy/site/add/", {"organization": organization, "name": "Loja", "slug": slug, "_save": ""}
+    )
+
+
+def test_an_admin_adds_a_site_in_their_own_organization_alone(owner, outsider, site, settings):
+    assert (
+        "organization"
+        in add_site(owner.browser, outsider.site.organization_id, "loja").context["adminform"].errors
+    )
+    assert b"already exists" in add_site(owner.browser, site.organization_id, "matriz").content
+    assert add_site(owner.browser, site.organization_id, "loja").url == "/admin/"
+    assert owner.user.memberships.get(site__slug="loja").role == "admin"
+
+    settings.LASTRO_MONTHLY_BUDGET = 10
+    assert add_site(owner.browser, site.organization_id, "another").status_code == 403
+
+
+def test_an_admin_brings_a_colleague_to_their_other_site(owner, teammate, site):
+    add_site(owner.browser, site.organization_id, "loja")
+    shop = Site.objects.get(slug="loja")
+    assert add_person(owner.browser, shop, "teammate", password="", role="expert").status_code == 302
+    assert b"at this site already" in add_person(owner.browser, shop, "teammate", password="").content
+    assert dict(teammate.user.memberships.values_list("site__slug", "role")) == {
+        "matriz": "member",
+        "loja": "expert",
+    }
+    for name in ("Ana Souza", "other/matriz/ana", "a" * 49):
+        assert "name" in add_person(owner.browser, shop, name).context["form"].errors
+
+
+def test_an_admin_cannot_lock_themselves_out(owner):
+    own = f"{PEOPLE}{owner.membership.pk}/"
+    assert owner.browser.post(f"{own}change/", {"role": "member"}).status_code == 302
+    assert owner.browser.post(f"{own}delete/", {"post": "yes"}).status_code == 403
+    owner.browser.post(
+        PEOPLE, {"action": "delete_selected", "_selected_action": [owner.membership.pk], "post": "yes"}
+    )
+    assert owner.user.memberships.get().role == "admin"
