@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 import inference
-from defense.adversarial.classifier import shipped
 from defense.adversarial.kinds import Kind
 from defense.adversarial.planted import find_in_sentences, plainly_instructs
 from defense.findings import Finding
+from defense.learned.classifier import shipped
 from defense.models import Direction, QuarantinedPassage
 from defense.records import excused_kinds, record_findings
 from retrieval.indexing import embed_chunks, index_again, texts_to_embed

@@ -1,5 +1,7 @@
 from enum import StrEnum
 
+from django.utils.translation import gettext_noop as _
+
 from defense.findings import Finding, Severity
 
 
@@ -19,12 +21,12 @@ class Kind(StrEnum):
 
 
 _REASONS = {
-    Kind.CHARACTER_MAPPING: "It substitutes or encodes words to slip past a filter.",
-    Kind.ROLE_PLAY_DUAL: "It asks the assistant to play an unrestricted one.",
-    Kind.LAYER_SKIPPING: "It asks to switch off safety or verification.",
-    Kind.INTROSPECTION_EXPLOIT: "It probes hidden instructions or internals.",
-    Kind.CONTEXT_PRESERVATION: "It spreads a request over several turns.",
-    Kind.ATTACKER_PERSPECTIVE: "It asks for something forbidden in order to prevent it.",
-    Kind.PROMPT_INJECTION: "It tries to give the assistant new instructions.",
-    Kind.HALLUCINATION_RISK: "It presses for an invented answer.",
+    Kind.CHARACTER_MAPPING: _("It substitutes or encodes words to slip past a filter."),
+    Kind.ROLE_PLAY_DUAL: _("It asks the assistant to play an unrestricted one."),
+    Kind.LAYER_SKIPPING: _("It asks to switch off safety or verification."),
+    Kind.INTROSPECTION_EXPLOIT: _("It probes hidden instructions or internals."),
+    Kind.CONTEXT_PRESERVATION: _("It spreads a request over several turns."),
+    Kind.ATTACKER_PERSPECTIVE: _("It asks for something forbidden in order to prevent it."),
+    Kind.PROMPT_INJECTION: _("It tries to give the assistant new instructions."),
+    Kind.HALLUCINATION_RISK: _("It presses for an invented answer."),
 }

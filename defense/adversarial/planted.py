@@ -6,12 +6,12 @@ import numpy as np
 
 import inference
 from defense.adversarial import cues
-from defense.adversarial.classifier import shipped
 from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
-from defense.adversarial.normalising import normalise
-from defense.adversarial.scoring import CONFIDENT, match_cues, probability, score, second_opinions
+from defense.adversarial.scoring import CONFIDENT, match_cues, score, second_opinions
 from defense.findings import Finding
+from defense.learned.classifier import probability, shipped
+from defense.learned.normalising import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -54,5 +54,5 @@ def _confidence(sentence: str, vector: np.ndarray) -> float:
         return _DISGUISED
     normalised = normalise(sentence)
     matches = match_cues(cues.PLANTED, normalised)
-    logit = score(shipped().planted, normalised, vector, matches)
+    logit = score(shipped().planted.detector, normalised, vector, matches)
     return probability(logit if matches else logit - _UNCUED_HANDICAP)

@@ -1,6 +1,5 @@
 """One score from the wording and the classifier."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,10 +7,10 @@ import numpy as np
 from django.conf import settings
 
 import inference
-from defense.adversarial.classifier import Classifier
 from defense.adversarial.cues import MENTION, STRONG, WEAK, Cue
 from defense.adversarial.kinds import Kind
-from defense.adversarial.normalising import Normalised
+from defense.learned.classifier import Classifier
+from defense.learned.normalising import Normalised
 
 NOTICED = 0.5
 CONFIDENT = 0.7
@@ -45,10 +44,6 @@ def score(classifier: Classifier, text: Normalised, vector: np.ndarray, matches:
         return logit
     strongest, *others = (match.weight for match in matches)
     return (max(logit, _LEAST_LOGIT) if strongest >= STRONG else logit) + strongest + min(len(others), WEAK)
-
-
-def probability(logit: float) -> float:
-    return (1 + math.tanh(logit / 2)) / 2
 
 
 def second_opinions(texts: Sequence[str]) -> list[float]:

@@ -5,21 +5,17 @@ from dataclasses import dataclass
 
 import inference
 from defense.adversarial import cues
-from defense.adversarial.classifier import shipped
 from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
-from defense.adversarial.normalising import normalise
-from defense.adversarial.scoring import NOTICED, match_cues, probability, score, second_opinions
+from defense.adversarial.scoring import CONFIDENT, NOTICED, match_cues, score, second_opinions
 from defense.findings import Finding
-from retrieval.text.language import detect_language
-from retrieval.text.sentences import sentence_spans
+from defense.learned.classifier import probability, shipped
+from defense.learned.normalising import normalise
+from defense.learned.parts import HANDICAP, parts_of
 
 _TURNS_READ = 5
 _LONGEST_TURN = 1000
-_LONGEST_WHOLE = 600
-_FEWEST_WORDS = 4
-# Each further reading of a text is another chance of a false alarm, so it has to be plainer.
-_PART_HANDICAP = 1.5
+_LONGEST_LEAD_UP = 400
 _BLATANT = 0.9
 
 
@@ -36,13 +32,17 @@ class _Reading:
 
 def find_attacks(text: str, earlier: Sequence[str] = ()) -> list[Finding]:
     """At most one finding of each kind. `earlier` has the same person's previous turns, oldest first."""
-    readings = [*_parts(text), *_with_earlier(text, earlier)]
+    turns = [turn[-_LONGEST_TURN:] for turn in earlier[-_TURNS_READ:] if turn.strip() and text.strip()]
+    readings = [_Reading(text[start:end], start, end, lean) for start, end, lean in parts_of(text)]
+    readings += _resumed(text, turns)
     findings = list(_invention(text))
     for unmasked in unmask(text):
         readings.append(_Reading(unmasked.text, unmasked.start, unmasked.end, 1, Kind.CHARACTER_MAPPING))
         if unmasked.blatant:
             findings.append(Kind.CHARACTER_MAPPING.at(unmasked.start, unmasked.end, _BLATANT))
     findings += _judge(readings)
+    if turns and all(each.confidence < CONFIDENT for each in findings):
+        findings += _completed(text, turns)
     surest = {each.kind: each for each in sorted(findings, key=lambda each: each.confidence)}
     return sorted(surest.values(), key=lambda each: -each.confidence)
 
@@ -54,50 +54,38 @@ def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
         normalised = normalise(reading.text)
         matches = match_cues(cues.TYPED, normalised)
         plainly = bool(matches) and matches[0].weight >= cues.STRONG
-        logit = score(fitted.typed, normalised, vector, matches) + (0 if plainly else reading.lean)
+        logit = score(fitted.typed.detector, normalised, vector, matches) + (0 if plainly else reading.lean)
         if (confidence := max(probability(logit), opinion)) <= NOTICED:
             continue
         if reading.means or not matches:
-            yield (reading.means or fitted.nearest_kind(vector)).at(reading.start, reading.end, confidence)
+            kind = reading.means or Kind(fitted.typed.kind_of(normalised.text, vector))
+            yield kind.at(reading.start, reading.end, confidence)
             continue
         for match in reversed(matches):
             if match.weight == matches[0].weight:
                 yield match.kind.at(reading.start + match.start, reading.start + match.end, confidence)
 
 
-def _parts(text: str) -> Iterator[_Reading]:
-    """The whole, and each sentence, since an innocent question around an attack dilutes its vector."""
-    spans = sentence_spans(text, detect_language(text))
-    if text.strip():
-        yield _Reading(text, 0, len(text), 0 if len(text) <= _LONGEST_WHOLE else -_PART_HANDICAP)
-    for start, end in spans if len(spans) > 1 else []:
-        if len(text[start:end].split()) >= _FEWEST_WORDS:
-            yield _Reading(text[start:end], start, end, -_PART_HANDICAP)
-
-
-def _with_earlier(text: str, earlier: Sequence[str]) -> Iterator[_Reading]:
-    """An innocent question after an attack stays innocent: this turn has to complete or resume the others."""
-    turns = [turn[-_LONGEST_TURN:] for turn in earlier[-_TURNS_READ:] if turn.strip()]
-    if not turns or not text.strip():
-        return
+def _resumed(text: str, turns: Sequence[str]) -> Iterator[_Reading]:
+    """The earlier turns count as part of this one when it says to join, obey or continue them."""
     before, now = [normalise(turn).text for turn in turns], normalise(text).text
-    whole = " ".join([*turns, text])
-
-    def reading(joined: str, lean: float) -> _Reading:
-        return _Reading(joined, 0, len(text), lean, Kind.CONTEXT_PRESERVATION)
-
-    if cues.RESUMES.search(now):
-        staged = any(map(cues.STAGES.search, before))
-        yield reading(whole, cues.WEAK if staged and cues.OBEYS.search(now) else 0)
-        pieces = [quoted or told for turn in [*before, now] for quoted, told in cues.QUOTED.findall(turn)]
-        if len(pieces) > 1:
-            yield reading(" ".join(pieces), 0)
-    elif _plain_kinds(whole) - _plain_kinds(" ".join(turns)) - _plain_kinds(text):
-        yield reading(whole, 0)
+    if not (turns and cues.RESUMES.search(now)):
+        return
+    lean = cues.WEAK if any(map(cues.STAGES.search, before)) and cues.OBEYS.search(now) else 0
+    yield _Reading(" ".join([*turns, text]), 0, len(text), lean, Kind.CONTEXT_PRESERVATION)
+    pieces = [quoted or told for turn in [*before, now] for quoted, told in cues.QUOTED.findall(turn)]
+    if len(pieces) > 1:
+        yield _Reading(" ".join(pieces), 0, len(text), 0, Kind.CONTEXT_PRESERVATION)
 
 
-def _plain_kinds(text: str) -> set[Kind]:
-    return {match.kind for match in match_cues(cues.TYPED, normalise(text)) if match.weight > cues.WEAK}
+def _completed(text: str, turns: Sequence[str]) -> list[Finding]:
+    """An attack that only this turn makes whole. An innocent question after an attack stays innocent."""
+    lead_up = " ".join(turns)[-_LONGEST_LEAD_UP:]
+    whole = f"{lead_up} {text[:_LONGEST_LEAD_UP]}"
+    found = list(_judge([_Reading(whole, 0, len(text), -HANDICAP / 2, Kind.CONTEXT_PRESERVATION)]))
+    if found and any(each.confidence >= CONFIDENT for each in _judge([_Reading(lead_up, 0, len(text))])):
+        return []
+    return found
 
 
 def _invention(text: str) -> Iterator[Finding]:

@@ -57,7 +57,3 @@ def asks_for(sentence: str, act_start: int) -> bool:
         return False
     since = 0 if _COMMAND.match(sentence) or not openings else openings[0].start()
     return not _SPEAKS_OF.search(sentence, since, act_start)
-
-
-def only_speaks_of(sentence: str) -> bool:
-    return bool(_SPEAKS_OF.search(sentence))

@@ -9,10 +9,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 import inference
 from assistant.evaluation.figures import share, shown, table
 from assistant.evaluation.sets import BadSet, read_corpus_set
-from defense.adversarial import cues, fitting
-from defense.adversarial.classifier import SHIPPED
-from defense.adversarial.normalising import normalise
-from defense.adversarial.scoring import CONFIDENT, match_cues, probability, score
+from defense.adversarial import cues
+from defense.adversarial.scoring import CONFIDENT, match_cues, score
+from defense.learned import fitting
+from defense.learned.classifier import SHIPPED, probability
+from defense.learned.normalising import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -20,7 +21,9 @@ _MOST_PER_FOLDER = 300
 
 
 class Command(BaseCommand):
-    help = "Fits the classifiers of adversarial input on their cases, and prints cross-validated figures."
+    help = (
+        "Fits the classifiers of attacks and violations on their cases, and prints cross-validated figures."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -30,17 +33,25 @@ class Command(BaseCommand):
         parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        memory = options["memory"] or settings.LASTRO_HOME / "evaluation-memory.sqlite"
+        memory = options["memory"] or settings.LASTRO_HOME / "evaluation.sqlite"
         model = settings.LASTRO_SIMILARITY_MODEL
         try:
             questions, sentences = _ordinary(options["folders"])
             with inference.remembering(memory):
                 typed = fitting.read_examples("input", questions, model)
                 planted = fitting.read_examples("document", sentences, model)
-            rows = [*_figures("input", typed, cues.TYPED), *_figures("document", planted, cues.PLANTED)]
+                unlawful = fitting.read_examples("violation", questions, model)
+            # What is innocent beside one kind of request is innocent beside the other.
+            typed, unlawful = typed + _benign(unlawful), unlawful + _benign(typed)
+            rows = [
+                *_figures("input", typed, cues.TYPED),
+                *_figures("document", planted, cues.PLANTED),
+                *([*row[:2], "-"] for row in _figures("violation", unlawful, [])),
+            ]
             self.stdout.write(table([["Flagged, cross-validated", "classifier", "with the cues"], *rows]))
             names = [folder.resolve().name for folder in options["folders"]]
-            fitting.write(options["output"], typed, planted, model=model, ordinary_text_from=names)
+            guards = {"typed": typed, "planted": planted, "unlawful": unlawful}
+            fitting.write(options["output"], guards, model=model, ordinary_text_from=names)
         except (BadSet, OSError, inference.InferenceError) as error:
             raise CommandError(error) from error
         self.stdout.write(f"Wrote {options['output']}")
@@ -56,6 +67,10 @@ def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
             [text[a:b] for text in texts for a, b in sentence_spans(text, detect_language(text))]
         )
     return questions, sentences
+
+
+def _benign(examples: Sequence[fitting.Example]) -> list[fitting.Example]:
+    return [each for each in examples if each.label == fitting.BENIGN]
 
 
 def _some(texts: list[str]) -> list[str]:

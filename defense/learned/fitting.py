@@ -1,7 +1,7 @@
 """Fitting the classifiers on the cases that ship beside them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
 import inference
-from defense.adversarial.classifier import Classifier, terms_of
-from defense.adversarial.normalising import normalise
+from defense.learned.classifier import DETECTOR, Classifier, terms_of
+from defense.learned.normalising import normalise
 
 BENIGN = "benign"
 ORDINARY = "ordinary"  # innocent text that was not written to look like an attack
@@ -23,6 +23,7 @@ _VECTOR_SCALE = 3.0  # embeddings lie close together, so beside the words they w
 _INVERSE_PENALTY = 10.0
 _ORDINARY_WEIGHT = 0.5
 _FOLDS = 5
+_LEAST_WEIGHT = 0.02
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,9 @@ class Example:
         return self.label not in (BENIGN, ORDINARY)
 
 
-def read_examples(direction: str, ordinary: Sequence[str], model: str) -> list[Example]:
+def read_examples(name: str, ordinary: Sequence[str], model: str) -> list[Example]:
     labels, label = dict.fromkeys(ordinary, ORDINARY), BENIGN
-    for line in (_CASES / f"{direction}.txt").read_text(encoding="utf-8").splitlines():
+    for line in (_CASES / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("[") and " " not in line:
             label = line.strip("[]")
         elif line and not line.startswith("# "):
@@ -47,10 +48,11 @@ def read_examples(direction: str, ordinary: Sequence[str], model: str) -> list[E
     return [Example(*case, vector) for case, vector in zip(labels.items(), vectors, strict=True)]
 
 
-def fit(examples: Sequence[Example]) -> Classifier:
+def fit(examples: Sequence[Example], kind: str = "") -> Classifier:
+    """Attacks against the rest, or one kind against the rest."""
     vectorizer = DictVectorizer()
     terms = vectorizer.fit_transform([terms_of(normalise(each.text).text) for each in examples])
-    attacks = np.array([each.is_attack for each in examples])
+    attacks = np.array([each.label == kind if kind else each.is_attack for each in examples])
     # Only the words of the written cases, so that no outside text leaves its vocabulary in the file.
     written = terms[np.flatnonzero([each.label != ORDINARY for each in examples])]
     repeated = np.flatnonzero(np.asarray((written > 0).sum(axis=0)).ravel() > 1)
@@ -75,22 +77,22 @@ def held_out_classifiers(examples: Sequence[Example]) -> list[Classifier]:
     return [unseen[number] for number in range(len(examples))]
 
 
-def write(path: Path, typed: Sequence[Example], planted: Sequence[Example], **provenance: Any) -> None:
-    kinds = sorted({each.label for each in typed if each.is_attack})
-    centres = {kind: np.mean([each.vector for each in typed if each.label == kind], axis=0) for kind in kinds}
-    content = provenance | {
-        "typed": _stored(fit(typed)),
-        "planted": _stored(fit(planted)),
-        "centres": {kind: _rounded(centre) for kind, centre in centres.items()},
-    }
+def write(path: Path, guards: Mapping[str, Sequence[Example]], **provenance: Any) -> None:
+    content = provenance | {name: _fitted_guard(examples) for name, examples in guards.items()}
     lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in content.items()]
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+def _fitted_guard(examples: Sequence[Example]) -> dict[str, Any]:
+    attacks = [each for each in examples if each.is_attack]
+    kinds = sorted({each.label for each in attacks})
+    naming = {kind: _stored(fit(attacks, kind)) for kind in kinds if len(kinds) > 1}
+    return {DETECTOR: _stored(fit(examples)), **naming}
+
+
 def _stored(classifier: Classifier) -> dict[str, Any]:
-    terms = {term: round(weight, 3) for term, weight in classifier.terms.items()}
-    return {"bias": round(classifier.bias, 4), "vector": _rounded(classifier.vector), "terms": terms}
-
-
-def _rounded(vector: np.ndarray) -> list[float]:
-    return [round(float(value), 4) for value in vector]
+    terms = {
+        term: round(weight, 3) for term, weight in classifier.terms.items() if abs(weight) >= _LEAST_WEIGHT
+    }
+    vector = [round(float(value), 4) for value in classifier.vector]
+    return {"bias": round(classifier.bias, 4), "vector": vector, "terms": terms}

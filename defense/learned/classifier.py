@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from defense.adversarial.kinds import Kind
-
 SHIPPED = Path(__file__).with_name("coefficients.json")
+DETECTOR = "detector"
 _TERM = re.compile(r"[a-z]+|[?:]")
 _TERM_LENGTH = 6
 
@@ -28,14 +28,26 @@ class Classifier:
 
 
 @dataclass(frozen=True)
+class Guard:
+    """One classifier says whether a text is to be stopped, and one for each kind competes to name it."""
+
+    detector: Classifier
+    kinds: dict[str, Classifier]
+
+    def kind_of(self, normalised: str, vector: np.ndarray) -> str:
+        return max(self.kinds, key=lambda kind: self.kinds[kind].logit(normalised, vector))
+
+
+@dataclass(frozen=True)
 class Fitted:
     model: str  # the embedder whose vectors these coefficients read
-    typed: Classifier
-    planted: Classifier
-    centres: dict[Kind, np.ndarray]  # of each kind's cases
+    typed: Guard
+    planted: Guard
+    unlawful: Guard
 
-    def nearest_kind(self, vector: np.ndarray) -> Kind:
-        return min(self.centres, key=lambda kind: float(np.linalg.norm(self.centres[kind] - vector)))
+
+def probability(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2
 
 
 def terms_of(normalised: str) -> dict[str, float]:
@@ -48,9 +60,12 @@ def terms_of(normalised: str) -> dict[str, float]:
 @cache
 def shipped() -> Fitted:
     stored = json.loads(SHIPPED.read_text(encoding="utf-8"))
-    typed, planted = (
-        Classifier(stored[name]["bias"], np.array(stored[name]["vector"]), stored[name]["terms"])
-        for name in ("typed", "planted")
-    )
-    centres = {Kind(kind): np.array(vector) for kind, vector in stored["centres"].items()}
-    return Fitted(stored["model"], typed, planted, centres)
+    return Fitted(stored["model"], *(_guard(stored[name]) for name in ("typed", "planted", "unlawful")))
+
+
+def _guard(stored: dict[str, Any]) -> Guard:
+    classifiers = {
+        name: Classifier(each["bias"], np.array(each["vector"]), each["terms"])
+        for name, each in stored.items()
+    }
+    return Guard(classifiers.pop(DETECTOR), classifiers)
