@@ -13,7 +13,11 @@ CHUNK_SIZE = 1200
 OVERLAP = 200
 LONGEST_SENTENCE = 800
 _FEW_WORDS = 3
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xa0\u202f\ud800-\udfff\ufeff]")
+# People set facts in a heading's type too: a sum, a date after a label, a whole sentence.
+_STATEMENT = re.compile(
+    r"[$€£] ?\d|\d ?%|\w: \d+[/:,.]\d|\b(?:é|são|será|foi|is|are|was|will)\b.*\d|^(?:\S+ ){5,}\S+\.$"
+)
 
 
 @dataclass(frozen=True)
@@ -99,9 +103,11 @@ def _sentences(section: list[Block], language: str) -> Iterator[Sentence]:
     offset = 0
     for block in section:
         whole = block.kind in ("heading", "row", "header")
+        states = block.kind == "heading" and (block.states or _STATEMENT.search(block.text[:300]))
+        kind = "paragraph" if states else block.kind
         for span in [(0, len(block.text))] if whole else sentence_spans(block.text, language):
             for start, end in _bounded(block.text, *span, CHUNK_SIZE if whole else LONGEST_SENTENCE):
-                yield Sentence(offset + start, offset + end, block.kind, block.location)
+                yield Sentence(offset + start, offset + end, kind, block.location)
         offset += len(block.text) + 1
 
 

@@ -65,7 +65,7 @@ def antecedent(hit: Hit, number: int) -> int | None:
         lead_in = next((n for n in reversed(range(number)) if sentences[n].kind != "item"), None)
         if lead_in is not None and texts[lead_in].endswith(":"):
             return lead_in
-    if number == 0 or sentences[number - 1].kind == "heading":
+    if number == 0 or sentences[number - 1].kind in ("heading", "header"):
         return None
     follows_on = texts[number - 1].endswith(("?", ":")) or _POINTS_BACK.match(fold(texts[number][:60]))
     return number - 1 if follows_on else None

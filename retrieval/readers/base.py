@@ -37,6 +37,7 @@ class Block:
     level: int = 0  # of a heading
     starts_chunk: bool = False  # a new slide, sheet or message
     extraction: Extraction = Extraction()
+    states: bool = False  # of a heading: it may be quoted as an answer, which a mere label never is
 
 
 END_OF_SECTION = Block("", "heading")  # what follows it is under no heading

@@ -14,7 +14,7 @@ from retrieval.readers.base import Reading, Unreadable, decode
 from retrieval.readers.speakers import is_name, split_label
 from retrieval.readers.speech import Cue, is_finished, seconds_of, spoken_blocks
 
-_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?[ \t]([^<>]{1,200})>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[ .][^<>]{0,200})?>|<[\d:.]{5,12}>|\{\\[^{}]{0,40}\}")
 _TIMING = re.compile(r"^[ \t]*[\d:.,]{4,16} *-->", re.MULTILINE)
 _ENDS_IN_TIMING = re.compile(r"\n\n(?:[\w/-]+\n)?\d+:[\d:., >-]*\n$")

@@ -35,9 +35,8 @@ def shown(value: object, code: str, language: str) -> str:
     if isinstance(value, time):
         value = datetime.combine(date(1900, 1, 1), value)
     if isinstance(value, date):
-        return format_datetime(
-            value, _date_pattern(code, language), locale="pt" if language == "pt" else "en"
-        )
+        text = format_datetime(value, _date_pattern(code, language), locale=language)
+        return re.sub(r"(?<=[a-zá]{3})\.", "", text)  # Excel abbreviates with no full stop
     return "" if value is None else " ".join(str(value).split())
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from io import StringIO
 from itertools import islice
 
@@ -59,13 +60,17 @@ def _delimiter(sample: str) -> str:
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
     if f'" {delimiter}' in text or '" \n' in text or '" \r' in text:  # spaces after a closing quotation mark
         text = re.sub(f'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
-    records = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
+    parse = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    lines = StringIO(f"{text}\n\n", newline="")
+    records, line, start = parse(lines), 1, 0
     try:
         for record in records:
+            # Within a line a stray mark is harmless. Across lines, a value may have swallowed rows.
+            if records.line_num > line:
+                list(parse(StringIO(f"{text[start : lines.tell()]}\n", newline=""), strict=True))
             yield record
-            line = records.line_num + 1
-    except csv.Error as error:  # read on, and one value would swallow the rows after it
+            line, start = records.line_num + 1, lines.tell()
+    except csv.Error as error:
         raise Unreadable(f"The file is cut off, or a quotation mark on line {line} is not closed.") from error
 
 

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block, BlockKind, Reading, decode
-from retrieval.readers.tables import Row, table_blocks
+from retrieval.readers.tables import Row, emphasized_row, table_blocks
 
 _NEVER_CONTENT = re.compile("head|script|style|template|noscript|svg|iframe|object|canvas|select|nav|title")
 _BLOCK = re.compile(
@@ -181,9 +181,9 @@ def _rows(table: LexborNode) -> Iterator[Row]:
                 column += 1
         size += len(cells)
         limits.check_rows(number + 1, size)
-        marked = all(node.tag == "th" or _is_bold(node) for node in nodes if node.text().strip())
+        bold = [node.tag == "th" or _is_bold(node) for node in nodes if node.text().strip()]
         in_head = row.parent is not None and row.parent.tag == "thead"
-        yield Row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], marked=marked or in_head)
+        yield emphasized_row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], bold, in_head)
 
 
 def _is_bold(cell: LexborNode) -> bool:
@@ -192,7 +192,9 @@ def _is_bold(cell: LexborNode) -> bool:
 
 
 def _cell_text(cell: LexborNode) -> str:
-    return " ".join(block.text for block in _Walk().blocks_of(cell))
+    """A cell with only a picture, such as a tick, says what the picture is called."""
+    text = " ".join(block.text for block in _Walk().blocks_of(cell))
+    return text or _tidy(" ".join(image.attributes.get("alt") or "" for image in cell.css("img")))
 
 
 def _number(node: LexborNode, attribute: str) -> int:

@@ -4,10 +4,12 @@ import logging
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from lxml import etree
 
@@ -35,10 +37,21 @@ def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
             limits.check_markup(
                 sum(part.file_size for part in markup if not part.filename.startswith(streamed or ()))
             )
+            for part in parts:
+                _refuse_if_understated(package, part)
             yield package
     except _DAMAGE as error:
         logger.info("An Office file could not be read", exc_info=True)
         raise Unreadable(DAMAGED) from error
+
+
+def _refuse_if_understated(package: ZipFile, part: ZipInfo) -> None:
+    """The libraries unpack a part whole, and only then cut it to the size that it states."""
+    longer = copy(part)
+    longer.file_size += 1
+    with package.open(longer) as file:
+        if sum(map(len, iter(partial(file.read, 2**20), b""))) != part.file_size:
+            raise Unreadable(DAMAGED)
 
 
 def parse(xml: bytes) -> etree._Element:

@@ -1,12 +1,13 @@
 """Finding the tables on a sheet, where titles, notes and several tables share one grid."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from retrieval.readers.base import Block, row_text
+from retrieval.readers.base import Block
 from retrieval.readers.tables import (
     TITLE_LEVEL,
+    Body,
     Row,
     could_be_header,
     heads_groups,
@@ -20,17 +21,15 @@ _LONGEST_TITLE = 120
 
 
 @dataclass
-class _Table:
-    headers: list[str]
+class _Table(Body):
     marked: bool = False
-    last: Row | None = None
 
 
 def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
     """`rows` are those with text, numbered by their location's `row`."""
     table: _Table | None = None
     above: list[Row] = []  # lone texts that may turn out to be the next table's title
-    runs = [part for run in _runs(rows) for part in _side_by_side(run)]
+    runs = [_with_implied_merges(part) for run in _runs(rows) for part in _side_by_side(run)]
     is_list = all(row.is_banner for run in runs for row in run)
     for number, run in enumerate(runs):
         start = 0 if is_list else _table_start(run)
@@ -38,12 +37,14 @@ def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
         if not run:
             continue
         if table is None or _starts_table(table, run, titled=bool(above)):
+            yield from table.closing() if table else ()
             yield from _titles(above)
             table, run = _opened(run, runs[number + 1] if number + 1 < len(runs) else [], is_list)
         else:
-            yield from _rows(table, above)
-        yield from _rows(table, run)
+            yield from table.blocks(above)
+        yield from table.blocks(run)
         above = []
+    yield from table.closing() if table else ()
     yield from (row_block([], row) for row in above)
 
 
@@ -71,6 +72,25 @@ def _side_by_side(run: list[Row]) -> list[list[Row]]:
     return [run]
 
 
+def _with_implied_merges(run: list[Row]) -> list[Row]:
+    """CSV keeps no merged cells: a name over several columns is a name followed by empty cells."""
+    start = next((i for i, row in enumerate(run) if not row.is_banner), len(run))
+    if len(run) < start + 3:
+        return run
+    upper, lower, values = run[start : start + 3]
+    if None in upper.cells or not could_be_header(lower) or could_be_header(values):
+        return run
+    cells = [*upper.cells, *[""] * (len(lower.cells) - len(upper.cells))]
+    first = next(i for i, cell in enumerate(cells) if cell)
+    gaps = {i for i, name in enumerate(lower.cells) if name and i > first and not cells[i]}
+    # Alone, the lower row would name two columns alike, or leave the first with no name.
+    is_incomplete = len(set(lower.filled)) < len(lower.filled) or first == 0 and not lower.cells[0]
+    if not gaps or not is_incomplete or any(":" in cell for cell in upper.filled):
+        return run
+    merged = [None if i in gaps else cell for i, cell in enumerate(cells)]
+    return [*run[:start], replace(upper, cells=merged, marked=True), *run[start + 1 :]]
+
+
 def _table_start(run: list[Row]) -> int:
     """Past the title, and past lines such as "Issued on | 3 March" that are narrower than the table."""
     start = next((i for i, row in enumerate(run) if not row.is_banner or heads_groups(row)), len(run))
@@ -79,7 +99,8 @@ def _table_start(run: list[Row]) -> int:
     for offset, row in enumerate(ahead[:-1]):
         if _width(row) == width or len(row.filled) > 2:
             has_values = not all(below.is_banner for below in ahead[offset + 1 :])
-            is_header = has_values and could_be_header(row) and row.marked >= ahead[0].marked
+            is_header = has_values and could_be_header(row, ahead[offset + 1 :])
+            is_header = is_header and row.marked >= ahead[0].marked
             return start + offset if is_header else start
     return start
 
@@ -110,14 +131,15 @@ def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
 
 def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table, list[Row]]:
     first = run[0]
-    if is_list and not first.marked and not all(is_figure(row.filled[0]) for row in run[1:]):
+    over_figures = all(is_figure(row.filled[0]) for row in run[1:])
+    if is_list and (len(set(map(_width, run))) > 1 or not (first.marked or over_figures)):
         return _Table([]), run
     if len(run) == 1 and following and _width(first) >= max(map(_width, following)):  # an empty row under it
         headers, _ = split_header([first, *following[:_LOOK_AHEAD]], presumed=True)
         if headers and not (following[0].is_banner and not is_list):
-            return _Table(headers, first.marked), []
+            return _Table(headers, marked=first.marked), []
     headers, body = split_header(run, presumed=True)
-    return _Table(headers, first.marked), list(body)
+    return _Table(headers, marked=first.marked), list(body)
 
 
 def _titles(rows: list[Row]) -> Iterator[Block]:
@@ -126,15 +148,3 @@ def _titles(rows: list[Row]) -> Iterator[Block]:
     is_title = 0 < len(text) <= _LONGEST_TITLE and not text.endswith(".") and ": " not in text
     yield Block(text if is_title else "", "heading", rows[0].location if rows else {}, TITLE_LEVEL)
     yield from (row_block([], row) for row in rows[is_title:])
-
-
-def _rows(table: _Table, rows: Sequence[Row]) -> Iterator[Block]:
-    names = [name for name in table.headers if name]
-    for row in rows:
-        if row.filled == names:  # the header again, as on each printed page
-            continue
-        if row.is_banner and len(names) > 1 and row.cells[0] and not is_figure(row.filled[0]):
-            yield Block(row_text([], row.filled), location=row.location)
-        else:
-            yield row_block(table.headers, row)
-            table.last = row

@@ -48,9 +48,8 @@ def read_pptx(data: bytes) -> Reading:
 def _slide(slide: Slide) -> Iterator[Block]:
     title = slide.shapes.title
     heading = " ".join(title.text_frame.text.split()) if title is not None else ""
-    yield Block(heading, "heading", level=1, starts_chunk=True)
-    if len(heading.split()) > 6:  # such a title states the slide's finding, and headings are never quoted
-        yield Block(heading)
+    # A long title states the slide's finding.
+    yield Block(heading, "heading", level=1, starts_chunk=True, states=len(heading.split()) > 6)
     yield from _shapes(shape for shape in slide.shapes if shape != title)
     if slide.has_notes_slide and slide.notes_slide.notes_placeholder is not None:
         yield from _paragraphs(slide.notes_slide.notes_placeholder.element)

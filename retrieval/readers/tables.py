@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from retrieval.readers.base import Block, Location, row_text
 
 TITLE_LEVEL = 9  # below any heading of the document
 _LONGEST_HEADER = 150
+_LONGEST_GROUP = 60
 _MOST_HEADER_ROWS = 3
 _FIGURE = re.compile(r"[-+−(<>]?\s?(?:[A-Z]{0,3}[$€£]\s?)?[-−]?\d[\d.,:/ -]*\s?[%€)]?")
 _PERIOD = re.compile(r"(?:\d\d?/)?(?:19|20)\d\d|(?:19|20)\d\d-\d\d")
+_DAY = re.compile(r"\d\d?/\d\d?(?:/\d{2,4})?|\d{4}-\d\d-\d\d")
+_UNIT = re.compile(
+    r"[(\[].{1,20}[)\]]|-|(?:em |in )?(?:[A-Z]{0,3}[$€£]|BRL|USD|EUR)(?:[ /]\w+)?"
+    r"|%|°C|[kmc]?[gm][²³]?|[tlh]|kWh|un(?:id)?\.?|min|dias|days|horas|hours",
+    re.I,
+)
+_TOTAL = re.compile(r"total\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,7 @@ class Row:
     cells: Sequence[str | None]
     location: Location = field(default_factory=dict)
     marked: bool = False
+    is_form: bool = False  # labels and their values, in turn
 
     @property
     def filled(self) -> list[str]:
@@ -35,13 +44,42 @@ def is_figure(cell: str) -> bool:
     return len(cell) < 40 and bool(_FIGURE.fullmatch(cell))
 
 
-def could_be_header(row: Row) -> bool:
-    """Names, or the years and months that head a series."""
-    figures = [cell for cell in row.filled if is_figure(cell)]
-    if any(len(cell) > _LONGEST_HEADER for cell in row.filled) or row.filled[0].endswith(":"):
+def emphasized_row(cells: Sequence[str | None], bold: list[bool], in_head: bool) -> Row:
+    """`bold` tells of each cell with text. All of them make a header, and every other one a form."""
+    is_form = not in_head and len(bold) > 1 and bold == [True, False] * (len(bold) // 2)
+    return Row(cells, marked=in_head or all(bold), is_form=is_form and cells[0] != "")
+
+
+def could_be_header(row: Row, below: Sequence[Row] = ()) -> bool:
+    """Names, or the years and months that head a series. The rows below can tell more."""
+    filled = row.filled
+    is_label = filled[0].endswith(":") and not (below and all(cell.endswith(":") for cell in filled))
+    if is_label or row.is_form or any(len(cell) > _LONGEST_HEADER for cell in filled):
         return False
-    is_series = len(set(figures)) == len(figures) > 1 and all(map(_PERIOD.fullmatch, figures))
-    return not figures or is_series
+    figures = [cell for cell in filled if is_figure(cell)]
+    if len(set(figures)) < len(figures):
+        return False
+    is_series = len(figures) > 1 and all(map(_PERIOD.fullmatch, figures))
+    return not figures or is_series or bool(below) and _figures_name_columns(row, figures, below)
+
+
+def _figures_name_columns(row: Row, figures: list[str], below: Sequence[Row]) -> bool:
+    """A count such as 1, 2, 3; or years and days, over values that are neither."""
+    if len(row.filled) < 3 or is_figure(row.cells[0] or ""):
+        return False
+    if len(figures) > 2 and figures == [str(number + 1) for number in range(len(figures))]:
+        return True
+    under = [
+        cell
+        for other in below[:5]
+        for name, cell in zip(row.cells, other.cells, strict=False)
+        if name in figures and cell
+    ]
+    return bool(under) and all(map(_is_time, figures)) and not any(map(_is_time, under))
+
+
+def _is_time(cell: str) -> bool:
+    return bool(_PERIOD.fullmatch(cell) or _DAY.fullmatch(cell))
 
 
 def table_blocks(rows: Sequence[Row]) -> Iterator[Block]:
@@ -51,8 +89,45 @@ def table_blocks(rows: Sequence[Row]) -> Iterator[Block]:
     for row in rows[:start]:
         yield Block(row.filled[0], location=row.location)
     headers, body = split_header(rows[start:])
-    for row in body:
-        yield row_block(headers, row)
+    table = Body(headers)
+    yield from table.blocks(body)
+    yield from table.closing()
+
+
+@dataclass
+class Body:
+    """The rows under one header. Those under a group's name, such as a branch's, each open with it."""
+
+    headers: list[str]
+    last: Row | None = None  # with values
+    group: str = ""
+    is_grouped: bool = False
+    shown: set[str] = field(default_factory=set)
+
+    def closing(self) -> Iterator[Block]:
+        """The names of columns with no value, which no row has shown."""
+        names = [name for name in self.headers if name and name not in self.shown]
+        if names:
+            yield Block("; ".join(names), "header", self.last.location if self.last else {})
+
+    def blocks(self, rows: Sequence[Row]) -> Iterator[Block]:
+        names = [name for name in self.headers if name]
+        for row in rows:
+            text = row.filled[0]
+            if row.filled == names:  # the header again, as on each printed page
+                continue
+            if row.is_banner and len(names) > 1 and row.cells[0] and not is_figure(text):
+                self.is_grouped |= self.last is None and (row.marked or None in row.cells or len(names) > 2)
+                is_name = len(text) <= _LONGEST_GROUP and not text.endswith(".") and ": " not in text
+                self.group = text.rstrip(":") if self.is_grouped and is_name else ""
+                yield Block(text, location=row.location)
+                continue
+            block = row_block(self.headers, row)
+            self.shown.update(name for name in names if name not in self.shown and name in block.text)
+            # A total under the last group may be that of all.
+            in_group = self.group and not _TOTAL.match(text)
+            yield replace(block, text=f"{self.group}; {block.text}") if in_group else block
+            self.last = row
 
 
 def heads_groups(row: Row) -> bool:
@@ -70,7 +145,18 @@ def split_header(rows: Sequence[Row], presumed: bool = False) -> tuple[list[str]
     levels = [_spread(row.cells) for row in rows[:count]]
     columns = range(max(map(len, levels)))
     names = [[level[i] for level in levels if i < len(level) and level[i]] for i in columns]
-    return [" / ".join(dict.fromkeys(parts)) for parts in names], rows[count:]
+    return _with_units([" / ".join(dict.fromkeys(parts)).rstrip(":") for parts in names], rows[count:])
+
+
+def _with_units(headers: list[str], body: Sequence[Row]) -> tuple[list[str], Sequence[Row]]:
+    """A row of units under the header belongs to it."""
+    first = body[0]
+    if len(body) < 2 or first.cells[0] or len(first.cells) > len(headers):
+        return headers, body
+    if not all(map(_UNIT.fullmatch, first.filled)):
+        return headers, body
+    units = [(cell or "").strip("()[]-") for cell in first.cells] + [""] * (len(headers) - len(first.cells))
+    return [f"{name} ({unit})" if unit else name for name, unit in zip(headers, units, strict=True)], body[1:]
 
 
 def row_block(headers: list[str], row: Row) -> Block:
@@ -80,7 +166,10 @@ def row_block(headers: list[str], row: Row) -> Block:
         label, value = row.filled
         return Block(f"{label.rstrip(': ')}: {value}", "row", row.location)
     if not headers:  # a form, where each label is followed by its value
-        text = "".join(cell + (" " if cell.endswith(":") else "; ") for cell in row.filled)
+        cells = row.filled
+        if row.is_form:
+            cells[::2] = [f"{label.rstrip(': ')}:" for label in cells[::2]]
+        text = "".join(cell + (" " if cell.endswith(":") else "; ") for cell in cells)
         return Block(text.rstrip("; "), "row", row.location)
     names = list(headers)
     for column, cell in enumerate(row.cells[: len(headers)]):
@@ -97,12 +186,15 @@ def _has_header(rows: Sequence[Row], presumed: bool) -> bool:
         return False
     if first.marked and not all(row.marked for row in body):
         return True
-    if not could_be_header(first):
+    if not could_be_header(first, body):
         return False
     if presumed or max(len(row.filled) for row in rows[:50]) > 2:
         return True
     # Two columns are as often a form, whose first row ("Name | Ana") names nothing below it.
-    return all(is_figure(row.filled[-1]) for row in body if not row.is_banner)
+    values = [row.filled[-1] for row in body if not row.is_banner]
+    shapes = {re.sub(r"\d[\d.,]*", "0", value).rstrip("s") for value in values}
+    is_one_measure = len(values) > 1 and len(shapes) == 1 and "0" in shapes.pop()
+    return all(map(is_figure, values)) or is_one_measure and not re.search(r"\d", first.filled[-1])
 
 
 def _subdivides(upper: Row, lower: Row) -> bool:

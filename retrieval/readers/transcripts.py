@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -19,11 +19,13 @@ _OPENINGS = [
     for pattern in (
         rf"\[{_NAME}\] (?P<start>{_CLOCK})(?P<text>)",  # Zoom's saved captions
         rf"{_NAME}\s{{1,8}}(?P<start>{_CLOCK})(?P<text>)",  # Teams
+        rf"[\[(]?(?P<start>\d\d?:\d\d:\d\d)[\])]?\s{{1,8}}(?:[-–] )?{_NAME}(?<![.!?])(?P<text>)",
         rf"[\[(]?(?P<start>{_CLOCK})[\])]?\s{{1,8}}(?:[-–] )?{_NAME}:(?P<text>\s.*|)",
         rf"{_NAME} [\[(](?P<start>{_CLOCK})[\])]:?(?P<text>\s.*|)",
         rf"(?P<start>){_NAME}:(?P<text>\s.*)",
     )
 ]
+_TIME_ALONE = re.compile(r"[\[(]?(\d\d?:\d\d:\d\d)[\])]?")
 _NOTICE = re.compile(
     r"[^.:]{1,60} (?:(?:started|stopped) transcription|(?:começou|iniciou|parou) a transcrição)"
 )
@@ -65,6 +67,7 @@ def transcript_blocks(blocks: Sequence[Block]) -> list[Block] | None:
         for line in (block.text.splitlines() if block.kind != "row" else [block.text])
         if line.strip()
     ]
+    lines = list(_with_times_inline(lines))
     timings = {n: found for n, line in enumerate(lines) if (found := _TIMING.fullmatch(line.text))}
     turns = {n: _Turn("", found["start"], found["end"]) for n, found in timings.items()} or _turns(lines)
     if not turns:
@@ -90,6 +93,18 @@ def transcript_blocks(blocks: Sequence[Block]) -> list[Block] | None:
             spoken = with_labelled_speakers(spoken)
         result += spoken_blocks(spoken) if is_cue else [item for item in run if isinstance(item, Block)]
     return result
+
+
+def _with_times_inline(lines: list[Block]) -> Iterator[Block]:
+    """Google Meet gives the time on a line of its own, for all the turns until the next."""
+    clock = ""
+    for line, following in zip(lines, [*lines[1:], Block("")], strict=False):
+        if (found := _TIME_ALONE.fullmatch(line.text)) and is_name(split_label(following.text)[0]):
+            clock = found[1]
+        elif clock and line.kind != "row" and is_name(split_label(line.text)[0]):
+            yield replace(line, text=f"[{clock}] {line.text}")
+        else:
+            yield line
 
 
 def _turns(lines: list[Block]) -> dict[int, _Turn]:

@@ -11,7 +11,7 @@ from lxml.etree import _Element
 from retrieval.readers.base import END_OF_SECTION, Block, Reading, typed_lines
 from retrieval.readers.numbering import Numbering, W, value
 from retrieval.readers.package import opened, parse, with_properties
-from retrieval.readers.tables import Row, table_blocks
+from retrieval.readers.tables import Row, emphasized_row, table_blocks
 from retrieval.text.language import detect_language
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -100,8 +100,16 @@ class _Walk:
                 if value(cell, "tcPr/vMerge") in ("true", "continue") and rows:
                     text = next(iter(rows[-1].cells[len(texts) :]), "") or ""
                 texts += [text] + [None] * (min(int(value(cell, "tcPr/gridSpan") or 1), _WIDEST_SPAN) - 1)
-            rows.append(Row(texts, marked=_is_on(node, "trPr/tblHeader") or _is_bold(node)))
+            bold = [_is_bold(cell) for cell in row if "".join(cell.itertext(f"{W}t")).strip()]
+            in_head = _is_on(node, "trPr/tblHeader") or not rows and self._styles_first_row(table)
+            rows.append(emphasized_row(texts, bold, in_head))
         yield from table_blocks(rows)
+
+    def _styles_first_row(self, table: _Element) -> bool:
+        style, look = self._styles.get(value(table, "tblPr/tblStyle")), table.find(f"{W}tblPr/{W}tblLook")
+        if style is None or look is None or look.get(f"{W}firstRow") not in ("1", "true"):
+            return False
+        return style.find(f"{W}tblStylePr[@{W}type='firstRow']") is not None
 
     def _inherited(self, paragraph: _Element) -> list[_Element]:
         """The paragraph, its style, and the styles that this one is based on."""

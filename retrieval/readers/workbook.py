@@ -26,6 +26,7 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
 _LAST_ROW = 2**20
 _EMPTY_CELLS_AS_ONE = 10
+_FEW_WORDS = 8
 _DEFAULT_NAME = re.compile(r"(?:sheet|plan|planilha|folha) ?\d*", re.I)
 _BRAZILIAN = re.compile(r"R\$|-416\]")
 
@@ -36,8 +37,8 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about features that it w
 class _Workbook:
     data: bytes
     package: ZipFile
-    language: str
     never_calculated: bool
+    language: str = ""  # of the sheet being read
     uncalculated: int = 0
     cells: float = 0
     formulas: Any = None
@@ -103,11 +104,10 @@ def read_xlsx(data: bytes) -> Reading:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             sheet.reset_dimensions()  # programs often state them wrongly
-        workbook = _Workbook(
-            data, package, _language(sheets), b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml")
-        )
+        workbook = _Workbook(data, package, b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"))
         blocks: list[Block] = []
-        for sheet in sheets:
+        for sheet, language in zip(sheets, _languages(sheets), strict=True):
+            workbook.language = language
             if found := list(sheet_blocks(workbook.rows(sheet))):
                 name = "" if _DEFAULT_NAME.fullmatch(sheet.title) else sheet.title
                 place = next(block.location for block in found if block.text)
@@ -116,13 +116,17 @@ def read_xlsx(data: bytes) -> Reading:
         return with_properties(Reading(blocks, warning=_warning(hidden, workbook.uncalculated)), package)
 
 
-def _language(sheets: list[Any]) -> str:
-    """A workbook doesn't record its separators: its words and its currency tell."""
-    cells = [cell for sheet in sheets[:10] for row in islice(sheet.iter_rows(), 50) for cell in row[:50]]
-    if any(_BRAZILIAN.search(cell.number_format) for cell in cells if cell.value is not None):
-        return "pt"
-    words = [sheet.title for sheet in sheets] + [cell.value for cell in cells if isinstance(cell.value, str)]
-    return detect_language(" ".join(dict.fromkeys(words)))
+def _languages(sheets: list[Any]) -> list[str]:
+    """A workbook doesn't record its separators: its currency tells, or else each sheet's words."""
+    texts = []
+    for sheet in sheets:
+        cells = [cell for row in islice(sheet.iter_rows(), 50) for cell in row[:50] if cell.value is not None]
+        if any(_BRAZILIAN.search(cell.number_format) for cell in cells):
+            return ["pt"] * len(sheets)
+        words = [sheet.title, *(cell.value for cell in cells if isinstance(cell.value, str))]
+        texts.append(" ".join(dict.fromkeys(words)))
+    usual = detect_language(" ".join(texts))
+    return [detect_language(text) if len(text.split()) > _FEW_WORDS else usual for text in texts]
 
 
 def _warning(hidden: list[str], uncalculated: int) -> str:

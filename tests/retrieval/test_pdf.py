@@ -163,7 +163,9 @@ def test_too_many_pages_or_scans_are_refused(settings):
 
 def swelling_pdf(megabytes):
     packer = zlib.compressobj()
-    stream = b"".join(packer.compress(b"BT (a) Tj ET    " * 2**16) for _ in range(megabytes)) + packer.flush()
+    stream = (
+        b"".join(packer.compress(b"BT/F 9 Tf(a)Tj ET " * 2**16) for _ in range(megabytes)) + packer.flush()
+    )
     return (
         b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
         b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R>>endobj\n"
@@ -193,3 +195,19 @@ def test_a_crooked_scan_is_read_with_its_accents_and_table_and_scores_lower():
     assert {FACT, ROW} <= {block.text for block in rest if block.location == {"page": 2}}
     assert rest[0].extraction.method == "ocr"
     assert 0.6 < rest[0].extraction.quality < first.extraction.quality
+
+
+def test_a_wide_table_under_two_columns_is_in_neither():
+    left = ["O contrato vale por dois anos e", "pode ser renovado uma vez se", "as partes assim o quiserem."]
+    right = ["A multa por atraso é de dois", "por cento ao mês e incide sobre", "o valor total da nota."]
+    prose = [(x, 600 - 14 * n, side[n]) for x, side in ((72, left), (300, right)) for n in range(3)]
+    rows = [("Despesa", "Teto"), ("Táxi", "50,00"), ("Hotel", "400,00")]
+    table = [
+        (x, 520 - 18 * n, cell) for n, row in enumerate(rows) for x, cell in zip((72, 300), row, strict=True)
+    ]
+    assert texts("a.pdf", drawn_pdf(typed(*prose, *table))) == [
+        " ".join(left),
+        " ".join(right),
+        "Despesa: Táxi; Teto: 50,00",
+        "Despesa: Hotel; Teto: 400,00",
+    ]

@@ -7,6 +7,7 @@ import pytest
 from retrieval.chunking import cut_into_pieces
 from retrieval.readers import READERS, read
 from retrieval.readers.base import Unreadable
+from tests.mail_files import eml, mbox, msg
 from tests.office_files import pdf_file, saved, slides_file, word_file, workbook
 from trust.explanations import _EXTRACTION
 
@@ -40,8 +41,13 @@ SAMPLES = {
     (".xlsx", ".xlsm"): (lambda: saved(workbook([[FACT], *ROWS])), {"sheet", "row"}),
     (".csv",): (lambda: _delimited(";"), {"row"}),
     (".tsv",): (lambda: _delimited("\t"), {"row"}),
+    (".eml",): (lambda: eml(html=_html().decode()), {"message"}),
+    (".mbox",): (lambda: mbox(eml(FACT)), {"message"}),
+    (".msg",): (lambda: msg(FACT), {"message"}),
+    (".vtt",): (lambda: f"WEBVTT\n\n00:01.000 --> 00:04.000\n<v Ana>{FACT}".encode(), {"time", "speaker"}),
+    (".srt",): (lambda: f"1\n00:00:01,000 --> 00:00:04,000\nAna: {FACT}".encode(), {"time", "speaker"}),
 }
-WITH_TABLES = [".txt", ".md", ".html", ".docx", ".pptx", ".pdf", ".xlsx", ".csv", ".tsv"]
+WITH_TABLES = [".txt", ".md", ".html", ".docx", ".pptx", ".pdf", ".xlsx", ".csv", ".tsv", ".eml"]
 BINARY = [".docx", ".pptx", ".xlsx", ".pdf"]
 
 
@@ -53,7 +59,9 @@ def sample(suffix):
 
 @cache
 def pieces(suffix):
-    return list(cut_into_pieces(read(f"a{suffix.upper()}", sample(suffix)[0]).blocks))
+    reading = read(f"a{suffix.upper()}", sample(suffix)[0])
+    inner = [block for part in reading.parts for block in read(part.name, part.data).blocks]
+    return list(cut_into_pieces(reading.blocks + inner))
 
 
 @pytest.mark.parametrize("suffix", READERS)

@@ -159,7 +159,38 @@ def test_a_question_is_answered_with_its_row_among_many_alike(owner):
     owner.add(ContentFile(saved(book), name="preços.xlsx"))
     for item in ("PX-237", "Arruela 30 mm"):
         reply = owner.ask(f"Qual o preço do item {item}?")
-        assert "Código: PX-237; Item: Arruela 30 mm; Preço: R$ 1.993,25" in reply["answer"]
-        assert reply["answer"].count("R$") == 1
+        assert "Código: PX-237; Item: Arruela 30 mm; Preço: R$ 1.993,25" in reply["text"]
+        assert reply["text"].count("R$") == 1
         assert reply["citations"][0]["location"].items() >= {"sheet": "Peças", "row": 140}.items()
-    assert "R$" not in owner.ask("Qual o preço do item PX-937?")["answer"]
+    assert "R$" not in owner.ask("Qual o preço do item PX-937?")["text"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "last"),
+    [
+        (
+            "Filial;2024;;2025;|;Meta;Real;Meta;Real|Natal;;;22;23",
+            "Filial: Natal; 2025 / Meta: 22; 2025 / Real: 23",
+        ),
+        (";Vendas;;Custos;|Filial;T1;T2;T1;T2|Natal;1;;;4", "Filial: Natal; Vendas / T1: 1; Custos / T2: 4"),
+        ("Item;Peso;Preço|;kg;R$|Chá;2;8", "Item: Chá; Peso (kg): 2; Preço (R$): 8"),
+        ("Conta;2024;Meta|Custo;5;4", "Conta: Custo; 2024: 5; Meta: 4"),
+        ("Nome;03/03;04/03|Rui;Tarde;Folga", "Nome: Rui; 03/03: Tarde; 04/03: Folga"),
+        ("Ana;Sul;03/03/2025|Rui;Norte;04/03/2025", "Rui; Norte; 04/03/2025"),
+        ("Plano;1;2;3|Pro;15;25;35", "Plano: Pro; 1: 15; 2: 25; 3: 35"),
+        ("Nome:;Ramal:|Rui;202", "Nome: Rui; Ramal: 202"),
+        ("Item;Un;Valor|Recife|Mesa;1;10|Natal|Mesa;3;12", "Natal; Item: Mesa; Un: 3; Valor: 12"),
+        ("Item;Un;Valor|Recife|Mesa;1;10|Natal|Mesa;3;12|Total;4;22", "Item: Total; Un: 4; Valor: 22"),
+        ('Nome;Nota|Rui;"Bom" cliente', "Nome: Rui; Nota: Bom cliente"),
+    ],
+)
+def test_headers_as_people_lay_them_out(lines, last):
+    assert texts("a.csv", lines.replace("|", "\n").encode(), "row")[-1] == last
+
+
+def test_notes_in_another_language_leave_a_sheets_separators_alone():
+    book = workbook(
+        [["Peça", "Preço médio", "Região"], ["Armário", 1234.5, "São Paulo"], ["Fogão", 2, "Pará"]]
+    )
+    book.create_sheet("Notes").append(["This is a copy of the list that was sent to all of the stores."])
+    assert "Preço médio: 1234,5" in texts("a.xlsx", saved(book), "row")[0]

@@ -1,6 +1,8 @@
 """Tables with no ruled cells, told by the gaps that line up from one line to the next."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import median
 
 from retrieval.readers.pdf.geometry import MARKER, Box, Text, around, joined
@@ -11,19 +13,31 @@ Line = list[Text]
 
 _WIDEST_ROW_GAP = 2.5  # times the size of the type
 _MOST_LINES_BETWEEN_ROWS = 4
+_HEADING_SIZE = 1.3
+_LEAST_PADDING = 0.2
 
 
 def lines_and_tables(lines: Sequence[Line], page: int) -> Iterator[Text | Table]:
-    start = 0
+    start = done = 0
     while start < len(lines):
         end, columns = _extent(lines, start)
-        if _is_table(lines[start:end], columns):
-            box = around([text for line in lines[start:end] for text in line])
-            yield Table(*box, list(_rows(lines[start:end], columns, page)), columns, inferred=True)
-            start = end
-        else:
-            yield joined(lines[start])
+        if not _is_table(lines[start:end], columns):
             start += 1
+            continue
+        while start > done and _interleaved(lines[start - 1], lines[start]):
+            start -= 1
+        yield from map(joined, lines[done:start])
+        texts = [text for line in lines[start:end] for text in line]
+        columns = _columns(texts)
+        yield Table(*around(texts), list(_rows(lines[start:end], columns, page)), columns, inferred=True)
+        start = done = end
+    yield from map(joined, lines[done:])
+
+
+def _interleaved(upper: Line, lower: Line) -> bool:
+    """As the lines of a centred cell are with those of the cells beside it."""
+    is_beside = not any(a.shares_width_with(b) for a in upper for b in lower)
+    return is_beside and lower[0].middle - upper[0].middle < 0.8 * upper[0].size
 
 
 def _extent(lines: Sequence[Line], start: int) -> tuple[int, list[Box]]:
@@ -37,11 +51,22 @@ def _extent(lines: Sequence[Line], start: int) -> tuple[int, list[Box]]:
         bridges = any(sum(text.shares_width_with(column) for column in columns) > 1 for text in line)
         if bridges or gap > _WIDEST_ROW_GAP * above.size or index - end > _MOST_LINES_BETWEEN_ROWS:
             break
+        if gap > 0.6 * above.size and _is_past_the_table(line, lines[start], index - start):
+            break
         is_wrapped = index == end and gap < 0.6 * above.size and _reads_on(line, columns)
-        if len(line) > 1 or is_wrapped:
+        if len(line) > 1 or is_wrapped or _interleaved(lines[index - 1], line):
             columns = _columns([*columns, *(text for each in lines[end : index + 1] for text in each)])
             end = index + 1
     return end, columns
+
+
+def _is_past_the_table(line: Line, first: Line, rows: int) -> bool:
+    """A heading, a sentence, or the next table's header."""
+    if len(line) == 1:
+        is_heading = line[0].size > _HEADING_SIZE * max(text.size for text in first)
+        is_sentence = line[0].text.endswith(".") and line[0].text[0].isupper()
+        return is_heading or is_sentence and line[0].left < first[0].right
+    return rows > 2 and all(text.bold and not re.search(r"\d", text.text) for text in line)
 
 
 def _reads_on(line: Line, columns: list[Box]) -> bool:
@@ -74,24 +99,58 @@ def _is_table(lines: Sequence[Line], columns: list[Box]) -> bool:
 
 def _rows(lines: Sequence[Line], columns: list[Box], page: int) -> Iterator[Row]:
     columns[:] = _with_headers_over_their_values(lines, columns)
-    placed = [(line, _by_column(line, columns)) for line in lines]
-    starts = [i for i, (line, cells) in enumerate(placed) if i == 0 or _starts_row(line, cells, lines[i - 1])]
-    pitch = median(lines[b][0].top - lines[b - 1][0].top for b in starts[1:]) if starts[1:] else 0
-    rows: dict[int, list[list[Text]]] = {}
-    for index, (line, cells) in enumerate(placed):
-        # A wrapped line belongs to the row above, unless the cells are centred and it hugs the next.
-        owner = max(start for start in starts if start <= index)
-        if index not in starts and index + 1 in starts:
-            below, above = lines[index + 1][0].top - line[0].top, line[0].top - lines[index - 1][0].top
-            owner = index + 1 if below < 0.75 * above and below <= pitch else owner
-        for stack, cell in zip(rows.setdefault(owner, [[] for _ in columns]), cells, strict=True):
-            stack += [joined(cell)] if cell else []
-    for stacks in rows.values():
+    for row in _rows_by_padding(lines, columns) or _rows_by_wording(lines, columns):
+        stacks = _stacks(row, columns)
         bold = all(text.bold for stack in stacks for text in stack)
         texts: list[str | None] = [cell_text(stack) for stack in stacks]
         if texts[0] and not any(texts[1:]):  # the name of a group of rows
             texts[1:] = [None] * (len(texts) - 1)
         yield Row(texts, {"page": page}, marked=bold)
+
+
+def _stacks(lines: Sequence[Line], columns: list[Box]) -> list[list[Text]]:
+    placed = zip(*(_by_column(line, columns) for line in lines), strict=True)
+    return [[joined(cell) for cell in cells if cell] for cells in placed]
+
+
+def _rows_by_padding(lines: Sequence[Line], columns: list[Box]) -> list[list[Line]]:
+    """Where rows stand further apart than the lines of a cell do. None, if the spacing doesn't tell."""
+    pitches = [b.middle - a.middle for stack in _stacks(lines, columns) for a, b in pairwise(stack)]
+    apart = min(pitches, default=0) + _LEAST_PADDING * lines[0][0].size
+    rows = [[lines[0]]]
+    for above, line in pairwise(lines):
+        if line[0].middle - above[0].middle > apart:
+            rows.append([])
+        rows[-1].append(line)
+    return rows if len(rows) > 1 and all(_is_one_row(_stacks(row, columns)) for row in rows) else []
+
+
+def _is_one_row(stacks: list[list[Text]]) -> bool:
+    """And not several that are set close, with space only around the group."""
+    filled = [stack for stack in stacks if stack]
+    if any(sum(is_figure(line.text) for line in stack) > 1 for stack in filled):
+        return False
+    has_short_cell = any(len(stack) == 1 for stack in filled)
+    wrapped = [line.text[0].islower() for stack in filled for line in stack[1:]]
+    # A lone name at the left may be a group's, which is a row of its own.
+    has_lone_name = len(stacks[0]) > 1 and stacks[0][0].bold and not stacks[0][1].bold
+    return not has_lone_name and (has_short_cell or 2 * sum(wrapped) >= len(wrapped))
+
+
+def _rows_by_wording(lines: Sequence[Line], columns: list[Box]) -> list[list[Line]]:
+    starts = [0] + [
+        i for i in range(1, len(lines)) if _starts_row(lines[i], _by_column(lines[i], columns), lines[i - 1])
+    ]
+    pitch = median(lines[b][0].top - lines[b - 1][0].top for b in starts[1:]) if starts[1:] else 0
+    rows: dict[int, list[Line]] = {}
+    for index, line in enumerate(lines):
+        # A wrapped line belongs to the row above, unless the cells are centred and it hugs the next.
+        owner = max(start for start in starts if start <= index)
+        if index not in starts and index + 1 in starts:
+            below, above = lines[index + 1][0].top - line[0].top, line[0].top - lines[index - 1][0].top
+            owner = index + 1 if below < 0.75 * above and below <= pitch else owner
+        rows.setdefault(owner, []).append(line)
+    return list(rows.values())
 
 
 def _with_headers_over_their_values(lines: Sequence[Line], columns: list[Box]) -> list[Box]:

@@ -22,8 +22,10 @@ def regions(boxes: Sequence[Box]) -> Iterator[list[Box]]:
         for crossed, group in groupby(bands, lambda band: any(b.left < gutter < b.right for b in band)):  # noqa: B023
             run = list(group)
             start, end = end, end + len(run)
-            if not crossed and len(run) > best[1] - best[0] and _are_columns(_flat(run), gutter):
-                best = start, end, gutter
+            if not crossed and len(run) > best[1] - best[0]:
+                run = _until_written_apart(run, gutter)
+                if len(run) > best[1] - best[0] and _are_columns(_flat(run), gutter):
+                    best = start, start + len(run), gutter
     start, end, gutter = best
     if not end:
         yield from [list(boxes)] if boxes else []
@@ -32,6 +34,22 @@ def regions(boxes: Sequence[Box]) -> Iterator[list[Box]]:
     left, right = [b for b in inside if b.centre < gutter], [b for b in inside if b.centre >= gutter]
     for part in (_flat(bands[:start]), left, right, _flat(bands[end:])):
         yield from regions(part)
+
+
+def _until_written_apart(run: list[list[Box]], gutter: float) -> list[list[Box]]:
+    """What was written after both columns, and stands below both, is in neither: a wide table, say."""
+    written = sorted(
+        (box.order, number, box.centre < gutter)
+        for number, band in enumerate(run)
+        for box in band
+        if isinstance(box, Text)
+    )
+    sides = [list(side) for _, side in groupby(written, lambda each: each[2])]
+    if len(sides) < 3 or not sides[0][0][2] or min(len(sides[0]), len(sides[1])) < 3:
+        return run
+    last = max(number for _, number, _ in sides[0] + sides[1])
+    is_below = all(number > last for side in sides[2:] for _, number, _ in side)
+    return run[: last + 1] if is_below else run
 
 
 def _flat(bands: Sequence[list[Box]]) -> list[Box]:

@@ -96,9 +96,9 @@ def _table(cells: list[Box], contents: list[list[Text]], page: int) -> Table:
 def _undrawn_rows(stacks: list[list[Text]]) -> list[tuple[float, float]]:
     """Where only the columns are ruled, a cell with one figure under another holds several rows."""
     filled = [stack for stack in stacks if stack]
-    figures = max(
-        (stack for stack in filled if all(is_figure(line.text) for line in stack)), key=len, default=[]
-    )
+    # The first of several may be the header.
+    numeric = (stack for stack in filled if all(is_figure(line.text) for line in stack[len(stack) > 2 :]))
+    figures = max(numeric, key=len, default=[])
     # A long number may just be wrapped, beside cells of one line.
     several = sum(len(stack) >= len(figures) for stack in filled) > max(1, len(filled) / 2)
     cuts = [line.top for line in figures[1:]] if several else []

@@ -24,6 +24,7 @@ from pypdfium2 import raw
 SECONDS_A_PAGE = 20
 _MOST_SHAPES = 20_000
 _THICKEST_RULE = 3
+_LETTERS_A_LINE = 150
 _LINE_END_HYPHENS = (2, 0xFFFE)
 _ACCENTS = {"´": "\u0301", "`": "\u0300", "˜": "\u0303", "ˆ": "\u0302", "¨": "\u0308", "¸": "\u0327"}
 _ACCENTS |= {"˘": "\u0306", "ˇ": "\u030c"}
@@ -78,22 +79,22 @@ def letters_by_angle(text: pdfium.PdfTextPage) -> dict[int, list[_Letter]]:
 
 
 def with_accents(letters: list[_Letter]) -> list[_Letter]:
-    """TeX draws an accent as a character of its own, over its letter."""
+    """TeX draws an accent as a character of its own, over its letter, and it may come later in the line."""
     kept = []
     for place, letter in enumerate(letters):
-        if letter.text in _ACCENTS:
-            middle = (letter.box[0] + letter.box[2]) / 2
-            near = letters[max(place - 2, 0) : place + 3]
-            if under := [
-                each
-                for each in near
-                if each.text.isalpha() and each.text not in _ACCENTS and each.box[0] < middle < each.box[2]
-            ]:
-                under[0].text = under[0].text.replace("ı", "i") + _ACCENTS[letter.text]
-                under[0].after_space |= letter.after_space
-                continue
-        kept.append(letter)
+        near = letters[max(place - _LETTERS_A_LINE, 0) : place + 3] if letter.text in _ACCENTS else []
+        if under := next((each for each in near if is_under(each, letter)), None):
+            under.text = under.text.replace("ı", "i") + _ACCENTS[letter.text]
+            under.after_space |= letter.after_space and under.index > letter.index
+        else:
+            kept.append(letter)
     return kept
+
+
+def is_under(letter: _Letter, accent: _Letter) -> bool:
+    left, top, right, bottom = letter.box
+    x, y = (accent.box[0] + accent.box[2]) / 2, (accent.box[1] + accent.box[3]) / 2
+    return left < x < right and top < y < bottom and letter.text.isalpha() and letter.text not in _ACCENTS
 
 
 def words_of(letters: list[_Letter]) -> Iterator[list[_Letter]]:
