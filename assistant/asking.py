@@ -22,6 +22,7 @@ from defense.screening import Action
 from feedback.budgets import within_budget
 from tenancy.viewer import Viewer
 from trust.usage import record_follow_up, record_shown
+from verification.forgetting import forget_vanished
 from verification.models import Answer
 
 
@@ -68,6 +69,7 @@ def ask(
         if recalled:
             recalled.recollection.attach_to(answer)
         add_exchange(viewer, conversation, history, answer)
+        forget_vanished(answer)
     if not recalled:
         record_shown(answer)
     if follows_up and turns[-1].answer:

@@ -2,14 +2,19 @@
 
 from django.db import transaction
 
-from retrieval.documents import discard_revisions
-from retrieval.models import Document
+from assistant.models import Message
+from defense.mediator import forget_decisions
+from retrieval.documents import discard_files, discard_revisions
+from retrieval.models import PENDING, Document
+from retrieval.parts import holders
+from retrieval.text.language import detect_language
 from retrieval.threads import retire_repeated
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from trust.graph import outbox
 from trust.links.upkeep import minding_links
-from verification.forgetting import forget_document
+from verification.forgetting import REMOVED, forget_document
+from verification.models import Answer
 
 
 @transaction.atomic
@@ -19,9 +24,30 @@ def erase(actor: Viewer, document: Document) -> None:
         for child in locked.children.all():
             erase(actor, child)
         audit(actor, "document_deleted", locked)
-        forget_document(locked)
+        _forget_echoes(locked.site_id, forget_document(locked))
         outbox.document_changed(locked)
         discard_revisions(locked.revisions.all())
         with minding_links(locked):
             locked.delete()
         retire_repeated(locked.site_id, locked.thread)
+
+
+def forget_holders_files(part: Document) -> None:
+    """The stored message or mailbox has the part inside it. What was read from the rest of it stays."""
+    for holder in holders(part):
+        discard_files(holder.revisions.exclude(status__in=PENDING))
+
+
+def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:
+    """A client that keeps its own history sends answers back as plain text, with no citation to follow."""
+    for user_id, sentences in removed.items():
+        messages = Message.objects.of_tenant(site_id).filter(
+            conversation__user=user_id, role=Message.Role.ASSISTANT, answer=None
+        )
+        repeats = Answer.objects.of_tenant(site_id).filter(
+            user=user_id, route=Answer.Route.CONVERSATION, citations=None
+        )
+        for rows in (messages, repeats):
+            for pk, text in rows.values_list("pk", "text").iterator():
+                if any(sentence in text for sentence in sentences):
+                    rows.filter(pk=pk).update(text=REMOVED[detect_language(text)])

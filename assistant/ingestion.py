@@ -10,10 +10,10 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assistant.erasing import erase
+from assistant.erasing import erase, forget_holders_files
 from assistant.processing import process
 from assistant.tasks import process_revision
-from retrieval.documents import Declared, accept, may_change
+from retrieval.documents import Declared, accept, may_change, next_version, requeue
 from retrieval.models import PENDING, Document, Revision
 from retrieval.parts import family
 from tenancy.viewer import Viewer
@@ -37,9 +37,21 @@ def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: boo
         )
     document, revision = accept(viewer, upload, declared)
     if revision and queue:
-        # The row is the record: if the broker is down, the sweep queues it later.
-        transaction.on_commit(lambda: process_revision.delay(revision.pk), robust=True)
+        _queue(revision)
     return document
+
+
+def retry(viewer: Viewer, document: Document) -> None:
+    """Reads a failed file again, as after a limit was raised. Raises ValidationError."""
+    _require_right_to_change(viewer, document)
+    _queue(requeue(viewer, document))
+
+
+def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]") -> None:
+    """A new version, with the readers and the origin of the last. Raises ValidationError."""
+    _require_right_to_change(viewer, document)
+    stored = Document.objects.for_viewer(viewer).get(pk=document.pk)  # its external id, never masked
+    submit(viewer, upload, next_version(stored))
 
 
 def process_now(document: Document) -> None:
@@ -66,11 +78,22 @@ def text_upload(text: str) -> "ContentFile[bytes]":
 
 
 def delete_document(viewer: Viewer, document: Document) -> None:
-    if not may_change(viewer, document):
-        raise PermissionDenied(_("Only staff, or the person who uploaded it, may delete a document."))
-    erase(viewer, document)
+    _require_right_to_change(viewer, document)
+    with transaction.atomic():
+        forget_holders_files(document)
+        erase(viewer, document)
 
 
 def pending_jobs(site_id: int | None = None) -> int:
     revisions = Revision.unscoped.all() if site_id is None else Revision.objects.of_tenant(site_id)
     return revisions.filter(status__in=PENDING).count()
+
+
+def _require_right_to_change(viewer: Viewer, document: Document) -> None:
+    if not may_change(viewer, document):
+        raise PermissionDenied(_("Only staff, or the person who uploaded it, may change a document."))
+
+
+def _queue(revision: Revision) -> None:
+    # The row is the record: if the broker is down, the sweep queues it later.
+    transaction.on_commit(lambda: process_revision.delay(revision.pk), robust=True)

@@ -11,7 +11,7 @@ def problems() -> list[str]:
     published = Chunk.unscoped.filter(published=True)
     pending = Revision.unscoped.filter(document=OuterRef("pk"), status__in=PENDING)
     vectors = Embedding.unscoped.filter(chunk=OuterRef("pk"), space__active=True)
-    file_names = Revision.unscoped.values_list("file", flat=True).iterator()
+    file_names = Revision.unscoped.exclude(file="").values_list("file", flat=True).iterator()
     counts = {
         "Ready documents with no chunk": Document.unscoped.filter(
             ~Exists(Chunk.unscoped.filter(document=OuterRef("pk"))), status=Status.READY

@@ -79,6 +79,7 @@ def _ingest(revision: Revision) -> None:
     describe(document, revision, reading)
     chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
     carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
+    length = sum(len(block.text) + 1 for block in reading.blocks)
     for batch in _batches(carryover.changed(chunks)):
         with inference.in_background():
             embeddings, withheld = take_out(batch, embed_chunks(batch, active_space()))
@@ -89,6 +90,7 @@ def _ingest(revision: Revision) -> None:
             score_chunks(batch, "ingested")
         index_for_partial_readers(revision.site_id, batch)
         stored += [chunk.pk for chunk in batch]
+        document.revisions.filter(pk=revision.pk).update(progress=100 * batch[-1].end // length)
     if not (stored or carryover.kept or reading.parts):
         raise Unreadable("The file has no text.")
     _publish(revision, reading, stored, carryover)
@@ -99,7 +101,7 @@ def _begin(revision: Revision) -> None:
         raise Unreadable(f"Reading this file stopped the worker {MOST_ATTEMPTS} times.")
     with transaction.atomic():
         _set_status(revision, Status.PROCESSING)
-        Revision.objects.of_tenant(revision.site_id).filter(pk=revision.pk).update(attempts=F("attempts") + 1)
+        revision.document.revisions.filter(pk=revision.pk).update(attempts=F("attempts") + 1, progress=0)
         _unfinished_chunks(revision).delete()
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from functools import partial
 from pathlib import PurePath
@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -42,7 +42,7 @@ def may_change(viewer: Viewer, document: Document) -> bool:
     """Its uploader may; so may staff who can read it, and the operator."""
     if viewer.user_id in (None, document.uploaded_by_id):
         return True
-    return viewer.is_staff and Document.objects.for_viewer(viewer).filter(pk=document.pk).exists()
+    return viewer.is_staff and (not document.groups or not set(document.groups).isdisjoint(viewer.groups))
 
 
 @transaction.atomic
@@ -84,10 +84,43 @@ def add_revision(
         digest=digest,
     )
     revision.file.save("upload", upload)
-    if latest is None:
+    if not document.revisions.filter(status=Status.READY).exists():
         describe(document, revision, Reading([]))
     document.status, document.error = Status.QUEUED, ""
     document.save()
+    return revision
+
+
+def same_upload(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Document | None:
+    """The document that this person has already made of this very file, described in the same way."""
+    own = Document.objects.for_viewer(viewer).filter(uploaded_by=viewer.user_id, parent=None)
+    newer = Revision.unscoped.filter(document=OuterRef("document"), pk__gt=OuterRef("pk"))
+    same = Revision.objects.of_tenant(viewer.site_id).filter(
+        ~Exists(newer), digest=_digest(upload, _description(declared, None))
+    )
+    return own.filter(pk__in=same.values("document")).first()
+
+
+def next_version(document: Document) -> Declared:
+    """What was declared of its latest version, less the date, which a new version has of its own."""
+    declared = document.revisions.latest("pk").declared
+    kept = {field.name: declared[field.name] for field in fields(Declared)}
+    return replace(Declared(**kept), external_id=document.external_id, published_at=None)
+
+
+@transaction.atomic
+def requeue(viewer: Viewer, document: Document) -> Revision:
+    """Gives its latest version, which failed, a fresh start. Raises ValidationError."""
+    row = Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk)
+    if not row.select_for_update().filter(status=Status.FAILED).exists():
+        raise ValidationError({"status": _("Only a document that failed can be tried again.")})
+    revision = document.revisions.latest("pk")
+    if not revision.file:
+        raise ValidationError({"file": _("Its file is no longer kept. Upload it again.")})
+    revision.status, revision.attempts, revision.queued_at = Status.QUEUED, 0, timezone.now()
+    revision.save()
+    row.update(status=Status.QUEUED, error="")
+    audit(viewer, "document_retried", document, revision=revision.pk)
     return revision
 
 
@@ -122,10 +155,15 @@ def _describe_mail(document: Document, reading: Reading, sent_with: dict[str, An
 
 
 def discard_revisions(revisions: QuerySet[Revision]) -> None:
-    """Their files go once the transaction has committed."""
-    for revision in revisions:
-        transaction.on_commit(partial(revision.file.storage.delete, revision.file.name))
+    discard_files(revisions)
     revisions.delete()
+
+
+def discard_files(revisions: QuerySet[Revision]) -> None:
+    """The files go once the transaction has committed."""
+    for revision in revisions.exclude(file=""):
+        transaction.on_commit(partial(revision.file.storage.delete, revision.file.name))
+    revisions.update(file="")
 
 
 def _description(declared: Declared, latest: Revision | None) -> dict[str, object]:

@@ -126,6 +126,7 @@ class Revision(SiteModel):
     digest = models.CharField(max_length=64)
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
+    progress = models.PositiveSmallIntegerField(db_default=0, help_text="Percent of its text that is stored.")
     created_at = models.DateTimeField(auto_now_add=True)
     queued_at = models.DateTimeField(auto_now_add=True)
 
@@ -182,6 +183,10 @@ class Chunk(Maskable):
     @cached_property
     def sentences(self) -> list[Sentence]:
         return [Sentence(**span) for span in self.sentence_spans]
+
+    def location_at(self, offset: int) -> dict[str, Any]:
+        """A chunk can span pages or lines, so a quotation takes the place of its own sentence."""
+        return self.location | next((s.location for s in self.sentences if s.end > offset), {})
 
     @property
     def is_quoted(self) -> bool:

@@ -26,11 +26,14 @@ def family(document: Document) -> Iterator[list[Document]]:
         generation = list(of_site.filter(parent__in=[each.pk for each in generation]))
 
 
+def holders(document: Document) -> list[Document]:
+    """What holds it, then what holds that."""
+    return [document.parent, *holders(document.parent)] if document.parent else []
+
+
 def refuse_if_too_deep(document: Document) -> None:
-    depth, ancestor, limit = 0, document.parent, settings.LASTRO_MAX_ATTACHMENT_DEPTH
-    while ancestor:
-        depth, ancestor = depth + 1, ancestor.parent
-    if depth > limit:
+    limit = settings.LASTRO_MAX_ATTACHMENT_DEPTH
+    if len(holders(document)) > limit:
         raise Unreadable(
             f"This attachment is nested more than {limit} deep. "
             "Add it by itself, or raise LASTRO_MAX_ATTACHMENT_DEPTH."

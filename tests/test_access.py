@@ -60,6 +60,7 @@ ASKER_ASKS =       (302, 302, 404, 404, 404, 404, 404, 404, 200)
 ASKER_ENGAGES =    (302, 204, 404, 404, 404, 404, 404, 404, 200)
 READER =           (302, 200, 200, 200, 200, 404, 404, 404, 200)
 READER_WRITES =    (302, 302, 302, 302, 302, 404, 404, 404, 200)
+STAFF_CHANGES =    (302, 403, 403, 302, 302, 404, 404, 404, 200)
 ADMITTED =         (302, 403, 403, 200, 200, 200, 200, 200, 200)
 ADMITTED_MOVED =   (302, 403, 403, 302, 302, 302, 302, 302, 302)
 ADMITTED_NOWHERE = (302, 403, 403, 404, 404, 404, 404, 404, 404)
@@ -114,6 +115,7 @@ TABLE = [
     Row("POST /api/v1/documents", KEY_UPLOADS, {"text": "The gate opens at six."}),
     Row("GET /api/v1/documents/{document}", KEY_READS),
     Row("DELETE /api/v1/documents/{document}", KEY_DELETES),
+    Row("POST /api/v1/documents/{document}/retry", (401, 403, 403, 400, 400, 404, 404, 404, 401)),
     Row("GET /api/v1/documents/{document}/chunks", KEY_READS),
     Row("GET /api/v1/chunks/{chunk}", KEY_READS),
     Row("GET /api/v1/chunks/{chunk}/history", KEY_READS),
@@ -141,6 +143,15 @@ TABLE = [
     Row("GET /conversations/{conversation}", ASKER),
     Row("POST /conversations/{conversation}", ASKER_ASKS, {"question": QUESTION}),
     Row("GET /search?q=vault", SIGNED_IN),
+    Row("GET /documents", SIGNED_IN),
+    Row("GET /documents?site={site}&q=vault", AT_THE_SITE),
+    Row("POST /documents?site={site}&q=none", (302, 400, 400, 400, 400, 400, 404, 404, 200)),
+    Row("GET /documents/{document}?passage={chunk}", READER),
+    Row("GET /documents/{document}/file", READER),
+    Row("POST /documents/{document}/versions", READER_WRITES),
+    Row("POST /documents/{document}/retry", STAFF_CHANGES),
+    Row("GET /documents/{document}/delete", (302, 403, 403, 200, 200, 404, 404, 404, 200)),
+    Row("POST /documents/{document}/delete", STAFF_CHANGES),
     Row("GET /passages/{chunk}", READER),
     Row("POST /passages/{chunk}", READER_WRITES, {"kind": "validation"}),
     Row("POST /citations/{citation}/engagement", ASKER_ENGAGES, {"kind": "read"}),
@@ -166,6 +177,8 @@ TABLE = [
     Row("POST /admin/verification/review/next/", STAFF_MOVED),
     Row("GET /admin/verification/review/{review}/change/", STAFF_READS),
     Row("POST /admin/verification/review/{review}/change/", STAFF_WRITES, {"action": "reject", "version": 1}),
+    Row("GET /admin/defense/mediationpolicy/", ADMINS),
+    Row("POST /admin/defense/mediationpolicy/?site={site}", SITE_ADMINS_SET, {"strategy": "cautious"}),
     Row("GET /admin/verification/reviewpolicy/", ADMINS),
     Row("POST /admin/verification/reviewpolicy/?site={site}", SITE_ADMINS_SET, {"flagged": "hold"}),
     Row("GET /admin/feedback/rating/", STAFF),

@@ -1,27 +1,66 @@
 """Taking a deleted document's text out of the answers and reviews that drew on it."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
-from retrieval.models import Document
+from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
+
+from retrieval.models import Chunk, Document
 from verification.models import Answer, Citation, Review
+from verification.verifier.markup import cited_numbers, without_marks
 
 REMOVED = {
     "en": "(Removed: its source was deleted.)",
     "pt": "(Removido: a fonte foi excluída.)",
 }
 _MARKS = re.compile(r"(?: ?\[\d+\])*")
+_UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 
 
-def forget_document(document: Document) -> None:
-    """Answers keep the fact of the citation, and lose the quotation and the sentences that rest on it."""
-    citations = Citation.objects.of_tenant(document.site_id).filter(document=document)
-    answers = Answer.objects.of_tenant(document.site_id).filter(pk__in=citations.values("answer"))
-    for answer in answers.select_for_update():
+def forget_document(document: Document) -> dict[int | None, set[str]]:
+    """Answers keep the fact of the citation, and lose the quotation and the sentences that rest on it.
+
+    Returns those sentences, by the person who was told them.
+    """
+    return _forget(Citation.objects.of_tenant(document.site_id).filter(document=document))
+
+
+def forget_vanished(answer: Answer) -> None:
+    """For sources that were replaced or deleted while the answer was written.
+
+    Call it last in the transaction that stores the answer. From then on a deletion waits, and finds it.
+    """
+    citations = answer.citations.exclude(document=None)
+    ids = list(citations.values_list("document", flat=True))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id FROM retrieval_document WHERE id = ANY(%s) FOR KEY SHARE", [ids])
+        deleted = citations.exclude(document__in=[pk for (pk,) in cursor])
+    citations.filter(~Exists(Chunk.unscoped.filter(pk=OuterRef("chunk")))).update(chunk=None)
+    if deleted.exists():
+        _forget(deleted)
+        deleted.update(document=None)
+        answer.refresh_from_db()
+
+
+def _forget(citations: QuerySet[Citation]) -> dict[int | None, set[str]]:
+    removed: dict[int | None, set[str]] = defaultdict(set)
+    for answer in Answer.unscoped.filter(pk__in=citations.values("answer")).select_for_update():
         gone = set(citations.filter(answer=answer).values_list("n", flat=True))
+        told = [claim.snapshot() for claim in answer.claims.all()]
+        told += [claim for review in answer.reviews.all() for claim in review.released.claims]
+        sentences = {without_marks(claim["text"]).strip() for claim in told if _rests_on(claim, gone)}
+        removed[answer.user_id] |= sentences - {""}
         _scrub_answer(answer, gone)
         _scrub_reviews(answer, gone)
     citations.update(quote="", passage="", title="", location={})
+    return removed
+
+
+def _rests_on(claim: dict[str, Any], gone: set[int]) -> bool:
+    """With no evidence, nothing tells that it doesn't."""
+    return not claim["evidence"] or any(evidence["n"] in gone for evidence in claim["evidence"])
 
 
 def _scrub_answer(answer: Answer, gone: set[int]) -> None:
@@ -55,8 +94,8 @@ def _without(
     """The text less the claims that rest on a source that is gone, and the others where they now are."""
     left, kept, position = "", [], 0
     for claim in claims:
-        before = text[position : claim["start"]]
-        if not any(evidence["n"] in gone for evidence in claim["evidence"]):
+        before = _between(text[position : claim["start"]], gone)
+        if not _rests_on(claim, gone):
             left += before
             start, left = len(left), left + text[claim["start"] : claim["end"]]
             kept.append(claim | {"start": start, "end": len(left)})
@@ -67,4 +106,11 @@ def _without(
             marks = _MARKS.match(before)
             left += (marks[0] if marks else "") + ("\n" if "\n" in before else " ") + removed
         position = claim["end"]
-    return left + text[position:], kept
+    return left + _between(text[position:], gone), kept
+
+
+def _between(text: str, gone: set[int]) -> str:
+    """What is in no claim, such as a question or a greeting, is from the source whose mark follows it."""
+    return _UP_TO_MARKS.sub(
+        lambda found: found[0] if gone.isdisjoint(cited_numbers(found[1])) else found[1], text
+    )

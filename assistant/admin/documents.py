@@ -4,8 +4,9 @@ from uuid import UUID
 
 from django import forms
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -14,6 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant import ingestion
+from assistant.pages.uploads import UNDECLARED
 from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
 from tenancy.admin import ScopedAdmin, site
@@ -24,7 +26,6 @@ from trust.graph.connection import GraphUnavailable
 from trust.graph.reading import impact
 from trust.models import GraphChange
 
-_UNDECLARED = [("", _("not declared"))]
 
 
 class UploadForm(forms.Form):
@@ -32,8 +33,8 @@ class UploadForm(forms.Form):
     file = forms.FileField(label=_("File"), required=False)
     text = forms.CharField(label=_("Or paste text"), required=False, widget=forms.Textarea({"rows": 8}))
     title = forms.CharField(label=_("Title"), max_length=500, required=False)
-    source_type = forms.ChoiceField(label=_("Type"), choices=_UNDECLARED + SourceType.choices, required=False)
-    channel = forms.ChoiceField(label=_("Channel"), choices=_UNDECLARED + Channel.choices, required=False)
+    source_type = forms.ChoiceField(label=_("Type"), choices=UNDECLARED + SourceType.choices, required=False)
+    channel = forms.ChoiceField(label=_("Channel"), choices=UNDECLARED + Channel.choices, required=False)
     author = forms.CharField(label=_("Author"), max_length=300, required=False)
     published_at = forms.DateTimeField(
         label=_("Date"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
@@ -75,6 +76,7 @@ class DocumentAdmin(ScopedAdmin):
     list_display = ["name", "status", "source_type", "published_at", "readers", "site", "error"]
     list_filter = ["site", "status", "source_type"]
     list_select_related = ["site__organization"]
+    actions = ["retry"]
     search_fields = ["title", "external_id", "author"]
     fieldsets = [
         (
@@ -109,7 +111,9 @@ class DocumentAdmin(ScopedAdmin):
     @admin.display(description=_("text"))
     def passages(self, document: Document) -> str:
         url = reverse("admin:retrieval_chunk_changelist", query={"document__id__exact": str(document.pk)})
-        return format_html('<a href="{}">{}</a>', url, _("Its chunks and their trust"))
+        source = reverse("document", args=[document.pk])
+        links = (source, _("Read it"), url, _("Its chunks and their trust"))
+        return format_html('<a href="{}">{}</a> · <a href="{}">{}</a>', *links)
 
     @admin.display(description=_("impact"))
     def reach(self, document: Document) -> str:
@@ -117,6 +121,17 @@ class DocumentAdmin(ScopedAdmin):
             return gettext("Shown when the operator has set up Neo4j.")
         url = reverse("admin:retrieval_document_impact", args=[document.pk])
         return format_html('<a href="{}">{}</a>', url, _("Sources, concepts and conflicts within three hops"))
+
+    @admin.action(description=_("Try the selected failed documents again"))
+    def retry(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
+        queued = 0
+        for document in documents:
+            try:
+                ingestion.retry(self.viewer_for(request, document), document)
+                queued += 1
+            except ValidationError as error:
+                self.message_user(request, f"{document}: {' '.join(error.messages)}", messages.WARNING)
+        self.message_user(request, gettext("Documents that will be read again: %d") % queued)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.impact_view)

@@ -13,6 +13,7 @@ from assistant.api.fields import Choice, Moment, Names, Text
 from assistant.viewing import shown_documents
 from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
+from tenancy.viewer import Viewer
 
 
 class Description(serializers.Serializer[Any]):
@@ -115,13 +116,22 @@ class OneDocument(ApiView):
     @extend_schema(responses=DocumentSerializer)
     def get(self, request: Request, id: UUID) -> Response:
         """A document and how far its processing has come."""
-        return Response(DocumentSerializer(self._document(id)).data)
+        return Response(DocumentSerializer(_document(self.viewer, id)).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
         """Deletes a document, and its text from past answers."""
-        ingestion.delete_document(self.viewer, self._document(id))
+        ingestion.delete_document(self.viewer, _document(self.viewer, id))
         return Response(status=204)
 
-    def _document(self, id: UUID) -> Document:
-        return shown_documents(self.viewer, pk=id).or_404()
+
+class Retry(ApiView):
+    @extend_schema(request=None, responses={202: DocumentSerializer})
+    def post(self, request: Request, id: UUID) -> Response:
+        """Reads the file of a document that failed again, as after a limit was raised."""
+        ingestion.retry(self.viewer, _document(self.viewer, id))
+        return Response(DocumentSerializer(_document(self.viewer, id)).data, status=202)
+
+
+def _document(viewer: Viewer, id: UUID) -> Document:
+    return shown_documents(viewer, pk=id).or_404()

@@ -18,6 +18,7 @@ urlpatterns = [
     path("api/v1/status", status.SiteStatus.as_view()),
     path("api/v1/documents", documents.Documents.as_view()),
     path("api/v1/documents/<uuid:id>", documents.OneDocument.as_view()),
+    path("api/v1/documents/<uuid:id>/retry", documents.Retry.as_view()),
     path("api/v1/documents/<uuid:id>/chunks", chunks.DocumentChunks.as_view()),
     path("api/v1/chunks/<int:id>", chunks.OneChunk.as_view()),
     path("api/v1/chunks/<int:id>/history", chunks.ChunkHistory.as_view()),

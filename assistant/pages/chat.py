@@ -87,7 +87,6 @@ class Chat(SitePage):
             "suggestions": suggested_questions(self.membership.site),
             "has_documents": Chunk.objects.for_viewer(self.viewer).exists(),
             "pending": pending_jobs(self.viewer.site_id),
-            "may_upload": self.viewer.is_staff,
         }
 
     def _turns(self, conversation: Conversation) -> dict[str, Any]:

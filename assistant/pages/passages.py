@@ -22,6 +22,13 @@ from verification.models import Citation
 UNOPENED_RESULTS = "unopened_results"  # in the session: chunk ids
 
 
+def note_opened(request: HttpRequest, chunk: Chunk) -> None:
+    """Opening a result of the latest search engages it, once."""
+    if chunk.pk in (unopened := request.session.get(UNOPENED_RESULTS, [])):
+        request.session[UNOPENED_RESULTS] = [each for each in unopened if each != chunk.pk]
+        count_engagement(chunk.site_id, chunk.pk)
+
+
 class FeedbackForm(forms.Form):
     kind = forms.ChoiceField(choices=Signal.Kind.choices, required=False)
     withdraw = forms.ChoiceField(
@@ -34,9 +41,7 @@ class FeedbackForm(forms.Form):
 class Passage(SitePage):
     def get(self, request: HttpRequest, id: int) -> HttpResponse:
         chunk = self._chunk(id)
-        if id in (unopened := request.session.get(UNOPENED_RESULTS, [])):
-            request.session[UNOPENED_RESULTS] = [each for each in unopened if each != id]
-            count_engagement(chunk.site_id, id)
+        note_opened(request, chunk)
         return self._show(chunk)
 
     def post(self, request: HttpRequest, id: int) -> HttpResponse:

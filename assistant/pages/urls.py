@@ -1,6 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import path
 
+from assistant.pages import documents, source
 from assistant.pages.chat import Chat
 from assistant.pages.passages import Engage, Passage
 from assistant.pages.ratings import Rate
@@ -11,6 +12,12 @@ urlpatterns = [
     path("conversations/<uuid:id>", Chat.as_view(), name="conversation"),
     path("answers/<uuid:id>/rating", Rate.as_view(), name="rating"),
     path("search", Search.as_view(), name="search"),
+    path("documents", documents.Documents.as_view(), name="documents"),
+    path("documents/<uuid:id>", source.Source.as_view(), name="document"),
+    path("documents/<uuid:id>/file", source.Original.as_view(), name="document-file"),
+    path("documents/<uuid:id>/versions", documents.Replace.as_view(), name="document-versions"),
+    path("documents/<uuid:id>/retry", documents.Retry.as_view(), name="document-retry"),
+    path("documents/<uuid:id>/delete", documents.Delete.as_view(), name="document-delete"),
     path("passages/<int:id>", Passage.as_view(), name="passage"),
     path("citations/<int:id>/engagement", Engage.as_view(), name="engagement"),
     path("login", auth.LoginView.as_view(template_name="pages/login.html"), name="login"),

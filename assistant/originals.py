@@ -1,0 +1,41 @@
+"""The file as it was uploaded. Nothing in it can be masked, so it is for those who may see all of it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import Q
+
+from defense.models import QuarantinedPassage
+from defense.policy import Handling, rules_for
+from retrieval.models import Chunk, Document, Revision, Status
+from retrieval.parts import family
+from tenancy.viewer import Viewer
+
+
+def original_for(viewer: Viewer, document: Document, most_checked: int | None = None) -> Revision | None:
+    """The version that answers, if its file is kept and nothing in it or in its parts is restricted.
+
+    `most_checked` bounds the texts searched for personal data. It is for showing a link, never the file.
+    """
+    revision = Revision.objects.for_viewer(viewer).filter(document=document.pk).order_by("pk").last()
+    if not (revision and revision.file):
+        return None
+    rules = rules_for(viewer)
+    if all(handling == Handling.SHOW for handling in rules.handling.values()):
+        return revision
+    ids = [each.pk for generation in family(document) for each in generation]
+    members = Document.objects.of_tenant(viewer.site_id).filter(pk__in=ids)
+    unread = ~Q(warning="") | ~Q(status=Status.READY) & ~Q(pk=document.pk)
+    if members.filter(unread).exists():  # what was not read may hold anything
+        return None
+    texts = islice(_texts(viewer.site_id, ids), most_checked)
+    return None if any(map(rules.restricted, texts)) else revision
+
+
+def _texts(site_id: int, ids: list[object]) -> Iterator[str]:
+    described = Revision.objects.of_tenant(site_id).filter(document__in=ids, status=Status.READY)
+    yield from map("\n".join, described.values_list("file_name", "document__title", "document__author"))
+    withheld = QuarantinedPassage.objects.of_tenant(site_id).filter(chunk__document__in=ids)
+    yield from withheld.values_list("text", flat=True)
+    chunks = Chunk.objects.of_tenant(site_id).filter(document__in=ids, published=True, born_of=None)
+    yield from chunks.values_list("text", flat=True).iterator(200)

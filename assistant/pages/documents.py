@@ -1,0 +1,142 @@
+"""The documents page: adding files, following them, and replacing, retrying or deleting one."""
+
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.files import File
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from assistant import ingestion
+from assistant.library import MOST_FOUND, entries_of, find_documents
+from assistant.pages.base import SitePage
+from assistant.pages.uploads import DescriptionForm, FilterForm
+from assistant.viewing import shown_documents
+from retrieval.documents import Declared, may_change, same_upload
+from retrieval.models import Document, Status
+from retrieval.readers import READERS
+from tenancy.signed_in import viewers_of
+from tenancy.viewer import Viewer
+
+_LISTED = 25
+
+
+def listing(viewer: Viewer, documents: Any, number: str | None) -> dict[str, Any]:
+    """For pages/document_list.html."""
+    listed = Paginator(documents, _LISTED).get_page(number)
+    entries = entries_of(viewer, list(listed))
+    return {"listed": listed, "entries": entries, "waiting": any(each.is_pending for each in entries)}
+
+
+class Documents(SitePage):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self._show(DescriptionForm(self.viewer))
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        """A file that is refused holds no other back. The page's script sends one at a time."""
+        form, files = DescriptionForm(self.viewer, request.POST), request.FILES.getlist("files")
+        if not files:
+            form.add_error(None, _("Choose at least one file."))
+        outcomes = [self._add(each, form.declared()) for each in files] if form.is_valid() else []
+        problems = [str(cause) for causes in form.errors.values() for cause in causes]
+        status = 400 if problems or any(each["refused"] for each in outcomes) else 200
+        if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
+            return JsonResponse(outcomes[0] if outcomes else {"text": " ".join(problems)}, status=status)
+        if status == 400:
+            return self._show(form, status, outcomes=outcomes, problems=problems)
+        messages.success(request, _("Received. Each file answers as soon as it is ready."))
+        return redirect(reverse("documents", query={"site": self.viewer.site_id}))
+
+    def _add(self, upload: "File[bytes]", declared: Declared) -> dict[str, Any]:
+        outcome = {"name": upload.name, "refused": False, "text": _("Received")}
+        try:
+            same = same_upload(self.viewer, upload, declared)
+            if same and same.status != Status.FAILED:
+                return outcome | {"text": _("Already here")}
+            ingestion.submit(
+                self.viewer, upload, replace(declared, external_id=same.external_id if same else "")
+            )
+        except ValidationError as error:
+            return outcome | {"refused": True, "text": " ".join(error.messages)}
+        return outcome
+
+    def _show(self, form: DescriptionForm, status: int = 200, **context: Any) -> HttpResponse:
+        viewer, filters = self.viewer, FilterForm(self.request.GET)
+        found: Any = []
+        if not filters.is_valid():
+            status = 400
+        elif query := filters.cleaned_data["q"]:
+            found = find_documents(viewer, query, **filters.lookups(viewer))
+        else:
+            found = shown_documents(viewer, **filters.lookups(viewer))
+        return self.page(
+            "pages/documents.html",
+            status,
+            form=form,
+            filters=filters,
+            capped=isinstance(found, list) and len(found) == MOST_FOUND,
+            failed=shown_documents(viewer, status=Status.FAILED).count(),
+            suffixes=",".join(filter(None, READERS)),
+            largest=settings.LASTRO_MAX_FILE_BYTES,
+            **listing(viewer, found, self.request.GET.get("page")),
+            **context,
+        )
+
+
+class DocumentPage(SitePage):
+    def document(self, id: UUID) -> Document:
+        """At whichever of the person's sites it is, and as they may see it."""
+        for viewer in viewers_of(self.request):
+            for document in shown_documents(viewer, pk=id)[:1]:
+                self.enter(viewer.site_id)
+                return document
+        raise Http404
+
+
+class Retry(DocumentPage):
+    def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self.document(id)
+        try:
+            ingestion.retry(self.viewer, document)
+        except ValidationError as error:
+            messages.error(request, " ".join(error.messages))
+        return redirect(reverse("documents", query=request.GET) if request.POST.get("listed") else _url(id))
+
+
+class Replace(DocumentPage):
+    def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self.document(id)
+        try:
+            if not (files := request.FILES.getlist("file")):
+                raise ValidationError(_("Choose the file of the new version."))
+            ingestion.replace_file(self.viewer, document, files[0])
+        except ValidationError as error:
+            messages.error(request, " ".join(error.messages))
+        else:
+            messages.success(request, _("The new version was received."))
+        return redirect(_url(id))
+
+
+class Delete(DocumentPage):
+    def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self.document(id)
+        if not may_change(self.viewer, document):
+            raise PermissionDenied
+        return self.page("pages/document_delete.html", document=document, parts=document.children.count())
+
+    def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self.document(id)
+        ingestion.delete_document(self.viewer, document)
+        messages.success(request, _("The document was deleted."))
+        return redirect("documents")
+
+
+def _url(id: UUID) -> str:
+    return reverse("document", args=[id])
