@@ -38,7 +38,7 @@ from trust.scoring import rescore, score_chunks
 
 logger = logging.getLogger(__name__)
 
-MOST_ATTEMPTS = 3
+MOST_ATTEMPTS = 5  # a crash of the database or the machine counts too
 _CHUNKS_AT_ONCE = 32
 # Not the file's fault: the revision stays pending, and the sweep brings it back.
 _OUTAGES = (inference.InferenceError, OperationalError, InterfaceError, OSError, KeyboardInterrupt)
@@ -73,6 +73,8 @@ def process(revision_id: int) -> list[int]:
 
 def _ingest(revision: Revision) -> None:
     refuse_if_too_deep(revision.document)
+    if not revision.file.storage.exists(revision.file.name):
+        raise Unreadable("The stored file is missing. Upload it again.")
     with revision.file.open("rb") as file:
         reading = readers.read(revision.file_name, file.read())
     document = revision.document

@@ -1,3 +1,4 @@
+import logging
 from datetime import timedelta
 
 from celery import shared_task
@@ -5,24 +6,30 @@ from django.conf import settings
 from django.utils import timezone
 
 from assistant import upkeep
-from assistant.linking import is_ingesting, link_for_a_while
+from assistant.linking import is_ingesting, is_linking, link_for_a_while
 from assistant.privacy import retention
 from assistant.processing import process
 from assistant.sync.following import due_sources, follow_if_due
 from retrieval.masking import needing_index
-from retrieval.models import PENDING, Chunk, Revision
+from retrieval.models import PENDING, Chunk, Revision, Status
+from retrieval.storage import has_room
 from tenancy.models import Organization
-from trust.models import ChangedInput, GraphChange, PendingLink, Rescoring
+from trust.models import ChangedInput, GraphChange, Rescoring
 from trust.tasks import finish_site_rescoring
 from trust.tuning import calibrate_trust
 from verification.confidence.calibration import calibrate
+
+logger = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=20)
 _REQUEUED_AT_ONCE = 20
 
 
-@shared_task
+@shared_task(reject_on_worker_lost=True)  # tried again at once; `process` counts the tries
 def process_revision(revision_id: int) -> None:
+    if not has_room():
+        logger.warning("The disk is nearly full. Revision %s waits until there is room.", revision_id)
+        return
     for part in process(revision_id):
         process_revision.delay(part)
     if not (process_revision.request.called_directly or is_ingesting()):
@@ -84,15 +91,18 @@ def sweep() -> None:
     """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
     now = timezone.now()
     waiting = Revision.unscoped.filter(status__in=PENDING, queued_at__lt=now - _PATIENCE)
-    for revision_id in waiting.order_by("pk").values_list("pk", flat=True)[:_REQUEUED_AT_ONCE]:
+    for revision_id, status in waiting.order_by("status", "pk").values_list("pk", "status")[
+        :_REQUEUED_AT_ONCE
+    ]:
         Revision.unscoped.filter(pk=revision_id).update(queued_at=now)
-        process_revision.delay(revision_id)
+        # What was interrupted has had its turn, and doesn't wait behind the backlog again.
+        process_revision.apply_async([revision_id], queue="recovery" if status == Status.PROCESSING else None)
     for rescoring in Rescoring.unscoped.filter(queued_at__lt=now - _PATIENCE):
         Rescoring.unscoped.filter(pk=rescoring.pk).update(queued_at=now)
         finish_site_rescoring.delay(rescoring.site_id)
     for organization_id in set(ChangedInput.unscoped.values_list("organization_id", flat=True)):
         follow_changed_inputs.apply_async([organization_id], expires=_PATIENCE.seconds)
-    if PendingLink.unscoped.exists():
+    if is_linking():
         link_chunks.delay()
     if needing_index(Chunk.unscoped.all()).exists():
         index_masked_chunks.apply_async(expires=_PATIENCE.seconds)

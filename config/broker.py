@@ -1,23 +1,36 @@
-"""Kombu's PostgreSQL queue, tuned for a worker that runs one task at a time."""
+"""The task queue. By default it is Kombu's PostgreSQL one, tuned for a worker that runs a task at a time."""
 
 from contextlib import suppress
 from queue import Empty
 from typing import Any
 
+from kombu.exceptions import OperationalError
 from kombu.transport import pgmq
 from pgmq import PGMQueue
 from psycopg_pool import ConnectionPool
+
+from config.celery import app
 
 _IDLE_SECONDS = 0.25
 _BUSY_SECONDS = 0.02
 
 
+def answers() -> bool:
+    with app.connection_for_write() as broker:
+        try:
+            broker.ensure_connection(max_retries=0)
+        except OperationalError:
+            return False
+    return True
+
+
 class Channel(pgmq.Channel):
     def _poll(self, cycle: Any, callback: Any, timeout: float | None = None) -> None:
-        """Other queues get their turn only while `default` is empty."""
-        with suppress(Empty):
-            if "default" in self._active_queues:
-                return self._get_bulk("default")
+        """A queue gets its turn only while those before it are empty."""
+        for queue in ("recovery", "default"):
+            with suppress(Empty):
+                if queue in self._active_queues:
+                    return self._get_bulk(queue)
         return super()._poll(cycle, callback, timeout)
 
 

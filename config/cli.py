@@ -19,6 +19,7 @@ _WITHOUT_DATABASE = {
     "makemessages",
     "spectacular",
 }
+_SERVERS = {"serve", "web", "worker", "beat", "models"}
 _WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
@@ -32,14 +33,14 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     command = arguments[0] if arguments else "help"
-    if command == "serve":
+    if command in _SERVERS:
         os.environ["LASTRO_SUPERVISED"] = "1"
-    processes.exit_on_signals(status=0 if command == "serve" else None)
+    processes.exit_on_signals(status=0 if command in _SERVERS else None)
     django.setup()
     os.environ["LASTRO_HOME"] = str(settings.LASTRO_HOME)
 
-    # `serve` starts the database itself, once it knows that it is alone and its port is free.
-    needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - {"serve"}
+    # These start the database themselves, once they know that their port is free or their file is whole.
+    needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - _SERVERS - {"restore"}
     if not needs_database or {"-h", "--help"} & set(arguments):
         execute_from_command_line(["lastro", *arguments])
         return

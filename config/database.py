@@ -41,7 +41,7 @@ def prepare(*, migrate: bool = True) -> None:
     except DatabaseError as error:
         raise LaunchError(f"Cannot connect to the database. Check DATABASE_URL.\n{error}") from error
     try:
-        with _one_process_at_a_time():
+        with one_process_at_a_time():
             if settings.LASTRO_QUEUE_IN_DATABASE:
                 _install_queue()
             if migrate and pending_migrations():
@@ -58,8 +58,18 @@ def pending_migrations() -> list[str]:
     return [str(migration) for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes())]
 
 
+def is_used_by_others() -> bool:
+    """Whether another of Lastro's processes, on any machine, is connected."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            " AND application_name = current_setting('application_name')"
+        )
+        return bool(cursor.rowcount)
+
+
 @contextmanager
-def _one_process_at_a_time() -> Iterator[None]:
+def one_process_at_a_time() -> Iterator[None]:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s, %s)", _MIGRATION_LOCK)
     try:

@@ -21,6 +21,18 @@ def positive_number(name: str, default: int) -> int:
     return int(value)
 
 
+def count(name: str, default: int) -> int:
+    return 0 if (os.environ.get(name, "").strip() or str(default)) == "0" else positive_number(name, default)
+
+
+def log_level() -> str:
+    """At a terminal, a line for each request would scroll the address and the password away."""
+    level = os.environ.get("LASTRO_LOG_LEVEL", "").strip().upper() or ("WARNING" if os.isatty(2) else "INFO")
+    if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+        raise ImproperlyConfigured(f"LASTRO_LOG_LEVEL is {level!r}. Use debug, info, warning or error.")
+    return level
+
+
 def comma_separated(name: str) -> list[str]:
     return [part.strip() for part in os.environ.get(name, "").split(",") if part.strip()]
 

@@ -1,8 +1,12 @@
 """Gunicorn's settings. Requests mostly wait for the models or the database, so threads serve them."""
 
+from django.conf import settings as _settings
+
+_NEVER_FOR_QUESTIONS = 12  # so that /healthz, uploads and pages go on under any load of questions
+
 worker_class = "gthread"
-workers = 1
-threads = 16
+workers = _settings.LASTRO_WEB_PROCESSES
+threads = _settings.LASTRO_QUESTIONS_AT_ONCE + _settings.LASTRO_QUESTIONS_WAITING + _NEVER_FOR_QUESTIONS
 timeout = 120
 graceful_timeout = 1
 loglevel = "warning"

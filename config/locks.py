@@ -18,9 +18,10 @@ def hold(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[int
         os.close(descriptor)
 
 
-def is_held(path: Path) -> bool:
+def is_held(path: Path, *, shared: bool = False) -> bool:
+    """With `shared`, only an exclusive holder counts, so that two who ask don't take each other for one."""
     try:
-        with hold(path, wait=False):
+        with hold(path, shared=shared, wait=False):
             return False
     except BlockingIOError:
         return True

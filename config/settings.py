@@ -18,12 +18,22 @@ SECRET_KEY = os.environ.get("LASTRO_SECRET_KEY") or home.secret_key(LASTRO_HOME)
 ADMIN_SECRET = os.environ.get("ADMIN_SECRET", "").strip()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environment.comma_separated("LASTRO_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = environment.comma_separated("LASTRO_TRUSTED_ORIGINS")
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = {url.partition(":")[0] for url in CSRF_TRUSTED_ORIGINS} == {
-    "https"
-}
+LASTRO_METRICS_TOKEN = os.environ.get("LASTRO_METRICS_TOKEN", "").strip()
+
+_BEHIND_TLS = {url.partition(":")[0] for url in CSRF_TRUSTED_ORIGINS} == {"https"}
+LASTRO_PROXIES = environment.count("LASTRO_PROXIES", int(_BEHIND_TLS))
+if _BEHIND_TLS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload list is for a domain's owner to join
 
 LASTRO_EMBEDDED_DATABASE = not os.environ.get("DATABASE_URL")
 _DATABASE = environment.outside_database() or postgres.django_database(LASTRO_HOME)
+# `restore` finds other processes by this name. The rest bounds the wait for a server that has vanished.
+_CONNECTION = {"application_name": "lastro", "connect_timeout": 5, "tcp_user_timeout": 10_000}
+_DATABASE["OPTIONS"] = _CONNECTION | _DATABASE.get("OPTIONS", {})
 DATABASES = {"default": _DATABASE | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "config.urls"
@@ -53,10 +63,13 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.observing.observed",
     "assistant.pages.policy.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "config.admission.admitted",
+    "config.sign_in_limits.limited_sign_in",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "assistant.pages.masking.masked_pages",
@@ -92,30 +105,32 @@ TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = LASTRO_HOME / "files"
+STORAGES = {
+    "default": {"BACKEND": "retrieval.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["tenancy.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_THROTTLE_CLASSES": ["config.rate_limits.KeyThrottle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "plain": {
-            "class": "defense.personal.logs.MaskingFormatter",
-            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
-    },
+    "formatters": {"json": {"()": "config.logs.JsonFormatter"}},
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "stderr": {"class": "logging.StreamHandler", "formatter": "json"},
         "bare": {"class": "logging.StreamHandler"},
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},
+        "lastro": {"level": environment.log_level()},  # a line for each request and task
+        "pdfminer": {"level": "CRITICAL"},  # its warnings quote the file
         "feedback.rating": {"level": "INFO", "handlers": ["bare"], "propagate": False},  # lines of JSON
     },
 }
@@ -129,20 +144,28 @@ if LASTRO_QUEUE_IN_DATABASE:
         "conn_string": environment.connection_string(_DATABASE),
         "wait_time_seconds": 0,
     }
+else:  # an upload must not wait for a broker that is gone: its row is enough
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
-CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("default", "links")}
+CELERY_TASK_QUEUES = {
+    name: {"exchange": name, "routing_key": name} for name in ("recovery", "default", "links")
+}
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False  # its own handler would not mask personal data
 CELERY_WORKER_PREFETCH_MULTIPLIER = 2
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 500_000  # kB; a large file's memory goes back after its task
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_BEAT_SCHEDULE = {
-    # Sweeps expire, or they would pile up behind a long ingestion and queue its documents again and again.
-    "sweep": {"task": "assistant.tasks.sweep", "schedule": 20, "options": {"expire_seconds": 20}},
+    # Sweeps expire, or they would pile up behind a long document and queue the others again and again.
+    "sweep": {
+        "task": "assistant.tasks.sweep",
+        "schedule": 10,
+        "options": {"expire_seconds": 10, "queue": "recovery"},
+    },
+    "forget": {"task": "config.tasks.forget_expired", "schedule": crontab(15)},
     "sync": {"task": "assistant.tasks.sync_due_sources", "schedule": 60, "options": {"expire_seconds": 60}},
     "calibrate confidence": {"task": "assistant.tasks.calibrate_all", "schedule": crontab(0, 2)},
     "retention": {"task": "assistant.tasks.expire_conversations", "schedule": crontab(30, 2)},
@@ -188,6 +211,14 @@ NEO4J_USER = os.environ.get("NEO4J_USER") or "neo4j"
 NEO4J_PASSWORD = os.environ.get("NEO4J_PASSWORD", "")
 NEO4J_DATABASE = os.environ.get("NEO4J_DATABASE", "").strip()
 
+# Load
+LASTRO_WEB_PROCESSES = environment.positive_number("LASTRO_WEB_PROCESSES", 1)
+LASTRO_QUESTIONS_AT_ONCE = environment.positive_number("LASTRO_QUESTIONS_AT_ONCE", 4)
+LASTRO_QUESTIONS_WAITING = environment.count("LASTRO_QUESTIONS_WAITING", 16)
+LASTRO_KEY_REQUESTS_PER_MINUTE = environment.positive_number("LASTRO_KEY_REQUESTS_PER_MINUTE", 30_000)
+LASTRO_SIGN_IN_TRIES = environment.positive_number("LASTRO_SIGN_IN_TRIES", 10)
+LASTRO_RESERVED_BYTES = environment.count("LASTRO_RESERVED_MB", 100) * 2**20
+
 # Limits
 LASTRO_MAX_FILE_BYTES = environment.positive_number("LASTRO_MAX_FILE_MB", 100) * 2**20
 LASTRO_MAX_PAGES = environment.positive_number("LASTRO_MAX_PAGES", 5000)
@@ -201,6 +232,7 @@ LASTRO_MAX_QUESTION_LENGTH = 4000
 LASTRO_MAX_SCREEN_LENGTH = 50_000
 LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
+LASTRO_MAX_CHECKED_CLAIMS = 100  # against the documents, where each costs a search
 LASTRO_THIRD_TIER = os.environ.get("LASTRO_THIRD_TIER", "1") != "0"
 LASTRO_VERIFY_SECONDS = float(os.environ.get("LASTRO_VERIFY_SECONDS", "5"))
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from feedback.models import UP, Rating, Reason
+from tenancy import correlation
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label, withdraw_rating_label
@@ -76,7 +77,7 @@ def says_right(value: int, reason: str) -> bool | None:
 
 
 def _log(rating: Rating, change: str) -> str:
-    correlation_id, site = str(uuid.uuid4()), rating.answer.site
+    correlation_id, site = correlation.current() or str(uuid.uuid4()), rating.answer.site
     line = {
         "timestamp": timezone.now().isoformat(),
         "level": "info",

@@ -107,6 +107,7 @@ def admin_pages(model, listing, add, read, delete):
 
 TABLE = [
     Row("GET /healthz", PUBLIC),
+    Row("GET /metrics", (401,) * len(ROLES)),
     Row("GET /api/schema", PUBLIC),
     Row("GET /api/docs", PUBLIC),
     Row("GET /api/v1/unknown", NOWHERE),
@@ -132,6 +133,21 @@ TABLE = [
     ),
     Row("GET /api/admin/ai/feedback", KEY_OF_ADMIN),
     Row("POST /api/v1/screen", ANY_KEY, {"text": QUESTION, "direction": "input"}),
+    Row("POST /api/v1/verify", ANY_KEY, {"answer": "The password of the vault is granite."}),
+    Row("POST /v1/chat/completions", ANY_KEY, {"messages": [{"role": "user", "content": QUESTION}]}),
+    Row("GET /v1/models", ANY_KEY),
+    Row("GET /v1/models/lastro", ANY_KEY),
+    Row("POST /v1/embeddings", NOWHERE),
+    Row(
+        "POST /mcp",
+        ANY_KEY,
+        {
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": "search", "arguments": {"query": QUESTION}},
+        },
+    ),
     # Pages
     Row("POST /answers/{answer}/rating", ASKER_ASKS, {"rating": -1}),
     Row("GET /login", PUBLIC),

@@ -1,11 +1,16 @@
 """What every API view shares: the viewer, limits on the body, and the shape of errors."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterator, Mapping
+from errno import EDQUOT, ENOSPC
 from typing import IO, Any, cast
 
 from django.core.exceptions import SuspiciousOperation
 from django.core.exceptions import ValidationError as DjangoValidationError
 from django.db import InterfaceError, OperationalError
+from django.http import Http404
+from django.utils.translation import gettext as _
+from psycopg.errors import DiskFull
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
@@ -14,6 +19,8 @@ from rest_framework.views import APIView
 
 from inference import InferenceError
 from tenancy.viewer import Viewer
+
+logger = logging.getLogger(__name__)
 
 _LARGEST_OFFSET = 2**31
 
@@ -25,6 +32,11 @@ class TooLarge(exceptions.APIException):
 class Unavailable(exceptions.APIException):
     status_code = 503
     wait = 10  # becomes Retry-After
+
+
+class OutOfSpace(exceptions.APIException):
+    status_code = 507
+    wait = 300
 
 
 class JSONParser(parsers.JSONParser):
@@ -82,12 +94,38 @@ class PageQuery(serializers.Serializer[Any]):
 def as_api_error(error: Exception) -> Exception:
     if isinstance(error, DjangoValidationError):
         return exceptions.ValidationError(serializers.as_serializer_error(error))
+    if isinstance(error, Http404):
+        return exceptions.NotFound()
     if isinstance(error, exceptions.UnsupportedMediaType):
         return exceptions.ParseError(f"{error.detail} Send application/json.")
     if isinstance(error, SuspiciousOperation):
         return exceptions.ParseError(str(error))
     if isinstance(error, InferenceError):
-        return Unavailable(f"{error} Try again shortly.")
+        return Unavailable(_("%s Try again shortly.") % error)
+    if getattr(error, "errno", None) in (ENOSPC, EDQUOT) or isinstance(error.__cause__, DiskFull):
+        return OutOfSpace(_("The server's disk is full, so this was not saved. Tell its operator."))
     if isinstance(error, OperationalError | InterfaceError):
-        return Unavailable("The database is not available. Try again shortly.")
+        return Unavailable(_("The database is not available. Try again shortly."))
     return error
+
+
+def reported(error: Exception) -> exceptions.APIException:
+    """For work whose status line is already settled. An unexpected error is logged, and tells nothing."""
+    known = as_api_error(error)
+    if isinstance(known, exceptions.APIException):
+        return known
+    logger.error("A request failed.", exc_info=error)
+    return exceptions.APIException()
+
+
+def causes(detail: Any, field: str = "") -> Iterator[tuple[str, str]]:
+    """Each cause of an error, with the path of its field, such as `messages.0.role`."""
+    if isinstance(detail, dict):
+        for name, each in detail.items():
+            inner = "" if name in ("detail", "non_field_errors") else name
+            yield from causes(each, f"{field}.{inner}".strip("."))
+    elif isinstance(detail, list):
+        for each in detail:
+            yield from causes(each, field)
+    else:
+        yield field, detail

@@ -1,5 +1,3 @@
-import logging
-
 from defense.personal.finding import spans_of
 from defense.personal.kinds import DataType
 
@@ -7,12 +5,9 @@ from defense.personal.kinds import DataType
 _MASKED = set(DataType) - {DataType.IP_ADDRESS, DataType.BR_CNPJ}
 
 
-class MaskingFormatter(logging.Formatter):
-    """Tracebacks too, since a database error quotes the row that it failed on."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        line, pieces, position = super().format(record), [], 0
-        for start, end, kind in spans_of(line, _MASKED):
-            pieces += [line[position:start], f"<{kind}>"]
-            position = end
-        return "".join(pieces) + line[position:]
+def masked(line: str) -> str:
+    pieces, position = [], 0
+    for start, end, kind in spans_of(line, _MASKED):
+        pieces += [line[position:start], f"<{kind}>"]
+        position = end
+    return "".join(pieces) + line[position:]

@@ -1,4 +1,3 @@
-import logging
 import string
 
 import pytest
@@ -7,7 +6,7 @@ from hypothesis import strategies as st
 
 from defense.personal import DataType, find_personal_data
 from defense.personal.check_digits import is_cnpj, is_cpf
-from defense.personal.logs import MaskingFormatter
+from defense.personal.logs import masked
 
 
 def found(text, kinds=tuple(DataType)):
@@ -86,12 +85,6 @@ def test_findings_never_overlap_nor_depend_on_the_kinds_asked(text, kind):
     assert found(text, [kind]) == [each for each in found(text) if each[0] == kind]
 
 
-def test_logs_are_masked_with_their_tracebacks(settings):
-    assert settings.LOGGING["formatters"]["plain"]["class"].endswith(MaskingFormatter.__name__)
-    error = ValueError("Failing row contains (529.982.247-25)")
-    record = logging.makeLogRecord(
-        {"msg": "%s at 10.0.0.5", "args": ("ana@ipe.example",), "exc_info": (ValueError, error, None)}
-    )
-    assert MaskingFormatter().format(record) == (
-        "<EMAIL_ADDRESS> at 10.0.0.5\nValueError: Failing row contains (<BR_CPF>)"
-    )
+def test_a_log_line_is_masked_but_for_the_addresses_of_servers():
+    line = "ana@ipe.example at 10.0.0.5 (529.982.247-25)"
+    assert masked(line) == "<EMAIL_ADDRESS> at 10.0.0.5 (<BR_CPF>)"

@@ -10,6 +10,7 @@ from django.db.migrations.loader import MigrationLoader
 
 import inference
 from assistant import integrity
+from config import broker
 from config.processes import report
 from retrieval import spaces
 
@@ -23,6 +24,7 @@ class Command(BaseCommand):
         checks: dict[str, Callable[[], Iterable[str]]] = {
             "database": _database,
             "migrations": _migrations,
+            "queue": _queue,
             "models": _models,
             "vectors": spaces.notices,
             "folders": _folders,
@@ -59,6 +61,11 @@ def _migrations() -> Iterator[str]:
     loader = MigrationLoader(connection)
     for app, name in sorted(loader.applied_migrations.keys() - loader.disk_migrations.keys()):
         yield f"{app}.{name} was applied by another version of Lastro. Upgrade this one."
+
+
+def _queue() -> Iterator[str]:
+    if not (settings.LASTRO_QUEUE_IN_DATABASE or broker.answers()):
+        yield "The broker does not answer. Check CELERY_BROKER_URL. Uploads are kept, and wait for it."
 
 
 def _models() -> Iterator[str]:

@@ -1,0 +1,67 @@
+"""Making a backup while others go on writing."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZipFile
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from config.backups import archive, tables
+from retrieval.models import Revision
+
+
+def save_backup(path: Path) -> set[str]:
+    """Returns the names of uploaded files that were already missing, which it does without."""
+    copied: set[str] = set()
+    missing: set[str] = set()
+    with archive.writing(path) as backup:
+        while True:
+            with _snapshot():
+                needed = set(Revision.unscoped.exclude(file="").values_list("file", flat=True))
+                copied |= {name for name in needed - copied if _copy_file(name, backup)}
+                # A file that went since the snapshot began belongs to a row that the next one won't have.
+                if needed - copied <= missing:
+                    _copy_database(backup, sorted(needed & copied))
+                    return needed - copied
+                missing = needed - copied
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        cursor.execute("SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0")
+        cursor.execute("SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3")
+        yield
+
+
+def _copy_file(name: str, backup: ZipFile) -> bool:
+    try:
+        source = default_storage.open(name)
+    except FileNotFoundError:
+        return False
+    with source, backup.open(f"files/{name}", "w", force_zip64=True) as copy:
+        shutil.copyfileobj(source, copy)
+    return True
+
+
+def _copy_database(backup: ZipFile, files: list[str]) -> None:
+    described = {name: tables.describe(name) for name in tables.names()}
+    for name, table in described.items():
+        with backup.open(f"tables/{name}", "w", force_zip64=True) as copy:
+            tables.copy_out(name, table, copy)
+    manifest = {
+        "made_at": timezone.now().isoformat(timespec="seconds"),
+        "migrations": list(MigrationRecorder(connection).applied_migrations()),
+        "tables": described,
+        "files": files,
+        "secret_key": settings.SECRET_KEY,  # sessions and the digests of personal data depend on it
+    }
+    backup.writestr(archive.MANIFEST, json.dumps(manifest))

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError
+
+from config.backups.saving import save_backup
+from config.processes import report
+
+
+class Command(BaseCommand):
+    help = "Write the database, the uploaded files and the secret key to one file. Serving may go on."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="replaced, if it exists, once the new one is whole")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        try:
+            missing = save_backup(file.resolve())
+        except OSError as error:
+            raise CommandError(f"No backup was made in {file}: {error.strerror}.") from error
+        except (DatabaseError, psycopg.Error) as error:
+            raise CommandError(f"No backup was made in {file}: {error}") from error
+        if missing:
+            report(f"Uploaded files that were already missing, and are not in the backup: {len(missing)}.")
+        self.stdout.write(f"Saved {file} ({file.stat().st_size / 2**20:.1f} MB). Keep it private.")

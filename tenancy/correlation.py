@@ -1,0 +1,24 @@
+"""The id that ties together the log lines of one request and of the tasks that it queues."""
+
+import uuid
+from contextvars import ContextVar
+
+_current = ContextVar("correlation id", default="")
+
+
+def begin(given: str = "") -> str:
+    """Only a UUID is taken from a caller, so nothing that they write reaches the log."""
+    try:
+        identifier = uuid.UUID(given)
+    except ValueError:
+        identifier = uuid.uuid4()
+    _current.set(str(identifier))
+    return str(identifier)
+
+
+def end() -> None:
+    _current.set("")
+
+
+def current() -> str:
+    return _current.get()
