@@ -1,9 +1,10 @@
 """Working through the chunks that wait for links: behind ingestion, and a little of each site in turn."""
 
+import math
 import time
-from collections.abc import Callable
 
 from django.db.models import Count
+from tqdm import tqdm
 
 from assistant.locks import exclusively
 from retrieval.models import PENDING, Revision
@@ -19,17 +20,23 @@ def link_for_a_while() -> bool:
     return sum(_take_turn(backlog["site_id"]) for backlog in backlogs) > 0
 
 
-def link_now(site_id: int, progress: Callable[[int], object] = lambda done: None) -> None:
+def link_now(site_id: int, seconds: float = math.inf) -> None:
     """Does the work here, since no worker may be running. If one is at it, they take turns."""
-    while waiting(site_id).exists():
-        if done := _take_turn(site_id, gives_way=False):
-            progress(done)
-        else:
-            time.sleep(0.5)
+    until, count = time.monotonic() + seconds, waiting(site_id).count()
+    with tqdm(desc="Linking", total=count, unit="chunk", disable=None, leave=False) as bar:
+        while time.monotonic() < until and waiting(site_id).exists():
+            if done := _take_turn(site_id, gives_way=False):
+                bar.update(done)
+            else:
+                time.sleep(0.5)
 
 
 def is_ingesting() -> bool:
     return Revision.unscoped.filter(status__in=PENDING).exists()
+
+
+def is_linking() -> bool:
+    return PendingLink.unscoped.exists()
 
 
 def _take_turn(site_id: int, gives_way: bool = True) -> int:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -21,6 +24,7 @@ class Question:
     language: str
     source: str = ""  # the file that answers it; none does for a question that is to be declined
     fact: str = ""
+    shows: Promise | None = None  # what to look for in its answer
 
 
 DOCUMENTS = (
@@ -32,6 +36,9 @@ DOCUMENTS = (
     Sample("nova-loja.txt", "executive_email", "email", "Helena Prado", 6, title="Nova loja em Curitiba"),
     Sample("conversa-moedor.txt", "chat", "", "Caio Nunes", 420, "product", "Conversa da manutenção"),
     Sample("remote-work.md", "official", "intranet", "People and Culture", 18),
+    Sample("home-office-pilot.md", "memo", "shared_drive", "Davi Prado", 900),
+    Sample("aviso-ferias.txt", "colleague_email", "email", "Rute Sampaio", 4, title="Férias de fim de ano"),
+    Sample("first-week.md", "memo", "intranet", "Marina Duarte", 8),
     Sample("subscriptions.md", "official", "intranet", "Customer Care", 30, "product"),
     Sample(
         "export-samples.txt", "colleague_email", "email", "Tom Okafor", 150, title="Samples for importers"
@@ -41,15 +48,24 @@ DOCUMENTS = (
 )
 
 QUESTIONS = (
-    Question("How many days a week can office staff work from home?", "en", "remote-work.md", "three days"),
     Question(
-        "How long is the warranty on the espresso machine's boiler?",
+        "How many days a week can office staff work from home?",
         "en",
-        "machine-warranty.md",
-        "five years",
+        "remote-work.md",
+        "three days",
+        _("Two documents disagree"),
+    ),
+    Question(
+        "Com quanta antecedência devo pedir férias?", "pt", "ferias.md", "45 dias", _("Three sources agree")
+    ),
+    Question(
+        "A cada quantos quilos as mós do moedor são trocadas?",
+        "pt",
+        "conversa-moedor.txt",
+        "800 kg",
+        _("Only an old chat says so"),
     ),
     Question("What is the daily meal limit on business trips?", "en", "reembolso.md", "R$ 140"),
-    Question("Com quanta antecedência devo pedir férias?", "pt", "ferias.md", "45 dias"),
     Question("Qual é o preço por quilo do café Serra Alta no atacado?", "pt", "precos-atacado.md", "R$ 96"),
-    Question("A empresa oferece plano odontológico?", "pt"),
+    Question("A empresa oferece plano odontológico?", "pt", shows=_("No document answers this one")),
 )

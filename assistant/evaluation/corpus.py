@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.evaluation.answers import evaluate_answers, format_answers
-from assistant.evaluation.links import evaluate_links, format_links, wait_for_links
+from assistant.evaluation.links import evaluate_links, format_links
 from assistant.evaluation.rankings import evaluate_rankings, format_rankings
 from assistant.evaluation.scratch import remembering, scratch_site
 from assistant.evaluation.sets import CorpusSet, Row
+from assistant.linking import link_now
 
 _FAILURES_SHOWN = 20
 
@@ -36,7 +37,7 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
     ):
         measures_links = options.only == "links" or (options.only is None and corpus_set.links)
         if measures_links or corpus_set.links or any(row["kind"] == "conflict" for row in questions):
-            wait_for_links(viewer.site_id)
+            link_now(viewer.site_id)
         if measures_links:
             report["links"] = evaluate_links(viewer.site_id, corpus_set.links)
         if options.only in (None, "search"):

@@ -4,22 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tqdm import tqdm
-
 from assistant.evaluation import figures
 from assistant.evaluation.sets import Row
-from assistant.linking import link_now
 from retrieval.models import Chunk
 from trust.links.settling import sides_of
-from trust.links.upkeep import waiting
 from trust.models import Link, Relation
 
 _UNLISTED_SHOWN = 20
-
-
-def wait_for_links(site_id: int) -> None:
-    with tqdm(desc="Linking", total=waiting(site_id).count(), unit="chunk", disable=None, leave=False) as bar:
-        link_now(site_id, bar.update)
 
 
 def evaluate_links(site_id: int, rows: Sequence[Row]) -> dict[str, Any]:

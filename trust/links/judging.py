@@ -1,20 +1,23 @@
 """How one statement bears on another. Cheap tests come first, so that the entailment model runs rarely."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import inference
-from retrieval.text.words import fold, words
+from retrieval.text.words import fold
 from trust.links import subjects, wording
 from trust.links.statements import Statement, terms_of
 from trust.models import Relation
 from verification.literals import Date, Kind, Literal, Quantity, conflicts, supports
-from verification.verifier.grammar import clause_spans, setting
 
-NEAREST_COSINE = 0.45  # sentences further apart are not compared
-_ALIKE, _CLOSE = 0.55, 0.7
-_SURE, _LIKELY, _POSSIBLE = 0.9, 0.6, 0.2
+# Cosines of the similarity model, which puts unrelated sentences near 0.6.
+NEAREST_COSINE = 0.68  # sentences further apart are not compared
+_ALIKE, _CLOSE, _VERY_CLOSE = 0.72, 0.75, 0.8
+# Logits of the reranker, for one statement as a question and the other as its answer.
+_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION = -1.0, 1.0, 2.0
+_SURE, _LIKELY, _POSSIBLE = 0.9, 0.6, 0.4
 _COMMON_NUMBERS = (11, 12, 14, 15, 18, 24, 25, 36, 45, 48, 72, 75, 120, 150, 180, 250, 365)
 
 
@@ -45,6 +48,11 @@ class Pair:
         return [(a, b) for a in ours for b in theirs if _are_rivals(a, b)]
 
     @property
+    def is_reworded(self) -> bool:
+        """In near twins, the one word that differs is the subject, and the entailment model sees it."""
+        return not self.same_language or self.overlap < 0.6
+
+    @property
     def opposed(self) -> bool:
         return wording.denies(self.one.text, self.one.language) != wording.denies(
             self.other.text, self.other.language
@@ -56,49 +64,59 @@ class Pair:
 
 def is_worth_judging(pair: Pair) -> bool:
     """Calls no model."""
-    if pair.rival_figures:
-        alike = pair.overlap >= 0.5 if pair.same_language else pair.cosine >= _ALIKE
-    elif any(map(_is_telling, pair.shared_figures)):
+    fewest = min(len(pair.one.terms), len(pair.other.terms))
+    if pair.rival_figures or pair.shared_figures:
+        alike = fewest >= 1
+    elif _rival_holders(pair):
         alike = True
-    elif min(len(pair.one.terms), len(pair.other.terms)) < (2 if pair.shared_figures or pair.opposed else 3):
-        alike = False
-    elif pair.same_language:
-        alike = pair.cosine >= _ALIKE and pair.overlap >= (0.4 if pair.shared_figures else 0.6)
     else:
-        alike = pair.cosine >= _ALIKE
-    close = pair.cosine >= 0.8 or (pair.cosine >= _CLOSE and bool(pair.rival_figures or pair.shared_figures))
-    return (alike or close) and not subjects.differ(pair.one, pair.other)
+        alike = fewest >= 2 and pair.cosine >= _ALIKE
+    return alike and pair.cosine >= NEAREST_COSINE and not subjects.differ(pair.one, pair.other)
 
 
 def judge(pair: Pair) -> Relation | None:
     """Of a pair that is worth judging. The order of its two statements does not matter."""
-    pair = min(pair.both_ways(), key=lambda each: (each.one.text, each.other.text))
-    if rivals := pair.rival_figures or _rival_holders(pair):
-        return Relation.CONTRADICTS if _same_but_for(pair, rivals) else None
-    if pair.opposed and _deny_each_other(pair):
+    pair = min(pair.both_ways(), key=lambda each: (each.one.in_context, each.other.in_context))
+    if pair.rival_figures:
+        return Relation.CONTRADICTS if _same_but_for_figures(pair) else None
+    if _same_but_for_holder(pair) or _deny_each_other(pair):
         return Relation.CONTRADICTS
-    return Relation.CORROBORATES if _agree(pair) else None
+    agree = _agree_on_figure(pair) if any(map(_is_firm, pair.shared_figures)) else _agree_in_words(pair)
+    return Relation.CORROBORATES if agree else None
 
 
-def _same_but_for(pair: Pair, rivals: list[tuple[Literal, Literal]]) -> bool:
+def _same_but_for_figures(pair: Pair) -> bool:
     """Whether one would follow from the other if they gave the same figure.
 
     The model calls any two figures a contradiction, even a hotel's rate and a meal's. This asks what it can tell.
     """
-    if pair.opposed and not any(_side(figure) for rival in rivals for figure in rival):
-        return False
+    rivals = pair.rival_figures
     ours, theirs = max(rivals, key=lambda rival: _likeness_of_places(pair, *rival))
-    one, other = _clause(pair.one, ours), _clause(pair.other, theirs)
-    trials = [(pair.one.text, other.replace(theirs.text, ours.text, 1))]
-    trials.append((pair.other.text, one.replace(ours.text, theirs.text, 1)))
-    for a, b in _other_rivals(rivals, ours, theirs):
-        trials = [
-            (trials[0][0], trials[0][1].replace(b.text, a.text, 1)),
-            (trials[1][0], trials[1][1].replace(a.text, b.text, 1)),
-        ]
-    same_words = pair.same_language and pair.overlap == 1 and len(pair.one.terms & pair.other.terms) >= 3
-    needed = _POSSIBLE if same_words else _LIKELY
-    return any(result.entailment >= needed for result in _entail(trials))
+    one, other = pair.one.gist(ours), pair.other.gist(theirs)
+    opposed = wording.denies(one, pair.one.language) != wording.denies(other, pair.other.language)
+    if opposed and not (_side(ours) or _side(theirs)):
+        return False
+    likeness = _cosine_in_context(pair)
+    if likeness < _ALIKE:
+        return False
+    if pair.same_language and _topic(pair.one) == _topic(pair.other) and len(_topic(pair.one)) >= 3:
+        return True
+    if likeness >= _CLOSE and pair.is_reworded and _answer_one_question(pair):
+        return True
+    if _relevance(pair, ours, theirs) < _ANSWERS:
+        return False
+    for a, b in [(ours, theirs), *_other_rivals(rivals, ours, theirs)]:
+        one, other = one.replace(a.text, b.text, 1), other.replace(b.text, a.text, 1)
+    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], _LIKELY)
+
+
+def _answer_one_question(pair: Pair) -> bool:
+    """A chat or a list of questions says outright what its figure is the answer to."""
+    return any(
+        inference.rerank(way.one.question, [way.other.in_context])[0] >= _ANSWERS_QUESTION
+        for way in pair.both_ways()
+        if way.one.question
+    )
 
 
 def _other_rivals(
@@ -118,58 +136,96 @@ def _likeness_of_places(pair: Pair, ours: Literal, theirs: Literal) -> int:
     return len(around(pair.one, ours) & around(pair.other, theirs))
 
 
-def _rival_holders(pair: Pair) -> list[tuple[Literal, Literal]]:
-    """ "The auditor is Ana" and "The auditor is Rui"."""
-    ours, theirs = subjects.holder(pair.one), subjects.holder(pair.other)
-    if not (ours and theirs) or set(words(ours.text)) & set(words(theirs.text)):
-        return []
-    return [(ours, theirs)]
+def _rival_holders(pair: Pair) -> list[tuple[Pair, Literal, Literal]]:
+    """ "The auditor is Ana" and "The board made Rui the auditor"."""
+    return [(way, *names) for way in pair.both_ways() for names in subjects.rival_holders(way.one, way.other)]
+
+
+def _same_but_for_holder(pair: Pair) -> bool:
+    return any(
+        _relevance(way, given, name) >= _CLEARLY_ANSWERS
+        and _follows([(way.other.in_context, way.one.gist().replace(given.text, name.text, 1))], _SURE)
+        for way, given, name in _rival_holders(pair)
+    )
 
 
 def _deny_each_other(pair: Pair) -> bool:
-    def topic(statement: Statement) -> frozenset[str]:
-        bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", fold(statement.text)))
-        return terms_of(bare, statement.language) & statement.terms
+    """The model calls nearly any "not" a contradiction, so the two must also agree once it is taken out."""
+    gists = [(each.gist(), each.language) for each in (pair.one, pair.other)]
+    negated = [wording.is_negated(*gist) for gist in gists]
+    if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1:
+        return False
+    if _relevance(pair) < _CLEARLY_ANSWERS:
+        return False
+    one, other = (text for text, _ in gists)
+    denials = (result.contradiction for result in _entail([(one, other), (other, one)]))
+    if len(set(negated)) == 2:
+        trials = [(wording.affirmed(a), wording.affirmed(b)) for a, b in ((one, other), (other, one))]
+        return any(denial >= _LIKELY for denial in denials) and _follows(trials, _POSSIBLE)
+    # "Cancelled" and "confirmed".
+    same_topic = not pair.same_language or _overlap(_topic(pair.one), _topic(pair.other)) >= 0.7
+    return same_topic and all(denial >= _SURE for denial in denials)
 
-    ours, theirs = topic(pair.one), topic(pair.other)
-    if pair.same_language:
-        same_topic = len(ours & theirs) >= 2 and _overlap(ours, theirs) >= 0.7
-    else:
-        same_topic = pair.cosine >= _ALIKE
-    trials = [(each.one.text, each.other.text) for each in pair.both_ways()]
-    return same_topic and all(result.contradiction >= _SURE for result in _entail(trials))
 
-
-def _agree(pair: Pair) -> bool:
-    results = []
-    for result in _entail([(_premise(each.one), _claim(each)) for each in pair.both_ways()]):
-        if result.entailment >= (_LIKELY if pair.shared_figures else _SURE):
+def _agree_on_figure(pair: Pair) -> bool:
+    likeness = _cosine_in_context(pair)
+    if likeness < NEAREST_COSINE:
+        return False
+    trials = [(way.one.in_context, way.other.gist(_shared_figure(way))) for way in pair.both_ways()]
+    contradiction = 0.0
+    for result in _entail(trials):
+        if result.entailment >= _LIKELY:
             return True
-        results.append(result)
+        contradiction = max(contradiction, result.contradiction)
     # Two accounts of one fact each add details of their own, so neither follows from the other.
-    telling = any(map(_is_telling, pair.shared_figures)) and not pair.opposed
-    return telling and all(result.contradiction < _POSSIBLE for result in results)
+    telling = any(map(_is_telling, pair.shared_figures))
+    anchored = telling or likeness >= _VERY_CLOSE or subjects.share_a_name(pair.one, pair.other)
+    return pair.is_reworded and anchored and min(likeness, pair.cosine) >= _ALIKE and contradiction < _LIKELY
 
 
-def _premise(statement: Statement) -> str:
-    return f"{statement.source.context}. {statement.antecedent} {statement.text}".lstrip(". ")
+def _agree_in_words(pair: Pair) -> bool:
+    if min(len(pair.one.terms), len(pair.other.terms)) < 3 or _relevance(pair) < _CLEARLY_ANSWERS:
+        return False
+    trials = [(way.one.in_context, way.other.gist()) for way in pair.both_ways()]
+    return _cosine_in_context(pair) >= _ALIKE and _follows(trials, _SURE)
 
 
-def _claim(pair: Pair) -> str:
-    shared = [figure for figure in pair.other.figures if _is_among(figure, pair.one.figures)]
-    return _clause(pair.other, shared[0]) if shared else pair.other.text
+def _shared_figure(pair: Pair) -> Literal | None:
+    """As `other` writes it."""
+    return next((figure for figure in pair.other.figures if _is_among(figure, pair.one.figures)), None)
 
 
-def _clause(statement: Statement, figure: Literal) -> str:
-    text = statement.text
-    start, end = next(span for span in clause_spans(text) if figure.start < span[1])
-    return (setting(text) if start else "") + text[start:end]
+def _relevance(pair: Pair, ours: Literal | None = None, theirs: Literal | None = None) -> float:
+    """How well either statement answers the other, when that is asked with its value left blank."""
+    best = -math.inf
+    for way, value in zip(pair.both_ways(), (ours, theirs), strict=True):
+        blanked = way.one.gist(value).replace(value.text, "", 1) if value else way.one.gist()
+        for question in filter(None, (blanked, way.one.question)):
+            best = max(best, *inference.rerank(question, [way.other.in_context]))
+            if best >= _CLEARLY_ANSWERS:
+                return best
+    return best
+
+
+def _cosine_in_context(pair: Pair) -> float:
+    ours, theirs = inference.embed([pair.one.in_context, pair.other.in_context])
+    return float(ours @ theirs)
+
+
+def _follows(trials: list[tuple[str, str]], needed: float) -> bool:
+    return any(result.entailment >= needed for result in _entail(trials))
 
 
 def _entail(trials: list[tuple[str, str]]) -> Iterator[inference.Entailment]:
     """One at a time, since the first often settles it."""
     for trial in trials:
         yield inference.entail([trial])[0]
+
+
+def _topic(statement: Statement) -> frozenset[str]:
+    """Its words, less those that allow or forbid."""
+    bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", fold(statement.text)))
+    return terms_of(bare, statement.language) & statement.terms
 
 
 def _overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
@@ -190,6 +246,11 @@ def _are_rivals(one: Literal, other: Literal) -> bool:
 
 def _side(figure: Literal) -> int:
     return figure.value.bound.side if isinstance(figure.value, Quantity) else 0
+
+
+def _is_firm(figure: Literal) -> bool:
+    """Not a "first" or a "two", which may be only grammar."""
+    return not (figure.loose and figure.kind is Kind.NUMBER)
 
 
 def _is_telling(figure: Literal) -> bool:

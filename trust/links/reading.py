@@ -29,6 +29,12 @@ class Side:
         return self.chunk.text[sentence.start : sentence.end]
 
     @property
+    def around(self) -> tuple[str, str]:
+        """The chunk's text before it, and after it."""
+        sentence = self.chunk.sentences[self.number]
+        return self.chunk.text[: sentence.start], self.chunk.text[sentence.end :]
+
+    @property
     def is_current(self) -> bool:
         return self.number not in self.chunk.retired
 
@@ -93,9 +99,11 @@ def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[T
     return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
 
 
-def linked_chunks(viewer: Viewer, chunk_id: int) -> Linked:
+def linked_chunks(viewer: Viewer, chunk_id: int, sentences: Collection[int] | None = None) -> Linked:
+    """To the whole chunk, or to these of its sentences."""
     ties = visible_ties(viewer, [chunk_id])[chunk_id]
     copies = {tie.theirs.chunk.pk for tie in ties if tie.link.relation == Relation.COPY}
+    ties = [tie for tie in ties if sentences is None or tie.ours.number in sentences]
     agreeing = {tie.theirs.chunk.pk: tie.theirs for tie in ties if tie.corroborates}
     disagreeing = {tie.theirs.chunk.pk: tie.theirs for tie in ties if tie.is_open_conflict}
     return Linked([side for pk, side in agreeing.items() if pk not in copies], list(disagreeing.values()))

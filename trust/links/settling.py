@@ -40,11 +40,14 @@ def settle(viewer: Viewer, seen: Link, resolution: Resolution, winner_id: int | 
     lock_chunks(seen.site_id, ends | linked_ids(seen.site_id, ends))
     conflicts = Link.objects.for_viewer(viewer).filter(relation=Relation.CONTRADICTS)
     as_seen = conflicts.filter(resolution=seen.resolution, winner__isnull=seen.winner_id is None)
-    if not as_seen.filter(pk=seen.pk, winner=seen.winner_id).exists():
+    # Only an open conflict is settled, and only a settled one reopened.
+    reopened = resolution == Resolution.OPEN
+    follows = reopened != (seen.resolution == Resolution.OPEN)
+    if not (follows and as_seen.filter(pk=seen.pk, winner=seen.winner_id).exists()):
         raise AlreadySettled(_("Someone changed this conflict first. Nothing was saved."))
     firsts, seconds = (_with_copies(viewer, side) for side in sides_of(seen))
     winners = set() if winner_id is None else firsts if winner_id == seen.first_id else seconds
-    reopened, affected = resolution == Resolution.OPEN, set()
+    affected = set()
     for link in as_seen.filter(first__in=[chunk_id for chunk_id, _number in firsts | seconds]):
         keys = {(link.first_id, link.first_sentence), (link.second_id, link.second_sentence)}
         if keys & firsts and keys & seconds:

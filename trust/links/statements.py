@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from retrieval.models import Chunk
-from retrieval.text.words import fold, stems, words
+from retrieval.text.words import STOP_WORDS, fold, stems, words
 from trust.links import wording
-from verification.literals import Kind, Literal, comparable, extract
-from verification.verifier.grammar import points_back
+from verification.literals import Kind, Literal, Quantity, comparable, extract
+from verification.verifier.grammar import clause_spans, has_verb, points_back, setting
 
 _SILENT_KINDS = ("heading", "header", "signature", "quoted")
 _FEWEST_WORDS = 3
 _TERM_LENGTH = 5
+_LIST_MARK = re.compile(r"(?:\d{1,2}[.)]|[-*•]) ")
+_PREAMBLE = re.compile(r"(?:[^\s:;]+ ){2,}[^\s:;]+: (?=(?:\S+ ){4})")
+_PAUSE = re.compile(r"[,;] ")
 _CHANGE = re.compile(r" (?:from|de) $")
 
 
@@ -31,7 +34,7 @@ class Statement:
     number: int  # of the sentence in its chunk
     written: str
     text: str  # what it asserts
-    antecedent: str  # the sentence that it points back to, if it does
+    antecedent: str  # the sentence that it points back to, or the question that it answers
     source: Source = field(repr=False)
 
     @property
@@ -54,12 +57,50 @@ class Statement:
     @cached_property
     def figures(self) -> list[Literal]:
         named = (Kind.NAME, Kind.CODE)
-        return [
+        found = [
             each
             for each in self.literals
             if (each.kind not in named or each.text[0] in "+(0123456789")
             and each.text.lower() not in ("um", "uma", "one")
         ]
+        stated = [each for each in found if not self._is_label(each)]
+        return stated if any(not each.loose for each in stated) else found
+
+    def _is_label(self, figure: Literal) -> bool:
+        """The number in "room 3 closes in May"."""
+        before, after = words(self.text[: figure.start])[-1:], words(self.text[figure.end :])[:1]
+        is_small = figure.kind is Kind.NUMBER and figure.text.isdigit() and len(figure.text) <= 2
+        if not (is_small and before and isinstance(figure.value, Quantity)):
+            return False
+        common = STOP_WORDS[self.language]
+        counts_something = after and after[0].endswith("s") and after[0] not in common
+        return before[0] not in common and not counts_something
+
+    def gist(self, figure: Literal | None = None) -> str:
+        """The clause with that figure, else the first, less what introduces it and what is added to it."""
+        text, at = self.text, figure.start if figure else 0
+        start, end = next(span for span in clause_spans(text) if at < span[1])
+        opening = setting(text) if start else ""
+        if (preamble := _PREAMBLE.match(text, start)) and (not figure or preamble.end() <= at):
+            start = preamble.end()
+        for pause in _PAUSE.finditer(text, max(start, figure.end if figure else 0), end):
+            said = text[start : pause.start()]
+            is_whole = len(said.split()) >= 5 and (has_verb(said) or (figure and not setting(text[start:])))
+            if is_whole and not wording.NARROWING.match(text, pause.start()):
+                return f"{opening}{said}."
+        return opening + text[start:end]
+
+    @cached_property
+    def question(self) -> str:
+        """The one before it, if it takes up its words."""
+        shared = terms_of(self.antecedent, self.language) & self.terms
+        return self.antecedent if wording.ASKING.search(self.antecedent) and len(shared) >= 2 else ""
+
+    @property
+    def in_context(self) -> str:
+        return " ".join(
+            filter(None, (self.source.context and f"{self.source.context}.", self.antecedent, self.text))
+        )
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -82,20 +123,23 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
     """By sentence number. Headings, questions, greetings and mail headers state nothing."""
     written = [chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences]
     is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
-    asserted = {}
+    asserted, questions = {}, {}
     for number, text in enumerate(written):
         spoken = text.removeprefix(wording.speaker(text)) if is_dialogue else text
-        plain = _without_former_figures(wording.plainly(spoken), chunk.language)
-        silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith(("?", ":", ","))
-        if not silent and len(words(plain)) >= _FEWEST_WORDS:
+        unmarked = spoken[mark.end() :] if (mark := _LIST_MARK.match(spoken)) else spoken
+        plain = _without_former_figures(wording.plainly(unmarked, chunk.language), chunk.language)
+        silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith((":", ","))
+        if wording.ASKING.search(text):
+            questions[number] = plain
+        elif not silent and len(words(plain)) >= _FEWEST_WORDS and not wording.ABOUT_ITSELF.match(plain):
             asserted[number] = plain[0].upper() + plain[1:]
     source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
-    return {
-        number: Statement(
-            number, written[number], text, asserted.get(number - 1, "") if points_back(text) else "", source
-        )
-        for number, text in asserted.items()
-    }
+
+    def antecedent(number: int) -> str:
+        before = asserted.get(number - 1, "") if points_back(asserted[number]) else ""
+        return questions.get(number - 1, before)
+
+    return {n: Statement(n, written[n], text, antecedent(n), source) for n, text in asserted.items()}
 
 
 def _has_returning_speaker(sentences: list[str]) -> bool:

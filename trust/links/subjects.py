@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from retrieval.text.words import STOP_WORDS, fold, words
 from trust.links import wording
-from trust.links.statements import Source, Statement
+from trust.links.statements import Source, Statement, terms_of
 from verification.literals import Date, Kind, Literal, Quantity, conflicts, extract
 from verification.verifier.names import looks_translated
 
@@ -13,20 +13,40 @@ _NOT_NAMES = STOP_WORDS["en"] | STOP_WORDS["pt"] | wording.KINDS_OF_DOCUMENT
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LABEL = re.compile(r"([^\W\d_]+) (?:n[º°o.]+ ?|#)?(\d{1,4}|[A-Z])\b(?![.,:/$]\d|[%$/])")
 _HOLDER = re.compile(r"\b(?:is|was|be|by|é|foi|será|por|pel[oa])(?: [oa])? $")
+_HOLDS = re.compile(r" (?:is|was|will be|é|foi|será) (?:the|our|o|a|noss[oa]) ")
 # With this many words in common, two statements name their subject themselves.
 _SELF_CONTAINED = 4
 
 
 def differ(one: Statement, other: Statement) -> bool:
-    return any(test(one, other) for test in (_codes_differ, _labels_differ, _periods_differ, _names_differ))
+    tests = (_codes_differ, _labels_differ, _titles_differ, _periods_differ, _names_differ)
+    return any(test(one, other) for test in tests)
 
 
 def holder(statement: Statement) -> Literal | None:
-    """The name that the statement is there to give: "The auditor is Ana Reis"."""
-    last = statement.literals[-1] if statement.literals else None
-    if not last or last.kind is not Kind.NAME or statement.figures or statement.text[last.end :].strip(".! "):
+    """The name that the statement is there to give: "The auditor is Ana Reis", "Ana Reis is the auditor"."""
+    if statement.figures:
         return None
-    return last if _HOLDER.search(statement.text[: last.start]) else None
+    gist = statement.gist().rstrip(".! ")
+    for name in (each for each in statement.literals if each.kind is Kind.NAME):
+        before, found, after = gist.partition(name.text)
+        if found and ((not after and _HOLDER.search(before)) or (not before and _HOLDS.match(after))):
+            return name
+    return None
+
+
+def rival_holders(one: Statement, other: Statement) -> list[tuple[Literal, Literal]]:
+    """The name that `one` gives, with each name of `other` that could stand in its place."""
+    given = holder(one)
+    if not given or set(words(given.text)) & set(words(other.source.text)) - _NOT_NAMES:
+        return []
+    known = set(words(f"{one.source.context} {one.source.text}"))
+    names = [own] if (own := holder(other)) else [each for each in other.literals if each.kind is Kind.NAME]
+    return [(given, name) for name in names if not set(words(name.text)) & known - _NOT_NAMES][:2]
+
+
+def share_a_name(one: Statement, other: Statement) -> bool:
+    return bool(_own_names(one, other) & _own_names(other, one))
 
 
 def _layers(statement: Statement) -> tuple[str, ...]:
@@ -80,6 +100,19 @@ def _is_amount(label: re.Match[str], statement: Statement) -> bool:
     )
 
 
+def _titles_differ(one: Statement, other: Statement) -> bool:
+    """ "Terms for grocers" and "Terms for pharmacies", where each text speaks of its own and not of the other."""
+    first, second = one.source, other.source
+    ours, theirs = (
+        terms_of(" ".join(set(words(s.context)) - _NOT_NAMES), s.language) for s in (first, second)
+    )
+    if first.language != second.language or 2 * len(ours & theirs) < max(len(ours), len(theirs), 1):
+        return False
+    here, there = terms_of(first.text, first.language), terms_of(second.text, second.language)
+    only_ours, only_theirs = (ours - theirs) & (here - there), (theirs - ours) & (there - here)
+    return all(any(map(str.isalpha, terms)) for terms in (only_ours, only_theirs))
+
+
 def _periods_differ(one: Statement, other: Statement) -> bool:
     ours, theirs = _periods(one), _periods(other)
     for part in ("year", "half", "quarter", "month", "day", "weekday"):
@@ -130,7 +163,9 @@ def _dates(literals: Iterable[Literal]) -> list[Literal]:
 
 
 def _names_differ(one: Statement, other: Statement) -> bool:
-    ours, theirs = _own_names(one), _own_names(other)
+    ours, theirs = _own_names(one, other), _own_names(other, one)
+    if ours & theirs and _tell_of_one_date(one, other):
+        return False  # two accounts of one event, each with names of its own
     if _each_lacks(ours, theirs, " ".join(_layers(one)[:3]), " ".join(_layers(other)[:3])):
         return True
     first, second = one.source, other.source
@@ -147,9 +182,18 @@ def _names_differ(one: Statement, other: Statement) -> bool:
     return False
 
 
-def _own_names(statement: Statement) -> set[str]:
-    given = holder(statement)
-    text = statement.text[: given.start] if given else statement.text
+def _tell_of_one_date(one: Statement, other: Statement) -> bool:
+    """It is all the figures that they give, and they give it in different words."""
+    ours, theirs = ({each.value for each in statement.figures} for statement in (one, other))
+    reworded = 2 * len(one.terms & other.terms) < min(len(one.terms), len(other.terms))
+    return bool(ours) and ours == theirs and all(isinstance(value, Date) for value in ours) and reworded
+
+
+def _own_names(statement: Statement, other: Statement) -> set[str]:
+    """Less a name that it gives, which is its value and not its subject."""
+    text = statement.text
+    for given in [holder(statement), *(name for _, name in rival_holders(other, statement))]:
+        text = text.replace(given.text, "") if given else text
     return _names(text, statement.source) or _names(statement.antecedent, statement.source)
 
 

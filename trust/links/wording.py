@@ -8,18 +8,20 @@ _SPEAKER = re.compile(
     r"(?:\[?\d\d?:\d\d\]? )?@?(?P<name>[^\W\d][\w.]*(?: [A-ZÀ-Ý]\w+)?)(?: \(\d\d?:\d\d\))?: "
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:hi|hey|hello|team|all|folks|guys|everyone|fyi|btw|well|so|yes|ok|reminder|note|update|actually"
-    r"|oi|olá|gente|pessoal|galera|colegas|olha|então|sim|lembrete|aviso|atenção)[,:!] "
-    r"|(?:[\w'’,]+ ){0,6}?(?:heard|think|believe|said|says|told me|confirm(?:ed|s|ing)?|concluded|found|sure"
-    r"|remember|reminder|checked) that "
+    r"(?:(?:hi|hey|hello|dear|oi|olá|prezad[oa]s?|car[oa]s?|bom dia|boa tarde),?(?: \w+){0,2}[,:!] "
+    r"|(?:team|all|folks|guys|everyone|fyi|btw|well|so|yes|ok|reminder|note|update|actually"
+    r"|gente|pessoal|galera|colegas|olha|então|sim|lembrete|aviso|atenção)[,:!] |(?:fyi|btw) "
+    r"|(?:according to|as far as|if i re\w+|if memory|from what i|segundo|de acordo com|pelo que|se não me) [^,]+, "
+    r"|(?:[\w'’,]+ ){0,12}?(?:heard|think|believe|said|says|told me|confirm(?:ed|s|ing)?|concluded|found|sure"
+    r"|remember|reminder|checked|learn(?:ed|t)) that "
     r"|i (?:heard|think|believe|guess) |(?:i['’]m )?pretty sure |as far as i know,? "
-    r"|(?:[\w,]+ ){0,6}?(?:ouvi|ouvi dizer|acho|disse|disseram|falaram|falar pr[oa] \w+|confirm\w+|verific\w+"
-    r"|concluiu|lembr\w+|parece|inform\w+|soube) que |(?:pelo )?que eu (?:saiba|sei|lembro),? )+",
+    r"|(?:[\w,]+ ){0,6}?(?:ouvi|ouvi dizer|acho|diz|dizem|disse|disseram|falaram|falar pr[oa] \w+|confirm\w+"
+    r"|verific\w+|concluiu|lembr\w+|parece|inform\w+|soube) que |(?:pelo )?que eu (?:saiba|sei|lembro),? )+",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
     r", (?:according to|i think|i guess|i believe|i heard|as far as|if i remember|that['’]s all|right\b"
-    r"|segundo [oa]s? |de acordo com|conforme [oa]s? |pelo que|que eu saiba|se não me engano|me falaram"
+    r"|segundo |de acordo com|conforme [oa]s? |pelo que|que eu saiba|se não me engano|me falaram"
     r"|acho\b|eu acho|né\b|(?:\w+ ){1,5}(?:told me|said|ouviu|contou|disse|falou)\b).*",
     re.IGNORECASE,
 )
@@ -27,6 +29,25 @@ _NEGATION = re.compile(
     r"\b(?:not|no(?! (?:more|less|later|fewer))|never|cannot|nobody|none|nothing)\b|n['’]t\b"
 )
 _NEGACAO = re.compile(r"\b(?:nao|nunca|nenhuma?|ninguem|jamais|nada)\b")
+_DO_NOT = re.compile(
+    r"\b(?:(?:do|does|did)(?: not|n['’]t)|no longer|not|never|não|nunca|jamais) ", re.IGNORECASE
+)
+_CONTRACTED = re.compile(r"\b(?:(can)(?:not|['’]t)|(wo)n['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
+ASKING = re.compile(
+    r"\?\W*$|\b(?:asked|asking|wonder(?:ed|ing)?|pergunt(?:ou|aram))(?: me)?"
+    r" (?:if|whether|when|what|who|how|where|se|quando|qual|quem|quanto|onde|como)\b",
+    re.IGNORECASE,
+)
+# "This edition replaces the others" is true of every edition.
+ABOUT_ITSELF = re.compile(
+    r"(?:this|est[ea]) (?:\w+ )?(?:supersedes|replaces|revokes|substitui|revoga)\b|ficam? revogad",
+    re.IGNORECASE,
+)
+# After a comma, these narrow what was said; anything else only adds to it.
+NARROWING = re.compile(
+    r", (?:unless|if|when|except|only|provided|for|in|on|at|per|salvo|exceto|se|caso|quando|desde que|somente"
+    r"|apenas|só|para|em|n[oa]s?|por) (?!problem)"
+)
 # A word of each kind says the opposite of a word of the other.
 DENYING = re.compile(
     r"\b(?:cancel+(?:ed|ad[oa]s?|ou|amos)|called off|forbidden|prohibited|banned|suspen(?:ded|s[oa]s?)|optional"
@@ -81,16 +102,27 @@ def speaker(sentence: str) -> str:
     return found[0] if found else ""
 
 
-def plainly(sentence: str) -> str:
+def plainly(sentence: str, language: str) -> str:
     """What is asserted, without who says so or how sure they are."""
     lead_in = _LEAD_IN.match(sentence)
-    if lead_in and not (denies(lead_in[0], "en") or denies(lead_in[0], "pt")):
+    doubts = lead_in and lead_in[0].endswith(("that ", "que ")) and is_negated(lead_in[0], language)
+    if lead_in and not doubts:
         sentence = sentence[lead_in.end() :]
     return _TRAILER.sub(".", sentence)
 
 
+def is_negated(text: str, language: str) -> bool:
+    return bool((_NEGACAO if language == "pt" else _NEGATION).search(fold(text)))
+
+
 def denies(text: str, language: str) -> bool:
     """ "Not allowed" and "forbidden" both do; "not cancelled" does not."""
-    folded = fold(text)
-    negation = _NEGACAO if language == "pt" else _NEGATION
-    return bool(negation.search(folded)) != bool(DENYING.search(folded))
+    return is_negated(text, language) != bool(DENYING.search(fold(text)))
+
+
+def affirmed(text: str) -> str:
+    """The sentence less its "not"; unchanged if it is negated some other way."""
+    plain = _DO_NOT.sub("", text, 1)
+    if plain != text:
+        return plain
+    return _CONTRACTED.sub(lambda found: "will" if found[2] else found[1] or found[3], text, 1)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ from django.core.management.base import CommandError, CommandParser
 from assistant.api.documents import Description, DocumentSerializer
 from assistant.folders import files_in, is_readable_kind, storable
 from assistant.ingestion import submit
+from assistant.linking import link_now
 from assistant.management.progress import Progress
 from assistant.management.site_command import SiteCommand, validated
 from retrieval.documents import Declared
 from tenancy.viewer import Viewer
+from trust.links.upkeep import waiting
 
 _DESCRIPTION = ("source_type", "channel", "author", "published_at", "topic")
+_LINKING_SECONDS = 20
 
 
 class Command(SiteCommand):
@@ -48,8 +52,18 @@ class Command(SiteCommand):
             self.print_json({"count": len(results), "results": results})
         else:
             self.stdout.write(summary)
+        self._link(viewer.site_id)
         if progress.outcomes["failed"]:
             raise CommandError("Some files could not be read.")
+
+    def _link(self, site_id: int) -> None:
+        """Enough for a few files, so that `ask` shows their conflicts with no server running."""
+        with suppress(KeyboardInterrupt):
+            link_now(site_id, _LINKING_SECONDS)
+        if left := waiting(site_id).count():
+            self.stderr.write(
+                f"Chunks searchable but not yet linked: {left}. `serve` or `link` does the rest."
+            )
 
 
 def _ingest(viewer: Viewer, path: Path, given: dict[str, Any], progress: Progress) -> None:

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from tqdm import tqdm
 
 from assistant.linking import link_now
 from inference import InferenceError
@@ -21,8 +20,7 @@ class Command(BaseCommand):
         try:
             site = find_site(options["site"])
             count = waiting(site.pk).count()
-            with tqdm(total=count, unit="chunk", disable=None) as bar:
-                link_now(site.pk, bar.update)
+            link_now(site.pk)
         except (UnknownSite, InferenceError) as error:
             raise CommandError(error) from error
         conflicts = still_open(Link.objects.of_tenant(site.pk)).count()

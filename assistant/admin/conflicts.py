@@ -1,0 +1,105 @@
+"""The queue of conflicts, each settled with its two passages side by side."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from tenancy.admin import ReadOnlyAdmin, site
+from tenancy.viewer import STAFF_ROLES
+from trust.links.leading import outranks
+from trust.links.reading import date_of
+from trust.links.settling import AlreadySettled, settle, sides_of, still_open
+from trust.models import Link, Relation, Resolution
+from trust.models.links import WITH_A_WINNER
+
+
+class StatusFilter(admin.SimpleListFilter):
+    """Shows the open conflicts unless the settled ones are chosen."""
+
+    title = _("status")
+    parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return [("open", _("open")), ("settled", _("settled"))]
+
+    def value(self) -> str:
+        return super().value() or "open"
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        _all, *statuses = super().choices(changelist)
+        yield from statuses
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        return (
+            still_open(queryset) if self.value() == "open" else queryset.exclude(resolution=Resolution.OPEN)
+        )
+
+
+@admin.register(Link, site=site)
+class ConflictAdmin(ReadOnlyAdmin):
+    roles = STAFF_ROLES
+    list_display = ["__str__", "one_side", "other_side", "resolution", "created_at"]
+    list_filter = [StatusFilter, "site"]
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("", guarded(self.changelist_view), name="trust_link_changelist"),
+            path("<int:object_id>/change/", guarded(self.item_view), name="trust_link_change"),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Link]:
+        conflicts = super().get_queryset(request).filter(relation=Relation.CONTRADICTS)
+        return conflicts.select_related("first__document", "second__document")
+
+    @admin.display(description=_("one says"))
+    def one_side(self, link: Link) -> str:
+        return sides_of(link)[0].text
+
+    @admin.display(description=_("the other says"))
+    def other_side(self, link: Link) -> str:
+        return sides_of(link)[1].text
+
+    def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        link = self.get_object(request, str(object_id))
+        if request.method != "POST":
+            return self._show(request, link)
+        if (decision := _decisions(link).get(request.POST.get("decision", ""))) is None:
+            return self._show(request, link, gettext("Choose one of the decisions on this page."), 400)
+        try:
+            settle(self.viewer_for(request, link), link, *decision)
+        except AlreadySettled as problem:
+            return self._show(request, self.get_object(request, str(object_id)), str(problem), 409)
+        self.message_user(request, f"{decision[0].label.capitalize()}: {link}")
+        return redirect("admin:trust_link_changelist")
+
+    def _show(self, request: HttpRequest, link: Link, problem: str = "", status: int = 200) -> HttpResponse:
+        one, other = sides_of(link)
+        sides = [
+            (side, date_of(side.chunk)) for side in ((other, one) if outranks(other, one) else (one, other))
+        ]
+        response = self.page(
+            request,
+            "admin/conflict.html",
+            gettext("Conflict %d") % link.pk,
+            link=link,
+            sides=sides,
+            leader=sides[0][0] if outranks(one, other) or outranks(other, one) else None,
+            problem=problem,
+        )
+        response.status_code = status
+        return response
+
+
+def _decisions(link: Link) -> dict[str, tuple[Resolution, int | None]]:
+    """By the value of their button."""
+    won = {f"{how}:{pk}": (how, pk) for how in WITH_A_WINNER for pk in (link.first_id, link.second_id)}
+    return won | {how.value: (how, None) for how in (Resolution.NO_CONFLICT, Resolution.OPEN)}
