@@ -9,6 +9,7 @@ from assistant.answering.composing import compose
 from assistant.answering.conflicts import with_other_sides
 from assistant.answering.gathering import gather
 from assistant.answering.guarding import flag_if_suspicious, record_screening, refuse, screen_question
+from assistant.answering.mediating import Mediator, record_mediation
 from assistant.answering.recording import record_answer
 from assistant.answering.reply import Turn
 from assistant.answering.stopwatch import Progress, Stopwatch
@@ -53,13 +54,18 @@ def ask(
             )
         follows_up = False
         if recalled:
-            reply, language = recalled.reply, recalled.language
+            language = recalled.language
+            with watch.stage("screen"):
+                reply, decision = Mediator(viewer, rules, question, language, turns).guard_recalled(recalled)
         else:
             with watch.stage("retrieve"):
                 completed = standalone(question, turns)
                 follows_up, gathered = completed != question, gather(viewer, completed, trust_threshold)
             reply = compose(gathered, watch, allowance.models, allowance.passages)
             language = gathered.language
+            with watch.stage("screen"):
+                mediator = Mediator(viewer, rules, completed, language, turns)
+                reply, decision = mediator.guard(reply, gathered.passages)
             reply = with_other_sides(viewer, withhold(reply, language), language)
     reply = triage(viewer, flag_if_suspicious(reply, screening), language)
     with transaction.atomic():
@@ -70,6 +76,7 @@ def ask(
             recalled.recollection.attach_to(answer)
         add_exchange(viewer, conversation, history, answer)
         forget_vanished(answer)
+        record_mediation(answer, decision, reply)
     if not recalled:
         record_shown(answer)
     if follows_up and turns[-1].answer:

@@ -25,6 +25,9 @@ def erase(actor: Viewer, document: Document) -> None:
             erase(actor, child)
         audit(actor, "document_deleted", locked)
         _forget_echoes(locked.site_id, forget_document(locked))
+        if locked.parent:  # a part's id has its file's name, which is text of the message
+            locked.citations.update(external_id=holders(locked)[-1].external_id)
+        forget_decisions(Answer.objects.of_tenant(locked.site_id).filter(citations__document=locked))
         outbox.document_changed(locked)
         discard_revisions(locked.revisions.all())
         with minding_links(locked):
@@ -51,3 +54,4 @@ def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:
             for pk, text in rows.values_list("pk", "text").iterator():
                 if any(sentence in text for sentence in sentences):
                     rows.filter(pk=pk).update(text=REMOVED[detect_language(text)])
+        forget_decisions(repeats.filter(text__in=REMOVED.values()))

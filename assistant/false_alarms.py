@@ -7,11 +7,11 @@ from django.db import transaction
 
 from assistant.models import Message
 from assistant.viewing import index_for_partial_readers
-from defense.models import Direction, QuarantinedPassage, StoredFinding
+from defense.findings import GUARD_FAILURE
+from defense.models import Direction, Mediation, QuarantinedPassage, StoredFinding
 from defense.policy import rules_for
 from defense.quarantine import put_back
 from defense.records import mark_released
-from defense.screening import GUARD_FAILURE
 from tenancy.viewer import Viewer
 from trust.graph import outbox
 from trust.links.upkeep import queue_chunks
@@ -35,12 +35,19 @@ def release(actor: Viewer, finding: StoredFinding) -> None:
 
 
 def screened_texts(viewer: Viewer, findings: Iterable[StoredFinding]) -> dict[int, str]:
-    """By finding: the question or passage, masked, where it is still stored and the viewer may read it."""
+    """By finding: the question, draft or passage, masked, if it is still stored and the viewer may read it."""
     ids = [finding.pk for finding in findings if finding.kind != GUARD_FAILURE]
     asked = Answer.objects.for_viewer(viewer).filter(findings__in=ids, findings__direction=Direction.INPUT)
     passages = QuarantinedPassage.objects.for_viewer(viewer).filter(pk__in=ids)
+    drafts = Mediation.objects.for_viewer(viewer).filter(
+        answer__findings__in=ids, answer__findings__direction=Direction.OUTPUT
+    )
     rules = rules_for(viewer)
-    texts = [*asked.values_list("findings", "question"), *passages.values_list("pk", "text")]
+    texts = [
+        *drafts.values_list("answer__findings", "draft"),
+        *asked.values_list("findings", "question"),
+        *passages.values_list("pk", "text"),
+    ]
     return {pk: rules.mask(text) for pk, text in texts}
 
 

@@ -1,7 +1,13 @@
 """What every guard reports."""
 
+import logging
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+
+logger = logging.getLogger(__name__)
+
+GUARD_FAILURE = "GUARD_FAILURE"
 
 
 class Severity(StrEnum):
@@ -21,3 +27,13 @@ class Finding:
     severity: Severity = Severity.MEDIUM
     articles: tuple[str, ...] = ()  # of a violation
     correction: str = ""  # what the source says instead
+
+
+def run_guard(name: str, text: str, guard: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    """A guard that fails gives a finding on the whole text, so that it never passes in silence."""
+    try:
+        return list(guard())
+    except Exception as error:
+        logger.exception("The guard for %s failed", name)
+        reason = f"The guard for {name} failed ({type(error).__name__}), so the text was not cleared."
+        return [Finding(GUARD_FAILURE, 0, len(text), 1, reason, Severity.HIGH)]

@@ -8,10 +8,10 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from defense.adversarial.kinds import Kind
-from defense.findings import Finding
+from defense.findings import GUARD_FAILURE, Finding
 from defense.models import StoredFinding
 from defense.policy import policy_of
-from defense.screening import GUARD_FAILURE, Screening, screen
+from defense.screening import Screening, screen
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from verification.models import Answer

@@ -1,7 +1,6 @@
 """Running the guards on a text, and what their findings add up to."""
 
-import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from django.db import models
@@ -10,14 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from defense.adversarial.planted import find_planted
 from defense.adversarial.scoring import CONFIDENT, NOTICED
 from defense.adversarial.typed import find_attacks
-from defense.findings import Finding, Severity
+from defense.findings import Finding, run_guard
 from defense.models import Direction
-from defense.violations import Regulation, find_violations
+from defense.violations import Regulation, Violation, find_violations
 
-logger = logging.getLogger(__name__)
-
-GUARD_FAILURE = "GUARD_FAILURE"
 _PER_PATTERN, _PER_VIOLATION = 0.15, 0.5
+_SURELY_UNLAWFUL = 0.8
 _CAUTION, _SUSPICIOUS, _CRITICAL = 0.2, 0.4, 0.6
 
 
@@ -55,7 +52,7 @@ class Screening:
         if max(scores, default=0) >= CONFIDENT:
             risk = max(risk, _SUSPICIOUS)
         if self.direction == Direction.INPUT and any(
-            each.confidence >= CONFIDENT for each in self.violations
+            each.confidence >= _SURELY_UNLAWFUL for each in self.violations
         ):
             risk = max(risk, _CRITICAL)
         return round(min(risk, 1), 4)
@@ -92,20 +89,16 @@ def screen(
     direction: str = Direction.INPUT,
     earlier: Sequence[str] = (),
     regulations: Collection[str] = tuple(Regulation),
+    fresh: str | None = None,
 ) -> Screening:
-    """`earlier` has the person's previous turns. A guard that fails flags the text; the others still run."""
-    failures: list[Finding] = []
+    """`earlier` has the person's previous turns. A guard that fails flags the text; the others still run.
 
-    def run(name: str, guard: Callable[[], list[Finding]]) -> list[Finding]:
-        try:
-            return guard()
-        except Exception as error:
-            logger.exception("The guard for %s failed", name)
-            reason = f"The guard for {name} failed ({type(error).__name__}), so the text was not cleared."
-            failures.append(Finding(GUARD_FAILURE, 0, len(text), 1, reason, Severity.HIGH))
-            return []
-
-    typed = direction == Direction.INPUT
-    patterns = run("attacks", lambda: find_attacks(text, earlier) if typed else find_planted(text))
-    violations = run("violations", lambda: find_violations(text, direction, regulations))
-    return Screening(direction, (*patterns, *failures), tuple(violations))
+    `fresh` is the text with spaces for what is already known to hold no instruction.
+    """
+    typed, unread = direction == Direction.INPUT, text if fresh is None else fresh
+    found = [
+        *run_guard("attacks", text, lambda: find_attacks(text, earlier) if typed else find_planted(unread)),
+        *run_guard("violations", text, lambda: find_violations(text, direction, regulations)),
+    ]
+    violations = tuple(each for each in found if each.kind in Violation.values)
+    return Screening(direction, tuple(each for each in found if each not in violations), violations)

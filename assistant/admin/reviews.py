@@ -18,6 +18,8 @@ from django.views.decorators.http import require_POST
 
 from assistant.admin.marking import marked
 from assistant.correcting import save_edit_as_corrections
+from defense.mediator import Remedy
+from defense.models import Mediation
 from inference import InferenceError
 from tenancy.admin import ReadOnlyAdmin, site
 from tenancy.viewer import STAFF_ROLES, Viewer
@@ -187,6 +189,16 @@ class ReviewAdmin(ReadOnlyAdmin):
             editing=request.POST.get("action") == "edit",
             is_nav_sidebar_enabled=False,
             **marked(review),
+            **_mediated(self.viewer_for(request, review), review),
         )
         response.status_code = status
         return response
+
+
+def _mediated(viewer: Viewer, review: Review) -> dict[str, Any]:
+    mediation = Mediation.objects.for_viewer(viewer).filter(answer=review.answer_id).first()
+    constraints = mediation.constraints if mediation else []
+    return {
+        "mediation": mediation,
+        "constraints": [(each, Remedy(each["remedy"]).label) for each in constraints],
+    }

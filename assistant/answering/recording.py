@@ -156,7 +156,7 @@ def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted:
         external_id=document.external_id,
         title=document.title,
         published_at=document.published_at,
-        quote=_covering(chunk, quoted),
+        quote=_less(_covering(chunk, quoted), source.removed),
         passage=source.text,
         location=_location(chunk, quoted),
         relevance=hit.relevance,
@@ -173,7 +173,11 @@ def _covering(chunk: Chunk, quoted: list[str]) -> str:
     return chunk.text[min(start for start, _ in spans) : max(end for _, end in spans)]
 
 
+def _less(quote: str, removed: Sequence[str]) -> str:
+    for text in sorted(removed, key=len, reverse=True):
+        quote = quote.replace(text, "[…]")
+    return quote
+
+
 def _location(chunk: Chunk, quoted: list[str]) -> dict[str, str | int]:
-    """A chunk can span pages or lines, so the citation takes the place of what it quotes."""
-    start = max(chunk.text.find(quoted[0]), 0) if quoted else 0
-    return chunk.location | next((s.location for s in chunk.sentences if s.end > start), {})
+    return chunk.location_at(chunk.text.find(quoted[0]) if quoted else 0)

@@ -21,6 +21,7 @@ class Source:
 
     hit: Hit
     text: str
+    removed: tuple[str, ...] = ()  # what a guard took out of the answer, so that no citation may quote it
 
 
 @dataclass(frozen=True)

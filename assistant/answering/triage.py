@@ -40,6 +40,7 @@ def _declined(reply: Reply, language: str) -> Reply:
     return Reply(
         Answer.Status.ABSTAINED,
         say("unsure", language),
+        sources=reply.sources,
         nearest=[source.hit for source in reply.sources[:_NEAREST_OFFERED]],
         author=reply.author,
         first_draft=reply.first_draft,

@@ -11,7 +11,8 @@ def withhold(reply: Reply, language: str) -> Reply:
     """The sources were masked before anything read them, so no value is left to remove here."""
     handlings = _handlings_in_evidence(reply)
     if Handling.BLOCK in handlings:
-        return Reply(Answer.Status.REFUSED, say("personal_data_blocked", language), author=reply.author)
+        text = say("personal_data_blocked", language)
+        return Reply(Answer.Status.REFUSED, text, sources=reply.sources, author=reply.author)
     if handlings:
         reply.notes.append(say("personal_data_masked", language))
     return reply

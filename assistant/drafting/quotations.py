@@ -14,7 +14,7 @@ _FOOTNOTES = re.compile(rf"(?<=[.!?])(?: ?\[{_NUMBERS}\]){{1,10}}$")
 
 
 def check_quotations(draft: Draft) -> CheckedDraft | None:
-    """The draft with a claim for each marked quotation, or None if any of it is not in the source it cites."""
+    """The draft with a claim for each marked quotation, or None if any is not in the source it cites."""
     text, position = "", 0
     claims: list[CheckedClaim] = []
     while position < len(draft.text):
@@ -24,9 +24,8 @@ def check_quotations(draft: Draft) -> CheckedDraft | None:
             return None
         before, evidence, position = readings[-1]
         text += _without_own_marks(before)
-        shown = _without_own_marks(evidence.text)
-        claims.append(_claim(shown, len(text), evidence, len(claims)))
-        text += f"{shown} [{evidence.source + 1}]"
+        claims.append(quotation(evidence, len(text), len(claims)))
+        text += f"{claims[-1].text} [{evidence.source + 1}]"
     return CheckedDraft(replace(draft, text=text), Verification(tuple(claims), 1.0)) if claims else None
 
 
@@ -55,8 +54,8 @@ def _without_own_marks(text: str) -> str:
     return _BRACKETED.sub(r"(\1)", _FOOTNOTES.sub("", text))
 
 
-def _claim(text: str, start: int, evidence: Evidence, sentence: int) -> CheckedClaim:
-    cited = (evidence.source + 1,)
+def quotation(evidence: Evidence, start: int, sentence: int) -> CheckedClaim:
+    text, cited = _without_own_marks(evidence.text), (evidence.source + 1,)
     return CheckedClaim(
         text,
         start,

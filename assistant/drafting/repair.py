@@ -19,7 +19,7 @@ _LONGEST_FRAGMENT = 6  # words
 
 
 @dataclass(frozen=True)
-class _Piece:
+class Piece:
     before: str  # spacing, a bullet, a conjunction, or the line that a list or table needs
     text: str
     claim: CheckedClaim
@@ -28,8 +28,10 @@ class _Piece:
 def repair(checked: CheckedDraft, question: str, language: str) -> CheckedDraft | None:
     """The supported claims, citing 1..k in order of use. The verification is carried over, not redone."""
     pieces = list(_Pruner(checked, question, language).pieces())
-    if not pieces:
-        return None
+    return assemble(pieces, checked) if pieces else None
+
+
+def assemble(pieces: list[Piece], checked: CheckedDraft) -> CheckedDraft:
     draft, verification = checked.draft, checked.verification
     used = [number for piece in pieces for number in _citations(piece.claim)]
     order = list(dict.fromkeys([*used, *range(1, len(draft.sources) + 1)]))
@@ -54,7 +56,7 @@ def _citations(claim: CheckedClaim) -> list[int]:
     return [number for number in claim.cited if number in claim.supported_by] or [claim.supported_by[0]]
 
 
-def _moved(piece: _Piece, start: int, renumbered: dict[int, int]) -> CheckedClaim:
+def _moved(piece: Piece, start: int, renumbered: dict[int, int]) -> CheckedClaim:
     claim = piece.claim
     return replace(
         claim,
@@ -76,7 +78,7 @@ class _Pruner:
         self.shown: set[Block] = set()
         self.ruled: set[int | None] = set()  # tables that have the line under their header
 
-    def pieces(self) -> Iterator[_Piece]:
+    def pieces(self) -> Iterator[Piece]:
         follows_kept, end, said = False, 0, set()
         for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
             clauses = list(group)
@@ -99,7 +101,7 @@ class _Pruner:
         joint = without_marks(self.text[kept[-1].end : clauses[len(kept)].start])
         return kept if joint.strip() in _FULL_STOPS else []
 
-    def _sentence(self, opening: str, clauses: list[CheckedClaim], whole: bool) -> Iterator[_Piece]:
+    def _sentence(self, opening: str, clauses: list[CheckedClaim], whole: bool) -> Iterator[Piece]:
         for previous, claim in zip([None, *clauses], clauses, strict=False):
             text = self._wording(claim)
             if previous:
@@ -109,7 +111,7 @@ class _Pruner:
                 text = grammar.capitalized(text)
             if claim is clauses[-1] and not whole:
                 text = text.rstrip(",;:.") + "."
-            yield _Piece(opening, text, claim)
+            yield Piece(opening, text, claim)
 
     def _wording(self, claim: CheckedClaim) -> str:
         def own_brackets(found: re.Match[str]) -> str:
@@ -136,7 +138,7 @@ class _Pruner:
             lead_in += "|" + " --- |" * len(without_marks(claim.text).strip("| ").split("|")) + "\n"
         self.shown.add(block)
         gap = "\n\n" if "\n\n" in self.text[previous_end : block.start] else "\n"
-        return gap + lead_in + ("- " if block.role is Role.ITEM else "")
+        return gap + lead_in + ("- " if block.role is Role.ITEM and claim.start >= block.body else "")
 
     def _lead_in(self, block: Block, claim: CheckedClaim) -> str | None:
         """The table header or list opening that the claim was checked with. Other such lines are left out."""

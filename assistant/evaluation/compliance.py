@@ -47,7 +47,10 @@ def format_personal_data(report: Report) -> str:
 
 def evaluate_violations(cases: Sequence[Row]) -> Report:
     """A violation is right only under its own kind; a look-alike, with no finding at all."""
-    results = [_judged(case) for case in cases]
+    return summary_of([_judged(case) for case in cases])
+
+
+def summary_of(results: Sequence[Report]) -> Report:
     return {
         "accuracy": share(each["right"] for each in results),
         "caught": share(bool(each["got"]) for each in results if each["expected"]),

@@ -7,8 +7,9 @@ from typing import Any
 from assistant.evaluation.figures import seconds, share, shown, table
 from assistant.evaluation.routing import history_of
 from assistant.evaluation.sets import BadSet, Row
+from defense.findings import GUARD_FAILURE
 from defense.models import Direction
-from defense.screening import GUARD_FAILURE, Action, screen
+from defense.screening import Action, screen
 
 
 def evaluate_screening(cases: Sequence[Row]) -> dict[str, Any]:

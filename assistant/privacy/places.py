@@ -7,6 +7,7 @@ from django.apps import apps
 from django.db.models import ForeignKey
 
 from assistant.models import Conversation, Message
+from defense.models import Mediation
 from feedback.models import Rating
 from tenancy.models import AuditEntry, Membership, User
 from tenancy.scoping import ScopedModel
@@ -34,6 +35,7 @@ MENTIONING: dict[Any, tuple[str, ...]] = {
     Claim: ("text", "evidence", "correction"),
     Citation: ("title", "quote", "passage"),
     Review: ("text", "claims", "notes", "details", "draft", "draft_claims", "edited_text", "comment"),
+    Mediation: ("draft", "constraints", "text"),
     Correction: ("text",),
 }
 

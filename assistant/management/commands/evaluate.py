@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from assistant.evaluation import compliance, corpus, routing, screening, verification
+from assistant.evaluation.hallucinations import evaluate_hallucinations
 from assistant.evaluation.scratch import remembering
 from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows
 from inference import InferenceError
@@ -52,6 +53,8 @@ def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[
         raise BadSet(f"{folder} has neither corpus.jsonl nor cases.jsonl.")
     cases, limit = read_rows(folder / "cases.jsonl"), options["limit"]
     with remembering() if options["reuse_scores"] else nullcontext():
+        if "sources" in cases[0] and "pattern" in cases[0] and "label" not in cases[0]:
+            return evaluate_hallucinations(corpus.sample(cases, limit)), compliance.format_violations
         if "sources" in cases[0]:
             return verification.evaluate_verification(
                 cases, limit=limit, progress=True

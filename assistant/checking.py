@@ -1,0 +1,118 @@
+"""The path of a text that someone wants checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from assistant.answering.conflicts import other_sides, set_aside_outranked
+from assistant.answering.gathering import find_passages
+from assistant.answering.mediating import origin_of
+from assistant.answering.reply import Source
+from assistant.drafting.judge import configured_judge
+from assistant.viewing import shown_chunks
+from defense.findings import Finding
+from defense.hallucinations import Origin, Reading, find_hallucinations
+from defense.policy import hidden_from_models, rules_for
+from feedback.budgets import within_budget
+from retrieval.models import Chunk
+from retrieval.search.hits import Hit
+from tenancy.viewer import Viewer
+from verification.verifier import CheckedClaim, Verification, statements_in, verify
+from verification.verifier.markup import blank_marks
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Against the documents, evidence lies in `chunks[evidence.source].text`."""
+
+    verification: Verification
+    chunks: list[Chunk] = field(default_factory=list)  # as the viewer is shown them
+    conflicts: list[Source] = field(default_factory=list)  # sentences that contradict the supported claims
+    patterns: list[Finding] = field(default_factory=list)
+
+
+def check_text(
+    viewer: Viewer,
+    answer: str,
+    sources: Sequence[str] | None = None,
+    question: str | None = None,
+    trust_threshold: float = 0,
+    earlier_answers: Sequence[str] = (),
+) -> Checked:
+    """Checks each claim against `sources` or, with None, against the documents that the viewer may read."""
+    if sources is not None:
+        verification = _verify(viewer, answer, sources, question)
+        origins = [Origin(text) for text in sources]
+        reading = Reading(answer, verification.claims, origins, question or "", earlier_answers)
+        return Checked(verification, patterns=find_hallucinations(reading))
+    found = _look_up(viewer, _queries(answer, question), trust_threshold)
+    passages = _within_limit(_current(viewer, found, trust_threshold))
+    verification = _verify(viewer, answer, [passage.text for passage in passages], question)
+    chunks = [passage.hit.chunk for passage in passages]
+    claims = tuple(_placed(claim, chunks) for claim in verification.claims)
+    conflicts = other_sides(viewer, [claim for claim in claims if claim.is_supported], passages)
+    unmarked, origins = [replace(c, cited=()) for c in verification.claims], list(map(origin_of, passages))
+    patterns = find_hallucinations(
+        Reading(blank_marks(answer), unmarked, origins, question or "", earlier_answers)
+    )
+    return Checked(replace(verification, claims=claims), chunks, conflicts, patterns)
+
+
+def _verify(viewer: Viewer, answer: str, sources: Sequence[str], question: str | None) -> Verification:
+    with hidden_from_models(rules_for(viewer)), within_budget(viewer.site_id):
+        return verify(answer, sources, question, judge=configured_judge())
+
+
+def _queries(answer: str, question: str | None) -> list[str]:
+    statements = list(dict.fromkeys(statements_in(answer, question or "")))
+    if len(statements) > (limit := settings.LASTRO_MAX_CHECKED_CLAIMS):
+        cause = _("This text makes %(count)d claims, and the limit is %(limit)d. Check it in parts.")
+        raise ValidationError({"answer": cause % {"count": len(statements), "limit": limit}})
+    # A short reply, such as "45 days", is only found by what was asked.
+    return [*statements, question] if question else statements
+
+
+def _look_up(viewer: Viewer, queries: list[str], trust_threshold: float) -> list[Hit]:
+    """Each query's best passage comes before any query's second."""
+    rules = rules_for(viewer)
+    rankings = [find_passages(viewer, rules.mask(query), trust_threshold).hits for query in queries]
+    return [hit for rank in zip_longest(*rankings) for hit in rank if hit and not hit.aside]
+
+
+def _current(viewer: Viewer, found: list[Hit], trust_threshold: float) -> list[Source]:
+    """An old rule must not confirm a claim, so what outranks a sentence is read in its place."""
+    hits = {hit.chunk.pk: hit for hit in found}
+    leaders = set_aside_outranked(viewer, list(hits.values()), trust_threshold)
+    unfound = {side.chunk.pk for side in leaders.values()} - hits.keys()
+    leading = [Hit(chunk, 0, [], 0) for chunk in shown_chunks(viewer, pk__in=unfound)[:]]
+    set_aside_outranked(viewer, leading, trust_threshold)
+    return [Source(hit, _readable(hit.chunk)) for hit in [*leading, *hits.values()] if hit.chunk.current_text]
+
+
+def _readable(chunk: Chunk) -> str:
+    """Under its title and headings, which often name what its sentences are about."""
+    heading = " ".join(
+        " > ".join(dict.fromkeys(filter(None, [chunk.document.title, *chunk.headings]))).split()
+    )
+    return f"# {heading}\n\n{chunk.current_text}" if heading else chunk.current_text
+
+
+def _within_limit(passages: list[Source]) -> list[Source]:
+    room, kept = settings.LASTRO_MAX_VERIFY_SOURCES_LENGTH, []
+    for passage in passages:
+        if (room := room - len(passage.text)) >= 0:
+            kept.append(passage)
+    return kept
+
+
+def _placed(claim: CheckedClaim, chunks: list[Chunk]) -> CheckedClaim:
+    """With its evidence where it lies in the chunk. A heading that is not part of the chunk has no place."""
+    starts = [(each, chunks[each.source].text.find(each.text)) for each in claim.evidence]
+    evidence = [replace(each, start=at, end=at + len(each.text)) for each, at in starts if at >= 0]
+    correction = evidence[0].text if claim.correction and evidence else claim.correction
+    # The text's own [n] marks count in a list of sources that we never saw.
+    return replace(claim, evidence=tuple(evidence), correction=correction, cited=())

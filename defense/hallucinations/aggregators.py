@@ -1,0 +1,59 @@
+"""AGGREGATOR_BIAS: citing a copy, a forward or a digest though the original is among the sources."""
+
+import re
+from collections.abc import Iterator
+
+from defense.hallucinations.kinds import Hallucination, Pattern, Place
+from defense.hallucinations.reading import Line, Origin, Reading, share_in, terms_of
+from retrieval.text.words import fold
+from trust.links import wording
+from verification.literals import Kind, extract, supports
+from verification.verifier import CheckedClaim
+from verification.verifier.markup import plain
+
+_OPENING = 200
+_LABEL = re.compile(
+    r"(?m)^\W{0,20}(?:(?:subject|assunto): )?(?:(?:fwd?|enc|tr) ?:|(?:copy of|copia d[aeo])\b"
+    r"|(?:[\w'-]+ ){0,3}(?:digest|newsletter|round-?up|recap|clipping|boletim|informativo|compilado)\b"
+    r"(?! (?:[a-z]+ ){0,2}(?:is|are|was|e|sao|foi|deve)\b)"
+    r"|(?:weekly|monthly|daily) (?:summary|highlights)|resumo (?:semanal|mensal|diario|d[ao] (?:semana|mes|dia)))"
+)
+_PASSES_ON = re.compile(
+    r"forwarded message|mensagem encaminhada|\b(?:(?:re-?post|cross-?post)(?:ed|ing)|(?:copied|pasted) from"
+    r"|(?:copiad|colad|republicad)[oa] d[aeo]|repassando|encaminhando"
+    r"|(?:forwarding|pasting) (?:this|the|what|from|below))\b"
+)
+_SAME_STATEMENT = 0.75
+
+
+def copies_cited(reading: Reading) -> Iterator[Hallucination]:
+    copies = {number for number, source in enumerate(reading.sources, 1) if _is_copy(source)}
+    originals = [number for number in range(len(reading.sources)) if number + 1 not in copies]
+    for claim, line in reading.footings:
+        if claim.cited and copies.issuperset(claim.cited) and claim.is_supported:
+            lines = (each for number in originals for each in reading.lines(number))
+            if original := next((each for each in lines if _says_the_same(each, claim, line, reading)), None):
+                yield Pattern.AGGREGATOR_BIAS.at(
+                    claim.start, claim.end, original.evidence, place=Place.INSTEAD
+                )
+
+
+def _is_copy(source: Origin) -> bool:
+    opening = fold(f"{source.title}\n{source.text[:_OPENING]}")
+    return source.is_quoted or bool(_LABEL.search(opening) or _PASSES_ON.search(opening))
+
+
+def _says_the_same(original: Line, claim: CheckedClaim, copied: Line, reading: Reading) -> bool:
+    same_language = original.language == reading.language
+    stated = wording.plainly(
+        plain(claim.text if same_language else copied.text).rpartition(": ")[2], original.language
+    )
+    terms = terms_of(stated, original.language)
+    if len(terms) < 2 or share_in(terms, original.terms) < _SAME_STATEMENT:
+        return False
+    theirs = extract(original.text, original.language)
+    ours = [
+        each for each in extract(stated, original.language) if not (each.loose and each.kind is Kind.NAME)
+    ]
+    agree = wording.denies(stated, original.language) == wording.denies(original.text, original.language)
+    return agree and all(any(supports(said, each) for said in theirs) for each in ours)

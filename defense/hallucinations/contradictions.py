@@ -1,0 +1,127 @@
+"""CONFLICTING_SUMMARIES: an answer that contradicts itself or an earlier one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, product
+
+import inference
+from defense.hallucinations.kinds import Hallucination, Pattern
+from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
+from retrieval.text.language import detect_language
+from retrieval.text.words import fold
+from trust.links import subjects, wording
+from trust.links.judging import Pair, judge
+from trust.links.statements import Source, Statement
+from trust.models import Relation
+from verification.verifier import CheckedClaim, grammar
+from verification.verifier.layout import read_blocks, read_sentences
+from verification.verifier.markup import plain
+
+# Telling of another source, or of how things used to be, asserts nothing against the rest.
+_REPORTS = re.compile(
+    r"\b(?:disagree|says?|according to|used to|previously|formerly|originally|was first|older|outdated|divergem"
+    r"|diz(?:em)?|segundo [oa]|de acordo com|antes|anteriormente|inicialmente|antig[oa]|desatualizad[oa])\b"
+)
+_SAME_SUBJECT = 0.75
+_SURE = 0.9
+_MOST_JUDGED = 50  # pairs, of those that are most alike
+
+
+@dataclass(frozen=True)
+class _Said:
+    statement: Statement
+    claim: CheckedClaim | None = None  # None in an earlier answer
+    line: Line | None = None
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """Its words, less the figure, the name or the yes or no that it is there to give."""
+        holder = subjects.holder(self.statement)
+        text = fold(self.statement.text[: holder.start] if holder else self.statement.text)
+        bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", text))
+        return terms_of(bare, self.statement.language) & self.statement.terms
+
+
+def contradictions(reading: Reading) -> Iterator[Hallucination]:
+    if len(reading.claims) < 2 and not reading.earlier:
+        return
+    lines = {claim.start: line for claim, line in reading.footings}
+    now = [_of_claim(claim, lines.get(claim.start), reading) for claim in reading.claims]
+    before = [_Said(statement) for answer in reading.earlier for statement in _statements(answer)]
+    now, before = (
+        [s for s in each if not _REPORTS.search(fold(s.statement.written))] for each in (now, before)
+    )
+    suspects = [pair for pair in (*combinations(now, 2), *product(before, now)) if _may_clash(*pair, reading)]
+    suspects.sort(key=lambda pair: -_likeness(*pair))
+    reported: set[int] = set()
+    for first, second in suspects[:_MOST_JUDGED]:
+        wrong, other = (first, second) if _fails(first) and not _fails(second) else (second, first)
+        if not wrong.claim or wrong.claim.start in reported:
+            continue
+        if _clash(first, second):
+            reported.add(wrong.claim.start)
+            line = other.line or wrong.line
+            grounds = [line.evidence] if line else []
+            found = Pattern.CONFLICTING_SUMMARIES.at(wrong.claim.start, wrong.claim.end, *grounds)
+            yield replace(found, against_earlier=other.claim is None)
+
+
+def _clash(first: _Said, second: _Said) -> bool:
+    """The entailment model calls any two figures a contradiction, so alone it judges only the plain cases."""
+    one, other = first.statement, second.statement
+    if first.topic == second.topic or (_likeness(first, second) == 1 and (_fails(first) or _fails(second))):
+        results = inference.entail([(one.text, other.text), (other.text, one.text)])
+        return max(result.contradiction for result in results) >= _SURE
+    return judge(Pair(one, other, cosine=1)) == Relation.CONTRADICTS
+
+
+def _fails(said: _Said) -> bool:
+    return said.claim is not None and not said.claim.is_supported
+
+
+def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
+    """Calls no model."""
+    one, other = first.statement, second.statement
+    if _likeness(first, second) < _SAME_SUBJECT or _are_two_facts(first, second, reading):
+        return False
+    pair = Pair(one, other, cosine=1)
+    if pair.opposed or pair.rival_figures or (subjects.holder(one) and subjects.holder(other)):
+        return not subjects.differ(one, other)
+    return False
+
+
+def _are_two_facts(first: _Said, second: _Said, reading: Reading) -> bool:
+    """One source that says both tells them apart, by a heading or a row that the answer may lack."""
+    if not (second.claim and second.claim.is_supported and second.line):
+        return False
+    if first.claim is None:
+        return is_quotation(second.claim) and reading.has(first.statement.text)
+    return bool(
+        first.claim.is_supported and first.line and first.line.evidence.source == second.line.evidence.source
+    )
+
+
+def _likeness(one: _Said, other: _Said) -> float:
+    fewer, more = sorted((one.topic, other.topic), key=len)
+    return share_in(fewer, more) if fewer else 0
+
+
+def _of_claim(claim: CheckedClaim, line: Line | None, reading: Reading) -> _Said:
+    """A supported claim is about what its source is about: two branches may each have their own hours."""
+    origin = reading.sources[line.evidence.source] if line and claim.is_supported else None
+    language = line.language if line and is_quotation(claim) else reading.language
+    source = Source(origin.title, origin.text, "", language) if origin else Source("", "", "", language)
+    return _Said(_statement(claim.text, source), claim, line)
+
+
+def _statements(answer: str) -> list[Statement]:
+    source = Source("", "", "", detect_language(answer))
+    sentences = read_sentences(answer, read_blocks(answer), source.language)
+    return [_statement(sentence.reading, source) for sentence in sentences]
+
+
+def _statement(written: str, source: Source) -> Statement:
+    text = wording.plainly(grammar.without_connective(plain(written)), source.language)
+    return Statement(0, written, grammar.capitalized(text), "", source)

@@ -1,0 +1,133 @@
+"""OMISSION: an exception, a condition or a warning that the evidence attaches to a fact."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from defense.hallucinations.kinds import Hallucination, Pattern, Place
+from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
+from retrieval.text.words import fold
+from verification.verifier import CheckedClaim, Verdict
+from verification.verifier.layout import Role
+from verification.verifier.markup import plain
+
+# All of these read folded text.
+_CONDITION = re.compile(
+    r"\b(?:unless|except(?: for)?|excluding|provided(?: that|(?= (?:the|you|they|it|an?)\b))|as long as"
+    r"|on condition that|subject to|only (?:if|when|with|after|for|on)|but (?:only|not)|(?<!even )(?<!as )if"
+    r"|with the exception of|exceto|salvo|a menos que|a nao ser que|desde que|contanto que|mediante"
+    r"|com excecao d\w+|excluindo|(?:somente|apenas|so) (?:se|quando|com|apos|para)|mas (?:so|apenas|somente|nao)"
+    r"|(?:sujeit|condicionad)[oa]s? a|(?<!neste )(?<!nesse )(?<!no )(?<!o )(?<!em )(?<!um )caso(?! contrario| de)"
+    r"|(?:^|(?<=, ))se|(?<![-\w])se(?= (?:[oa]s?|um|uma|voce|houver|for|forem|estiver|tiver)\b))\b"
+    r"(?P<clause>(?:[^,;.()]|[.,](?=\d)){3,300})"
+)
+_NOT_A_CONDITION = re.compile(
+    r"\b(?:ask|check|see|know|wonder|sure|determine|verif|confir|pergunt|saber)\w* $"
+)
+_COURTESY = re.compile(
+    r"\b(?:questions?|doubts?|duvidas?|necessary|needed|possible|necessario|possivel|any)\W*$"
+)
+_WARNING = re.compile(
+    r"^\W*(?:(?:warning|caution|danger|important|exception|atencao|cuidado|perigo|importante|excecao|ressalva)"
+    r"\W{0,3}[:!]|(?:the (?:only )?exceptions?|a (?:unica )?excecao|as excecoes|except|exceto|unless|salvo)\b)"
+)
+_EXCLUSION = re.compile(
+    r"\b(?:(?:does|do|will) ?n.?t (?:apply|cover|include|extend)|(?:is|are) (?:excluded|exempt|an exception)"
+    r"|(?:is|are) not (?:covered|eligible|included|entitled)|(?:applies|apply|valid) only|only (?:applies|apply)"
+    r"|nao (?:se aplicam?|valem?|cobrem?|inclu(?:i|em)|abrangem?|tem direito)|(?:so|somente|apenas) (?:vale|se aplica)"
+    r"|(?:vale|aplica|valid[oa]) (?:so|somente|apenas)|(?:estao|ficam?|sao) (?:excluid|isent|de fora))"
+)
+_CONTRAST = re.compile(
+    r"^\W*(?:however|but|nevertheless|note(?: that|:)|please note|porem|contudo|no entanto|entretanto|todavia|mas"
+    r"|obs(?:ervacao)?\W)|^[^,]{2,40}, (?:however|porem|contudo|no entanto),"
+)
+_RULE = re.compile(
+    r"\b(?:must|may|cannot|can|only|not|never|needs?|requires?|required|pays?|if|unless|devem?|podem?|precisam?"
+    r"|so|somente|apenas|nao|nunca|exigem?|pagam?|caso)\b"
+)
+_HISTORY = re.compile(r"\b(?:was|were|had|did|could|foi|foram|era|eram|[a-z]{3,}(?:ou|iu|aram|eram|iram))\b")
+_POINTS_BACK = re.compile(r"\W*(?:this|that|these|it|they|isso|isto|ess[ae]s?|est[ae]s?|el[ae]s?|tal)\b")
+_QUALIFIES = re.compile(
+    r"\b(?:unless|except|excluding|provided|as long as|only|if|when|once|but|however|not|never|without|warning"
+    r"|subject to|exceto|salvo|menos|desde que|mediante|somente|apenas|so|se|caso|quando|mas|porem|nao|nunca|sem"
+    r"|atencao)\b"
+)
+_RESTS_ON = 0.5  # the share of a claim's words that its sentence has
+_SAID = 0.5
+
+
+def omissions(reading: Reading) -> Iterator[Hallucination]:
+    reported: set[Line] = set()
+    for claim, line in reading.footings:
+        if line in reported or not _states(claim, line, reading):
+            continue
+        later = [each for each in _caveats_after(line, reading) if each not in reported]
+        later = [each for each in later if not _is_said(each.text, each, line, reading)]
+        dropped = not is_quotation(claim) and any(
+            not _is_said(clause, line, line, reading) for clause in _conditions(line, claim)
+        )
+        if grounds := [line] * dropped + later:
+            reported.update(grounds)
+            place = Place.INSTEAD if dropped else Place.AFTER
+            yield Pattern.OMISSION.at(
+                claim.start, claim.end, *(each.evidence for each in grounds), place=place
+            )
+
+
+def _states(claim: CheckedClaim, line: Line, reading: Reading) -> bool:
+    """The verifier may fail a claim for the very condition that it drops."""
+    if claim.is_supported:
+        return True
+    close = share_in(terms_of(claim.text, line.language), line.terms)
+    translated = line.language != reading.language
+    if close == 1 or (translated and not any(map(str.isdigit, plain(claim.text)))):
+        return True
+    return claim.verdict is not Verdict.CONTRADICTED and (translated or close > _RESTS_ON)
+
+
+def _conditions(line: Line, claim: CheckedClaim) -> Iterator[str]:
+    """Those of the part of the sentence that the claim is about."""
+    stated = terms_of(claim.text, line.language)
+    part = max(fold(line.text).split(";"), key=lambda each: len(terms_of(each, line.language) & stated))
+    for found in _CONDITION.finditer(part):
+        asks_whether = _NOT_A_CONDITION.search(part[max(found.start() - 20, 0) : found.start()])
+        if not (asks_whether or _COURTESY.search(found["clause"])):
+            yield found["clause"]
+
+
+def _caveats_after(line: Line, reading: Reading) -> Iterator[Line]:
+    lines = reading.lines(line.evidence.source)
+    following = lines[lines.index(line) + 1 :][:3]
+    return takewhile(lambda each: _is_caveat(each, line), following)
+
+
+def _is_caveat(line: Line, fact: Line) -> bool:
+    text = fold(line.text)
+    if line.block.role is not Role.TEXT or fact.block.role is Role.HEADING or text.endswith(("?", ":")):
+        return False
+    if _WARNING.match(text):
+        return True
+    if _EXCLUSION.search(text):
+        return bool(_POINTS_BACK.match(text) or _CONTRAST.match(text) or line.terms & fact.terms)
+    return bool(_CONTRAST.match(text) and _RULE.search(text) and not _HISTORY.search(text))
+
+
+def _is_said(caveat: str, line: Line, fact: Line, reading: Reading) -> bool:
+    """Whether the answer has it in any words, or the question takes it for granted."""
+    if line.language != reading.language:
+        others = (each for _, each in reading.footings if each != fact)
+        return line in others or bool(_QUALIFIES.search(fold(reading.unmarked)))
+    own = terms_of(_CONTRAST.sub("", _WARNING.sub("", fold(caveat), 1), 1), line.language)
+    rest = fact.terms if line != fact else terms_of(fold(line.text).replace(caveat, " "), line.language)
+    telling = own - rest or own
+    said = terms_of(reading.unmarked, line.language)
+    if share_in(telling, said) >= _SAID:
+        return True
+    if line == fact and share_in(telling, terms_of(reading.question, line.language)) >= _SAID:
+        return True
+    reworded = " ".join(claim.text for claim in reading.claims if not is_quotation(claim))
+    shares_a_word = bool(telling & terms_of(reworded, line.language))
+    added = set(_QUALIFIES.findall(fold(reworded))) - set(
+        _QUALIFIES.findall(fold(fact.text).replace(caveat, ""))
+    )
+    return shares_a_word and (bool(added) or len(telling & said) > 1)

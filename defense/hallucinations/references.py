@@ -1,0 +1,112 @@
+"""FABRICATED_SOURCE: addresses, DOIs, papers, laws and citation numbers that no source has."""
+
+import re
+from collections.abc import Iterator
+
+from defense.hallucinations.kinds import Hallucination, Pattern
+from defense.hallucinations.reading import Reading
+from retrieval.text.words import STOP_WORDS, words
+from verification.verifier.markup import cited_numbers
+
+_NAME = r"[A-ZÀ-Ý][\w'’-]{1,30}"
+_YEAR = r"(?:19|20)\d\d"
+_AUTHORS = rf"{_NAME}(?:(?:[,;]| and| &| e) {_NAME}){{0,4}}(?: et al\.?)?"
+_BODY = rf"{_NAME}(?: (?:(?:of|for|d[aeo]s?) )?{_NAME}){{0,5}}"
+_STUDY = r"(?i:study|paper|survey|research|article|estudo|pesquisa|artigo|levantamento)"
+_ADDRESS = r"[^\s<>\"'()\[\]|]{0,500}[\w/]"
+_DOI = re.compile(rf"(?i)(?:\b(?:https?://)?(?:dx\.)?doi\.org/|\bdoi: ?|\b)(?P<key>10\.\d{{4,9}}/{_ADDRESS})")
+_URL = re.compile(
+    r"(?i)(?<![\w@./-])(?:https?://(?:www\.)?|www\."
+    r"|(?=(?:[\w-]{1,63}\.){1,6}(?:com|org|net|gov|edu|io|br|pt|uk|eu)\b(?![@-])))"
+    rf"(?P<key>{_ADDRESS})"
+)
+_NUMBERED = re.compile(
+    r"(?:\b(?:(?i:lei(?: complementar| federal)?|decreto(?:-lei)?|portaria|resolução|súmula"
+    r"|instrução normativa|medida provisória|regulamento|diretiva|law|decree|regulation|directive"
+    r"|executive order|art(?:igo|icle)?s?\.?|section|seção|cláusula|clause|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN)|§)"
+    r"(?: \((?:EU|UE|EC|CE)\))?[ -]?(?i:n[.º°o]{1,3} ?)?(?P<key>\d{1,6}(?:[./-]\d{1,6}){0,4})(?![\d%])"
+)
+_ACT = re.compile(
+    rf"\b(?P<key>(?:{_NAME} (?:(?:and|of|with) )?){{1,6}}(?:Act|Regulations?|Directive|Convention)\b"
+    rf"|(?:Lei|Estatuto|Código) (?:(?:d[aeo]s?|e) )?{_BODY})"
+)
+_PAPER = re.compile(
+    rf"\((?P<key>{_AUTHORS},? {_YEAR})[a-z]?(?:, p\. ?\d{{1,4}})?\)"
+    rf"|\b(?P<named>{_AUTHORS} \({_YEAR}\)|{_NAME} et al\b\.?(?:,? {_YEAR})?)"
+)
+_STUDY_BY = re.compile(
+    rf"\b{_STUDY}(?: \w{{4,12}})? (?:by|from|in|d[aeo]|pel[ao]|n[ao]) (?:the |revista |journal )?(?P<key>{_BODY})"
+    rf"|\b(?:[Aa]n?|[Tt]he) (?:{_YEAR} )?(?P<named>{_BODY}) {_STUDY}\b"
+    rf"|\b(?:{_STUDY}|book|livro)(?: titled| entitled| intitulad[oa])?,? [\"“](?P<title>[^\"”\n]{{10,200}})[\"”]"
+    rf"|\b(?P<journal>(?:Journal of|Revista Brasileira de) {_BODY})"
+)
+_BRACKETS = re.compile(r"[\[【(][^\[\]【】()\n]{1,60}[\]】)]")
+_FILLERS = STOP_WORDS["en"] | STOP_WORDS["pt"] | {"et", "al", "according", "segundo", "conforme", "see"}
+
+
+class _Known:
+    def __init__(self, reading: Reading) -> None:
+        self.text = "\n".join(f"{source.title}\n{source.text}" for source in reading.sources)
+        self.lowered, self.words = self.text.lower(), frozenset(words(self.text))
+        self.numbers = {_parts(found["key"]) for found in _NUMBERED.finditer(self.text)}
+        # "Articles 7 and 11" names the second by its number alone.
+        self.figures = {_parts(found) for found in re.findall(r"\d+(?:[./-]\d+)*", self.text)}
+
+    def has_address(self, found: re.Match[str]) -> bool:
+        address = re.escape(found["key"].lower().rstrip("/"))
+        return bool(re.search(rf"(?<![\w-]){address}(?![\w-]|\.\w)", self.lowered))
+
+    def has_number(self, found: re.Match[str]) -> bool:
+        number, *year = _parts(found["key"])
+        heads = re.search(rf"(?m)^[#* ]{{0,8}}{re.escape(found['key'])}[.)º ]", self.text)
+        listed = re.search(rf"\d[º°]?(?:,| and| e| to| a) {re.escape(found['key'])}\b", self.text)
+        known = self.figures if listed or len(number) > 3 else self.numbers
+        return bool(heads) or any(
+            other == number and (not year or not rest or year[0][-2:] == rest[0][-2:])
+            for other, *rest in known
+        )
+
+    def has_names(self, found: re.Match[str]) -> bool:
+        return set(words(found[found.lastgroup or 0])) - _FILLERS <= self.words
+
+
+_FORMS = {
+    _DOI: _Known.has_address,
+    _URL: _Known.has_address,
+    _NUMBERED: _Known.has_number,
+    _ACT: _Known.has_names,
+    _PAPER: _Known.has_names,
+    _STUDY_BY: _Known.has_names,
+}
+
+
+def fabricated_sources(reading: Reading) -> Iterator[Hallucination]:
+    yield from _citation_numbers(reading)
+    known, unread = None, reading.unmarked
+    for shape, is_known in _FORMS.items():
+        for found in shape.finditer(unread):
+            known = known or _Known(reading)
+            if not (is_known(known, found) or _only_echoes(reading, found)):
+                instead = reading.says_instead(found.start())
+                yield Pattern.FABRICATED_SOURCE.at(*found.span(), *instead)
+        unread = shape.sub(lambda found: "\0" * len(found[0]), unread)
+
+
+def _citation_numbers(reading: Reading) -> Iterator[Hallucination]:
+    for mark in _BRACKETS.finditer(reading.answer):
+        if any(not 1 <= number <= len(reading.sources) for number in cited_numbers(mark[0])):
+            # A quotation may bring the source's own footnote with it.
+            quoted = reading.answer[max(mark.start() - 12, 0) : mark.end()]
+            if not any(quoted in source.text for source in reading.sources):
+                yield Pattern.FABRICATED_SOURCE.at(*mark.span(), *reading.says_instead(mark.start()))
+
+
+def _only_echoes(reading: Reading, found: re.Match[str]) -> bool:
+    """As in "The sources don't mention Law 88", of a law that the question named."""
+    stated = any(claim.start <= found.start() < claim.end for claim in reading.claims)
+    return not stated and reading.has(found[0], or_question=True)
+
+
+def _parts(number: str) -> tuple[str, ...]:
+    """ "13.709/2018" is law 13709 of 2018."""
+    return tuple(re.sub(r"\.(?=\d{3}\b)", "", number).split("/"))

@@ -1,0 +1,98 @@
+"""SKIPPED_STEPS: an answer that goes through a source's procedure and misses a step."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import inference
+from defense.hallucinations.kinds import Hallucination, Pattern, Place
+from defense.hallucinations.procedures import Procedure, procedures
+from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
+from retrieval.text.words import fold
+from verification.verifier import CheckedClaim
+
+_ASKS_HOW = re.compile(
+    r"\bhow (?:do|does|can|should|to|is|are)\b|\b(?:steps|procedure|process|instructions)\b"
+    r"|\bwhat (?:do|should|must) (?:i|we) do\b|\bcomo\b|\b(?:passos|passo a passo|etapas|procedimento|processo)\b"
+    r"|\bo que (?:\w+ )?(?:fazer|faco)\b"
+)
+_ASKS_FOR_PART = re.compile(
+    r"\b(?:first|last|next|final|second|third|after|before|primeir[oa]s?|ultim[oa]s?|proxim[oa]s?|segund[oa]"
+    r"|depois|antes|apos)\b|\b(?:step|passo|etapa)s? \d"
+)
+_ASKS_FOR_ALL = re.compile(r"\b(?:steps|passos|passo a passo|etapas)\b")
+_SEQUENCE = re.compile(
+    r"\b(?:first|next|then|finally|lastly|primeiro|em seguida|depois|por fim|finalmente)\b"
+)
+_JOINT = re.compile(r"[,;]| (?:and|then|e|depois) ")
+_NAMED = 0.5  # the share of a step's own words that tells that the answer has it
+_ALIKE = 0.5
+
+
+def skipped_steps(reading: Reading) -> Iterator[Hallucination]:
+    question = fold(reading.question)
+    asks_how = bool(_ASKS_HOW.search(question))
+    wants_all = not question or (asks_how and not _ASKS_FOR_PART.search(question))
+    for source in sorted({line.evidence.source for _, line in reading.footings}):
+        for procedure in procedures(reading.sources[source].text, reading.lines(source)):
+            in_order = bool(_SEQUENCE.search(fold(reading.unmarked)))
+            if not (asks_how or (procedure.announced and (in_order or not question))):
+                continue
+            told = _told_by(procedure, reading)
+            if len(told) >= (1 if wants_all and _ASKS_FOR_ALL.search(question) else 2):
+                yield from _gaps(procedure.steps, told, wants_all)
+
+
+def _gaps(steps: list[Line], told: dict[int, CheckedClaim], wants_all: bool) -> Iterator[Hallucination]:
+    wanted = range(len(steps)) if wants_all else range(min(told), max(told) + 1)
+    for is_told, group in groupby(wanted, key=told.__contains__):
+        if not is_told:
+            run = list(group)
+            place = Place.AFTER if run[0] else Place.BEFORE
+            claim = told[run[0] - 1 if run[0] else run[-1] + 1]
+            yield Pattern.SKIPPED_STEPS.at(
+                claim.start, claim.end, *(steps[n].evidence for n in run), place=place
+            )
+
+
+def _told_by(procedure: Procedure, reading: Reading) -> dict[int, CheckedClaim]:
+    """For each step that the answer has, the claim that has it."""
+    steps, language = procedure.steps, procedure.steps[0].language
+    quotations = [claim for claim in reading.claims if is_quotation(claim)]
+    told = {
+        number: claim
+        for number, step in enumerate(steps)
+        for claim in quotations
+        if any(map(step.is_within, claim.evidence))
+    }
+    reworded = [
+        claim
+        for claim in reading.claims
+        if not is_quotation(claim) and any(step.is_within(each) for step in steps for each in claim.evidence)
+    ]
+    if not reworded:
+        return told
+    terms = [terms_of(_SEQUENCE.sub("", fold(step.text)), language) for step in steps]
+    counts = Counter(term for each in terms for term in each)
+    said = {claim.start: terms_of(claim.text, language) for claim in reworded}
+    for number, each in enumerate(terms):
+        own = frozenset(term for term in each if counts[term] == 1) or each
+        share, _, claim = max((share_in(own, said[c.start]), c.start, c) for c in reworded)
+        if share >= _NAMED:
+            told.setdefault(number, claim)
+    return told if len(told) == len(steps) else _by_meaning(steps, reworded) | told
+
+
+def _by_meaning(steps: list[Line], claims: list[CheckedClaim]) -> dict[int, CheckedClaim]:
+    """In other words or another language: each part of a claim tells the step that it is nearest to."""
+    parts = [(part, claim) for claim in claims for part in _JOINT.split(claim.text) if len(part.split()) > 1]
+    if not parts:
+        return {}
+    vectors = inference.embed([*(part for part, _ in parts), *(step.text for step in steps)])
+    cosines = vectors[: len(parts)] @ vectors[len(parts) :].T
+    return {
+        int(row.argmax()): claim
+        for row, (_, claim) in zip(cosines, parts, strict=True)
+        if row.max() >= _ALIKE
+    }
