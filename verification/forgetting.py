@@ -15,6 +15,7 @@ REMOVED = {
     "en": "(Removed: its source was deleted.)",
     "pt": "(Removido: a fonte foi excluída.)",
 }
+_LONG_ENOUGH_TO_TELL = 5
 _MARKS = re.compile(r"(?: ?\[\d+\])*")
 _UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 
@@ -22,7 +23,7 @@ _UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 def forget_document(document: Document) -> dict[int | None, set[str]]:
     """Answers keep the fact of the citation, and lose the quotation and the sentences that rest on it.
 
-    Returns those sentences, by the person who was told them.
+    Returns those sentences, quotations and titles, by the person who was told them.
     """
     return _forget(Citation.objects.of_tenant(document.site_id).filter(document=document))
 
@@ -51,7 +52,9 @@ def _forget(citations: QuerySet[Citation]) -> dict[int | None, set[str]]:
         told = [claim.snapshot() for claim in answer.claims.all()]
         told += [claim for review in answer.reviews.all() for claim in review.released.claims]
         sentences = {without_marks(claim["text"]).strip() for claim in told if _rests_on(claim, gone)}
-        removed[answer.user_id] |= sentences - {""}
+        shown = citations.filter(answer=answer).exclude(use=Citation.Use.CONSULTED)
+        sentences.update(*shown.values_list("quote", "title"))
+        removed[answer.user_id] |= {each for each in sentences if len(each) >= _LONG_ENOUGH_TO_TELL}
         _scrub_answer(answer, gone)
         _scrub_reviews(answer, gone)
     citations.update(quote="", passage="", title="", location={})

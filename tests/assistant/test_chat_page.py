@@ -55,5 +55,4 @@ def test_a_conversation_stays_at_its_site_after_a_switch(teammate, neighbour):
 
 
 def test_an_empty_site_says_what_to_do(owner, teammate):
-    assert "Add a document" in owner.browser.get("/").text
-    assert "Ask an administrator" in teammate.browser.get("/").text
+    assert all("Add a document" in person.browser.get("/").text for person in (owner, teammate))

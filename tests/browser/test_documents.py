@@ -1,0 +1,38 @@
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_upload_open_the_source_and_delete(sign_in, teammate):
+    page = sign_in(teammate)
+    page.get_by_role("link", name="Documents", exact=True).click()
+    rules = "\n\n".join(
+        ["Tools are kept in the shed."] * 30 + ["The greenhouse is watered every morning at 7."]
+    )
+    page.wait_for_load_state()
+    page.evaluate(DROP, ["Garden rules.txt", rules])
+    with page.expect_file_chooser() as choosing:
+        page.get_by_label("Drop files here").press("Space")
+    choosing.value.set_files([{"name": "Blank.txt", "mimeType": "text/plain", "buffer": b" "}])
+    page.get_by_role("button", name="Upload").press("Enter")
+    listed = page.locator(".entries > li")
+    expect(listed.filter(has_text="Garden rules")).to_contain_text("Ready", timeout=60_000)
+    expect(listed.filter(has_text="Blank")).to_contain_text("The file has no text.")
+
+    page.goto("/")
+    page.get_by_label("Your question").fill("When is the greenhouse watered?")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Garden rules").first.click()
+    expect(page.locator(".source mark").last).to_have_text("The greenhouse is watered every morning at 7.")
+    expect(page.locator(".source mark").last).to_be_in_viewport()
+
+    page.get_by_role("link", name="Delete").click()
+    page.get_by_role("button", name="Delete").click()
+    expect(listed).to_have_count(1)
