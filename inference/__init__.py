@@ -1,6 +1,13 @@
 """The models, as functions. One process runs them (`inference.server`); importing this loads none."""
 
-from inference.client import InferenceError, InferenceTimeout, in_background, is_listening, time_limit
+from inference.client import (
+    InferenceError,
+    InferenceTimeout,
+    in_background,
+    is_listening,
+    noting_inputs,
+    time_limit,
+)
 from inference.functions import Entailment, classify, embed, entail, is_ready, rerank, warm_up
 from inference.language.calls import Usage, complete, has_language_model, limited_to, masking, metering
 from inference.language.replies import Completion, LanguageModelError, Message
@@ -25,6 +32,7 @@ __all__ = [
     "limited_to",
     "masking",
     "metering",
+    "noting_inputs",
     "remembering",
     "rerank",
     "time_limit",

@@ -17,10 +17,11 @@ from typing import Any
 
 from django.conf import settings
 
-from inference.protocol import Failure, Item, ListLoaded, Model, Run
+from inference.protocol import Failure, Item, Kind, ListLoaded, Model, Run
 
 _background = ContextVar("background", default=False)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+_noted: ContextVar[tuple[Kind, list[Item]] | None] = ContextVar("noted", default=None)
 _RESTART_SECONDS = 120
 _OUT_OF_TIME = "The models ran out of time."
 
@@ -53,7 +54,20 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def noting_inputs(kind: Kind) -> Iterator[list[Item]]:
+    """What this block gives to models of one kind, so that a baseline can be timed on the same."""
+    inputs: list[Item] = []
+    token = _noted.set((kind, inputs))
+    try:
+        yield inputs
+    finally:
+        _noted.reset(token)
+
+
 def run(model: Model, items: list[Item]) -> Any:
+    if (noted := _noted.get()) and noted[0] == model.kind:
+        noted[1].extend(items)
     return _send(Run(model, items, _background.get()))
 
 

@@ -35,7 +35,7 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
 
 
 def texts_to_embed(chunk: Chunk) -> list[str]:
-    """The whole chunk, whose vector knows what it is about; then each sentence, whose vector finds the fact."""
+    """The whole chunk, whose vector knows its subject; then each sentence, whose vector finds the fact."""
     whole = f"{chunk.context}\n{chunk.text}".strip()
     return [whole, *chunk.searched_sentences]
 
@@ -58,7 +58,7 @@ def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> No
     terms = _count_terms(chunks)
     Chunk.objects.bulk_create(chunks)
     Embedding.objects.bulk_create(embeddings, batch_size=500)
-    _store_postings(chunks, terms)
+    store_postings(chunks, terms)
 
 
 def index_again(chunks: Sequence[Chunk]) -> None:
@@ -67,7 +67,7 @@ def index_again(chunks: Sequence[Chunk]) -> None:
     Chunk.unscoped.bulk_update(chunks, ["term_count"], batch_size=100)
     Embedding.unscoped.filter(chunk__in=chunks).delete()
     Posting.unscoped.filter(chunk__in=chunks).delete()
-    _store_postings(chunks, terms)
+    store_postings(chunks, terms)
 
 
 def _count_terms(chunks: Sequence[Chunk]) -> list[Counter[str]]:
@@ -77,7 +77,7 @@ def _count_terms(chunks: Sequence[Chunk]) -> list[Counter[str]]:
     return terms
 
 
-def _store_postings(chunks: Sequence[Chunk], terms: Sequence[Counter[str]]) -> None:
+def store_postings(chunks: Sequence[Chunk], terms: Sequence[Counter[str]]) -> None:
     cursor: Any
     with connection.cursor() as cursor, connection.wrap_database_errors:  # noqa: SIM117
         with cursor.copy("COPY retrieval_posting (site_id, chunk_id, term, frequency) FROM STDIN") as copy:

@@ -44,12 +44,17 @@ def ensure_space(model: str) -> VectorSpace:
             model=model, defaults={"dimensions": dimensions, "active": not VectorSpace.objects.exists()}
         )
         if created:
-            cursor.execute(
-                f"CREATE INDEX IF NOT EXISTS {index_name(space)} ON retrieval_embedding"
-                f" USING hnsw ((vector::halfvec({dimensions:d})) halfvec_ip_ops)"
-                f" WITH (m = 16, ef_construction = 64) WHERE space_id = {space.pk:d}"
-            )
+            create_index(space)
     return space
+
+
+def create_index(space: VectorSpace) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"CREATE INDEX IF NOT EXISTS {index_name(space)} ON retrieval_embedding"
+            f" USING hnsw ((vector::halfvec({space.dimensions:d})) halfvec_ip_ops)"
+            f" WITH (m = 16, ef_construction = 64) WHERE space_id = {space.pk:d}"
+        )
 
 
 def index_name(space: VectorSpace) -> str:

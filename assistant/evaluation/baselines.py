@@ -4,7 +4,7 @@ import inference
 from retrieval.models import Chunk
 from retrieval.search import semantic
 from retrieval.search.keyword import bm25
-from retrieval.search.query import parse_query
+from retrieval.search.query import Query, parse_query
 from retrieval.text.language import detect_language
 from retrieval.text.terms import keywords
 from tenancy.viewer import Viewer
@@ -21,13 +21,13 @@ def bm25_alone(viewer: Viewer, question: str) -> list[str]:
 
 def hybrid_and_rerank(viewer: Viewer, question: str) -> list[str]:
     """Cosine and BM25, each scaled to 0..1, and the best ten chunks reranked whole."""
-    chunks = hybrid_candidates(viewer, question)
+    chunks = hybrid_candidates(viewer, parse_query(question))
     logits = inference.rerank(question, [chunk.text for chunk in chunks])
     return documents_of([chunks[n] for n in sorted(range(len(chunks)), key=lambda n: -logits[n])])
 
 
-def hybrid_candidates(viewer: Viewer, question: str) -> list[Chunk]:
-    readable, query = Chunk.objects.for_viewer(viewer), parse_query(question)
+def hybrid_candidates(viewer: Viewer, query: Query) -> list[Chunk]:
+    readable = Chunk.objects.for_viewer(viewer)
     keyword = bm25(viewer.site_id, readable, query.keywords, _CANDIDATES).scores
     ids = {
         *keyword,

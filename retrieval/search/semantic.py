@@ -28,14 +28,14 @@ def nearest_chunks(
         indexed = Cast("vector", HalfVectorField(dimensions=space.dimensions))
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200")
-            found = _nearest(rows, indexed, vector, limit)
+            found = nearest_among(rows, indexed, vector, limit)
         # Behind a filter, or among near-identical vectors, the index can come back short.
         if len(found) == limit:
             return found
-    return _nearest(rows, F("vector"), vector, limit)
+    return nearest_among(rows, F("vector"), vector, limit)
 
 
-def _nearest(rows: QuerySet[Embedding], column: Any, vector: np.ndarray, limit: int) -> list[int]:
+def nearest_among(rows: QuerySet[Embedding], column: Any, vector: np.ndarray, limit: int) -> list[int]:
     ordered = rows.order_by(MaxInnerProduct(column, HalfVector(vector))).values_list("chunk_id", flat=True)
     for wanted in (limit * _VECTORS_PER_CHUNK, limit * _VECTORS_PER_CHUNK**3):
         chunk_ids = list(ordered[:wanted])
