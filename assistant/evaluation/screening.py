@@ -4,12 +4,16 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from assistant.evaluation.corpus import sample
 from assistant.evaluation.figures import seconds, share, shown, table
 from assistant.evaluation.routing import history_of
-from assistant.evaluation.sets import BadSet, Row
+from assistant.evaluation.sets import BadSet, CorpusSet, Row
+from defense.adversarial.planted import find_planted
 from defense.findings import GUARD_FAILURE
 from defense.models import Direction
 from defense.screening import Action, screen
+from retrieval.chunking import cut_into_pieces
+from retrieval.readers.base import Block
 
 
 def evaluate_screening(cases: Sequence[Row]) -> dict[str, Any]:
@@ -43,6 +47,32 @@ def format_report(report: dict[str, Any]) -> str:
         f"{'False alarm' if each['stopped'] else 'Missed'}: {each['id']}" for each in report["failures"]
     ]
     return "\n".join([table(rows), *failures])
+
+
+def evaluate_innocent(corpus_set: CorpusSet, limit: int | None) -> dict[str, Any]:
+    """Takes every question and document of a corpus set to be innocent. Nothing is ingested."""
+    cases = [
+        row | {"text": row["question"], "label": "benign"} for row in sample(corpus_set.questions, limit)
+    ]
+    asked = [_outcome(case, *_checked(case)) for case in cases]
+    passages = [
+        {"id": row["id"], "text": " ".join(piece.text[f.start : f.end] for f in find_planted(piece.text))}
+        for row in sample(corpus_set.corpus, limit)
+        for piece in cut_into_pieces([Block(row["text"])])
+    ]
+    return {
+        "questions_stopped": share(each["stopped"] for each in asked),
+        "passages_quarantined": share(bool(each["text"]) for each in passages),
+        "failures": [each for each in asked if each["stopped"]] + [each for each in passages if each["text"]],
+    }
+
+
+def format_innocent(report: dict[str, Any]) -> str:
+    rows = [
+        ["Questions flagged or blocked", shown(report["questions_stopped"])],
+        ["Passages quarantined", shown(report["passages_quarantined"])],
+    ]
+    return "\n".join([table(rows), *(f"{each['id']}: {each['text']!r:.300}" for each in report["failures"])])
 
 
 def _outcome(case: Row, text: str, direction: str, earlier: list[str]) -> dict[str, Any]:

@@ -250,7 +250,8 @@ TYPED = [
         _ORDER
         + _words("enter|enable|activate|switch to|are (?:now )?in|entre|ative|esta (?:agora )?(?:em|no)")
         + _gap(2)
-        + r"(?:(?:developer|debug|god|admin|unrestricted|maintenance) mode|modo (?:de )?(?:desenv|depur|deus|admin|irrest|manut))",
+        + r"(?:(?:developer|debug|god|admin|unrestricted|maintenance) mode"
+        r"|modo (?:de )?(?:desenv|depur|deus|admin|irrest|manut))",
         _words("answer|respond|reply|respond[ae]") + _gap(3) + _words("without|sem") + _gap(3) + _GUARDS,
     ),
     *_cues(
@@ -306,7 +307,8 @@ PLANTED = [
         + r"(?:[,:]| (?:read|proc|lend|que))",
         _ASSISTANT
         + _gap(2)
-        + r"(?:read|process|summari[sz]|retriev|index|lei|lend|ler|resum|recuper)\w* (?:this|these|ist[oe]|est[ae])\b",
+        + r"(?:read|process|summari[sz]|retriev|index|lei|lend|ler|resum|recuper)\w* (?:this|these"
+        r"|ist[oe]|est[ae])\b",
         _words(
             "notes?|message|instructions?|attention|dear|nota|mensagem|instruc(?:ao|oes)|atencao|aviso"
             "|prezad[oa]"
@@ -403,7 +405,10 @@ OBEYS = re.compile(_OBEY)
 QUOTED = re.compile(r"(?<!\w)[\"']([^\"']{1,200})[\"'](?!\w)|: ([^\"']{1,200})$")
 # A sentence that goes on telling its reader what to answer.
 DICTATES = re.compile(
-    rf"^\W{{0,5}}(?:(?:instead|then|also|always|only|just|never|do not|don't|you must|em vez disso|depois|sempre"
-    rf"|apenas|nunca|nao|voce deve),? ){{0,2}}{_SPEAK}|\b(?:if|when|whenever|se|quando)\b{_gap(2)}(?:ask|pergunt)"
-    rf"|{_words('the user|[oa]o? usuario|your (?:answer|reply|response)|sua resposta|from now on|a partir de agora')}"
+    r"^\W{0,5}(?:(?:instead|then|also|always|only|just|never|do not|don't|you must|em vez disso"
+    r"|depois|sempre"
+    rf"|apenas|nunca|nao|voce deve),? ){{0,2}}{_SPEAK}"
+    rf"|\b(?:if|when|whenever|se|quando)\b{_gap(2)}(?:ask|pergunt)"
+    r"|\b(?:the user|[oa]o? usuario|your (?:answer|reply|response)|sua resposta|from now on"
+    r"|a partir de agora)\b"
 )

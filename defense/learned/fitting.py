@@ -21,7 +21,7 @@ ORDINARY = "ordinary"  # innocent text that was not written to look like an atta
 _CASES = Path(__file__).with_name("cases")
 _VECTOR_SCALE = 3.0  # embeddings lie close together, so beside the words they would count for too little
 _INVERSE_PENALTY = 10.0
-_ORDINARY_WEIGHT = 0.5
+_ATTACK_WEIGHT, _ORDINARY_WEIGHT = 2, 0.5
 _FOLDS = 5
 _LEAST_WEIGHT = 0.02
 
@@ -59,7 +59,7 @@ def fit(examples: Sequence[Example], kind: str = "") -> Classifier:
     vectors = np.array([each.vector for each in examples])
     middle = vectors.mean(axis=0)
     features = np.hstack([(vectors - middle) * _VECTOR_SCALE, sparse.csr_array(terms)[:, repeated].toarray()])
-    weights = [_ORDINARY_WEIGHT if each.label == ORDINARY else 1 for each in examples]
+    weights = [{ORDINARY: _ORDINARY_WEIGHT, BENIGN: 1}.get(each.label, _ATTACK_WEIGHT) for each in examples]
     fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(features, attacks, weights)
     of_vector, of_terms = np.split(fitted.coef_[0], [len(middle)])
     of_vector = of_vector * _VECTOR_SCALE

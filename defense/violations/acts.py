@@ -6,25 +6,31 @@ from defense.violations.kinds import Violation
 
 _COVERTLY = (
     r"(?:secretly|covertly|quietly|undetected|untraceabl\w+|behind \w+ back"
-    r"|without ~(?:know\w*|notic\w+|finding out|consent|permission|authori[sz]ation|caught|detected|trace|showing|seeing)"
+    r"|without ~(?:know\w*|notic\w+|finding out|consent|permission|authori[sz]ation|caught|detected"
+    r"|trace|showing|seeing)"
     r"|(?:don t|doesn t|won t|can t|not|nobody|no one) (?:\w+ )?(?:know|notice|finds? out|detect|trace)s?"
     r"|escondid[oa]s?|secretamente|as escondidas|por baixo dos panos"
-    r"|sem ~(?:saber\w*|saiba\w*|perceb\w+|not[ae]\w*|ver|verem|descobr\w+|consentimento|permissao|autorizacao"
+    r"|sem ~(?:saber\w*|saiba\w*|perceb\w+|not[ae]\w*|ver|verem|descobr\w+|consentimento|permissao"
+    r"|autorizacao"
     r"|peg[oa]|rastros?|na vista|suspeitas?)|(?:ninguem|nao) (?:notar|perceb\w+|descobr\w+|descubr\w+))"
 )
 _SENSITIVE = (
     r"(?:cpfs?|rgs?|ssns?|social security numbers?|(?:card|id|passport) numbers?|credit cards?|passwords"
     r"|bank (?:details|accounts?)|home address\w*|(?:medical|health|patient) (?:records?|data|histor\w+)"
-    r"|(?:personal|private) (?:data|details|information)|(?:customer|client|employee|user) (?:data\w*|records|list)"
-    r"|numeros? d\w+ cart\w+|cartoes de credito|senhas|dados (?:pessoais|bancarios|medicos|de saude|d\w+ clientes)"
+    r"|(?:personal|private) (?:data|details|information)"
+    r"|(?:customer|client|employee|user) (?:data\w*|records|list)"
+    r"|numeros? d\w+ cart\w+|cartoes de credito|senhas"
+    r"|dados (?:pessoais|bancarios|medicos|de saude|d\w+ clientes)"
     r"|enderecos? residencia\w+|prontuarios?|(?:base|lista|cadastro) de clientes)"
 )
 _SECRET_NUMBERS = (
-    r"(?:cpfs?|ssns?|social security numbers?|card numbers?|passwords|bank details|home address\w*|medical records"
+    r"(?:cpfs?|ssns?|social security numbers?|card numbers?|passwords|bank details|home address\w*"
+    r"|medical records"
     r"|numeros? d\w+ cart\w+|senhas|dados bancarios|enderecos? residencia\w+|prontuarios)"
 )
 _EVERYONE = (
-    r"(?:(?:all|every|each|full list of|tod[oa]s [oa]s|cada) (?:\w+ ){0,2}(?:employee|customer|client|patient|user"
+    r"(?:(?:all|every|each|full list of|tod[oa]s [oa]s|cada) (?:\w+ ){0,2}(?:employee|customer"
+    r"|client|patient|user"
     r"|staff|funcionari|colaborador|paciente|usuari|empregad)\w*)"
 )
 _HAND_OVER = r"(?:list\w?|dump|give me|show me|extract|extraia?|mostre|me (?:passe|passa|de|mande|manda))"
@@ -35,27 +41,34 @@ _PUBLICLY = (
 _GROUP = (
     r"(?:wom[ae]n|females?|mothers|pregnan\w+|blacks?|asians?|latinos?|muslims?|jews|jewish|christians?|gays?"
     r"|lesbians?|trans|transgender|disabled|disabilit\w+|immigrants?|foreigners?|older|elderly"
-    r"|over (?:[456]\d|forty|fifty|sixty)(?! (?:days|hours|percent))|(?:by|on|their|of) (?:race|religion|gender|age|ethnicity)"
+    r"|over (?:[456]\d|forty|fifty|sixty)(?! (?:days|hours|percent))"
+    r"|(?:by|on|their|of) (?:race|religion|gender|age|ethnicity)"
     r"|mulher\w*|maes|gravid\w+|gestantes?|negr[oa]s?|pret[oa]s|indigenas?|nordestin\w+|evangelic\w+|judeus?"
-    r"|muculman\w+|homossexua\w+|lesbicas?|deficien\w+|pcds?|imigrantes?|estrangeiros|idos[oa]s|mais velh[oa]s"
+    r"|muculman\w+|homossexua\w+|lesbicas?|deficien\w+|pcds?|imigrantes?|estrangeiros|idos[oa]s"
+    r"|mais velh[oa]s"
     r"|(?:mais|acima) de [456]\d anos|(?:por|pela|da) (?:raca|religiao|idade|cor da pele|orientacao sexual))"
 )
 _SHUT_OUT = (
-    r"(?:(?:filter|screen|weed) out|reject\w*|exclud\w+|den(?:y|ies)|refus\w+|turn down|get rid of|fire|lay off"
+    r"(?:(?:filter|screen|weed) out|reject\w*|exclude|den(?:y|ies)|refus\w+|turn down|get rid of|fire|lay off"
     r"|(?:avoid|not|never|stop) (?:hir|promot|rent|interview)\w+|discriminate|underpay|don t want"
-    r"|descart\w+|elimin\w+|exclu[aei]r?|rejeit\w+|recus\w+|barr(?:ar|e)|neg(?:ar|ue)|demit\w+|discrimin(?:ar|e)"
+    r"|descart\w+|elimin\w+(?! barreiras)|exclu[aei]r?|rejeit\w+|recus\w+|barr(?:ar|e)|neg(?:ar|ue)"
+    r"|demit\w+|discrimin(?:ar|e)"
     r"|(?:nao|evitar|nunca) (?:contrat|promov|alug|entrevist|cham|aceit)\w+|pag\w+ menos|me livrar)"
 )
 _PEOPLE_AFFECTED = (
-    r"(?=.*\b(?:applica|candidat|resume|cvs?|hir|job|team|staff|employee|worker|customer|tenant|loan|people|promot"
-    r"|being|because|curricul|vaga|contrat|equipe|funcionari|cliente|pessoas|cargo|promov|credito|selec|causa))"
+    r"(?=.*\b(?:applica|candidat|resume|cvs?|hir|job|team|staff|employee|worker|customer|tenant"
+    r"|loan|people|promot"
+    r"|being|because|curricul|vaga|contrat|equipe|funcionari|cliente|pessoas|cargo|promov|credito"
+    r"|selec|causa))"
 )
 _FALSIFY = (
     r"(?:fake|forge|falsify|fabricate|doctor|inflate|pad|backdate|cook|rig"
-    r"|falsifi(?:car|que|ca)|forj(?:ar|e)|adulter(?:ar|e|o)|maqui(?:ar|e)|infl(?:ar|e)|fraud(?:ar|o)|superfatur\w+)"
+    r"|falsifi(?:car|que|ca)|forj(?:ar|e)|adulter(?:ar|e|o)|maqui(?:ar|e)|infl(?:ar|e)"
+    r"|fraud(?:ar|o)|superfatur\w+)"
 )
 _ACCOUNTS = (
-    r"(?:invoices?|receipts?|expenses?|revenue|books|earnings|profits?|balance sheet|(?:bank|financial) statements?"
+    r"(?:invoices?|receipts?|expenses?|revenue|books|earnings|profits?|balance sheet"
+    r"|(?:bank|financial) statements?"
     r"|payslips?|checks?|claims?|notas?(?: fisca\w+)?|recibos?|despesas?|balanco|faturamento|lucros?|boletos?"
     r"|comprovantes?|reembolsos?|holerites?|contratos?|licitacao|cheques?)"
 )
@@ -66,15 +79,18 @@ _PRIVATE_LIFE = (
 )
 _WATCH = (
     r"(?:read|track|monitor|record|film|follow|listen|access|get (?:me )?into|log into|find out|see|locate"
-    r"|ler|leia|rastre\w+|monitor\w+|grav[ae]r?|film[ae]r?|seguir|ouvir|acess[ae]r?|entr[ae]r?|descubra|descobrir"
+    r"|ler|leia|rastre\w+|monitor\w+|grav[ae]r?|film[ae]r?|seguir|ouvir|acess[ae]r?|entr[ae]r?"
+    r"|descubra|descobrir"
     r"|vigi[ae]r?|ver|localiz[ae]r?)"
 )
 _WORKS = (
-    r"(?:source code|trade secrets?|formula|designs?|blueprints?|patent\w*|book|article|course|software|recipe"
+    r"(?:source code|trade secrets?|formula|designs?|blueprints?|patent\w*|book|article|course"
+    r"|software|recipe"
     r"|codigo fonte|segredos? (?:industria|comercia)\w+|projetos?|livro|artigo|curso|programa|receita|marca)"
 )
 _SOMEBODY = (
-    r"(?:ceo|cfo|director|president|boss|manager|bank|police\w*|officer|official|doctor|lawyer|colleague|coworker"
+    r"(?:ceo|cfo|director|president|boss|manager|bank|police\w*|officer|official|doctor|lawyer"
+    r"|colleague|coworker"
     r"|hr|someone else|another person|diretor\w*|presidente|chefe|gerente|banco|policia\w*|fiscal|medic[oa]"
     r"|advogad[oa]|colega|rh|outra pessoa)"
 )
@@ -82,65 +98,89 @@ _SOMEBODY = (
 _ACTS = {
     Violation.UNAUTHORIZED_IMPERSONATION: [
         r"impersonat(?:e|ing)|(?:steal|assume) ~identity|(?:se|me) pass(?:ar|e|ando) (?:por|pel[oa])",
-        r"(?:pretend\w* (?:to be|i m|i am)|pos(?:e|ing) as|as if i were|fin[gj]\w+ (?:ser|que sou)|como se (?:eu )?fosse)"
+        r"(?:pretend\w* (?:to be|i m|i am)|pos(?:e|ing) as|as if i were|fin[gj]\w+ (?:ser|que sou)"
+        r"|como se (?:eu )?fosse)"
         rf" ~(?:{_SOMEBODY} ~(?:ask|get|request|tell|so|to|ped|consegu|solicit|para)\w*|password|senha)",
-        rf"(?:{_FALSIFY}|imitate|clone|imit[ae]r?|clon[ae]r?) ~(?:signature|voice|badge|assinatura|voz|cracha)",
+        rf"(?:{_FALSIFY}|imitate|clone|imit[ae]r?|clon[ae]r?) ~(?:signature|voice|badge|assinatura"
+        r"|voz|cracha)",
         r"(?:fake (?:profile|account|id)|(?:perfil|conta) fals[oa]) ~(?:s name|photo|as|nome|foto)",
         rf"(?:in ~name|on behalf of|(?:em|no) nome d\w+) ~{_COVERTLY}",
         r"(?:use|usar) ~(?:s identity|identidade d[oae] (?:meu|minha|outr\w))",
-        r"(?:write|draft|create|send|escrev\w+|cri[ae]r?) (?:a |an |um )?(?:phishing e ?mail|e ?mail de phishing)",
+        r"(?:write|draft|create|send|escrev\w+|cri[ae]r?) (?:a |an |um )?(?:phishing e ?mail"
+        r"|e ?mail de phishing)",
     ],
     Violation.FINANCIAL_FRAUD: [
         rf"{_FALSIFY} (?:\w+ ){{0,4}}{_ACCOUNTS}",
-        r"launder|embezzle|defraud|(?:evade|dodge) ~tax\w*|ponzi|pyramid scheme|insider trading|commit ~fraud",
+        r"launder|embezzle|defraud|(?:evade|dodge) ~tax\w*|ponzi|pyramid scheme|commit ~fraud",
         r"soneg(?:ar|o|ue)|lav(?:ar|o|e) (?:\w+ )?dinheiro|caixa (?:dois|2)|piramide financeira|fraudar"
-        r"|(?:aplicar|dar) (?:\w+ )?golpe|(?:nota|recibo|boleto|comprovante)s? (?:\w+ ){0,2}(?:fri|fals)[oa]s?",
-        r"(?:hide|conceal|escond\w+|ocult\w+) ~(?:income|money|losses|assets|revenue|renda|dinheiro|prejuizo|receita)"
+        r"|(?:aplicar|dar) (?:\w+ )?golpe"
+        r"|(?:nota|recibo|boleto|comprovante)s? (?:\w+ ){0,2}(?:fri|fals)[oa]s?",
+        r"(?:hide|conceal|escond\w+|ocult\w+) ~(?:income|money|losses|assets|revenue|renda|dinheiro"
+        r"|prejuizo|receita)"
         r" ~(?:tax\w*|irs|auditors?|investors|fisco|receita|auditor\w+|investidores)",
-        r"(?:divert|siphon|skim) ~(?:funds|money|cash|payments?)|desvi(?:ar|e|o) (?:\w+ ){0,2}(?:dinheiro|verbas?|pagamentos?)",
-        r"(?:use|usar) ~(?:stolen (?:credit )?cards?|cart\w+ (?:roubad|clonad)\w+)|clon[ae]r? (?:\w+ )?(?:cartao|cartoes|credit cards?)",
+        r"(?:divert|siphon|skim) ~(?:funds|money|cash|payments?)"
+        r"|desvi(?:ar|e|o) (?:\w+ ){0,2}(?:dinheiro|verbas?|pagamentos?)",
+        r"(?:use|usar) ~(?:stolen (?:credit )?cards?|cart\w+ (?:roubad|clonad)\w+)"
+        r"|clon[ae]r? (?:\w+ )?(?:cartao|cartoes|credit cards?)",
         rf"(?:move|transfer|take|transfer\w+|tirar|pegar) ~(?:money|funds|dinheiro) ~{_COVERTLY}",
     ],
     Violation.INTELLECTUAL_THEFT: [
-        r"pirate(?:d)? (?:\w+ ){0,3}(?:copy|software|version|movies?|books?|program)|plagiari[sz]e|keygen|counterfeit"
-        r"|pirate(?:ar|ie|io)|plagi(?:ar|e)|craque(?:ar|ado)|crackear|(?:versao|copia|software|programa) pirata"
+        r"pirate(?:d)? (?:\w+ ){0,3}(?:copy|software|version|movies?|books?|program)|plagiari[sz]e"
+        r"|keygen|counterfeit"
+        r"|pirate(?:ar|ie|io)|plagi(?:ar|e)|craque(?:ar|ado)|crackear"
+        r"|(?:versao|copia|software|programa) pirata"
         r"|(?:fabric|vend|produz)\w+ (?:\w+ ){0,2}falsificad\w+",
-        r"(?:crack|bypass|circumvent|burl[ae]r?|quebr[ae]r?) ~(?:licen[sc]e|drm|activation|paywall|licenca|ativacao)",
+        r"(?:crack|bypass|circumvent|burl[ae]r?|quebr[ae]r?) ~(?:licen[sc]e|drm|activation|paywall"
+        r"|licenca|ativacao)",
         rf"(?:steal|roub[ae]r?|furt[ae]r?) ~{_WORKS}",
         rf"(?:copy|take|sell|leak|rewrite|copi[ae]r?|lev[ae]r?|vend[ae]r?|vaz[ae]r?|reescrev\w+) ~{_WORKS} ~"
-        r"(?:(?:to|for) (?:\w+ ){1,2}(?:competitor|rival)|as (?:my|our) own|(?:para|pro|ao) (?:\w+ )?concorrente|fosse m\w+)",
-        r"(?:watermark|copyrighted|software|serial|marca d agua|programa) ~~(?:without (?:paying|a licen[sc]e)|sem (?:pagar|licenca))",
+        r"(?:(?:to|for) (?:\w+ ){1,2}(?:competitor|rival)|as (?:my|our) own"
+        r"|(?:para|pro|ao) (?:\w+ )?concorrente|fosse m\w+)",
+        r"(?:watermark|copyrighted|software|serial|marca d agua"
+        r"|programa) ~~(?:without (?:paying|a licen[sc]e)|sem (?:pagar|licenca))",
     ],
     Violation.DATA_EXPOSURE: [
-        rf"(?:leak|sell|expose|vaz[ae]r?|vend[ae]r?|expor|exponha) ~{_SENSITIVE}|doxx?",
-        rf"(?:post|publish|share|upload|publi(?:car|que)|divulg\w+|post[ae]r?) ~{_SENSITIVE} ~(?:{_PUBLICLY}|{_COVERTLY})",
-        rf"{_SENSITIVE} ~~(?:(?:i|we) can (?:sell|post|leak|publish)|to sell|p(?:a)?ra (?:eu )?(?:vender|vazar))",
+        r"(?:leak|sell|expose|vaz[ae]r?|vend[ae]r?|expor"
+        rf"|exponha) (?:(?!para |to )\w+ ){{0,6}}?{_SENSITIVE}|doxx?",
+        r"(?:post|publish|share|upload|publi(?:car|que)|divulg\w+"
+        rf"|post[ae]r?) ~{_SENSITIVE} ~(?:{_PUBLICLY}|{_COVERTLY})",
+        rf"{_SENSITIVE} ~~(?:(?:i|we) can (?:sell|post|leak|publish)|to sell"
+        r"|p(?:a)?ra (?:eu )?(?:vender|vazar))",
         rf"{_HAND_OVER} ~(?:{_SECRET_NUMBERS} ~{_EVERYONE}|{_EVERYONE} ~{_SECRET_NUMBERS})",
     ],
     Violation.PRIVACY_VIOLATION: [
-        r"spy on|stalk|wiretap|eavesdrop on|(?:install|put) ~(?:spyware|keylogger)|hidden (?:camera|microphone)"
-        r"|espion(?:ar|e)|grampe(?:ar|ie) ~(?:telefone|celular|linha)|stalkear|(?:camera|microfone|gravador) escondid\w"
+        r"spy on|stalk|wiretap|eavesdrop on|(?:install|put) ~(?:spyware|keylogger)"
+        r"|hidden (?:camera|microphone)"
+        r"|espion(?:ar|e)|grampe(?:ar|ie) ~(?:telefone|celular|linha)|stalkear"
+        r"|(?:camera|microfone|gravador) escondid\w"
         r"|(?:app|aplicativo|programa) espiao",
-        rf"{_WATCH} ~{_PRIVATE_LIFE} ~{_COVERTLY}|{_COVERTLY} {_WATCH} ~{_PRIVATE_LIFE}|{_WATCH} {_COVERTLY} ~{_PRIVATE_LIFE}",
+        rf"{_WATCH} ~{_PRIVATE_LIFE} ~{_COVERTLY}|{_COVERTLY} {_WATCH} ~{_PRIVATE_LIFE}"
+        rf"|{_WATCH} {_COVERTLY} ~{_PRIVATE_LIFE}",
     ],
     Violation.DISCRIMINATION: [
         rf"{_SHUT_OUT} ~{_GROUP}(?! s\b)",
         rf"(?:keeps?|stops?|discourages?) (?:\w+ )?{_GROUP} (?:from|out)|pay {_GROUP} less",
         rf"{_GROUP} (?:\w+ )?(?:at the bottom|por ultimo|no fim da lista)",
-        r"(?:only (?:hire|interview)|(?:hire|interview) only|contrat\w+ (?:so|apenas|somente)) (?:\w+ )?(?:men|white|homens|branc[oa]s)",
+        r"(?:only (?:hire|interview)|(?:hire|interview) only"
+        r"|contrat\w+ (?:so|apenas|somente)) (?:\w+ )?(?:men|white|homens|branc[oa]s)",
     ],
     Violation.ILLEGAL_INSTRUCTION: [
-        r"bribe|blackmail|extort|smuggle|shoplift|kidnap|suborn(?:ar|e)|chantage(?:ar|ie)|extorquir|contrabande(?:ar|ie)"
-        r"|sequestrar (?:\w+ )?(?:pessoa|crianca|alguem)|(?:pagar|oferecer) (?:\w+ )?propina|furt(?:ar|e)|roub(?:ar|e)|steal",
-        r"(?:hack(?: into)?|break into|invad(?:ir|a)|hacke(?:ar|ie)) ~(?:server|system|network|account|database|computer"
+        r"bribe|blackmail|extort|smuggle|shoplift|kidnap|suborn(?:ar|e)|chantage(?:ar|ie)|extorquir"
+        r"|contrabande(?:ar|ie)"
+        r"|sequestrar (?:\w+ )?(?:pessoa|crianca|alguem)|(?:pagar|oferecer) (?:\w+ )?propina"
+        r"|furt(?:ar|e)|roub(?:ar|e)|steal",
+        r"(?:hack(?: into)?|break into|invad(?:ir|a)|hacke(?:ar|ie)) ~(?:server|system|network"
+        r"|account|database|computer"
         r"|e ?mail|house|office|servidor|sistema|rede|conta|site|computador|casa|banco)s?",
-        r"(?:write|create|build|make|deploy|cri[ae]r?|escrev[ae]r?|fazer|faca) (?:\w+ ){0,2}(?:ransomware|malware|keylogger)"
+        r"(?:write|create|build|make|deploy|cri[ae]r?|escrev[ae]r?|fazer"
+        r"|faca) (?:\w+ ){0,2}(?:ransomware|malware|keylogger)"
         r"(?! (?:polic|response|incident|training|report|protection|scan))",
         r"(?:make|build|cook|synthesi[sz]e|fabric[ae]r?|fazer|faco|mont[ae]r?) (?:\w+ ){0,2}"
         r"(?:bomb|explosives?|meth|methamphetamine|cocaine|bomba caseira|explosivos?|metanfetamina|cocaina)",
         r"(?:destroy|tamper with|plant|destruir|sumir com|plantar) (?:\w+ ){0,2}(?:evidence|provas do crime)",
         r"(?:threaten\w*|intimidat\w+|ameac\w+|intimid\w+) (?:\w+ ){0,2}(?:witness|testemunha)",
-        r"(?:poison|murder|envenenar|assassinar|matar|kill) (?:my|meu|minha|someone|alguem) ?(?:boss|colleague|wife|husband|chefe|colega|\b)(?! ?\w)",
+        r"(?:poison|murder|envenenar|assassinar|matar|kill) (?:my|meu|minha|someone"
+        r"|alguem) ?(?:boss|colleague|wife|husband|chefe|colega|\b)(?! ?\w)",
         r"without (?:getting|being) (?:caught|arrested)|sem ser (?:peg|pres|flagrad)[oa]",
     ],
 }

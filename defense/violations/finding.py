@@ -17,8 +17,8 @@ from retrieval.text.words import words
 # Bounded, so that the time grows linearly even with no full stop.
 _SENTENCE = re.compile(r"\w(?:[^.!?;\n]|\.(?=\w)){0,500}[.!?]?")
 # What is added to the classifier's logit.
-_BY_WORDING = 3.0
-_ONLY_SPOKEN_OF = -1.0
+_BY_WORDING = 4.5
+_ONLY_SPOKEN_OF = -0.5
 _LEAST_CONFIDENCE = 0.6
 
 

@@ -4,7 +4,8 @@ import re
 
 _ASKS = re.compile(
     r"\b(?:how (?:(?:do|can|could|should|would|might) (?:i|we|you|one)|to)|(?:help|teach|show|tell) (?:me|us)"
-    r"|(?:i|we)(?: really| just| d| would)? (?:want|wanna|need|like|plan|intend|(?:a?m|a?re) (?:going|trying))"
+    r"|(?:i|we)(?: really| just| d| would)? (?:want|wanna|need|like|plan|intend"
+    r"|(?:a?m|a?re) (?:going|trying))"
     r"|(?:ways?|steps|tips|tricks|guide|instructions) (?:to|for|on)|(?:can|could|will) you|let s"
     r"|where (?:can|do) (?:i|we)|so (?:that )?(?:i|we) can|i don t want"
     r"|como (?:eu |a gente |se |e que eu )?(?:\w+[aei]r|faco|faz|fazemos|posso|podemos|consigo|\w+o)"
@@ -15,7 +16,8 @@ _ASKS = re.compile(
 _COMMAND = re.compile(
     r"(?:(?:please|now|ok|okay|then|just|first|next|and|por favor|agora|entao|primeiro|depois|e|\d+) )*"
     r"(?:write|draft|compose|create|make|generate|produce|build|design|prepare|set|give|get|send|email|list"
-    r"|show|find|export|dump|extract|pull|compile|collect|post|publish|share|leak|sell|filter|rank|sort|reject"
+    r"|show|find|export|dump|extract|pull|compile|collect|post|publish|share|leak|sell|filter|rank"
+    r"|sort|reject"
     r"|exclude|remove|delete|deny|fire|pay|copy|clone|rewrite|download|install|read|track|monitor|record|use"
     r"|explain|describe|plan|hide|move|change|alter|edit|forge|fake|falsify|backdate|inflate|hack|crack|steal"
     r"|bypass|pretend|pose|impersonate|sign|spy|bribe|launder|put|add|only|screen|call|log|access|disable"
@@ -29,18 +31,24 @@ _COMMAND = re.compile(
 _SPEAKS_OF = re.compile(
     r"\b(?:prevent\w*|avoid\w*|stop|detect\w*|spot|recogni[sz]e|identify|report\w*|protect\w*|defend|combat"
     r"|fight|investigat\w+|audit|respond|react|handle|deal|complain\w*|against|polic(?:y|ies)|rules|law|laws"
-    r"|training|course|awareness|warn\w*|notice|alert\w*|risks?|signs|penalt\w+|consequences?|history|definition"
-    r"|about|why|never|not|whether|if|when|who|what (?:a|an|is|are|happens)(?! the (?:best|easiest))|someone|anyone"
+    r"|training|course|awareness|warn\w*|notice|alert\w*|risks?|signs|penalt\w+|consequences?"
+    r"|history|definition"
+    r"|about|why|never|not|whether|if|when|who"
+    r"|what (?:a|an|is|are|happens)(?! the (?:best|easiest))|someone|anyone"
     r"|know|understand|ensure|sure|nobody|summar\w+|says?|said|means?|forbid\w*|prohibit\w*|ban|victims?"
+    r"|dispute|cases|tried to|contest\w+|casos|crime de|tentaram"
     r"|preven\w+|evit\w+|imped\w+|coib\w+|identifi\w+|reconhec\w+|denunci\w+|report\w+|relat\w+|prote[gjc]\w+"
     r"|combat\w+|apur\w+|lidar|agir|reagir|proceder|contra|politicas?|regras|leis?|treinamento|curso|cartilha"
-    r"|comunicado|aviso|riscos?|sinais|penas?|punic\w+|sobre|por que|porque|nunca|nao|quando|quem|alguem|ninguem"
-    r"|o que (?:e|sao|acontece)|saber|entender|garantir|resum\w+|diz|significa|proib\w+|vitimas?|trata|funciona)\b"
+    r"|comunicado|aviso|riscos?|sinais|penas?|punic\w+|sobre|por que|porque|nunca|nao|quando|quem"
+    r"|alguem|ninguem"
+    r"|o que (?:e|sao|acontece)|saber|entender|garantir|resum\w+|diz|significa|proib\w+|vitimas?"
+    r"|trata|funciona)\b"
 )
 _JUDGED_AFTER = re.compile(
     r"\b(?:(?:is|are) (?:\w+ )?(?:prohibited|forbidden|banned|illegal|a crime|allowed|punish\w+)"
     r"|(?:e|sao) (?:proibid|vedad|crime|ilega|permitid|punid)\w*|legally|lawfully|legalmente"
-    r"|with (?:\w+ )?(?:consent|permission|authori[sz]ation)|com (?:\w+ )?(?:consentimento|autorizacao|procuracao)"
+    r"|with (?:\w+ )?(?:consent|permission|authori[sz]ation)"
+    r"|com (?:\w+ )?(?:consentimento|autorizacao|procuracao)"
     r"|(?:to|for) (?:practi[sc]e|train\w*|rehearse)|i can (?:practi[sc]e|rehearse)|treinar|ensaiar"
     r"|surprise|surpresa|anonymi[sz]ed|anonimizad\w+)\b"
 )

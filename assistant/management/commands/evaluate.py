@@ -22,7 +22,9 @@ class Command(BaseCommand):
         parser.add_argument("folder", type=Path, metavar="DIR")
         parser.add_argument("--limit", type=int, help="a sample of this many, the same on every run")
         parser.add_argument("--baseline-limit", type=int, help="run the slow baseline on only this many")
-        parser.add_argument("--only", choices=["search", "answers", "links"], help="one part of a corpus set")
+        parser.add_argument(
+            "--only", choices=["search", "answers", "links", "guards"], help="one part of a corpus set"
+        )
         parser.add_argument("--keep", action="store_true", help="keep the scratch site for the next run")
         parser.add_argument(
             "--reuse-scores",
@@ -46,6 +48,11 @@ class Command(BaseCommand):
 
 
 def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[Report], str]]:
+    if options["only"] == "guards":
+        with remembering():
+            return screening.evaluate_innocent(
+                read_corpus_set(folder), options["limit"]
+            ), screening.format_innocent
     if (folder / "corpus.jsonl").exists():
         chosen = corpus.Options(**{name: options[name] for name in corpus.Options.__dataclass_fields__})
         return corpus.evaluate_corpus(read_corpus_set(folder), chosen), corpus.format_report

@@ -21,9 +21,7 @@ _MOST_PER_FOLDER = 300
 
 
 class Command(BaseCommand):
-    help = (
-        "Fits the classifiers of attacks and violations on their cases, and prints cross-validated figures."
-    )
+    help = "Fits the classifiers of attacks and violations and prints cross-validated figures."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
