@@ -18,10 +18,11 @@ from defense.findings import Finding
 from defense.hallucinations import Origin, Reading, find_hallucinations
 from defense.policy import hidden_from_models, rules_for
 from feedback.budgets import within_budget
+from retrieval.masking import MASK
 from retrieval.models import Chunk
 from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
-from verification.verifier import CheckedClaim, Verification, statements_in, verify
+from verification.verifier import CheckedClaim, Verdict, Verification, statements_in, verify
 from verification.verifier.markup import blank_marks
 
 
@@ -114,5 +115,7 @@ def _placed(claim: CheckedClaim, chunks: list[Chunk]) -> CheckedClaim:
     starts = [(each, chunks[each.source].text.find(each.text)) for each in claim.evidence]
     evidence = [replace(each, start=at, end=at + len(each.text)) for each, at in starts if at >= 0]
     correction = evidence[0].text if claim.correction and evidence else claim.correction
+    if correction and MASK in correction:  # what is hidden from this reader may well agree
+        claim, correction = replace(claim, verdict=Verdict.UNSUPPORTED), None
     # The text's own [n] marks count in a list of sources that we never saw.
     return replace(claim, evidence=tuple(evidence), correction=correction, cited=())

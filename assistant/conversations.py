@@ -7,10 +7,24 @@ from assistant.models import Conversation, Message
 from tenancy.viewer import Viewer
 from verification.models import Answer
 
+_LATEST_COMPARED = 5
+
 
 def turns_of(conversation: Conversation) -> list[Turn]:
     messages = conversation.messages.select_related("answer").prefetch_related("answer__reviews")
     return [Turn(message.role, message.content, message.answer) for message in messages]
+
+
+def conversation_with(viewer: Viewer, history: Sequence[Turn]) -> Conversation | None:
+    """The viewer's own that has just these turns, for clients that send the history and never an id."""
+    if len(history) < 2:
+        return None
+    own = Conversation.objects.for_viewer(viewer).filter(messages__text=history[-2].text)
+    said = [(turn.role, turn.text) for turn in history]
+    for conversation in own.distinct()[:_LATEST_COMPARED]:
+        if [(turn.role, turn.text.strip()) for turn in turns_of(conversation)] == said:
+            return conversation
+    return None
 
 
 @transaction.atomic

@@ -37,6 +37,12 @@ def comma_separated(name: str) -> list[str]:
     return [part.strip() for part in os.environ.get(name, "").split(",") if part.strip()]
 
 
+def pairs(name: str) -> dict[str, str]:
+    """`a=x,b=y`, whatever the letter case."""
+    parts = (entry.casefold().rpartition("=") for entry in comma_separated(name))
+    return {key.strip(): value.strip() for key, _, value in parts}
+
+
 def amount(name: str) -> Decimal | None:
     value = os.environ.get(name, "").strip()
     if value and not re.fullmatch(_AMOUNT, value):

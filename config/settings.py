@@ -98,6 +98,18 @@ LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
 
+# Single sign-on. With no issuer it is off.
+LASTRO_OIDC_ISSUER = os.environ.get("LASTRO_OIDC_ISSUER", "").strip()
+LASTRO_OIDC_CLIENT_ID = os.environ.get("LASTRO_OIDC_CLIENT_ID", "").strip()
+LASTRO_OIDC_CLIENT_SECRET = os.environ.get("LASTRO_OIDC_CLIENT_SECRET", "").strip()
+LASTRO_OIDC_SITES = environment.comma_separated("LASTRO_OIDC_SITES")
+LASTRO_OIDC_NAME = os.environ.get("LASTRO_OIDC_NAME") or "SSO"
+LASTRO_OIDC_SCOPES = f"openid {os.environ.get('LASTRO_OIDC_SCOPES') or 'profile email'}"
+LASTRO_OIDC_GROUPS_CLAIM = os.environ.get("LASTRO_OIDC_GROUPS_CLAIM") or "groups"
+LASTRO_OIDC_ROLES_CLAIM = os.environ.get("LASTRO_OIDC_ROLES_CLAIM") or "roles"
+LASTRO_OIDC_ROLES = environment.pairs("LASTRO_OIDC_ROLES")
+LASTRO_OIDC_DEFAULT_ROLE = os.environ.get("LASTRO_OIDC_DEFAULT_ROLE", "").strip()
+
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 TIME_ZONE = "UTC"

@@ -15,6 +15,7 @@ from tenancy.viewer import Viewer
 from trust.links.leading import leader
 from trust.links.reading import Side, visible_ties
 from verification.flags import Flag
+from verification.verifier import CheckedClaim
 
 _OUTRANKED = "outranked"  # retired for this answer alone: never saved
 _MAY_BE_THE_ANSWER = 0.1
@@ -25,12 +26,10 @@ Key = tuple[int, int]
 
 def with_leading_sides(viewer: Viewer, part: Assessment, trust_threshold: float) -> Assessment:
     """Each outranked sentence gives way to the one that leads, even if the search did not find that one."""
-    leaders = _leaders(viewer, part.found.hits, trust_threshold)
+    leaders = set_aside_outranked(viewer, part.found.hits, trust_threshold)
     if not leaders:
         return part
     hits = {hit.chunk.pk: hit for hit in part.found.hits}
-    for chunk_id, number in leaders:
-        hits[chunk_id].chunk.retired_sentences.setdefault(_OUTRANKED, []).append(number)
     candidates = [(option.hit.chunk.pk, option.number) for option, _ in part.ranked]
     wanted = {key: leaders[key] for key in candidates if key in leaders}
     unfound = {side.chunk.pk for side in wanted.values()} - hits.keys()
@@ -50,12 +49,16 @@ def with_leading_sides(viewer: Viewer, part: Assessment, trust_threshold: float)
     return replace(part, found=found, excerpts=excerpts, confidence=part.confidence if excerpts else 0)
 
 
-def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
-    """For each sentence that another outranks."""
+def set_aside_outranked(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
+    """Retires, in these hits alone, each sentence that another outranks. Gives the one that leads it."""
     ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
     disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
     leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
-    return {key: side for key, side in leaders.items() if side.key != key}
+    leaders = {key: side for key, side in leaders.items() if side.key != key}
+    chunks = {hit.chunk.pk: hit.chunk for hit in hits}
+    for chunk_id, number in leaders:
+        chunks[chunk_id].retired_sentences.setdefault(_OUTRANKED, []).append(number)
+    return leaders
 
 
 def _excerpts(part: Assessment, replacements: dict[Key, Excerpt]) -> Iterator[Excerpt]:
@@ -81,11 +84,20 @@ def _merged(part: Assessment, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 
 def with_other_sides(viewer: Viewer, reply: Reply, language: str) -> Reply:
     """Adds the sentences that contradict those that the reply rests on, and sends it to review."""
+    conflicts = other_sides(viewer, reply.verification.claims if reply.verification else (), reply.sources)
+    if not conflicts:
+        return reply
+    notes = [*reply.notes, say("conflict", language)]
+    return replace(reply, conflicts=conflicts[:_MOST_SHOWN], notes=notes, flags=reply.flags | {Flag.CONFLICT})
+
+
+def other_sides(viewer: Viewer, claims: Iterable[CheckedClaim], passages: list[Source]) -> list[Source]:
+    """The sentences in open conflict with these claims' evidence, most trusted first."""
     used: dict[int, list[str]] = defaultdict(list)
-    for claim in reply.verification.claims if reply.verification else ():
+    for claim in claims:
         for evidence in claim.evidence:
-            used[reply.sources[evidence.source].hit.chunk.pk].append(evidence.text)
-    sources = {source.hit.chunk.pk: source.hit for source in reply.sources}
+            used[passages[evidence.source].hit.chunk.pk].append(evidence.text)
+    sources = {source.hit.chunk.pk: source.hit for source in passages}
     others = {
         tie.theirs.key
         for chunk_id, ties in visible_ties(viewer, used.keys() - {None}).items()
@@ -94,17 +106,15 @@ def with_other_sides(viewer: Viewer, reply: Reply, language: str) -> Reply:
         and _is_among(sources[chunk_id].sentence_texts[tie.ours.number], used[chunk_id])
     }
     if not others:
-        return reply
+        return []
     chunks = shown_chunks(viewer, pk__in=[chunk_id for chunk_id, _ in others])[:]
     hits = [Hit(chunk, 0, [], 0) for chunk in sorted(chunks, key=lambda each: (-each.trust_score, each.pk))]
-    conflicts = [
+    return [
         Source(hit, hit.sentence_texts[number])
         for hit in hits
         for chunk_id, number in sorted(others)
         if chunk_id == hit.chunk.pk
     ]
-    notes = [*reply.notes, say("conflict", language)]
-    return replace(reply, conflicts=conflicts[:_MOST_SHOWN], notes=notes, flags=reply.flags | {Flag.CONFLICT})
 
 
 def _is_among(sentence: str, evidence: list[str]) -> bool:

@@ -77,6 +77,17 @@ _PHRASES = {
         "en": "I can't answer that: the answer has personal data that your organization's policy blocks.",
         "pt": "Não posso responder: a resposta tem dados pessoais que a política da sua organização bloqueia.",
     },
+    "only_text": {
+        "en": "Only the text of your message was read, and not its images or files.",
+        "pt": "Só o texto da sua mensagem foi lido, e não as imagens ou os arquivos.",
+    },
+    "sources": {"en": "Sources", "pt": "Fontes"},
+    "says_otherwise": {"en": "Says otherwise", "pt": "Diz o contrário"},
+    "nearest": {
+        "en": "Nearest sources, which may not answer it",
+        "pt": "Fontes mais próximas, que podem não responder",
+    },
+    "trust": {"en": "trust {score:.2f}", "pt": "confiança {score:.2f}"},
     "low_trust": {
         "en": "This answer rests on a source with low trust.",
         "pt": "Esta resposta se apoia em uma fonte de baixa confiança.",

@@ -13,22 +13,27 @@ from assistant.answering.reply import Turn
 from assistant.answering.stopwatch import Progress
 from assistant.api.base import ApiView
 from assistant.api.fields import Share, Text
-from assistant.api.streaming import EVENT_STREAM, AlwaysJson, event_response, events
+from assistant.api.streaming import EVENT_STREAM, AlwaysJson, Work, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
 from defense.policy import rules_for
+from tenancy.viewer import Viewer
 from verification.models import Answer, Citation, Claim, Review
+
+LONGEST_TURN, MOST_TURNS = 20_000, 200
 
 
 class TurnSerializer(serializers.Serializer[Any]):
     role = serializers.ChoiceField(Message.Role.values)
-    text = Text(max_length=20_000, allow_blank=True)
+    text = Text(max_length=LONGEST_TURN, allow_blank=True)
 
 
 class Question(serializers.Serializer[Any]):
     question = Text(max_length=settings.LASTRO_MAX_QUESTION_LENGTH)
     conversation_id = serializers.UUIDField(default=None, allow_null=True)
-    history = serializers.ListField(child=TurnSerializer(), default=list, max_length=200, allow_null=True)
+    history = serializers.ListField(
+        child=TurnSerializer(), default=list, max_length=MOST_TURNS, allow_null=True
+    )
     trust_threshold = Share(default=0)
     stream = serializers.BooleanField(
         default=None, allow_null=True, help_text="Server-sent events: `progress`, then `answer` or `error`."
@@ -134,6 +139,20 @@ def _used_as(answer: Answer, use: Citation.Use) -> Any:
     return CitationSerializer(answer.citations.filter(use=use), many=True).data
 
 
+def answering(viewer: Viewer, given: dict[str, Any]) -> Work:
+    """The conversation is found first, so that a wrong id is a 404 and not the end of a stream."""
+    conversation = None
+    if given["conversation_id"]:
+        conversation = get_object_or_404(Conversation.objects.for_viewer(viewer), pk=given["conversation_id"])
+    history = [Turn(**turn) for turn in given["history"] or []]
+
+    def work(progress: Progress | None) -> Any:
+        answer = ask(viewer, given["question"], conversation, history, given["trust_threshold"], progress)
+        return AnswerSerializer(answer).data
+
+    return work
+
+
 class Ask(ApiView):
     main_field = "question"
     content_negotiation_class: Any = AlwaysJson
@@ -142,21 +161,10 @@ class Ask(ApiView):
     def post(self, request: Request) -> HttpResponseBase:
         """Answers from the documents that you may read, or says that it doesn't know."""
         given = self.validated(Question)
-        conversation = None
-        if given["conversation_id"]:
-            own = Conversation.objects.for_viewer(self.viewer)
-            conversation = get_object_or_404(own, pk=given["conversation_id"])
-        history = [Turn(**turn) for turn in given["history"] or []]
-
-        def work(progress: Progress | None = None) -> Any:
-            answer = ask(
-                self.viewer, given["question"], conversation, history, given["trust_threshold"], progress
-            )
-            return AnswerSerializer(answer).data
-
+        work = answering(self.viewer, given)
         if given["stream"] or (given["stream"] is None and request.headers.get("Accept") == EVENT_STREAM):
             return event_response(events(work))
-        return Response(work())
+        return Response(work(None))
 
 
 class OneAnswer(ApiView):

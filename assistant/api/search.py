@@ -11,6 +11,7 @@ from assistant.api.chunks import ChunkSerializer
 from assistant.api.fields import Share, Text
 from assistant.searching import search
 from retrieval.search.hits import Hit
+from tenancy.viewer import Viewer
 
 
 class SearchQuery(serializers.Serializer[Any]):
@@ -41,11 +42,14 @@ class ResultsSerializer(serializers.Serializer[Any]):
     suggestion = SuggestionSerializer(allow_null=True)
 
 
+def search_data(viewer: Viewer, given: dict[str, Any]) -> Any:
+    return ResultsSerializer(search(viewer, **given), context={"viewer": viewer}).data
+
+
 class Search(ApiView):
     main_field = "query"
 
     @extend_schema(request=SearchQuery, responses=ResultsSerializer)
     def post(self, request: Request) -> Response:
         """Chunks ranked by relevance times trust."""
-        results = search(self.viewer, **self.validated(SearchQuery))
-        return Response(ResultsSerializer(results, context={"viewer": self.viewer}).data)
+        return Response(search_data(self.viewer, self.validated(SearchQuery)))

@@ -1,7 +1,6 @@
 """Server-sent events: progress while work runs, then its result."""
 
 import json
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import Context, copy_context
 from dataclasses import dataclass
@@ -11,21 +10,18 @@ from typing import Any
 
 from django.db import connections
 from django.http import StreamingHttpResponse
-from rest_framework.exceptions import APIException
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.utils.encoders import JSONEncoder
 
 from assistant.answering.stopwatch import Progress
-from assistant.api.base import as_api_error
-
-logger = logging.getLogger(__name__)
+from assistant.api.base import reported
 
 EVENT_STREAM = "text/event-stream"
 KEEP_ALIVE_SECONDS = 10.0
 
-Work = Callable[[Progress], Any]
+Work = Callable[[Progress | None], Any]
 
 
 @dataclass(frozen=True)
@@ -82,14 +78,7 @@ def _run(work: Work, queue: SimpleQueue[Event]) -> None:
     try:
         queue.put(Event("answer", work(lambda stage: queue.put(Event("progress", {"stage": stage})))))
     except Exception as error:
-        queue.put(_failure(error))
+        known = reported(error)
+        queue.put(Event("error", {"status": known.status_code, "detail": known.detail}))
     finally:
         connections.close_all()  # this thread's own, which no request's end would close
-
-
-def _failure(error: Exception) -> Event:
-    known = as_api_error(error)
-    if not isinstance(known, APIException):
-        logger.error("A streamed request failed.", exc_info=error)
-        known = APIException()
-    return Event("error", {"status": known.status_code, "detail": known.detail})

@@ -3,7 +3,19 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from assistant.api import answers, chunks, documents, feedback, ratings, screen, search, status, verify
+from assistant.api import (
+    answers,
+    chunks,
+    completions,
+    documents,
+    feedback,
+    mcp,
+    ratings,
+    screen,
+    search,
+    status,
+    verify,
+)
 
 
 @csrf_exempt
@@ -31,4 +43,9 @@ urlpatterns = [
     path("api/admin/ai/feedback", ratings.RatingsReport.as_view()),
     path("api/v1/screen", screen.Screen.as_view()),
     re_path("^api/", not_found),
+    path("v1/chat/completions", completions.ChatCompletions.as_view()),
+    path("v1/models", completions.Models.as_view()),
+    path("v1/models/<str:model>", completions.OneModel.as_view()),
+    re_path("^v1/", completions.Unknown.as_view()),
+    path("mcp", mcp.Mcp.as_view()),
 ]

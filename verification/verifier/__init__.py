@@ -1,6 +1,6 @@
 """Checks an answer against its sources, claim by claim. Needs the models, and no database."""
 
-from verification.verifier.pipeline import TooLong, check_size, verify
+from verification.verifier.pipeline import TooLong, check_size, statements_in, verify
 from verification.verifier.results import (
     Alignment,
     AlignmentSummary,
@@ -23,5 +23,6 @@ __all__ = [
     "Verification",
     "check_size",
     "factuality",
+    "statements_in",
     "verify",
 ]

@@ -62,6 +62,11 @@ def verify(
     return Verification(tuple(checked.values()), score)
 
 
+def statements_in(answer: str, question: str = "") -> list[str]:
+    """The claims, each readable alone, for a caller that has yet to find their sources."""
+    return [claim.statement for claim in find_claims(answer, Sources([]), question)]
+
+
 def check_size(answer: str, sources: Sequence[str]) -> None:
     if len(answer) > (limit := settings.LASTRO_MAX_VERIFY_ANSWER_LENGTH):
         raise TooLong(f"The answer has more than {limit:,} characters.")
