@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.checks import Error
+
+from tenancy.viewer import Role
 
 _MODELS = [f"LASTRO_{job}_MODEL" for job in ("EMBEDDING", "SIMILARITY", "RERANKER", "ENTAILMENT")]
 
 
 def check_settings(**kwargs: Any) -> list[Error]:
-    return [*_models(), *_hosts(), *_broker(), *_web_search(), *_language_models()]
+    return [*_models(), *_hosts(), *_broker(), *_web_search(), *_language_models(), *_single_sign_on()]
 
 
 def _models() -> Iterator[Error]:
@@ -42,6 +45,23 @@ def _web_search() -> Iterator[Error]:
     if settings.LASTRO_SEARXNG_URL and not settings.LASTRO_SEARXNG_URL.startswith(("http://", "https://")):
         hint = "Give the whole address: http://localhost:8888"
         yield Error("LASTRO_SEARXNG_URL is not an HTTP address.", hint=hint, id="lastro.E030")
+
+
+def _single_sign_on() -> Iterator[Error]:
+    if not settings.LASTRO_OIDC_ISSUER:
+        return
+    issuer = urlsplit(settings.LASTRO_OIDC_ISSUER)
+    is_local = issuer.scheme == "http" and issuer.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (issuer.scheme == "https" or is_local) or ".well-known" in issuer.path:
+        hint = "Give it without /.well-known, and with https unless it is on this machine."
+        yield Error("LASTRO_OIDC_ISSUER is not an issuer's address.", hint=hint, id="lastro.E040")
+    if not (settings.LASTRO_OIDC_CLIENT_ID and settings.LASTRO_OIDC_SITES):
+        hint = "Set LASTRO_OIDC_CLIENT_ID, and LASTRO_OIDC_SITES to the sites that people join: acme/main"
+        yield Error("Single sign-on is only partly configured.", hint=hint, id="lastro.E041")
+    roles = {*settings.LASTRO_OIDC_ROLES.values(), settings.LASTRO_OIDC_DEFAULT_ROLE or Role.MEMBER}
+    if not roles <= set(Role.values) or "" in settings.LASTRO_OIDC_ROLES:
+        hint = f"Give pairs such as it-staff=admin. The roles are {', '.join(Role.values)}."
+        yield Error("LASTRO_OIDC_ROLES or LASTRO_OIDC_DEFAULT_ROLE is wrong.", hint=hint, id="lastro.E042")
 
 
 def _hosts() -> Iterator[Error]:

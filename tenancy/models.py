@@ -18,6 +18,20 @@ class User(AbstractUser):
         verbose_name_plural = _("accounts")
 
 
+class OutsideIdentity(models.Model):
+    """Who an account is at an OpenID Connect provider."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
+
+
 class Organization(models.Model):
     slug = models.SlugField(_("short name"), unique=True, help_text=_SLUG_HELP)
     name = models.CharField(_("name"), max_length=200)

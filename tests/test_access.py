@@ -151,6 +151,8 @@ TABLE = [
     # Pages
     Row("POST /answers/{answer}/rating", ASKER_ASKS, {"rating": -1}),
     Row("GET /login", PUBLIC),
+    Row("GET /oidc/login", NOWHERE),  # until it is configured
+    Row("GET /oidc/callback", NOWHERE),
     Row("POST /logout", REDIRECT),
     Row("GET /password", SIGNED_IN),
     Row("GET /", SIGNED_IN),

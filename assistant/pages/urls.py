@@ -1,7 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import path
 
-from assistant.pages import documents, source
+from assistant.pages import documents, oidc, source
 from assistant.pages.chat import Chat
 from assistant.pages.passages import Engage, Passage
 from assistant.pages.ratings import Rate
@@ -20,7 +20,15 @@ urlpatterns = [
     path("documents/<uuid:id>/delete", documents.Delete.as_view(), name="document-delete"),
     path("passages/<int:id>", Passage.as_view(), name="passage"),
     path("citations/<int:id>/engagement", Engage.as_view(), name="engagement"),
-    path("login", auth.LoginView.as_view(template_name="pages/login.html"), name="login"),
+    path(
+        "login",
+        auth.LoginView.as_view(
+            template_name="pages/login.html", extra_context={"provider": oidc.provider_name}
+        ),
+        name="login",
+    ),
+    path("oidc/login", oidc.Start.as_view(), name="oidc-login"),
+    path("oidc/callback", oidc.Callback.as_view(), name="oidc-callback"),
     path("logout", auth.LogoutView.as_view(), name="logout"),
     path(
         "password",

@@ -1,0 +1,84 @@
+"""People whom the organization's identity provider vouches for."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+
+from tenancy.accounts import find_site, grant_role
+from tenancy.audit import audit
+from tenancy.models import Membership, OutsideIdentity, Site, User
+from tenancy.viewer import Role, group_name
+
+_LONGEST_NAME = 100
+Claims = Mapping[str, Any]
+
+
+@transaction.atomic
+def admit(claims: Claims) -> User | None:
+    """Brings the person's access into line with the claims. None if that leaves them no way in."""
+    sites, role = list(map(find_site, settings.LASTRO_OIDC_SITES)), _role(claims)
+    # Never by name or address: people choose those, and a local account's were never verified.
+    known = User.objects.filter(identity__issuer=claims["iss"], identity__subject=claims["sub"]).first()
+    if not (known or role):
+        return None
+    user = known or _new_user(claims)
+    if not user.is_active:
+        return None
+    verified = claims.get("email_verified") in (True, "true")
+    user.email = next(iter(_values(claims, "email")), "") if verified else ""
+    user.save(update_fields=["email"])
+    # Keycloak names a group by its path.
+    groups = {group_name(name.lstrip("/")) for name in _values(claims, settings.LASTRO_OIDC_GROUPS_CLAIM)}
+    for site in sites:
+        _set_access(site, user, role, {name for name in groups if 0 < len(name) <= _LONGEST_NAME})
+    return user if role else None
+
+
+def claim_at(claims: Claims, path: str) -> Any:
+    """By its own name, which may be a URL, or else by a path such as `realm_access.roles`."""
+    head, _, rest = path.partition(".")
+    if path not in claims and isinstance(claims.get(head), Mapping):
+        return claim_at(claims[head], rest)
+    return claims.get(path)
+
+
+def _values(claims: Claims, path: str) -> list[str]:
+    found = claim_at(claims, path)
+    values = found if isinstance(found, list) else [found]
+    return [value for value in values if isinstance(value, str) and value.isprintable() and len(value) < 255]
+
+
+def _role(claims: Claims) -> str | None:
+    """The highest that any value stands for."""
+    meanings = settings.LASTRO_OIDC_ROLES or {role: role for role in Role.values}
+    given = {meanings.get(value.casefold()) for value in _values(claims, settings.LASTRO_OIDC_ROLES_CLAIM)}
+    given.add(settings.LASTRO_OIDC_DEFAULT_ROLE)
+    return next((role for role in reversed(Role.values) if role in given), None)
+
+
+def _new_user(claims: Claims) -> User:
+    """Its prefix keeps it from passing for a local account in any list of people."""
+    names = [
+        name for path in ("preferred_username", "email", "sub") for name in _values(claims, path) if name
+    ]
+    username = f"sso:{next(iter(names), '')[:_LONGEST_NAME]}"
+    if User.objects.filter(username__iexact=username).exists():
+        username = f"{username}-{secrets.token_hex(3)}"
+    user = User.objects.create(username=username, password=make_password(None))
+    OutsideIdentity.objects.create(user=user, issuer=claims["iss"], subject=claims["sub"])
+    return user
+
+
+def _set_access(site: Site, user: User, role: str | None, groups: set[str]) -> None:
+    membership = Membership.objects.of_tenant(site.pk).filter(user=user).first()
+    if membership and role is None:
+        audit(site.operator(), "role_withdrawn", membership)
+        membership.delete()
+    elif role and not (membership and (membership.role, set(membership.viewer().groups)) == (role, groups)):
+        if membership:
+            membership.groups.clear()
+        grant_role(site.operator(), user, role, groups)
