@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
+from django.db import connection, transaction
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 
 from feedback.models import DOWN, UP, Rating
@@ -61,7 +62,7 @@ class Cell:
 
 
 def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:
-    """One query, whatever the number of ratings."""
+    """One pass, whatever the number of ratings."""
     alike = ratings.values(
         "route",
         "status",
@@ -75,7 +76,10 @@ def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:
         similarity_level=_level("similarity"),
         recent=Q(created_at__gte=recent_from),
     )
-    rows = map(dict, alike.annotate(**thumbs()).order_by())
+    with transaction.atomic(), connection.cursor() as cursor:
+        # The planner expects a group for each confidence rather than each level, and would sort on disk.
+        cursor.execute("SET LOCAL enable_sort = off")
+        rows = list(map(dict, alike.annotate(**thumbs()).order_by()))
     return [Cell(tally=Tally(row.pop("positive"), row.pop("negative")), **row) for row in rows]
 
 
