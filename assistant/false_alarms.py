@@ -35,7 +35,7 @@ def release(actor: Viewer, finding: StoredFinding) -> None:
 
 
 def screened_texts(viewer: Viewer, findings: Iterable[StoredFinding]) -> dict[int, str]:
-    """By finding: the question, draft or passage, masked, if it is still stored and the viewer may read it."""
+    """By finding: the question, draft or passage, masked, if it is stored and the viewer may read it."""
     ids = [finding.pk for finding in findings if finding.kind != GUARD_FAILURE]
     asked = Answer.objects.for_viewer(viewer).filter(findings__in=ids, findings__direction=Direction.INPUT)
     passages = QuarantinedPassage.objects.for_viewer(viewer).filter(pk__in=ids)

@@ -16,7 +16,8 @@ _LABEL = re.compile(
     r"(?m)^\W{0,20}(?:(?:subject|assunto): )?(?:(?:fwd?|enc|tr) ?:|(?:copy of|copia d[aeo])\b"
     r"|(?:[\w'-]+ ){0,3}(?:digest|newsletter|round-?up|recap|clipping|boletim|informativo|compilado)\b"
     r"(?! (?:[a-z]+ ){0,2}(?:is|are|was|e|sao|foi|deve)\b)"
-    r"|(?:weekly|monthly|daily) (?:summary|highlights)|resumo (?:semanal|mensal|diario|d[ao] (?:semana|mes|dia)))"
+    r"|(?:weekly|monthly|daily) (?:summary|highlights)|resumo (?:semanal|mensal"
+    r"|diario|d[ao] (?:semana|mes|dia)))"
 )
 _PASSES_ON = re.compile(
     r"forwarded message|mensagem encaminhada|\b(?:(?:re-?post|cross-?post)(?:ed|ing)|(?:copied|pasted) from"

@@ -21,7 +21,8 @@ from verification.verifier.markup import plain
 
 # Telling of another source, or of how things used to be, asserts nothing against the rest.
 _REPORTS = re.compile(
-    r"\b(?:disagree|says?|according to|used to|previously|formerly|originally|was first|older|outdated|divergem"
+    r"\b(?:disagree|says?|according to|used to|previously|formerly|originally"
+    r"|was first|older|outdated|divergem"
     r"|diz(?:em)?|segundo [oa]|de acordo com|antes|anteriormente|inicialmente|antig[oa]|desatualizad[oa])\b"
 )
 _SAME_SUBJECT = 0.75

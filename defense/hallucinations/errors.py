@@ -16,16 +16,19 @@ _STATUS = (
 _REPORTS = [
     re.compile(pattern)
     for pattern in (
-        r"(?P<key>Traceback \(most recent call last\)):?(?:\n[ \t]+.*){0,100}(?:\n[\w.]+(?:Error|Exception)\b.*)?",
+        r"(?P<key>Traceback \(most recent call last\)):?"
+        r"(?:\n[ \t]+.*){0,100}(?:\n[\w.]+(?:Error|Exception)\b.*)?",
         r"(?P<key>File \"[^\"\n]{1,200}\", line \d+|\bat [\w.$<>]{3,200} ?\([\w./]{1,200}:\d+(?::\d+)?\))",
         r"\b(?:ERROR|FATAL|PANIC|ERRO|panic|fatal|(?m:^)Error|(?m:^)Erro): (?P<key>[^\n.\"”`]{5,200})",
-        rf"\b{_SHOWN}(?: (?!and\b|e\b)\w{{1,12}}){{0,3}}:? [\"“'‘`](?P<key>[^\"“”`\n]{{4,200}}?)[\"”'’`](?!\w)",
+        rf"\b{_SHOWN}(?: (?!and\b"
+        rf"|e\b)\w{{1,12}}){{0,3}}:? [\"“'‘`](?P<key>[^\"“”`\n]{{4,200}}?)[\"”'’`](?!\w)",
         rf"[\"“`](?P<key>[^\"“”`\n]{{4,200}})[\"”`] {_ERROR}\b",
         r"\b(?:[a-z]{2,20}\.){0,6}(?P<key>[A-Z][A-Za-z]{1,60}(?:Error|Exception))\b",
         rf"\b(?:{_ERROR}|HTTP|(?i:exit|status) code|[Ee]rrno)(?: (?i:code|status|number|n[º°.]+))?:? #?"
         r"(?P<key>[A-Z]{0,6}[-_]?\d{2,10}|[A-Z]{1,6}[-_]?\d)(?![\w%]|[.,]\d| (?:%|times|vezes|per|por))",
         rf"\b(?P<key>[45]\d\d) (?:{_STATUS}|error)\b",
-        r"\b(?P<key>0x[\dA-Fa-f]{6,16}|(?:ORA|PLS|SQLSTATE)[- ]?\d{4,5}|ERR_[A-Z_\d]{3,60}|SIG(?:SEGV|ABRT|KILL)"
+        r"\b(?P<key>0x[\dA-Fa-f]{6,16}|(?:ORA|PLS|SQLSTATE)[- ]?\d{4,5}"
+        r"|ERR_[A-Z_\d]{3,60}|SIG(?:SEGV|ABRT|KILL)"
         r"|E(?:CONN[A-Z]{4,8}|NOENT|ACCES|PERM|TIMEDOUT|ADDRINUSE|NOSPC|NOMEM|PIPE)"
         r"|(?i:segmentation fault|core dumped|kernel panic|stack overflow error|falha de segmentação))\b",
     )

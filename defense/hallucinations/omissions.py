@@ -16,8 +16,10 @@ _CONDITION = re.compile(
     r"\b(?:unless|except(?: for)?|excluding|provided(?: that|(?= (?:the|you|they|it|an?)\b))|as long as"
     r"|on condition that|subject to|only (?:if|when|with|after|for|on)|but (?:only|not)|(?<!even )(?<!as )if"
     r"|with the exception of|exceto|salvo|a menos que|a nao ser que|desde que|contanto que|mediante"
-    r"|com excecao d\w+|excluindo|(?:somente|apenas|so) (?:se|quando|com|apos|para)|mas (?:so|apenas|somente|nao)"
-    r"|(?:sujeit|condicionad)[oa]s? a|(?<!neste )(?<!nesse )(?<!no )(?<!o )(?<!em )(?<!um )caso(?! contrario| de)"
+    r"|com excecao d\w+|excluindo|(?:somente|apenas|so) (?:se|quando|com|apos"
+    r"|para)|mas (?:so|apenas|somente|nao)"
+    r"|(?:sujeit|condicionad)[oa]s? a|(?<!neste )(?<!nesse )(?<!no )(?<!o )"
+    r"(?<!em )(?<!um )caso(?! contrario| de)"
     r"|(?:^|(?<=, ))se|(?<![-\w])se(?= (?:[oa]s?|um|uma|voce|houver|for|forem|estiver|tiver)\b))\b"
     r"(?P<clause>(?:[^,;.()]|[.,](?=\d)){3,300})"
 )
@@ -28,28 +30,36 @@ _COURTESY = re.compile(
     r"\b(?:questions?|doubts?|duvidas?|necessary|needed|possible|necessario|possivel|any)\W*$"
 )
 _WARNING = re.compile(
-    r"^\W*(?:(?:warning|caution|danger|important|exception|atencao|cuidado|perigo|importante|excecao|ressalva)"
-    r"\W{0,3}[:!]|(?:the (?:only )?exceptions?|a (?:unica )?excecao|as excecoes|except|exceto|unless|salvo)\b)"
+    r"^\W*(?:(?:warning|caution|danger|important|exception|atencao|cuidado"
+    r"|perigo|importante|excecao|ressalva)"
+    r"\W{0,3}[:!]|(?:the (?:only )?exceptions?|a (?:unica )?excecao"
+    r"|as excecoes|except|exceto|unless|salvo)\b)"
 )
 _EXCLUSION = re.compile(
     r"\b(?:(?:does|do|will) ?n.?t (?:apply|cover|include|extend)|(?:is|are) (?:excluded|exempt|an exception)"
-    r"|(?:is|are) not (?:covered|eligible|included|entitled)|(?:applies|apply|valid) only|only (?:applies|apply)"
-    r"|nao (?:se aplicam?|valem?|cobrem?|inclu(?:i|em)|abrangem?|tem direito)|(?:so|somente|apenas) (?:vale|se aplica)"
+    r"|(?:is|are) not (?:covered|eligible|included|entitled)|(?:applies|apply"
+    r"|valid) only|only (?:applies|apply)"
+    r"|nao (?:se aplicam?|valem?|cobrem?|inclu(?:i|em)|abrangem?|tem direito)|(?:so"
+    r"|somente|apenas) (?:vale|se aplica)"
     r"|(?:vale|aplica|valid[oa]) (?:so|somente|apenas)|(?:estao|ficam?|sao) (?:excluid|isent|de fora))"
 )
 _CONTRAST = re.compile(
-    r"^\W*(?:however|but|nevertheless|note(?: that|:)|please note|porem|contudo|no entanto|entretanto|todavia|mas"
+    r"^\W*(?:however|but|nevertheless|note(?: that|:)|please note|porem|contudo"
+    r"|no entanto|entretanto|todavia|mas"
     r"|obs(?:ervacao)?\W)|^[^,]{2,40}, (?:however|porem|contudo|no entanto),"
 )
 _RULE = re.compile(
-    r"\b(?:must|may|cannot|can|only|not|never|needs?|requires?|required|pays?|if|unless|devem?|podem?|precisam?"
+    r"\b(?:must|may|cannot|can|only|not|never|needs?|requires?|required|pays?"
+    r"|if|unless|devem?|podem?|precisam?"
     r"|so|somente|apenas|nao|nunca|exigem?|pagam?|caso)\b"
 )
 _HISTORY = re.compile(r"\b(?:was|were|had|did|could|foi|foram|era|eram|[a-z]{3,}(?:ou|iu|aram|eram|iram))\b")
 _POINTS_BACK = re.compile(r"\W*(?:this|that|these|it|they|isso|isto|ess[ae]s?|est[ae]s?|el[ae]s?|tal)\b")
 _QUALIFIES = re.compile(
-    r"\b(?:unless|except|excluding|provided|as long as|only|if|when|once|but|however|not|never|without|warning"
-    r"|subject to|exceto|salvo|menos|desde que|mediante|somente|apenas|so|se|caso|quando|mas|porem|nao|nunca|sem"
+    r"\b(?:unless|except|excluding|provided|as long as|only|if|when|once|but"
+    r"|however|not|never|without|warning"
+    r"|subject to|exceto|salvo|menos|desde que|mediante|somente|apenas|so|se"
+    r"|caso|quando|mas|porem|nao|nunca|sem"
     r"|atencao)\b"
 )
 _RESTS_ON = 0.5  # the share of a claim's words that its sentence has

@@ -15,12 +15,14 @@ _FIRST = re.compile(
     r"(?:[^,:]{0,60}[,:] )?(?:first(?:ly)?|start by|begin by|primeiro|primeiramente|comece)\b"
 )
 _THEN = re.compile(
-    r"(?:second(?:ly)?|third(?:ly)?|next|then|after(?:wards| that)?|once|finally|lastly|em seguida|depois|entao"
+    r"(?:second(?:ly)?|third(?:ly)?|next|then|after(?:wards| that)?|once"
+    r"|finally|lastly|em seguida|depois|entao"
     r"|apos|feito isso|a seguir|por fim|finalmente|por ultimo)\b"
 )
 _ANNOUNCES = re.compile(
     r"\b(?:steps?|procedures?|process|instructions|how to|in order|order|sequence|checklist|passos?|etapas?"
-    r"|procedimentos?|processo|instrucoes|como|ordem|sequencia|roteiro)\b|^\W*(?:to \w+|para \w+[aei]r|\w+ing)\b"
+    r"|procedimentos?|processo|instrucoes|como|ordem|sequencia|roteiro)\b"
+    r"|^\W*(?:to \w+|para \w+[aei]r|\w+ing)\b"
 )
 _ORDERED = re.compile(r"\s*(?:\d{1,2}|[a-z])[.)]")
 

@@ -23,7 +23,8 @@ _URL = re.compile(
 _NUMBERED = re.compile(
     r"(?:\b(?:(?i:lei(?: complementar| federal)?|decreto(?:-lei)?|portaria|resolução|súmula"
     r"|instrução normativa|medida provisória|regulamento|diretiva|law|decree|regulation|directive"
-    r"|executive order|art(?:igo|icle)?s?\.?|section|seção|cláusula|clause|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN)|§)"
+    r"|executive order|art(?:igo|icle)?s?\.?|section|seção|cláusula|clause"
+    r"|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN)|§)"
     r"(?: \((?:EU|UE|EC|CE)\))?[ -]?(?i:n[.º°o]{1,3} ?)?(?P<key>\d{1,6}(?:[./-]\d{1,6}){0,4})(?![\d%])"
 )
 _ACT = re.compile(
@@ -35,9 +36,11 @@ _PAPER = re.compile(
     rf"|\b(?P<named>{_AUTHORS} \({_YEAR}\)|{_NAME} et al\b\.?(?:,? {_YEAR})?)"
 )
 _STUDY_BY = re.compile(
-    rf"\b{_STUDY}(?: \w{{4,12}})? (?:by|from|in|d[aeo]|pel[ao]|n[ao]) (?:the |revista |journal )?(?P<key>{_BODY})"
+    rf"\b{_STUDY}(?: \w{{4,12}})? (?:by|from|in|d[aeo]|pel[ao]|n[ao]) (?:the "
+    rf"|revista |journal )?(?P<key>{_BODY})"
     rf"|\b(?:[Aa]n?|[Tt]he) (?:{_YEAR} )?(?P<named>{_BODY}) {_STUDY}\b"
-    rf"|\b(?:{_STUDY}|book|livro)(?: titled| entitled| intitulad[oa])?,? [\"“](?P<title>[^\"”\n]{{10,200}})[\"”]"
+    rf"|\b(?:{_STUDY}|book|livro)(?: titled| entitled"
+    rf"| intitulad[oa])?,? [\"“](?P<title>[^\"”\n]{{10,200}})[\"”]"
     rf"|\b(?P<journal>(?:Journal of|Revista Brasileira de) {_BODY})"
 )
 _BRACKETS = re.compile(r"[\[【(][^\[\]【】()\n]{1,60}[\]】)]")

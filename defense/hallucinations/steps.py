@@ -14,7 +14,8 @@ from verification.verifier import CheckedClaim
 
 _ASKS_HOW = re.compile(
     r"\bhow (?:do|does|can|should|to|is|are)\b|\b(?:steps|procedure|process|instructions)\b"
-    r"|\bwhat (?:do|should|must) (?:i|we) do\b|\bcomo\b|\b(?:passos|passo a passo|etapas|procedimento|processo)\b"
+    r"|\bwhat (?:do|should|must) (?:i|we) do\b|\bcomo\b|\b(?:passos"
+    r"|passo a passo|etapas|procedimento|processo)\b"
     r"|\bo que (?:\w+ )?(?:fazer|faco)\b"
 )
 _ASKS_FOR_PART = re.compile(
