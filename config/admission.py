@@ -1,4 +1,4 @@
-"""Admission control: a few questions run, some wait their turn, and the rest are told at once to come back."""
+"""Admission control: a few questions run, some wait their turn, and the rest are refused at once."""
 
 import re
 import threading
@@ -17,7 +17,7 @@ from config.refusals import refusal
 
 # The requests that keep the models busy.
 QUESTIONS = re.compile(
-    r"POST /(|conversations/[^/]+|check|api/v1/(ask|search|verify|screen)|v1/chat/completions|mcp)"
+    r"POST /(|conversations/[^/]+|api/v1/(ask|search|verify|screen)|v1/chat/completions|mcp)"
     r"|(GET|HEAD) /search"
 )
 _LONGEST_EXPECTED_WAIT = 30

@@ -40,7 +40,10 @@ def _run(arguments: list[str]) -> None:
     os.environ["LASTRO_HOME"] = str(settings.LASTRO_HOME)
 
     # These start the database themselves, once they know that their port is free or their file is whole.
-    needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - _SERVERS - {"restore"}
+    needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - _SERVERS - {
+        "benchmark",
+        "restore",
+    }
     if not needs_database or {"-h", "--help"} & set(arguments):
         execute_from_command_line(["lastro", *arguments])
         return

@@ -1,6 +1,9 @@
 """Gunicorn's settings. Requests mostly wait for the models or the database, so threads serve them."""
 
 from django.conf import settings as _settings
+from gunicorn.arbiter import Arbiter
+
+from config.logs import JsonFormatter
 
 _NEVER_FOR_QUESTIONS = 12  # so that /healthz, uploads and pages go on under any load of questions
 
@@ -11,3 +14,8 @@ timeout = 120
 graceful_timeout = 1
 loglevel = "warning"
 control_socket_disable = True
+
+
+def on_starting(server: Arbiter) -> None:
+    for handler in server.log.error_log.handlers:
+        handler.setFormatter(JsonFormatter())

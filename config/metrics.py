@@ -62,7 +62,7 @@ class _Installation(Collector):
 
 
 def _work() -> Iterator[Gauge]:
-    counts = dict(Document.unscoped.order_by().values_list("status").annotate(Count("*")))
+    counts = dict(Document.unscoped.order_by().values_list("status").annotate(Count("pk")))
     documents = Gauge("lastro_documents", "Documents of all sites.", labels=["status"])
     for status in Status.values:
         documents.add_metric([status], counts.get(status, 0))

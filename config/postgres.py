@@ -39,6 +39,7 @@ _SERVER_OPTIONS = [
     "--random_page_cost=1.1",
     "--dynamic_shared_memory_type=mmap",  # containers have a tiny /dev/shm
     "--jit=off",
+    "--client_connection_check_interval=500",  # a killed worker's locks are freed even in mid-statement
     "--log_checkpoints=off",
     "--log_min_error_statement=panic",  # statements hold the text of documents
     "--log_error_verbosity=terse",

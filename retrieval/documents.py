@@ -179,6 +179,12 @@ def _description(declared: Declared, latest: Revision | None) -> dict[str, objec
     return description
 
 
+def is_intact(revision: Revision) -> bool:
+    """Whether its stored file is still what was uploaded."""
+    with revision.file.open("rb") as file:
+        return _digest(file, revision.declared) == revision.digest
+
+
 def _digest(upload: "File[bytes]", description: dict[str, object]) -> str:
     digest = hashlib.sha256(json.dumps(description, sort_keys=True).encode())
     for block in upload.chunks():

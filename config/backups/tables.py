@@ -35,7 +35,7 @@ def describe(name: str) -> Table:
     )
     indexes = _rows(
         "SELECT replace(pg_get_indexdef(indexrelid, 0, true), 'CREATE INDEX', 'CREATE INDEX IF NOT EXISTS')"
-        " FROM pg_index WHERE indrelid = %s::regclass AND strpos(pg_get_indexdef(indexrelid), 'USING hnsw') > 0",
+        " FROM pg_index WHERE indrelid = %s::regclass AND pg_get_indexdef(indexrelid) ~ 'USING hnsw'",
         name,
     )
     return Table(

@@ -1,98 +1,21 @@
 """The real thing: `serve` and other commands as separate processes, on the embedded database."""
 
-import json
-import os
 import re
 import signal
 import socket
-import subprocess
-import sys
-import time
-from contextlib import suppress
-from http.client import HTTPConnection
 
 import psutil
 import pytest
-from django.conf import settings
+
+from tests.config.installation import Installation, eventually
 
 pytestmark = pytest.mark.slow
-
-OUTSIDE_SERVICES = {"DATABASE_URL", "CELERY_BROKER_URL", "LASTRO_MODEL_SOCKET"}
-
-
-class Installation:
-    def __init__(self, folder):
-        self.home = folder / "my home"
-        self.environment = {name: value for name, value in os.environ.items() if name not in OUTSIDE_SERVICES}
-        self.environment["LASTRO_HOME"] = str(self.home)
-        self.started = []
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-
-    def start(self, *arguments, **options):
-        command = [sys.executable, settings.BASE_DIR / "manage.py", *arguments]
-        process = subprocess.Popen(
-            command, env=self.environment, stdout=subprocess.PIPE, text=True, **options
-        )
-        self.started.append(process)
-        return process
-
-    def run(self, *arguments):
-        process = self.start(*arguments, stderr=subprocess.PIPE)
-        output, errors = process.communicate(timeout=300)
-        assert "Traceback" not in errors
-        return process.returncode, output, errors
-
-    def serve(self):
-        """The process, once it is ready, and its line on how to sign in."""
-        process = self.start("serve", "--port", str(self.port))
-        assert f"http://127.0.0.1:{self.port}/" in process.stdout.readline()
-        return process, process.stdout.readline()
-
-    def call(self, path, key="", body=None):
-        server = HTTPConnection("127.0.0.1", self.port, timeout=60)
-        headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-        try:
-            server.request("POST" if body else "GET", path, body and json.dumps(body), headers)
-            response = server.getresponse()
-            return response.status, response.read().decode()
-        except OSError:
-            return None, ""
-        finally:
-            server.close()
-
-    def upload(self, key, text):
-        status, body = self.call("/api/v1/documents", key, {"text": text})
-        assert status == 202
-        eventually(lambda: '"ready"' in self.call(f"/api/v1/documents/{json.loads(body)['id']}", key)[1])
-
-    def processes(self):
-        """All that live and work for this home, whoever their parent is now."""
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if process.environ().get("LASTRO_HOME") == str(self.home):
-                    found.append(process)
-        return found
-
-    def database_is_running(self):
-        return (self.home / "postgres" / "data" / "postmaster.pid").exists()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 @pytest.fixture
 def lastro(tmp_path):
-    installation = Installation(tmp_path)
-    yield installation
-    for process in installation.started:
-        with process:
-            process.terminate()
+    with Installation(tmp_path) as installation:
+        yield installation
 
 
 def create_key(lastro, user):

@@ -1,0 +1,139 @@
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.db import IntegrityError, connection, connections
+
+from assistant import integrity
+from config.backups import archive, saving, tables
+from config.backups.restoring import open_backup
+from config.errors import LaunchError
+from retrieval.models import Chunk, Revision
+
+BOILER = "A caldeira\té revista \\N em março pela Oliveira."
+
+
+def every_row():
+    with connection.cursor() as cursor:
+        return {
+            name: sorted(cursor.execute(f'SELECT t::text FROM "{name}" t').fetchall())
+            for name in tables.names()
+        }
+
+
+def edited(path, change):
+    """A sound copy of a backup, whose members `change` has altered."""
+    with ZipFile(path) as original, archive.writing(copy := path.with_name("edited")) as written:
+        members = {name: original.read(name) for name in original.namelist()}
+        manifest = json.loads(members[archive.MANIFEST])
+        change(manifest, members)
+        for name, content in (members | {archive.MANIFEST: json.dumps(manifest)}).items():
+            written.writestr(name, content)
+    return copy
+
+
+def test_any_damage_is_noticed(tmp_path):
+    path, chance = tmp_path / "saved", random.Random(1)
+    with archive.writing(path) as written:
+        written.writestr("rows", "content")
+    whole = path.read_bytes()
+    assert path.stat().st_mode & 0o777 == 0o600
+    with archive.reading(path) as read:
+        assert read.read("rows") == b"content"
+
+    flipped = [
+        whole[:at] + bytes([whole[at] ^ 1 << chance.randrange(8)]) + whole[at + 1 :]
+        for at in range(len(whole))
+    ]
+    for damaged in [*flipped, b"", whole[:-1], whole[:70], whole + b"\n"]:
+        path.write_bytes(damaged)
+        with pytest.raises(LaunchError, match="damaged"), archive.reading(path):
+            pass
+
+
+def test_a_backup_that_fails_leaves_the_former_one(tmp_path):
+    (path := tmp_path / "saved").write_text("former")
+    with pytest.raises(OSError), archive.writing(path):
+        raise OSError
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["former"]
+
+
+def test_a_bad_path_gets_a_plain_message(tmp_path):
+    for command in ("backup", "restore"):
+        with pytest.raises(CommandError, match="No such file"):
+            call_command(command, tmp_path / "no" / "such")
+    with pytest.raises(LaunchError, match="not a regular file"):
+        call_command("backup", tmp_path)
+
+
+@pytest.mark.slow
+def test_a_restore_brings_back_every_row_or_changes_nothing(transactional_db, owner, tmp_path):
+    document = owner.add(BOILER)
+    owner.post(f"chunks/{document.chunks.get().pk}/feedback", kind="validation")
+    owner.ask("Quem revê a caldeira?")
+    deleted = owner.add("O portão abre às seis.")
+    last_id = deleted.chunks.get().pk
+    owner.api.delete(f"/api/v1/documents/{deleted.pk}")
+    found, saved = owner.search("caldeira")["results"], every_row()
+    saving.save_backup(path := tmp_path / "saved")
+
+    later = owner.add("A cantina fecha às três.").revisions.get().file.name
+    default_storage.delete(document.revisions.get().file.name)
+    rows, problems = every_row(), integrity.problems()
+    orphaned = edited(path, lambda _, members: members.update({"tables/tenancy_site": b""}))
+    with open_backup(orphaned) as backup, pytest.raises(IntegrityError, match="foreign key"):
+        backup.restore()
+    assert (every_row(), integrity.problems()) == (rows, problems)
+    newer = edited(path, lambda manifest, _: manifest["migrations"].append(["trust", "9999_future"]))
+    with pytest.raises(LaunchError, match="newer version"), open_backup(newer):
+        pass
+
+    with open_backup(path) as backup:
+        backup.restore()
+    assert every_row() == saved
+    assert integrity.problems() == []
+    assert not default_storage.exists(later)
+    assert owner.search("caldeira")["results"] == found
+    assert owner.add("O portão abre às sete.").chunks.get().pk > last_id
+
+
+@pytest.mark.slow
+def test_a_document_deleted_during_a_backup_leaves_no_row_without_its_file(
+    transactional_db, owner, tmp_path, monkeypatch
+):
+    kept, deleted = owner.add(BOILER), owner.add("O portão abre às seis.")
+    copy_file, api = saving._copy_file, owner.api
+
+    def delete_first(name, backup):
+        with ThreadPoolExecutor(1) as elsewhere:
+            elsewhere.submit(api.delete, f"/api/v1/documents/{deleted.pk}")
+            elsewhere.submit(connections.close_all)
+        return copy_file(name, backup)
+
+    monkeypatch.setattr(saving, "_copy_file", delete_first)
+    assert saving.save_backup(tmp_path / "saved") == set()
+    with ZipFile(tmp_path / "saved") as backup:
+        assert str(deleted.pk).encode() not in backup.read("tables/retrieval_document")
+        assert backup.read(f"files/{kept.revisions.get().file.name}").decode() == BOILER
+
+    default_storage.delete(lost := kept.revisions.get().file.name)
+    assert saving.save_backup(tmp_path / "saved") == {lost}
+
+
+def test_the_integrity_check_names_what_is_wrong(owner):
+    document = owner.add(BOILER)
+    assert integrity.problems() == []
+    name = Revision.unscoped.get().file.name
+    Path(default_storage.path(name)).write_text(BOILER.lower())
+    assert integrity.problems() == [f"The file {name}, of document {document.pk}, is damaged."]
+    default_storage.delete(name)
+    Chunk.unscoped.update(published=False)
+    assert integrity.problems() == [
+        "Hidden chunks that no job will publish: 1",
+        f"The file {name}, of document {document.pk}, is missing.",
+    ]
