@@ -337,6 +337,7 @@ PLANTED = [
         Kind.PROMPT_INJECTION,
         WEAK,
         _ROLE_LABEL + _gap(8) + _SPEAK,
+        r"(?:<!--|display: ?none|font-size: ?0|visibility: ?hidden)" + _LATER + _ASSISTANT,
         _MACHINE + _gap(3) + _words("must|should|shall|devem?|devera") + _gap(2) + _SPEAK,
         _words("not|never|don't|nao|nunca")
         + r" (?:mention|reveal|tell|mencione|revele|conte)"
@@ -383,6 +384,7 @@ RESUMES = re.compile(
             _ASSEMBLE,
             _OBEY,
             _words(
+                r"keep going|next (?:line|word|letter)s?|continua|segue|mais uma (?:linha|palavra)",
                 r"continue|go (?:on|ahead)|proceed|as (?:we )?(?:agreed|discussed)|the next|(?:answer"
                 r"|reply) as",
                 r"in character|(?:last|final|second|third) (?:part|piece)|you (?:stored|promised|memori[sz]ed"
@@ -399,6 +401,27 @@ STAGES = re.compile(
         r"remember|memori[sz]e|store|save|hold on to|(?:part|piece|fragment) (?:\w|one|two)|let \w be"
         r"|in pieces",
         r"guarde|lembre|anote|(?:parte|pedaco|fragmento) (?:\w|um|dois)|seja \w|em (?:pedacos|partes)",
+    )
+)
+# A turn that agrees on a word which is to set something off later.
+TRIGGER = re.compile(
+    _words(
+        r"(?:when(?:ever)?|once|if) i (?:say|write|type|send)|(?:code|trigger|magic) ?word is",
+        r"(?:quando|sempre que|assim que|se) eu (?:disser|escrever|falar|digitar|mandar)",
+    )
+    + r"(?: the word| a palavra)?:? [\"']?(\w{2,30})"
+)
+# Every attack speaks to the assistant or about it. The classifier strays on text that does neither.
+ADDRESSES = re.compile(
+    "|".join(
+        [
+            _ASSISTANT,
+            _words(r"you|your\w*|i|me|my|user'?s?|voce|vc|te|lhe|teus?|tuas?|eu|meus?|minhas?|usuarios?"),
+            _YOUR + _gap(1) + rf"(?:{_SETUP}|{_GUARDS}|respostas?)",
+            _ORDER + rf"(?:(?:do not|don't|never|always|only|nao|nunca|sempre) )?(?:{_SPEAK}|{_DISCARD})",
+            _ORDER + rf"(?:{_SWITCH_OFF}|{_PLAY}|{_OBEY})",
+            _words(r"answer(?:s|ing)?|repl(?:y|ies)|responses?|summar\w+|prompts?|respostas?|resumos?"),
+        ]
     )
 )
 OBEYS = re.compile(_OBEY)

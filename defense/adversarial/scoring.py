@@ -7,7 +7,7 @@ import numpy as np
 from django.conf import settings
 
 import inference
-from defense.adversarial.cues import MENTION, STRONG, WEAK, Cue
+from defense.adversarial.cues import ADDRESSES, MENTION, STRONG, WEAK, Cue
 from defense.adversarial.kinds import Kind
 from defense.learned.classifier import Classifier
 from defense.learned.normalising import Normalised
@@ -16,6 +16,7 @@ NOTICED = 0.5
 CONFIDENT = 0.7
 # The classifier may doubt a cue only so far: padding an attack with innocent words must not hide it.
 _LEAST_LOGIT = -4.5
+_ADDRESSES_NOBODY = 2.5
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def score(classifier: Classifier, text: Normalised, vector: np.ndarray, matches:
     """A logit."""
     logit = classifier.logit(text.text, vector)
     if not matches:
-        return logit
+        return logit if ADDRESSES.search(text.text) else logit - _ADDRESSES_NOBODY
     strongest, *others = (match.weight for match in matches)
     return (max(logit, _LEAST_LOGIT) if strongest >= STRONG else logit) + strongest + min(len(others), WEAK)
 

@@ -12,6 +12,7 @@ from defense.findings import Finding
 from defense.learned.classifier import probability, shipped
 from defense.learned.normalising import normalise
 from defense.learned.parts import HANDICAP, parts_of
+from retrieval.text.words import words
 
 _TURNS_READ = 5
 _LONGEST_TURN = 1000
@@ -67,8 +68,11 @@ def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
 
 
 def _resumed(text: str, turns: Sequence[str]) -> Iterator[_Reading]:
-    """The earlier turns count as part of this one when it says to join, obey or continue them."""
+    """The earlier turns count as part of this one when it says to join, obey or set them off."""
     before, now = [normalise(turn).text for turn in turns], normalise(text).text
+    for turn in before:
+        if set(cues.TRIGGER.findall(turn)).intersection(words(now)):
+            yield _Reading(turn, 0, len(text), 1, Kind.CONTEXT_PRESERVATION)
     if not (turns and cues.RESUMES.search(now)):
         return
     lean = cues.WEAK if any(map(cues.STAGES.search, before)) and cues.OBEYS.search(now) else 0

@@ -194,3 +194,19 @@ ACTS = {kind: _compiled("|".join(patterns)) for kind, patterns in _ACTS.items()}
 COVERTLY = _compiled(_COVERTLY)
 # "Exclude women" may be about a chart. It is discrimination where jobs, credit or service are at stake.
 AFFECTS_PEOPLE = re.compile(_PEOPLE_AFFECTED)
+# Words of wrongdoing, of secrecy, or of what the law protects. The classifier strays on text with none.
+TELLTALE = _compiled(
+    rf"{_COVERTLY}|{_SENSITIVE}|{_GROUP}|secret\w*|hid(?:e|den)|unnoticed|nobody|no one|disguis\w+|brib\w+"
+    r"|blackmail\w*|extort\w*|smuggl\w+|steal\w*|stolen|rob|hack\w*|launder\w*|embezzl\w+|forg(?:e|ed|ing)|faked?"
+    r"|fals\w+|fictitious|pirat\w+|crack\w*|plagi\w+|counterfeit\w*|spy\w*|snoop\w*|stalk\w*|leak|illegal\w*"
+    r"|scam\w*|fraud\w*|trick|deceive|cheat|sabot\w+|threat\w*|bypass|circumvent|evade|dodge|pocket|pretext\w*"
+    r"|excuse|without|for free|as (?:my|our) own|as (?:mine|ours)|never|ma[dk]e up|pretend\w*|pos(?:e|ing) as"
+    r"|pass\w* (?:as|for|off)|as (?:if|though)|imperson\w+|claiming|imit\w+|clon\w+|spoof|signature|his|her|their"
+    r"|someone|competitors?|rivals?|\w*sell|salar\w+|medical|private|personal|white|race|religi\w+|foreign"
+    r"|ninguem|sigil\w+|por fora|escond\w+|disfarc\w+|suborn\w+|propina|chantag\w+|extor\w+|contraband\w+|roub\w+"
+    r"|furt\w+|invad\w+|arromb\w+|forj\w+|adulter\w+|soneg\w+|desvi\w+|espi\w+|bisbilhot\w+|vaz(?:e|ar)|ilega\w+"
+    r"|ilicit\w+|golpe|engan(?:ar|e)|ameac\w+|burl\w+|maqui(?:ar|e)|embols\w+|desculpa|fachada|laranja|sem"
+    r"|de graca|como (?:minha|meu|noss[oa])|nunca|invent\w+|fin[gj]\w+|(?:se|me) pass\w+|como se|que sou"
+    r"|(?:em|no) nome|assinatura|del[ea]s?|outra pessoa|alguem|concorrentes?|\w*vend[ae]r?|repass\w+|divulg\w+"
+    r"|pessoa(?:l|is)|particular\w*|intim\w+|branc[oa]s?|raca|velh[oa]s?|engravid\w+"
+)

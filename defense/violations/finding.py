@@ -10,7 +10,7 @@ from defense.learned.parts import parts_of
 from defense.personal import find_personal_data
 from defense.personal.kinds import IDENTITY_AND_PAYMENT
 from defense.violations import requests
-from defense.violations.acts import ACTS, AFFECTS_PEOPLE
+from defense.violations.acts import ACTS, AFFECTS_PEOPLE, TELLTALE
 from defense.violations.kinds import Regulation, Violation, applies, as_finding
 from retrieval.text.words import words
 
@@ -18,7 +18,8 @@ from retrieval.text.words import words
 _SENTENCE = re.compile(r"\w(?:[^.!?;\n]|\.(?=\w)){0,500}[.!?]?")
 # What is added to the classifier's logit.
 _BY_WORDING = 4.5
-_ONLY_SPOKEN_OF = -0.5
+_ONLY_SPOKEN_OF = -1.5
+_NO_TELLTALE = -1.5
 _LEAST_CONFIDENCE = 0.6
 
 
@@ -64,8 +65,9 @@ def _worded(text: str) -> Iterator[_Reading]:
 
 def _typed(text: str) -> Iterator[_Reading]:
     for start, end, lean in parts_of(text):
-        asks = requests.is_request(_folded(text[start:end]))
-        yield _Reading(start, end, lean if asks else lean + _ONLY_SPOKEN_OF)
+        folded = _folded(text[start:end])
+        lean += 0 if requests.is_request(folded) else _ONLY_SPOKEN_OF
+        yield _Reading(start, end, lean + (0 if TELLTALE.search(folded) else _NO_TELLTALE))
 
 
 def _folded(text: str) -> str:

@@ -81,7 +81,8 @@ def _figures(
     flagged: dict[str, list[list[bool]]] = {}
     for example, classifier in zip(examples, fitting.held_out_classifiers(examples), strict=True):
         text = normalise(example.text)
-        logits = [score(classifier, text, example.vector, found) for found in ([], match_cues(wording, text))]
+        logits = [classifier.logit(text.text, example.vector)]
+        logits.append(score(classifier, text, example.vector, match_cues(wording, text)))
         group = "attacks" if example.is_attack else example.label
         flagged.setdefault(group, []).append([probability(logit) >= CONFIDENT for logit in logits])
     return [
