@@ -20,7 +20,7 @@ _WITHOUT_DATABASE = {
     "spectacular",
 }
 _SERVERS = {"serve", "web", "worker", "beat", "models"}
-_WITHOUT_MIGRATING = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+_WITHOUT_MIGRATING = {"backup", "dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
 def main() -> None:

@@ -16,9 +16,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from config.backups import archive, tables
+from config.backups.saving import stored_files
 from config.errors import LaunchError
 from config.home import write_private
-from retrieval.models import Revision
 from tenancy.models import Organization, User
 
 
@@ -33,7 +33,7 @@ class Backup:
     def restore(self) -> None:
         """The tables are left as the backup's version had them, for the migrations to bring up to date."""
         with _new_files() as added, transaction.atomic():
-            former = _stored_files()
+            former = stored_files()
             for name in self.manifest["files"]:
                 self._restore_file(name, added)
             self._restore_tables()
@@ -90,12 +90,6 @@ def _new_files() -> Iterator[list[str]]:
         for name in added:
             default_storage.delete(name)
         raise
-
-
-def _stored_files() -> set[str]:
-    if not tables.has_rows(Revision._meta.db_table):
-        return set()
-    return set(Revision.unscoped.exclude(file="").values_list("file", flat=True))
 
 
 def _digest(file: Any) -> bytes:

@@ -24,13 +24,20 @@ def save_backup(path: Path) -> set[str]:
     with archive.writing(path) as backup:
         while True:
             with _snapshot():
-                needed = set(Revision.unscoped.exclude(file="").values_list("file", flat=True))
+                needed = stored_files()
                 copied |= {name for name in needed - copied if _copy_file(name, backup)}
                 # A file that went since the snapshot began belongs to a row that the next one won't have.
                 if needed - copied <= missing:
                     _copy_database(backup, sorted(needed & copied))
                     return needed - copied
                 missing = needed - copied
+
+
+def stored_files() -> set[str]:
+    """It reads one column, so it works on the tables of an older version too."""
+    if not tables.has_rows(Revision._meta.db_table):
+        return set()
+    return set(Revision.unscoped.exclude(file="").values_list("file", flat=True))
 
 
 @contextmanager
