@@ -54,7 +54,7 @@ def check_text(
     passages = _within_limit(_current(viewer, found, trust_threshold))
     verification = _verify(viewer, answer, [passage.text for passage in passages], question)
     chunks = [passage.hit.chunk for passage in passages]
-    claims = tuple(_placed(claim, chunks) for claim in verification.claims)
+    claims = tuple(_placed(claim, passages) for claim in verification.claims)
     conflicts = other_sides(viewer, [claim for claim in claims if claim.is_supported], passages)
     unmarked, origins = [replace(c, cited=()) for c in verification.claims], list(map(origin_of, passages))
     patterns = find_hallucinations(
@@ -96,9 +96,8 @@ def _current(viewer: Viewer, found: list[Hit], trust_threshold: float) -> list[S
 
 def _readable(chunk: Chunk) -> str:
     """Under its title and headings, which often name what its sentences are about."""
-    heading = " ".join(
-        " > ".join(dict.fromkeys(filter(None, [chunk.document.title, *chunk.headings]))).split()
-    )
+    names = dict.fromkeys([chunk.document.title, *chunk.headings])
+    heading = " > ".join(" ".join(name.split()) for name in names if not chunk.text.startswith(name))
     return f"# {heading}\n\n{chunk.current_text}" if heading else chunk.current_text
 
 
@@ -110,10 +109,14 @@ def _within_limit(passages: list[Source]) -> list[Source]:
     return kept
 
 
-def _placed(claim: CheckedClaim, chunks: list[Chunk]) -> CheckedClaim:
-    """With its evidence where it lies in the chunk. A heading that is not part of the chunk has no place."""
-    starts = [(each, chunks[each.source].text.find(each.text)) for each in claim.evidence]
-    evidence = [replace(each, start=at, end=at + len(each.text)) for each, at in starts if at >= 0]
+def _placed(claim: CheckedClaim, passages: list[Source]) -> CheckedClaim:
+    """With its evidence where it lies in the chunk, and without the heading that was put above that."""
+    evidence = []
+    for each in claim.evidence:
+        read, chunk = passages[each.source].text, passages[each.source].hit.chunk
+        if (start := each.start - (len(read) - len(chunk.current_text))) >= 0:
+            at = chunk.text.find(each.text, start)
+            evidence += [replace(each, start=at, end=at + len(each.text))] if at >= 0 else []
     correction = evidence[0].text if claim.correction and evidence else claim.correction
     if correction and MASK in correction:  # what is hidden from this reader may well agree
         claim, correction = replace(claim, verdict=Verdict.UNSUPPORTED), None

@@ -75,6 +75,17 @@ class ReportQuery(serializers.Serializer[Any]):
     limit = serializers.IntegerField(min_value=0, default=Page.default_limit, help_text="At most 1000.")
 
 
+class ReportSerializer(serializers.Serializer[Any]):
+    success = serializers.BooleanField()
+    timestamp = serializers.DateTimeField()
+    window = serializers.CharField()
+    filters = serializers.DictField()
+    summary = serializers.DictField(help_text="Totals, rates and `byReason`.")
+    correlation = serializers.DictField(help_text="The same by confidence, model, provider and more.")
+    metrics = serializers.DictField(help_text="The last day's rates, and where negative ratings fall.")
+    feedbacks = serializers.ListField(child=serializers.DictField(), help_text="Newest first.")
+
+
 class RatingsReport(ApiView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.sees_every_tenant = _has_admin_secret(request)
@@ -82,7 +93,7 @@ class RatingsReport(ApiView):
             request.authenticators, self.permission_classes = (), ()
         super().initial(request, *args, **kwargs)
 
-    @extend_schema(parameters=[ReportQuery], responses={200: dict}, tags=["ratings"])
+    @extend_schema(parameters=[ReportQuery], responses=ReportSerializer, tags=["ratings"])
     def get(self, request: Request) -> Response:
         """Ratings, summed and broken down. An admin's key sees its site, and ADMIN_SECRET every site."""
         if not self.sees_every_tenant and self.viewer.role != Role.ADMIN:
