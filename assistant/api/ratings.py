@@ -23,7 +23,7 @@ from tenancy.models import Site
 from tenancy.viewer import Role
 from verification.models import Answer
 
-_OPTIONAL: dict[str, Any] = {"default": "", "allow_blank": True, "allow_null": True}
+_OPTIONAL: dict[str, Any] = {"default": None, "allow_blank": True, "allow_null": True}
 
 
 class RatingSerializer(serializers.Serializer[Any]):
