@@ -10,6 +10,7 @@ import srt
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+from retrieval.readers import limits
 from retrieval.readers.base import Reading, Unreadable, decode
 from retrieval.readers.speakers import is_name, split_label
 from retrieval.readers.speech import Cue, is_finished, seconds_of, spoken_blocks
@@ -48,6 +49,7 @@ def read_srt(data: bytes) -> Reading:
 
 
 def _lines(data: bytes) -> str:
+    limits.check_text(data)
     stripped = "\n".join(line.strip() for line in decode(data).removeprefix("\ufeff").splitlines())
     return re.sub(r"\n{3,}", "\n\n", stripped).strip() + "\n"
 

@@ -27,6 +27,7 @@ _WIDEST_SPAN = 100
 
 def read_html(data: bytes) -> Reading:
     limits.check_markup(len(data))
+    limits.check_tags(data.count(b"<"))
     page = LexborHTMLParser(decode(data))
     blocks = _Walk().blocks_of(page.body) if page.body else []
     title = page.css_first("head > title")

@@ -6,6 +6,8 @@ from retrieval.readers.base import Unreadable
 
 _TREE_SHARE = 5
 _CELLS_A_ROW = 25
+_TAGS_A_MB = 10_000
+_LINES_A_MB = 2000
 
 
 def check_pages(count: int, unit: str = "pages") -> None:
@@ -29,6 +31,17 @@ def check_markup(size: int) -> None:
     """Markup that is parsed into a tree takes many times its size, so it gets a share of the limit."""
     most = settings.LASTRO_MAX_UNPACKED_MB / _TREE_SHARE
     _check(size / 2**20, most, "MB of text and markup", "LASTRO_MAX_UNPACKED_MB")
+
+
+def check_tags(count: int) -> None:
+    """However short it is, each takes a node of the tree."""
+    _check(count, settings.LASTRO_MAX_UNPACKED_MB * _TAGS_A_MB, "tags of markup", "LASTRO_MAX_UNPACKED_MB")
+
+
+def check_text(data: bytes) -> None:
+    check_markup(len(data))
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    _check(lines, settings.LASTRO_MAX_UNPACKED_MB * _LINES_A_MB, "lines", "LASTRO_MAX_UNPACKED_MB")
 
 
 def _check(amount: float, most: float, unit: str, setting: str) -> None:

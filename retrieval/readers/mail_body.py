@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from selectolax.lexbor import LexborHTMLParser
 
+from retrieval.readers import limits
 from retrieval.readers.attributions import DIVIDER
 from retrieval.readers.base import QUOTED, Block, BlockKind, Location
 from retrieval.readers.html import html_blocks
@@ -49,6 +50,7 @@ def plain_body(text: str) -> Body:
 
 
 def html_body(html: str) -> Body:
+    limits.check_tags(html.count("<"))
     token = uuid.uuid4().hex
     inside = {"quoted": 0, "signature": 0}
     blocks, lines = [], []

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -25,7 +24,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueErro
 
 
 @contextmanager
-def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
+def opened(data: bytes, streamed: tuple[str, ...] = ()) -> Iterator[ZipFile]:
     """Within the limits, with a cause for what goes wrong inside. Parts under `streamed` make no tree."""
     try:
         with ZipFile(BytesIO(data)) as package:
@@ -33,25 +32,30 @@ def opened(data: bytes, streamed: str | None = None) -> Iterator[ZipFile]:
             if any(part.flag_bits & 1 for part in parts):
                 raise Unreadable(ENCRYPTED)
             limits.check_unpacked(sum(part.file_size for part in parts))
-            markup = [part for part in parts if part.filename.endswith((".xml", ".rels"))]
-            limits.check_markup(
-                sum(part.file_size for part in markup if not part.filename.startswith(streamed or ()))
-            )
-            for part in parts:
-                _refuse_if_understated(package, part)
+            trees = {
+                part
+                for part in parts
+                if part.filename.endswith((".xml", ".rels")) and not part.filename.startswith(streamed)
+            }
+            limits.check_markup(sum(part.file_size for part in trees))
+            tags = {part: _count_tags(package, part) for part in parts}
+            limits.check_tags(sum(tags[part] for part in trees))
             yield package
     except _DAMAGE as error:
         logger.info("An Office file could not be read", exc_info=True)
         raise Unreadable(DAMAGED) from error
 
 
-def _refuse_if_understated(package: ZipFile, part: ZipInfo) -> None:
-    """The libraries unpack a part whole, and only then cut it to the size that it states."""
-    longer = copy(part)
+def _count_tags(package: ZipFile, part: ZipInfo) -> int:
+    """Also refuses a part that understates its size: the libraries would unpack it whole, and then cut it."""
+    longer, size, tags = copy(part), 0, 0
     longer.file_size += 1
     with package.open(longer) as file:
-        if sum(map(len, iter(partial(file.read, 2**20), b""))) != part.file_size:
-            raise Unreadable(DAMAGED)
+        while piece := file.read(2**20):
+            size, tags = size + len(piece), tags + piece.count(b"<")
+    if size != part.file_size:
+        raise Unreadable(DAMAGED)
+    return tags
 
 
 def parse(xml: bytes) -> etree._Element:

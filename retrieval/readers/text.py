@@ -30,12 +30,12 @@ _PLAIN = (
 
 
 def read_text(data: bytes) -> Reading:
-    limits.check_markup(len(data))
+    limits.check_text(data)
     return _reading(_PLAIN.parse(decode(data)), lambda token: token.content)
 
 
 def read_markdown(data: bytes) -> Reading:
-    limits.check_markup(len(data))
+    limits.check_text(data)
     text = decode(data)
     if matter := _FRONT_MATTER.match(text):  # its closing rule would make it a heading
         text = f"\n{matter[1]}\n{text[matter.end() :]}"

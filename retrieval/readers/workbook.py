@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 from zipfile import ZipFile
 
@@ -95,11 +95,8 @@ class _Workbook:
 
 
 def read_xlsx(data: bytes) -> Reading:
-    with opened(data, streamed="xl/worksheets/") as package:
-        parts = [name for name in package.namelist() if name.startswith("xl/worksheets/")]
-        filled_rows = (row for name in parts for row in _FILLED_ROW.finditer(package.read(name)))
-        for count, _ in enumerate(filled_rows, 1):
-            limits.check_rows(count)
+    with opened(data, streamed=("xl/worksheets/", "xl/calcChain.xml")) as package:
+        _check_size(package)
         book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
@@ -114,6 +111,20 @@ def read_xlsx(data: bytes) -> Reading:
                 blocks += [Block(name, "heading", place, level=1, starts_chunk=True), *found]
         hidden = [sheet.title for sheet in book.worksheets if sheet not in sheets]
         return with_properties(Reading(blocks, warning=_warning(hidden, workbook.uncalculated)), package)
+
+
+def _check_size(package: ZipFile) -> None:
+    """Before any sheet is parsed. Each row is parsed whole, into a tree."""
+    rows = cells = 0
+    for xml in (package.read(name) for name in package.namelist() if name.startswith("xl/worksheets/")):
+        cells += xml.count(b"<c") // _EMPTY_CELLS_AS_ONE
+        for _ in _FILLED_ROW.finditer(xml):
+            rows += 1
+            limits.check_rows(rows, cells)
+        start = 0
+        for end in chain((found.end() for found in re.finditer(b"row>", xml)), [len(xml)]):
+            limits.check_tags(xml.count(b"<", start, end))
+            start = end
 
 
 def _languages(sheets: list[Any]) -> list[str]:

@@ -1,6 +1,9 @@
 """What every reader promises. A new kind of file joins `SAMPLES`."""
 
+import struct
 from functools import cache
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,7 +11,7 @@ from retrieval.chunking import cut_into_pieces
 from retrieval.readers import READERS, read
 from retrieval.readers.base import Unreadable
 from tests.mail_files import eml, mbox, msg
-from tests.office_files import pdf_file, saved, slides_file, word_file, workbook
+from tests.office_files import pdf_file, saved, slides_file, with_part, word_file, workbook
 from trust.explanations import _EXTRACTION
 
 HEADING = "Compras"
@@ -104,3 +107,29 @@ def test_a_misnamed_file_is_told_its_name(actual, named):
 def test_an_encrypted_or_old_office_file_says_so(stream, cause):
     with pytest.raises(Unreadable, match=cause):
         read("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1016) + stream.encode("utf-16-le"))
+
+
+def test_a_small_file_of_too_many_elements_is_refused(settings):
+    settings.LASTRO_MAX_UNPACKED_MB = 10
+    crowded = {
+        "a.docx": with_part(sample(".docx")[0], "word/document.xml", lambda xml: xml + b"<p/>" * 100_001),
+        "a.xlsx": with_part(
+            sample(".xlsx")[0], "xl/worksheets/sheet1.xml", lambda xml: xml + b"<c/>" * 100_001
+        ),
+        "a.html": b"<p>a" * 100_001,
+        "a.txt": b"- a\n" * 20_001,
+    }
+    for name, data in crowded.items():
+        with pytest.raises(Unreadable, match="(tags of markup|lines)\\. Split"):
+            read(name, data)
+
+
+def test_a_part_that_understates_its_size_is_refused():
+    name, honest = "word/document.xml", sample(".docx")[0]
+    swollen = with_part(honest, name, lambda xml: xml + b" " * 2**20)
+    small, large = (ZipFile(BytesIO(data)).getinfo(name) for data in (honest, swollen))
+    true, false = (
+        struct.pack("<3I", each.CRC, large.compress_size, each.file_size) for each in (large, small)
+    )
+    with pytest.raises(Unreadable, match="damaged"):
+        read("a.docx", swollen.replace(true, false))

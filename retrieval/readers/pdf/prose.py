@@ -64,7 +64,8 @@ def _parts(page: Page) -> Iterator[_Paragraph | Table]:
         for is_text, boxes in groupby(
             sorted(region, key=lambda box: box.top), lambda box: isinstance(box, Text)
         ):
-            found += lines_and_tables(lines(cast(Iterator[Text], boxes)), page.number) if is_text else boxes
+            run = list(boxes)
+            found += lines_and_tables(lines(cast(list[Text], run)), page.number) if is_text else run
         if page.extraction == Extraction() and any(isinstance(box, Table) and box.inferred for box in found):
             page.extraction = _INFERRED
         yield from _paragraphs(found, page)
