@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from defense.models import (
     CompliancePolicy,
     LawfulBasis,
+    MediationPolicy,
     PersonalDataRequest,
     QuarantinedPassage,
     StoredFinding,
@@ -126,6 +127,7 @@ _PRIVACY = [
 ]
 _SETTINGS = [
     Entry(ReviewPolicy, _("Whether flagged answers wait for a reviewer.")),
+    Entry(MediationPolicy, _("How strictly answers are screened.")),
     Entry(TrustSettings, _("What weighs in a trust score.")),
     Entry(Budget, _("Monthly spending on language models.")),
 ]
