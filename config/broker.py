@@ -1,9 +1,11 @@
 """The task queue. By default it is Kombu's PostgreSQL one, tuned for a worker that runs a task at a time."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty
 from typing import Any
 
+import psycopg
 from kombu.exceptions import OperationalError
 from kombu.transport import pgmq
 from pgmq import PGMQueue
@@ -32,6 +34,23 @@ class Channel(pgmq.Channel):
                 if queue in self._active_queues:
                     return self._get_bulk(queue)
         return super()._poll(cycle, callback, timeout)
+
+    def basic_ack(self, delivery_tag: str, multiple: bool = False) -> None:
+        with self._freeing_place(delivery_tag):
+            super().basic_ack(delivery_tag, multiple)
+
+    def basic_reject(self, delivery_tag: str, requeue: bool = False) -> None:
+        with self._freeing_place(delivery_tag):
+            super().basic_reject(delivery_tag, requeue)
+
+    @contextmanager
+    def _freeing_place(self, delivery_tag: str) -> Iterator[None]:
+        """A task that ends while the database is away would otherwise keep its place, and halt the worker."""
+        try:
+            yield
+        except psycopg.Error:
+            self.qos.ack(delivery_tag)
+            raise
 
 
 class Transport(pgmq.Transport):

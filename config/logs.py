@@ -35,6 +35,8 @@ class JsonFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
+    if record.name == "django.request":  # its own holds the address
+        return "Request failed"
     if not (record.exc_info and (error := record.exc_info[1])):
         return masked(record.getMessage())
     if record.name == "celery.app.trace" and isinstance(record.args, dict):  # its own quotes the error

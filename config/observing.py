@@ -37,7 +37,7 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     metrics.SECONDS.labels(route).observe(seconds)
     fields = {"method": method, "route": route, "status": status, "durationMs": round(seconds * 1000)}
     level = logging.DEBUG if route in _POLLED and status == 200 else logging.INFO
-    logger.log(level, "Request ended", extra={"fields": fields})
+    logger.log(logging.WARNING if status >= 500 else level, "Request ended", extra={"fields": fields})
 
 
 def _route(request: HttpRequest) -> str:

@@ -141,6 +141,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},
+        "django.request": {"filters": [lambda record: record.exc_info]},  # the rest would be said twice
         "lastro": {"level": environment.log_level()},  # a line for each request and task
         "pdfminer": {"level": "CRITICAL"},  # its warnings quote the file
         "feedback.rating": {"level": "INFO", "handlers": ["bare"], "propagate": False},  # lines of JSON

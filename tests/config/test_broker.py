@@ -1,4 +1,5 @@
 import pgmq.install
+import psycopg
 import pytest
 from django.db import connection
 from kombu import Connection, Exchange, Queue
@@ -31,3 +32,20 @@ def test_ingestion_goes_before_linking(broker):
         for _ in range(4):
             broker.drain_events()
     assert received == ["default", "default", "links", "links"]
+
+
+def test_a_task_that_cannot_be_acknowledged_makes_room_for_the_next(broker, monkeypatch):
+    def away(*arguments):
+        raise psycopg.OperationalError
+
+    queue, received = Queue("default", Exchange("default"), "default"), []
+    for body in ("first", "second"):
+        broker.Producer().publish(body, exchange="default", routing_key="default", declare=[queue])
+    with broker.Consumer([queue], callbacks=[lambda _, message: received.append(message)], prefetch_count=1):
+        broker.drain_events()
+        with monkeypatch.context() as patch, pytest.raises(psycopg.OperationalError):
+            patch.setattr(pgmq.PGMQueue, "delete", away)
+            received[0].ack()
+        broker.drain_events()
+        received[1].ack()
+    assert received[1].payload == "second"
