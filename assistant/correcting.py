@@ -1,20 +1,31 @@
-"""Saving a reviewer's edit as corrections of its sources, so that the next asker gets it."""
+"""Corrections as people send them: typed beside a passage, or as a reviewer's edit of an answer."""
 
 import re
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from defense.adversarial.planted import plainly_instructs
+from retrieval.masking import MASK
 from retrieval.models import Chunk
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import words
 from tenancy.viewer import Viewer
-from trust.corrections import correct
+from trust.corrections import LONGEST_CORRECTION, correct
 from trust.models import Correction
 from verification.models import Review
 from verification.review.deciding import MARK
 
 _MARKS = re.compile(r"(?: ?\[[0-9]{1,3}\])+")
+
+
+def correct_passage(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
+    """A correction becomes a source without passing through ingestion's screening. Raises ValidationError."""
+    if MASK in text:
+        raise ValidationError({"text": _("Leave out the masked part, or nobody could read it any more.")})
+    if plainly_instructs(text[:LONGEST_CORRECTION]):
+        raise ValidationError({"text": _("A correction states a fact. This one gives the assistant orders.")})
+    return correct(viewer, chunk, text, quote)
 
 
 def save_edit_as_corrections(viewer: Viewer, review: Review) -> list[Correction]:

@@ -1,6 +1,9 @@
 """Removing a document, with its parts, from everything that holds its text."""
 
+from typing import Any
+
 from django.db import transaction
+from django.db.models import QuerySet
 
 from assistant.models import Message
 from defense.mediator import forget_decisions
@@ -50,8 +53,12 @@ def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:
         repeats = Answer.objects.of_tenant(site_id).filter(
             user=user_id, route=Answer.Route.CONVERSATION, citations=None
         )
-        for rows in (messages, repeats):
-            for pk, text in rows.values_list("pk", "text").iterator():
-                if any(sentence in text for sentence in sentences):
-                    rows.filter(pk=pk).update(text=REMOVED[detect_language(text)])
+        _replace_echoes(messages, sentences)
+        _replace_echoes(repeats, sentences)
+
+
+def _replace_echoes(rows: QuerySet[Any], sentences: set[str]) -> None:
+    for pk, text in rows.values_list("pk", "text").iterator():
+        if any(sentence in text for sentence in sentences):
+            rows.filter(pk=pk).update(text=REMOVED[detect_language(text)])
         forget_decisions(repeats.filter(text__in=REMOVED.values()))

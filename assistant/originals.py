@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -32,7 +33,7 @@ def original_for(viewer: Viewer, document: Document, most_checked: int | None = 
     return None if any(map(rules.restricted, texts)) else revision
 
 
-def _texts(site_id: int, ids: list[object]) -> Iterator[str]:
+def _texts(site_id: int, ids: list[UUID]) -> Iterator[str]:
     described = Revision.objects.of_tenant(site_id).filter(document__in=ids, status=Status.READY)
     yield from map("\n".join, described.values_list("file_name", "document__title", "document__author"))
     withheld = QuarantinedPassage.objects.of_tenant(site_id).filter(chunk__document__in=ids)

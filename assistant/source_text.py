@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from retrieval.models import Chunk
 from retrieval.readers.base import Location
 
-_NOT_SHOWN = ("line", "heading")  # a line's number says little once the text is laid out anew
+# The text or the page's heading has these, and a line's number says little once the text is laid out anew.
+_NOT_SHOWN = ("heading", "speaker", "message", "line")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Run:
 class Paragraph:
     kind: str
     language: str
-    place: Location  # what has changed of it since the paragraph before
+    place: Location  # what changed of it since the paragraph before; all of it, if this one is marked
     runs: list[Run] = field(default_factory=list)
     correction: Chunk | None = None  # if a person wrote it, and it is not in the file
     opens_passage: bool = False
@@ -66,7 +67,10 @@ def lay_out(chunks: Sequence[Chunk], corrected: Sequence[Chunk], marked: Marked 
             is_marked = start < span.stop and end > span.start
             # A quotation is retired where its original is held, which does not make it outdated.
             retired = number in chunk.retired and not chunk.is_quoted
-            paragraphs[-1].runs.append(Run(chunk.text[sentence.start : sentence.end], is_marked, retired))
+            text = chunk.text[sentence.start : sentence.end].rstrip()  # a quarantine's mark is padded
+            paragraphs[-1].runs.append(Run(text, is_marked, retired))
+            if is_marked and not any(run.marked for run in paragraphs[-1].runs[:-1]):
+                paragraphs[-1].place = here
             place, shown_to = here, end
         for each in corrections.pop(chunk.start, []):
             run = Run(

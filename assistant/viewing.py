@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, Generic, TypeVar
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from defense.policy import Rules, rules_for
 from retrieval import masking
 from retrieval.masking import Finder, partly_readable_by
-from retrieval.models import Chunk, Document, Status, readable_by
+from retrieval.models import Chunk, Document, Revision, Status, readable_by
 from retrieval.search.hybrid import Filters
 from tenancy.viewer import Viewer
 from trust import partial as hidden
@@ -52,7 +52,8 @@ def shown_chunks(viewer: Viewer, **lookups: Any) -> Shown[Chunk]:
 
 
 def shown_documents(viewer: Viewer, **lookups: Any) -> Shown[Document]:
-    allowed = Document.visible_to(viewer) | (partly_readable_by(viewer) & Q(status=Status.READY))
+    answers = Exists(Revision.unscoped.filter(document=OuterRef("pk"), status=Status.READY))
+    allowed = Document.visible_to(viewer) | (partly_readable_by(viewer) & Q(answers))
     documents = Document.objects.of_tenant(viewer.site_id).filter(allowed, **lookups)
     return Shown(documents, partial(_prepare_documents, viewer))
 

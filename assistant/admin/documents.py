@@ -27,7 +27,6 @@ from trust.graph.reading import impact
 from trust.models import GraphChange
 
 
-
 class UploadForm(forms.Form):
     site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"))
     file = forms.FileField(label=_("File"), required=False)

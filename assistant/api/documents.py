@@ -51,7 +51,7 @@ class Upload(Description):
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
-    parent = serializers.UUIDField(
+    parent = serializers.UUIDField(  # type: ignore[assignment]  # a declared field hides no attribute
         source="parent_id", read_only=True, allow_null=True, help_text="The message or mailbox that holds it."
     )
 

@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from assistant.api.base import ApiView
 from assistant.api.chunks import ExplainedChunkSerializer, chunk_or_404
 from assistant.api.fields import Choice, Text
+from assistant.correcting import correct_passage
 from assistant.viewing import shown_chunks
-from trust.corrections import LONGEST_CORRECTION, correct
+from trust.corrections import LONGEST_CORRECTION
 from trust.feedback import give_signal
 from trust.models import Signal
 
@@ -48,7 +49,7 @@ class ChunkFeedback(ApiView):
         """Validates or corrects a chunk, or says how it served. Gives the chunk, scored again."""
         chunk, given, outcome = chunk_or_404(self.viewer, id), self.validated(ChunkFeedbackSerializer), {}
         if given["kind"] == Signal.Kind.CORRECTION:
-            correction = correct(self.viewer, chunk, given["text"] or "", given["quote"] or "")
+            correction = correct_passage(self.viewer, chunk, given["text"] or "", given["quote"] or "")
             outcome = {"corrected_chunk_id": correction.corrected_id, "correction_status": correction.status}
         else:
             give_signal(self.viewer, chunk, given["kind"])

@@ -8,12 +8,12 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
+from assistant.correcting import correct_passage
 from assistant.pages.base import SitePage
 from assistant.viewing import shown_chunks
 from inference import InferenceError
 from retrieval.models import Chunk
 from tenancy.signed_in import viewers_of
-from trust.corrections import correct
 from trust.feedback import give_signal, withdraw_signal
 from trust.models import Engagement, Signal
 from trust.usage import count_engagement, engage
@@ -66,7 +66,7 @@ class Passage(SitePage):
         if withdraw:
             withdraw_signal(self.viewer, chunk, withdraw)
         elif kind == Signal.Kind.CORRECTION:
-            correct(self.viewer, chunk, text, quote)
+            correct_passage(self.viewer, chunk, text, quote)
         elif kind:
             give_signal(self.viewer, chunk, kind)
         else:

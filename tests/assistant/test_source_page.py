@@ -74,7 +74,8 @@ def test_a_correction_is_shown_beside_what_it_replaces(owner):
 
 
 def test_partial_access_reads_masked_text_and_gets_no_file(owner, site):
-    document = owner.add("The bonus pool is 73500 euros.", groups=["board"], partial_groups=["interns"])
+    owner.add("The bonus pool is 73500 euros.", groups=["board"], partial_groups=["interns"], external_id="b")
+    document = owner.add(ContentFile(b"", name="fails.txt"), external_id="b")
     intern = Person(site, "intern", "member", ["interns"])
     page = intern.browser.get(f"/documents/{document.pk}/file", follow=True).text
     assert "The bonus pool is █████" in page and "73500" not in page and "Download" not in page

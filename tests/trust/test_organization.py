@@ -182,7 +182,7 @@ def test_consistency_is_neutral_until_switched_on_and_then_counts_matches(owner,
         0,
     ]
     assert Term.unscoped.get(match="meaning").text == "Distribution Center"
-    assert commonest_unmatched(owner.viewer)[0] == {"text": "KYC", "match": "undefined", "chunks": 2}
+    assert commonest_unmatched(owner.viewer)[0] == {"text": "KYC", "why": "undefined", "chunks": 2}
     page = reviewer.browser.get("/admin/trust/ontology/").text
     assert "KYC" in page and "NDA" not in page
 

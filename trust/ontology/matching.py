@@ -10,7 +10,7 @@ from uuid import UUID
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Min, QuerySet
 from pgvector import HalfVector
 
 import inference
@@ -111,9 +111,10 @@ def is_switched_on(site_id: int) -> bool:
 
 
 def commonest_unmatched(viewer: Viewer) -> QuerySet[Term, Any]:
-    """Among what the viewer may read: each term's `text`, `match` and number of `chunks`."""
-    unmatched = Term.objects.for_viewer(viewer).exclude(match__in=_MATCHED).values("text", "match")
-    return unmatched.annotate(chunks=Count("chunk_id")).order_by("-chunks", "text")
+    """Among what the viewer may read: each term's `text`, `why` and number of `chunks`."""
+    unmatched = Term.objects.for_viewer(viewer).exclude(match__in=_MATCHED).values("text")
+    # One chunk may spell an acronym out and another not, but it is one term to define.
+    return unmatched.annotate(why=Min("match"), chunks=Count("chunk_id", distinct=True)).order_by("-chunks", "text")
 
 
 def embed_concepts(organization_id: int) -> bool:

@@ -10,7 +10,7 @@ async function refresh() {
     const fresh = page.getElementById(region.id);
     const focused = document.activeElement.id;
     region.dataset.live = fresh?.dataset.live ?? ""; // it is gone, or the session is over
-    if (fresh) region.replaceChildren(...fresh.childNodes);
+    if (fresh && fresh.textContent !== region.textContent) region.replaceChildren(...fresh.childNodes);
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   } catch {
     // The server is out of reach: the next poll tries again.
