@@ -43,11 +43,28 @@ def candidates(found: Found) -> list[Candidate]:
             if _states_something(hit, number) and number not in hit.chunk.retired:
                 # Overlapping chunks share sentences.
                 guesses.setdefault(in_context(hit, number), (score + 0.3 * hit.relevance, hit, number))
+    for text in _rows_about_less(found, guesses):
+        del guesses[text]
     best = sorted(guesses, key=lambda text: -guesses[text][0])[:SENTENCES]
     best = [text for text in best if guesses[text][0] > guesses[best[0]][0] - _OUT_OF_REACH]
     return [
         Candidate(guesses[text][1], guesses[text][2], float(guesses[text][0]), logit)
         for text, logit in zip(best, inference.rerank(found.query.text, best), strict=True)
+    ]
+
+
+def _rows_about_less(found: Found, guesses: dict[str, tuple[float, Hit, int]]) -> list[str]:
+    """All rows have their table's headers, so they score alike. The one with the subject is meant."""
+    matched = {}
+    for text, (_, hit, number) in guesses.items():
+        if hit.chunk.sentences[number].kind == "row":
+            terms = {*hit.sentence_terms[number], *hit.context_terms}
+            keywords = {keyword.text for keyword in found.query.keywords if keyword.terms & terms}
+            matched[text] = hit.chunk.document_id, keywords
+    return [
+        text
+        for text, (document, keywords) in matched.items()
+        if any(document == other and keywords < more for other, more in matched.values())
     ]
 
 

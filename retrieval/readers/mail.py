@@ -74,7 +74,7 @@ def _reading(message: EmailMessage) -> Reading:
     sender = address or _header(message, "From").strip('"')
     senders = sum(name.lower() == "from" for name, _ in message.raw_items())
     verified = bool(address) and senders == 1 and not _authentication_failed(message)
-    place = ", ".join(filter(None, [display_name(sender), sent_at and sent_at.date().isoformat()]))
+    place = ", ".join(filter(None, [display_name(sender), sent_at.date().isoformat() if sent_at else ""]))
     blocks = _blocks(message, _body(texts), subject)
     return Reading(
         [replace(block, location={"message": place or subject} | block.location) for block in blocks],
@@ -191,7 +191,7 @@ def _header(message: EmailMessage, name: str) -> str:
 
 def _address(message: EmailMessage) -> str:
     """The sender as `Name <address>`, in which only the address is to be believed."""
-    addresses = getattr(_parsed(message, "From"), "addresses", ())
+    addresses: list[Any] = getattr(_parsed(message, "From"), "addresses", [])
     if len(addresses) != 1 or not re.fullmatch(r"[^<>\s@]{1,64}@[^<>\s@]{1,120}", addresses[0].addr_spec):
         return ""
     name = re.sub(r"[<>]", "", addresses[0].display_name)[:100]

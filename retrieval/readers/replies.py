@@ -73,7 +73,8 @@ def _quotations(lines: Sequence[Line]) -> Iterator[tuple[Voice, Attribution | No
             # Where the quoted lines carry no mark, nothing tells where they end.
             marked = any(line and line.marked == "quoted" for line in (lines[number], following))
             origin, to_the_end, number = found, to_the_end or not marked, after
-            yield from [("header", origin)] * found.length
+            for _ in range(found.length):
+                yield "header", origin
             continue
         voice = "quoted" if to_the_end else lines[number].marked
         yield voice, origin if voice == "quoted" else None

@@ -194,3 +194,12 @@ def test_notes_in_another_language_leave_a_sheets_separators_alone():
     )
     book.create_sheet("Notes").append(["This is a copy of the list that was sent to all of the stores."])
     assert "Preço médio: 1234,5" in texts("a.xlsx", saved(book), "row")[0]
+
+
+@pytest.mark.slow
+def test_a_row_is_quoted_without_its_neighbours(owner):
+    rows = "Produto;Região;Estoque\nCafé;Bahia;1200\nPão;Goiás;45000\nFeijão;Ceará;7"
+    owner.add(ContentFile(rows.encode(), name="preços.csv"))
+    reply = owner.ask("Qual o estoque de feijão?")
+    assert reply["text"] == "Produto: Feijão; Região: Ceará; Estoque: 7 [1]"
+    assert reply["citations"][0]["location"]["row"] == 4
