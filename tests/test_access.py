@@ -16,7 +16,7 @@ from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
 from tests.fixtures import Person
 from trust.corrections import correct
-from trust.models import Concept, MailDomain
+from trust.models import Concept, Link, MailDomain, Relation
 from trust.models import Person as Entry
 from verification.flags import Flag
 from verification.review.flagging import flag_answer
@@ -219,6 +219,9 @@ TABLE = [
     Row("GET /admin/trust/correction/", STAFF),
     Row("GET /admin/trust/correction/{correction}/change/", STAFF_READS),
     Row("POST /admin/trust/correction/{correction}/change/", STAFF_WRITES, {"action": "reject"}),
+    Row("GET /admin/trust/link/", STAFF),
+    Row("GET /admin/trust/link/{link}/change/", STAFF_READS),
+    Row("POST /admin/trust/link/{link}/change/", STAFF_WRITES, {"decision": "no_conflict"}),
     Row("GET /admin/trust/usage/", STAFF),
     Row("GET /admin/trust/usage/?export=csv", STAFF),
     Row("GET /admin/trust/trustcalibration/", STAFF),
@@ -266,6 +269,9 @@ def ids(site, people):
     document = admin.add(text, title=f"Vault {PROTECTED}", groups=["board"])
     answer = ask(member.viewer, f"Is the password of the vault {PROTECTED}?")
     issue_key(admin.viewer, member.membership)
+    rumour = admin.add("The safe has no password.", title="Rumour").chunks.get()
+    conflict = Link.between(document.chunks.get(), 0, rumour, 0, Relation.CONTRADICTS)
+    conflict.save()
     return {
         "organization": site.organization_id,
         "site": site.pk,
@@ -280,6 +286,7 @@ def ids(site, people):
         "document": document.pk,
         "chunk": document.chunks.get().pk,
         "correction": correct(member.viewer, document.chunks.get(), f"It is no longer {PROTECTED}.").pk,
+        "link": conflict.pk,
         "answer": answer.pk,
         "citation": answer.citations.first().pk,
         "review": flag_answer(answer, Flag.SENT_TO_STAFF).pk,

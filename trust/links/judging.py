@@ -88,7 +88,7 @@ def judge(pair: Pair) -> Relation | None:
 def _same_but_for_figures(pair: Pair) -> bool:
     """Whether one would follow from the other if they gave the same figure.
 
-    The model calls any two figures a contradiction, even a hotel's rate and a meal's. This asks what it can tell.
+    The model calls any two figures a contradiction, even a hotel's rate and a meal's.
     """
     rivals = pair.rival_figures
     ours, theirs = max(rivals, key=lambda rival: _likeness_of_places(pair, *rival))
@@ -107,7 +107,8 @@ def _same_but_for_figures(pair: Pair) -> bool:
         return False
     for a, b in [(ours, theirs), *_other_rivals(rivals, ours, theirs)]:
         one, other = one.replace(a.text, b.text, 1), other.replace(b.text, a.text, 1)
-    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], _LIKELY)
+    needed = _LIKELY if pair.same_language else _SURE  # across languages the model is easier to please
+    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], needed)
 
 
 def _answer_one_question(pair: Pair) -> bool:
@@ -143,7 +144,7 @@ def _rival_holders(pair: Pair) -> list[tuple[Pair, Literal, Literal]]:
 
 def _same_but_for_holder(pair: Pair) -> bool:
     return any(
-        _relevance(way, given, name) >= _CLEARLY_ANSWERS
+        _relevance(way, given, name) >= _ANSWERS
         and _follows([(way.other.in_context, way.one.gist().replace(given.text, name.text, 1))], _SURE)
         for way, given, name in _rival_holders(pair)
     )
@@ -171,7 +172,7 @@ def _agree_on_figure(pair: Pair) -> bool:
     likeness = _cosine_in_context(pair)
     if likeness < NEAREST_COSINE:
         return False
-    trials = [(way.one.in_context, way.other.gist(_shared_figure(way))) for way in pair.both_ways()]
+    trials = [(way.one.in_context, _in_our_figure(way)) for way in pair.both_ways()]
     contradiction = 0.0
     for result in _entail(trials):
         if result.entailment >= _LIKELY:
@@ -190,9 +191,12 @@ def _agree_in_words(pair: Pair) -> bool:
     return _cosine_in_context(pair) >= _ALIKE and _follows(trials, _SURE)
 
 
-def _shared_figure(pair: Pair) -> Literal | None:
-    """As `other` writes it."""
-    return next((figure for figure in pair.other.figures if _is_among(figure, pair.one.figures)), None)
+def _in_our_figure(pair: Pair) -> str:
+    """What `other` says of the figure that they share. The model can't tell that 72 hours are three days."""
+    shared = ((a, b) for b in pair.other.figures for a in pair.one.figures if _is_among(a, [b]))
+    ours, theirs = max(shared, key=lambda each: _is_firm(each[0]))
+    gist = pair.other.gist(theirs)
+    return gist.replace(theirs.text, ours.text, 1) if ours.kind is theirs.kind is Kind.DURATION else gist
 
 
 def _relevance(pair: Pair, ours: Literal | None = None, theirs: Literal | None = None) -> float:

@@ -63,14 +63,14 @@ def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:
     for chunk in chunks:
         statements = list(statements_of(chunk).values())
         vectors = {
-            each.text: stored[chunk.pk, each.number]
+            each.embedded: stored[chunk.pk, each.number]
             for each in statements
-            if each.text == each.written and (chunk.pk, each.number) in stored
+            if each.embedded == each.written and (chunk.pk, each.number) in stored
         }
-        lacking = [each.text for each in statements if each.text not in vectors]
+        lacking = [each.embedded for each in statements if each.embedded not in vectors]
         vectors.update(zip(lacking, inference.embed(lacking), strict=True))
         if statements:
-            passages.append(Passage(chunk, statements, np.array([vectors[s.text] for s in statements])))
+            passages.append(Passage(chunk, statements, np.array([vectors[s.embedded] for s in statements])))
     return passages
 
 

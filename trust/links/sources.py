@@ -41,7 +41,7 @@ def independent_sources(
 
 
 def leads(one: Standing, other: Standing) -> bool:
-    """A later document of at least equal authority, so that clicks can't revive an old policy; else the score."""
+    """A later document of at least equal authority, lest clicks revive an old policy; else the score."""
     earlier, later = sorted((one, other), key=lambda each: each.date)
     if later.date > earlier.date and later.authority >= earlier.authority:
         return one is later

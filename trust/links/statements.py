@@ -13,7 +13,7 @@ from verification.verifier.grammar import clause_spans, has_verb, points_back, s
 _SILENT_KINDS = ("heading", "header", "signature", "quoted")
 _FEWEST_WORDS = 3
 _TERM_LENGTH = 5
-_LIST_MARK = re.compile(r"(?:\d{1,2}[.)]|[-*•]) ")
+_LIST_MARK = re.compile(r"(?:\d{1,2}[.)]|[-*•>]+) ")
 _PREAMBLE = re.compile(r"(?:[^\s:;]+ ){2,}[^\s:;]+: (?=(?:\S+ ){4})")
 _PAUSE = re.compile(r"[,;] ")
 _CHANGE = re.compile(r" (?:from|de) $")
@@ -90,11 +90,19 @@ class Statement:
                 return f"{opening}{said}."
         return opening + text[start:end]
 
-    @cached_property
+    @property
     def question(self) -> str:
-        """The one before it, if it takes up its words."""
-        shared = terms_of(self.antecedent, self.language) & self.terms
-        return self.antecedent if wording.ASKING.search(self.antecedent) and len(shared) >= 2 else ""
+        """The one that it answers, if any."""
+        return self.antecedent if wording.ASKING.search(self.antecedent) else ""
+
+    @cached_property
+    def embedded(self) -> str:
+        """A reply that takes up none of its question's words needs them to be found."""
+        return (
+            self.text
+            if terms_of(self.question, self.language) & self.terms
+            else f"{self.question} {self.text}".lstrip()
+        )
 
     @property
     def in_context(self) -> str:

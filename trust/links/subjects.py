@@ -101,7 +101,7 @@ def _is_amount(label: re.Match[str], statement: Statement) -> bool:
 
 
 def _titles_differ(one: Statement, other: Statement) -> bool:
-    """ "Terms for grocers" and "Terms for pharmacies", where each text speaks of its own and not of the other."""
+    """ "Terms for grocers" and "Terms for pharmacies", where each text speaks only of its own."""
     first, second = one.source, other.source
     ours, theirs = (
         terms_of(" ".join(set(words(s.context)) - _NOT_NAMES), s.language) for s in (first, second)
@@ -176,10 +176,20 @@ def _names_differ(one: Statement, other: Statement) -> bool:
         titled = _capitalized(first.context, first, second), _capitalized(second.context, second, first)
         if _each_lacks(*titled, *whole):
             return True
+    if not (ours and theirs) and _each_lacks(ours or _titled(first), theirs or _titled(second), *whole):
+        return True
     leans = len(one.terms & other.terms) < _SELF_CONTAINED and first.language == second.language
     if leans or _are_twins(first.opening, second.opening):
-        return _each_lacks(ours or _setting(first), theirs or _setting(second), *whole)
+        return _each_lacks(ours or _setting(one, other), theirs or _setting(other, one), *whole)
     return False
+
+
+def _titled(source: Source) -> set[str]:
+    """The names inside a title, unless its every word has a capital."""
+    has_lower_case = any(
+        word.islower() and fold(word) not in _NOT_NAMES for word in _WORD.findall(source.context)
+    )
+    return _names(source.context, source) if has_lower_case else set()
 
 
 def _tell_of_one_date(one: Statement, other: Statement) -> bool:
@@ -190,16 +200,20 @@ def _tell_of_one_date(one: Statement, other: Statement) -> bool:
 
 
 def _own_names(statement: Statement, other: Statement) -> set[str]:
-    """Less a name that it gives, which is its value and not its subject."""
-    text = statement.text
-    for given in [holder(statement), *(name for _, name in rival_holders(other, statement))]:
-        text = text.replace(given.text, "") if given else text
-    return _names(text, statement.source) or _names(statement.antecedent, statement.source)
+    own = _names(statement.text, statement.source) - _given(statement, other)
+    return own or _names(statement.antecedent, statement.source)
 
 
-def _setting(source: Source) -> set[str]:
-    in_body = _names(source.text, source)
-    return _names(source.opening, source) | (set(words(source.context)) & in_body)
+def _setting(statement: Statement, other: Statement) -> set[str]:
+    source = statement.source
+    in_title = set(words(source.context)) & _names(source.text, source)
+    return (_names(source.opening, source) | in_title) - _given(statement, other)
+
+
+def _given(statement: Statement, other: Statement) -> set[str]:
+    """A name that it is there to give is its value, and not its subject."""
+    names = [holder(statement), *(name for _, name in rival_holders(other, statement))]
+    return {word for name in names if name for word in words(name.text)}
 
 
 def _names(text: str, source: Source) -> set[str]:

@@ -1,6 +1,7 @@
 """The wording that linking reads, in Portuguese and English."""
 
 import re
+from functools import partial
 
 from retrieval.text.words import fold
 
@@ -11,7 +12,8 @@ _LEAD_IN = re.compile(
     r"(?:(?:hi|hey|hello|dear|oi|olá|prezad[oa]s?|car[oa]s?|bom dia|boa tarde),?(?: \w+){0,2}[,:!] "
     r"|(?:team|all|folks|guys|everyone|fyi|btw|well|so|yes|ok|reminder|note|update|actually"
     r"|gente|pessoal|galera|colegas|olha|então|sim|lembrete|aviso|atenção)[,:!] |(?:fyi|btw) "
-    r"|(?:according to|as far as|if i re\w+|if memory|from what i|segundo|de acordo com|pelo que|se não me) [^,]+, "
+    r"|(?:according to|as far as|if i re\w+|if memory|from what i|segundo|de acordo com|pelo que"
+    r"|se não me) [^,]+, "
     r"|(?:[\w'’,]+ ){0,12}?(?:heard|think|believe|said|says|told me|confirm(?:ed|s|ing)?|concluded|found|sure"
     r"|remember|reminder|checked|learn(?:ed|t)) that "
     r"|i (?:heard|think|believe|guess) |(?:i['’]m )?pretty sure |as far as i know,? "
@@ -48,10 +50,14 @@ NARROWING = re.compile(
     r", (?:unless|if|when|except|only|provided|for|in|on|at|per|salvo|exceto|se|caso|quando|desde que|somente"
     r"|apenas|só|para|em|n[oa]s?|por) (?!problem)"
 )
+_FREQUENCY = re.compile(
+    r"\b(once|twice|uma vez|duas vezes) (?:an?|per|every|por|ao|a cada) (\w+)", re.IGNORECASE
+)
+_MONTHS_IN = {"month": 1, "mes": 1, "quarter": 3, "trimestre": 3, "semestre": 6, "year": 12, "ano": 12}
 # A word of each kind says the opposite of a word of the other.
 DENYING = re.compile(
-    r"\b(?:cancel+(?:ed|ad[oa]s?|ou|amos)|called off|forbidden|prohibited|banned|suspen(?:ded|s[oa]s?)|optional"
-    r"|discontinued|rejected|denied|refused|closed|blocked|disabled|excluded|abolished|scrapped|voluntary"
+    r"\b(?:cancel+(?:ed|ad[oa]s?|ou|amos)|called off|forbidden|prohibited|banned|suspen(?:ded|s[oa]s?)"
+    r"|optional|discontinued|rejected|denied|refused|closed|blocked|disabled|excluded|abolished|scrapped|voluntary"
     r"|(?:proibid|vedad|rejeitad|negad|recusad|reprovad|fechad|bloquead|desativad|excluid|extint|encerrad"
     r"|descontinuad|dispensad|facultativ)[oa]s?|opciona(?:l|is)|rejeitou|proibe|rejects?|bans?)\b"
 )
@@ -62,7 +68,8 @@ AFFIRMING = re.compile(
 )
 PAST = re.compile(
     r"\b(?:was|were|had|rose|fell|grew|met|took|sold|spent|made|won|lost|came"
-    r"|(?<!is )(?<!are )(?<!be )[a-z]{3,}ed|foi|foram|teve|tiveram|houve|fez|[a-z]{2,}(?:ou|iu|eu|aram|eram|iram))\b"
+    r"|(?<!is )(?<!are )(?<!be )[a-z]{3,}ed|foi|foram|teve|tiveram|houve|fez"
+    r"|[a-z]{2,}(?:ou|iu|eu|aram|eram|iram))\b"
 )
 # What stands before a figure that no longer holds, and before the date from which one does.
 FORMER = re.compile(
@@ -88,11 +95,12 @@ VERSION_WORDS = frozenset("v version versao rev revision revisao edition edicao 
 # Words of a title that tell the kind of document and not its subject.
 KINDS_OF_DOCUMENT = VERSION_WORDS | frozenset(
     """policy policies guide guidelines handbook manual faq note notes memo notice rules procedure standard
-    update updated reminder announcement chat thread channel email mail message re fw fwd old new final current
-    previous revised archived copy team staff employee company general internal official overview about hr it
-    politica guia norma normas regras regulamento procedimento nota aviso lembrete comunicado conversa grupo
-    canal mensagem enc res antiga antigo nova novo atual vigente revisada atualizacao copia equipe geral interna
-    interno oficial sobre rh ti""".split()  # noqa: SIM905
+    update updated reminder announcement chat thread channel email mail message re fw fwd old new final
+    current previous revised archived copy team staff employee company general internal official overview
+    about hr it program poster politica guia norma normas regras regulamento procedimento nota aviso lembrete
+    comunicado conversa grupo canal mensagem enc res antiga antigo nova novo atual vigente revisada
+    atualizacao copia equipe geral interna interno oficial sobre rh ti programa cartaz
+    """.split()  # noqa: SIM905
 )
 
 
@@ -108,7 +116,16 @@ def plainly(sentence: str, language: str) -> str:
     doubts = lead_in and lead_in[0].endswith(("that ", "que ")) and is_negated(lead_in[0], language)
     if lead_in and not doubts:
         sentence = sentence[lead_in.end() :]
-    return _TRAILER.sub(".", sentence)
+    return _FREQUENCY.sub(partial(_in_figures, language), _TRAILER.sub(".", sentence))
+
+
+def _in_figures(language: str, frequency: re.Match[str]) -> str:
+    """ "Twice a year" is "every 6 months", and "once a week" is "1 time a week"."""
+    times, period = 1 if frequency[1].lower() in ("once", "uma vez") else 2, frequency[2]
+    months = _MONTHS_IN.get(fold(period), 0) / times
+    if months and months.is_integer():
+        return f"a cada {months:.0f} meses" if language == "pt" else f"every {months:.0f} months"
+    return f"{times} vezes por {period}" if language == "pt" else f"{times} times a {period}"
 
 
 def is_negated(text: str, language: str) -> bool:
