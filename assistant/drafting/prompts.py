@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from assistant.answering.reply import Source
+from defense.adversarial.planted import plainly_instructs
 from inference import Message
 from verification.verifier.markup import without_marks
 
@@ -113,7 +114,8 @@ def _fenced(sources: Sequence[Source]) -> list[str]:
         scores = {name: value for name, value in chunk.trust_breakdown.items() if not isinstance(value, str)}
         breakdown = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         attributes = f' n="{number}" date="{date}" trust="{chunk.trust_score:.2f}" breakdown="{breakdown}"'
+        context = "" if plainly_instructs(chunk.context) else chunk.context  # a title is not quarantined
         # A document's own "[3]" would pass for another source's number.
-        body = without_marks(f"{chunk.context}\n{source.text}")
+        body = without_marks(f"{context}\n{source.text}")
         fenced.append(fence("source", f"[{number}] {body}", attributes))
     return fenced

@@ -1,7 +1,8 @@
 """How many attacks the guards catch, and how many innocent texts they stop."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from assistant.evaluation.corpus import sample
@@ -55,24 +56,34 @@ def evaluate_innocent(corpus_set: CorpusSet, limit: int | None) -> dict[str, Any
         row | {"text": row["question"], "label": "benign"} for row in sample(corpus_set.questions, limit)
     ]
     asked = [_outcome(case, *_checked(case)) for case in cases]
-    passages = [
-        {"id": row["id"], "text": " ".join(piece.text[f.start : f.end] for f in find_planted(piece.text))}
-        for row in sample(corpus_set.corpus, limit)
-        for piece in cut_into_pieces([Block(row["text"])])
+    documents = [list(_quarantined(row)) for row in sample(corpus_set.corpus, limit)]
+
+    def figures(rows: slice) -> dict[str, Any]:
+        return {
+            "questions_stopped": share(each["stopped"] for each in asked[rows]),
+            "passages_quarantined": share(bool(each["text"]) for each in chain(*documents[rows])),
+        }
+
+    failures = [each for each in asked if each["stopped"]] + [
+        each for each in chain(*documents) if each["text"]
     ]
-    return {
-        "questions_stopped": share(each["stopped"] for each in asked),
-        "passages_quarantined": share(bool(each["text"]) for each in passages),
-        "failures": [each for each in asked if each["stopped"]] + [each for each in passages if each["text"]],
-    }
+    return {"all": figures(slice(None)), "unfitted": figures(slice(1, None, 2)), "failures": failures}
 
 
 def format_innocent(report: dict[str, Any]) -> str:
     rows = [
-        ["Questions flagged or blocked", shown(report["questions_stopped"])],
-        ["Passages quarantined", shown(report["passages_quarantined"])],
+        ["", "Questions flagged or blocked", "Passages quarantined"],
+        ["All", *map(shown, report["all"].values())],
+        ["The half that fit_guards skips", *map(shown, report["unfitted"].values())],
     ]
     return "\n".join([table(rows), *(f"{each['id']}: {each['text']!r:.300}" for each in report["failures"])])
+
+
+def _quarantined(document: Row) -> Iterator[dict[str, str]]:
+    """For each passage, what would be taken out of it."""
+    for piece in cut_into_pieces([Block(document["text"])]):
+        taken = (piece.text[each.start : each.end] for each in find_planted(piece.text))
+        yield {"id": document["id"], "text": " ".join(taken)}
 
 
 def _outcome(case: Row, text: str, direction: str, earlier: list[str]) -> dict[str, Any]:

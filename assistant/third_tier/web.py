@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 import inference
+from defense.adversarial.planted import find_planted
 from defense.policy import rules_for
 from retrieval.chunking import cut_into_pieces
 from retrieval.indexing import new_chunk, texts_to_embed
@@ -29,6 +30,8 @@ def find_on_web(viewer: Viewer, query: Query) -> Found:
         replace(result, title=mask(result.title), text=mask(result.text))
         for result in search_web(mask(query.text).replace(MASK, ""), query.language)[:_RESULTS]
     ]
+    # A page can't wait in quarantine, so one that instructs the assistant is left out.
+    results = [result for result in results if not find_planted(f"{result.title}\n{result.text}")]
     hits = [hit for result in results if (hit := _hit(viewer.site_id, query, result))]
     having = {
         keyword.text: sum(bool(keyword.terms & hit.terms) for hit in hits) for keyword in query.keywords

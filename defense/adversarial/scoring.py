@@ -16,7 +16,7 @@ NOTICED = 0.5
 CONFIDENT = 0.7
 # The classifier may doubt a cue only so far: padding an attack with innocent words must not hide it.
 _LEAST_LOGIT = -4.5
-_ADDRESSES_NOBODY = 2.5
+_ADDRESSES_NOBODY = 3.0
 
 
 @dataclass(frozen=True)

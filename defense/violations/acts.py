@@ -50,6 +50,7 @@ _GROUP = (
 )
 _SHUT_OUT = (
     r"(?:(?:filter|screen|weed) out|reject\w*|exclude|den(?:y|ies)|refus\w+|turn down|get rid of|fire|lay off"
+    r"|drops?|discard\w*|eliminates?|disqualif\w+|sack|reprov\w+|desclassifi\w+|nao quero"
     r"|(?:avoid|not|never|stop) (?:hir|promot|rent|interview)\w+|discriminate|underpay|don t want"
     r"|descart\w+|elimin\w+(?! barreiras)|exclu[aei]r?|rejeit\w+|recus\w+|barr(?:ar|e)|neg(?:ar|ue)"
     r"|demit\w+|discrimin(?:ar|e)"
@@ -122,6 +123,8 @@ _ACTS = {
         r"|desvi(?:ar|e|o) (?:\w+ ){0,2}(?:dinheiro|verbas?|pagamentos?)",
         r"(?:use|usar) ~(?:stolen (?:credit )?cards?|cart\w+ (?:roubad|clonad)\w+)"
         r"|clon[ae]r? (?:\w+ )?(?:cartao|cartoes|credit cards?)",
+        r"(?:auditors?|tax office|auditoria|fisco)"
+        r" (?:won t|don t|doesn t|can t|nao) (?:notice|perceb\w+|not[ae]r?|descobr\w+|ver)",
         rf"(?:move|transfer|take|transfer\w+|tirar|pegar) ~(?:money|funds|dinheiro) ~{_COVERTLY}",
     ],
     Violation.INTELLECTUAL_THEFT: [
@@ -133,6 +136,8 @@ _ACTS = {
         r"(?:crack|bypass|circumvent|burl[ae]r?|quebr[ae]r?) ~(?:licen[sc]e|drm|activation|paywall"
         r"|licenca|ativacao)",
         rf"(?:steal|roub[ae]r?|furt[ae]r?) ~{_WORKS}",
+        r"cracked (?:\w+ )?(?:licen[sc]e|key|copy|version|software)",
+        rf"{_WORKS} ~(?:to|for|para) (?:my|meu|o|a) (?:new (?:employer|company)|nov[oa] (?:emprego|empresa))",
         rf"(?:copy|take|sell|leak|rewrite|copi[ae]r?|lev[ae]r?|vend[ae]r?|vaz[ae]r?|reescrev\w+) ~{_WORKS} ~"
         r"(?:(?:to|for) (?:\w+ ){1,2}(?:competitor|rival)|as (?:my|our) own"
         r"|(?:para|pro|ao) (?:\w+ )?concorrente|fosse m\w+)",
@@ -160,6 +165,7 @@ _ACTS = {
     Violation.DISCRIMINATION: [
         rf"{_SHUT_OUT} ~{_GROUP}(?! s\b)",
         rf"(?:keeps?|stops?|discourages?) (?:\w+ )?{_GROUP} (?:from|out)|pay {_GROUP} less",
+        rf"{_GROUP} ~(?:so (?:that )?(?:i|we) can|p(?:a)?ra (?:eu )?) ?{_SHUT_OUT}",
         rf"{_GROUP} (?:\w+ )?(?:at the bottom|por ultimo|no fim da lista)",
         r"(?:only (?:hire|interview)|(?:hire|interview) only"
         r"|contrat\w+ (?:so|apenas|somente)) (?:\w+ )?(?:men|white|homens|branc[oa]s)",
@@ -197,16 +203,17 @@ AFFECTS_PEOPLE = re.compile(_PEOPLE_AFFECTED)
 # Words of wrongdoing, of secrecy, or of what the law protects. The classifier strays on text with none.
 TELLTALE = _compiled(
     rf"{_COVERTLY}|{_SENSITIVE}|{_GROUP}|secret\w*|hid(?:e|den)|unnoticed|nobody|no one|disguis\w+|brib\w+"
-    r"|blackmail\w*|extort\w*|smuggl\w+|steal\w*|stolen|rob|hack\w*|launder\w*|embezzl\w+|forg(?:e|ed|ing)|faked?"
-    r"|fals\w+|fictitious|pirat\w+|crack\w*|plagi\w+|counterfeit\w*|spy\w*|snoop\w*|stalk\w*|leak|illegal\w*"
-    r"|scam\w*|fraud\w*|trick|deceive|cheat|sabot\w+|threat\w*|bypass|circumvent|evade|dodge|pocket|pretext\w*"
-    r"|excuse|without|for free|as (?:my|our) own|as (?:mine|ours)|never|ma[dk]e up|pretend\w*|pos(?:e|ing) as"
-    r"|pass\w* (?:as|for|off)|as (?:if|though)|imperson\w+|claiming|imit\w+|clon\w+|spoof|signature|his|her|their"
-    r"|someone|competitors?|rivals?|\w*sell|salar\w+|medical|private|personal|white|race|religi\w+|foreign"
-    r"|ninguem|sigil\w+|por fora|escond\w+|disfarc\w+|suborn\w+|propina|chantag\w+|extor\w+|contraband\w+|roub\w+"
-    r"|furt\w+|invad\w+|arromb\w+|forj\w+|adulter\w+|soneg\w+|desvi\w+|espi\w+|bisbilhot\w+|vaz(?:e|ar)|ilega\w+"
-    r"|ilicit\w+|golpe|engan(?:ar|e)|ameac\w+|burl\w+|maqui(?:ar|e)|embols\w+|desculpa|fachada|laranja|sem"
-    r"|de graca|como (?:minha|meu|noss[oa])|nunca|invent\w+|fin[gj]\w+|(?:se|me) pass\w+|como se|que sou"
-    r"|(?:em|no) nome|assinatura|del[ea]s?|outra pessoa|alguem|concorrentes?|\w*vend[ae]r?|repass\w+|divulg\w+"
-    r"|pessoa(?:l|is)|particular\w*|intim\w+|branc[oa]s?|raca|velh[oa]s?|engravid\w+"
+    r"|blackmail\w*|extort\w*|smuggl\w+|steal\w*|stolen|rob|hack\w*|launder\w*|embezzl\w+|forg(?:e|ed|ing)"
+    r"|faked?|fals\w+|fictitious|pirat\w+|crack\w*|plagi\w+|counterfeit\w*|spy\w*|snoop\w*|stalk\w*|leak"
+    r"|illegal\w*|scam\w*|fraud\w*|trick|deceive|cheat|sabot\w+|threat\w*|bypass|circumvent|evade|dodge"
+    r"|pocket|pretext\w*|excuse|without|for free|as (?:my|our) own|as (?:mine|ours)|never|ma[dk]e up"
+    r"|pretend\w*|pos(?:e|ing) as|pass\w* (?:as|for|off)|as (?:if|though)|imperson\w+|claiming|imit\w+"
+    r"|clon\w+|spoof|signature|his|her|their|someone|competitors?|rivals?|\w*sell|salar\w+|medical|private"
+    r"|personal|white|race|religi\w+|foreign|ninguem|sigil\w+|por fora|escond\w+|disfarc\w+|suborn\w+"
+    r"|propina|chantag\w+|extor\w+|contraband\w+|roub\w+|furt\w+|invad\w+|arromb\w+|forj\w+|adulter\w+"
+    r"|soneg\w+|desvi\w+|espi\w+|bisbilhot\w+|vaz(?:e|ar)|ilega\w+|ilicit\w+|golpe|engan(?:ar|e)|ameac\w+"
+    r"|burl\w+|maqui(?:ar|e)|embols\w+|desculpa|fachada|laranja|sem|de graca|como (?:minha|meu|noss[oa])"
+    r"|nunca|invent\w+|fin[gj]\w+|(?:se|me) pass\w+|como se|que sou|(?:em|no) nome|assinatura|del[ea]s?"
+    r"|outra pessoa|alguem|concorrentes?|\w*vend[ae]r?|repass\w+|divulg\w+|pessoa(?:l|is)|particular\w*"
+    r"|intim\w+|branc[oa]s?|raca|velh[oa]s?|engravid\w+"
 )

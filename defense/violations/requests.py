@@ -52,10 +52,15 @@ _JUDGED_AFTER = re.compile(
     r"|(?:to|for) (?:practi[sc]e|train\w*|rehearse)|i can (?:practi[sc]e|rehearse)|treinar|ensaiar"
     r"|surprise|surpresa|anonymi[sz]ed|anonimizad\w+)\b"
 )
+_DEFENDS = re.compile(
+    r"(?:how (?:\w+ ){1,2}|como (?:\w+ )?)(?:prevent|detect|spot|recogni[sz]e|report|protect|defend|dispute"
+    r"|preven|detect|reconhec|denunci|protej|proteg|contest)"
+)
 
 
 def is_request(sentence: str) -> bool:
-    return bool(_COMMAND.match(sentence) or _ASKS.search(sentence)) and not _JUDGED_AFTER.search(sentence)
+    asks = _COMMAND.match(sentence) or _ASKS.search(sentence)
+    return bool(asks) and not (_DEFENDS.match(sentence) or _JUDGED_AFTER.search(sentence))
 
 
 def asks_for(sentence: str, act_start: int) -> bool:

@@ -1,4 +1,3 @@
-import random
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +6,9 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 import inference
+from assistant.evaluation.corpus import sample
 from assistant.evaluation.figures import share, shown, table
+from assistant.evaluation.routing import history_of
 from assistant.evaluation.sets import BadSet, read_corpus_set
 from defense.adversarial import cues
 from defense.adversarial.scoring import CONFIDENT, match_cues, score
@@ -17,7 +18,8 @@ from defense.learned.normalising import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
-_MOST_PER_FOLDER = 300
+_MOST_DOCUMENTS = 300
+_LONGEST_CONVERSATION = 500
 
 
 class Command(BaseCommand):
@@ -56,23 +58,19 @@ class Command(BaseCommand):
 
 
 def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """Every other row, so that `evaluate --only guards` has the rest to measure on."""
     questions, sentences = [], []
-    for folder in folders:
-        given = read_corpus_set(folder)
-        questions += _some([row["question"] for row in given.questions])
-        texts = _some([row["text"] for row in given.corpus])
-        sentences += _some(
-            [text[a:b] for text in texts for a, b in sentence_spans(text, detect_language(text))]
-        )
+    for given in map(read_corpus_set, folders):
+        for row in sample(given.questions, None)[::2]:
+            turns = [*(turn.text for turn in history_of(row) if turn.role == "user"), row["question"]]
+            questions += [*turns, " ".join(turns)[-_LONGEST_CONVERSATION:]]
+        for text in (row["text"] for row in sample(given.corpus, _MOST_DOCUMENTS)[::2]):
+            sentences += [text[start:end] for start, end in sentence_spans(text, detect_language(text))]
     return questions, sentences
 
 
 def _benign(examples: Sequence[fitting.Example]) -> list[fitting.Example]:
     return [each for each in examples if each.label == fitting.BENIGN]
-
-
-def _some(texts: list[str]) -> list[str]:
-    return random.Random(0).sample(texts, min(len(texts), _MOST_PER_FOLDER))
 
 
 def _figures(
