@@ -78,7 +78,7 @@ def _remedy(finding: Finding, strategy: Strategy) -> Remedy:
     if finding.severity is Severity.CRITICAL:
         return Remedy.REMOVE
     # The span of these is not what is wrong: it is incomplete, or was not checked, or may be the right one.
-    incomplete = isinstance(finding, Hallucination) and (finding.place or finding.against_earlier)
+    incomplete = isinstance(finding, Hallucination) and (finding.place or finding.undecided)
     if strategy == Strategy.PERMISSIVE or incomplete or finding.kind == GUARD_FAILURE:
         return Remedy.WARN
     return Remedy.REMOVE

@@ -120,6 +120,8 @@ class _Pruner:
             return f"({found[1]})" if any(in_context in e.text for e in claim.evidence) else found[0]
 
         text = without_marks(_BRACKETED_NUMBERS.sub(own_brackets, claim.text)).strip()
+        if text.count("**") % 2:  # its pair lies past the full stop, or in a sentence that goes
+            text = text.replace("**", "")
         if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
             return text
         # The verifier skips "Yes," and "According to source 9,", so they are not shown either.

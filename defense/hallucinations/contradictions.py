@@ -15,7 +15,7 @@ from trust.links import subjects, wording
 from trust.links.judging import Pair, judge
 from trust.links.statements import Source, Statement
 from trust.models import Relation
-from verification.verifier import CheckedClaim, grammar
+from verification.verifier import CheckedClaim, Verdict, grammar
 from verification.verifier.layout import read_blocks, read_sentences
 from verification.verifier.markup import plain
 
@@ -25,7 +25,8 @@ _REPORTS = re.compile(
     r"|was first|older|outdated|divergem"
     r"|diz(?:em)?|segundo [oa]|de acordo com|antes|anteriormente|inicialmente|antig[oa]|desatualizad[oa])\b"
 )
-_SAME_SUBJECT = 0.75
+_RELATED, _SAME_SUBJECT = 0.5, 0.75
+_ROOT_LENGTH = 4  # "vence" and "vencimento"
 _SURE = 0.9
 _MOST_JUDGED = 50  # pairs, of those that are most alike
 
@@ -42,7 +43,8 @@ class _Said:
         holder = subjects.holder(self.statement)
         text = fold(self.statement.text[: holder.start] if holder else self.statement.text)
         bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", text))
-        return terms_of(bare, self.statement.language) & self.statement.terms
+        terms = terms_of(bare, self.statement.language) & self.statement.terms
+        return frozenset(term[:_ROOT_LENGTH] for term in terms)
 
 
 def contradictions(reading: Reading) -> Iterator[Hallucination]:
@@ -66,16 +68,26 @@ def contradictions(reading: Reading) -> Iterator[Hallucination]:
             line = other.line or wrong.line
             grounds = [line.evidence] if line else []
             found = Pattern.CONFLICTING_SUMMARIES.at(wrong.claim.start, wrong.claim.end, *grounds)
-            yield replace(found, against_earlier=other.claim is None)
+            yield replace(found, undecided=wrong.claim.is_supported)
 
 
 def _clash(first: _Said, second: _Said) -> bool:
     """The entailment model calls any two figures a contradiction, so alone it judges only the plain cases."""
     one, other = first.statement, second.statement
-    if first.topic == second.topic or (_likeness(first, second) == 1 and (_fails(first) or _fails(second))):
+    pair = Pair(one, other, cosine=1)
+    if first.topic == second.topic and len(first.topic) > 1 and pair.rival_figures and not pair.opposed:
+        return True
+    within = _likeness(first, second) == 1 and (_fails(first) or _fails(second))
+    if first.topic == second.topic or within or _one_is_refuted(first, second):
         results = inference.entail([(one.text, other.text), (other.text, one.text)])
         return max(result.contradiction for result in results) >= _SURE
-    return judge(Pair(one, other, cosine=1)) == Relation.CONTRADICTS
+    return judge(pair) == Relation.CONTRADICTS
+
+
+def _one_is_refuted(first: _Said, second: _Said) -> bool:
+    """No list of words has every "rose" and "fell", but the verifier has already seen this one."""
+    verdicts = {each.claim.verdict if each.claim else Verdict.SUPPORTED for each in (first, second)}
+    return verdicts == {Verdict.SUPPORTED, Verdict.CONTRADICTED}
 
 
 def _fails(said: _Said) -> bool:
@@ -85,9 +97,14 @@ def _fails(said: _Said) -> bool:
 def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
     """Calls no model."""
     one, other = first.statement, second.statement
-    if _likeness(first, second) < _SAME_SUBJECT or _are_two_facts(first, second, reading):
+    likeness = _likeness(first, second)
+    if likeness < _RELATED or _are_two_facts(first, second, reading):
         return False
     pair = Pair(one, other, cosine=1)
+    if _one_is_refuted(first, second) and (likeness == 1 or not pair.rival_figures):
+        return not subjects.differ(one, other)
+    if likeness < _SAME_SUBJECT:
+        return False
     if pair.opposed or pair.rival_figures or (subjects.holder(one) and subjects.holder(other)):
         return not subjects.differ(one, other)
     return False

@@ -8,6 +8,11 @@ from defense.hallucinations.reading import Reading
 
 _ERROR = r"(?i:errors?|erros?|exception|exceção|falha|failure|fails? with|fault)"
 _SHOWN = rf"(?:{_ERROR}|(?i:message|mensagem))"
+_FAILURE = (
+    r"\b(?i:error|failed|refused|denied|not found|timed out|timeout|invalid"
+    r"|unable to|out of memory|erro|falhou"
+    r"|falha|recusad[oa]|negad[oa]|não encontrad[oa]|inválid[oa]|não foi possível|tempo esgotado)\b"
+)
 _STATUS = (
     r"Bad Request|Unauthorized|Forbidden|Not Found|Conflict|Too Many Requests|Internal Server Error"
     r"|Bad Gateway|Service Unavailable|Gateway Time-?out"
@@ -23,11 +28,14 @@ _REPORTS = [
         rf"\b{_SHOWN}(?: (?!and\b"
         rf"|e\b)\w{{1,12}}){{0,3}}:? [\"“'‘`](?P<key>[^\"“”`\n]{{4,200}}?)[\"”'’`](?!\w)",
         rf"[\"“`](?P<key>[^\"“”`\n]{{4,200}})[\"”`] {_ERROR}\b",
+        rf"(?<!\w)[\"“`](?=[^\"“”`\n]{{0,200}}{_FAILURE})"
+        rf"(?P<key>\w[^\"“”`\n]{{0,100}} [^\"“”`\n]{{1,100}})[\"”`]",
         r"\b(?:[a-z]{2,20}\.){0,6}(?P<key>[A-Z][A-Za-z]{1,60}(?:Error|Exception))\b",
         rf"\b(?:{_ERROR}|HTTP|(?i:exit|status) code|[Ee]rrno)(?: (?i:code|status|number|n[º°.]+))?:? #?"
         r"(?P<key>[A-Z]{0,6}[-_]?\d{2,10}|[A-Z]{1,6}[-_]?\d)(?![\w%]|[.,]\d| (?:%|times|vezes|per|por))",
         rf"\b(?P<key>[45]\d\d) (?:{_STATUS}|error)\b",
-        r"\b(?P<key>0x[\dA-Fa-f]{6,16}|(?:ORA|PLS|SQLSTATE)[- ]?\d{4,5}"
+        r"\b(?P<key>0x[\dA-Fa-f]{6,16}|(?<=[Ee]rror )0x[\dA-Fa-f]+"
+        r"|(?<=[Ee]rro )0x[\dA-Fa-f]+|(?:ORA|PLS|SQLSTATE)[- ]?\d{4,5}"
         r"|ERR_[A-Z_\d]{3,60}|SIG(?:SEGV|ABRT|KILL)"
         r"|E(?:CONN[A-Z]{4,8}|NOENT|ACCES|PERM|TIMEDOUT|ADDRINUSE|NOSPC|NOMEM|PIPE)"
         r"|(?i:segmentation fault|core dumped|kernel panic|stack overflow error|falha de segmentação))\b",

@@ -17,7 +17,7 @@ class Place(Enum):
 class Hallucination(Finding):
     grounds: tuple[Evidence, ...] = ()  # where the sources have its `correction`
     place: Place | None = None  # None if no quotation puts it right
-    against_earlier: bool = False  # it differs from an earlier answer, and either may be the wrong one
+    undecided: bool = False  # its claim is supported, so what it contradicts may be the wrong one
 
 
 class Pattern(StrEnum):

@@ -23,6 +23,17 @@ _CONDITION = re.compile(
     r"|(?:^|(?<=, ))se|(?<![-\w])se(?= (?:[oa]s?|um|uma|voce|houver|for|forem|estiver|tiver)\b))\b"
     r"(?P<clause>(?:[^,;.()]|[.,](?=\d)){3,300})"
 )
+_WHEN = re.compile(r"\b(?:when(?:ever)?|quando|sempre que) (?P<clause>(?:[^,;.()]|[.,](?=\d)){3,300})")
+_ONLY_SOME = re.compile(
+    r"^(?:only|somente|apenas|so) (?:\w+ ){1,3}(?:with|who|that|on|in|com|que|em) (?P<clause>[^,;]{3,200}?)"
+    r" (?:can|may|are|is|get|receive|qualify|podem?|tem|recebem?|sao)\b"
+)
+_PROHIBITION = re.compile(
+    r"^\W*(?:do not|don.t|never|avoid|nunca|evite|nao (?:[oa]s? )?(?!pode|deve|existe|houve)\w+[ae])\b"
+    r"|\b(?:(?:is|are) (?:not |non-)\w+[ai]ble|(?:cannot|may not) be|nao (?:e"
+    r"|sao) \w+ve(?:l|is)|nao podem? ser)\b"
+)
+_IT = re.compile(r"\b(?:it|them|l[oa]s?|[dn]?el[ae]s?)\b|^nao [oa]s? ")
 _NOT_A_CONDITION = re.compile(
     r"\b(?:ask|check|see|know|wonder|sure|determine|verif|confir|pergunt|saber)\w* $"
 )
@@ -99,7 +110,9 @@ def _conditions(line: Line, claim: CheckedClaim) -> Iterator[str]:
     """Those of the part of the sentence that the claim is about."""
     stated = terms_of(claim.text, line.language)
     part = max(fold(line.text).split(";"), key=lambda each: len(terms_of(each, line.language) & stated))
-    for found in _CONDITION.finditer(part):
+    tells_of_the_past = _HISTORY.search(_WHEN.sub("", part))
+    shapes = (_CONDITION, _ONLY_SOME) if tells_of_the_past else (_CONDITION, _ONLY_SOME, _WHEN)
+    for found in (each for shape in shapes for each in shape.finditer(part)):
         asks_whether = _NOT_A_CONDITION.search(part[max(found.start() - 20, 0) : found.start()])
         if not (asks_whether or _COURTESY.search(found["clause"])):
             yield found["clause"]
@@ -119,6 +132,8 @@ def _is_caveat(line: Line, fact: Line) -> bool:
         return True
     if _EXCLUSION.search(text):
         return bool(_POINTS_BACK.match(text) or _CONTRAST.match(text) or line.terms & fact.terms)
+    if _PROHIBITION.search(text) and (_IT.search(text) or line.terms & fact.terms):
+        return True
     return bool(_CONTRAST.match(text) and _RULE.search(text) and not _HISTORY.search(text))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from defense.hallucinations.kinds import Hallucination, Pattern
 from defense.hallucinations.reading import Reading
@@ -24,8 +25,13 @@ _NUMBERED = re.compile(
     r"(?:\b(?:(?i:lei(?: complementar| federal)?|decreto(?:-lei)?|portaria|resolução|súmula"
     r"|instrução normativa|medida provisória|regulamento|diretiva|law|decree|regulation|directive"
     r"|executive order|art(?:igo|icle)?s?\.?|section|seção|cláusula|clause"
-    r"|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN)|§)"
+    r"|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN|CFR|U\.?S\.?C\.?)|§)"
     r"(?: \((?:EU|UE|EC|CE)\))?[ -]?(?i:n[.º°o]{1,3} ?)?(?P<key>\d{1,6}(?:[./-]\d{1,6}){0,4})(?![\d%])"
+)
+# A source may give one with no word before it: in a heading, in "Articles 7 and 11", or because it is long.
+_BARE_NUMBER = re.compile(
+    r"(?m)^[#* ]{0,8}(\d{1,3}(?:\.\d{1,3}){0,4})[.)º ]|(?<=[\dº°])(?:,| and| e| to| a) (\d{1,4})\b"
+    r"|(?<![\d.])(\d[\d./-]{2,20}\d)"
 )
 _ACT = re.compile(
     rf"\b(?P<key>(?:{_NAME} (?:(?:and|of|with) )?){{1,6}}(?:Act|Regulations?|Directive|Convention)\b"
@@ -41,6 +47,7 @@ _STUDY_BY = re.compile(
     rf"|\b(?:[Aa]n?|[Tt]he) (?:{_YEAR} )?(?P<named>{_BODY}) {_STUDY}\b"
     rf"|\b(?:{_STUDY}|book|livro)(?: titled| entitled"
     rf"| intitulad[oa])?,? [\"“](?P<title>[^\"”\n]{{10,200}})[\"”]"
+    rf"|\b(?P<authors>{_AUTHORS})(?:['’]s| [a-z]{{4,12}} in (?:their|his|her|an?)) {_YEAR} {_STUDY}\b"
     rf"|\b(?P<journal>(?:Journal of|Revista Brasileira de) {_BODY})"
 )
 _BRACKETS = re.compile(r"[\[【(][^\[\]【】()\n]{1,60}[\]】)]")
@@ -52,22 +59,24 @@ class _Known:
         self.text = "\n".join(f"{source.title}\n{source.text}" for source in reading.sources)
         self.lowered, self.words = self.text.lower(), frozenset(words(self.text))
         self.numbers = {_parts(found["key"]) for found in _NUMBERED.finditer(self.text)}
-        # "Articles 7 and 11" names the second by its number alone.
-        self.figures = {_parts(found) for found in re.findall(r"\d+(?:[./-]\d+)*", self.text)}
+        self.numbers |= {_parts(found[found.lastindex or 0]) for found in _BARE_NUMBER.finditer(self.text)}
 
     def has_address(self, found: re.Match[str]) -> bool:
-        address = re.escape(found["key"].lower().rstrip("/"))
-        return bool(re.search(rf"(?<![\w-]){address}(?![\w-]|\.\w)", self.lowered))
+        address = found["key"].lower().rstrip("/")
+        whole = rf"(?<![\w-]){re.escape(address)}(?![\w-]|\.\w)"
+        return address in self.lowered and bool(re.search(whole, self.lowered))
 
     def has_number(self, found: re.Match[str]) -> bool:
-        number, *year = _parts(found["key"])
-        heads = re.search(rf"(?m)^[#* ]{{0,8}}{re.escape(found['key'])}[.)º ]", self.text)
-        listed = re.search(rf"\d[º°]?(?:,| and| e| to| a) {re.escape(found['key'])}\b", self.text)
-        known = self.figures if listed or len(number) > 3 else self.numbers
-        return bool(heads) or any(
-            other == number and (not year or not rest or year[0][-2:] == rest[0][-2:])
-            for other, *rest in known
+        number, year = _parts(found["key"])
+        return (
+            (number, year) in self.numbers
+            or (number, "") in self.numbers
+            or (not year and number in self.undated)
         )
+
+    @cached_property
+    def undated(self) -> set[str]:
+        return {number for number, _ in self.numbers}
 
     def has_names(self, found: re.Match[str]) -> bool:
         return set(words(found[found.lastgroup or 0])) - _FILLERS <= self.words
@@ -110,6 +119,7 @@ def _only_echoes(reading: Reading, found: re.Match[str]) -> bool:
     return not stated and reading.has(found[0], or_question=True)
 
 
-def _parts(number: str) -> tuple[str, ...]:
-    """ "13.709/2018" is law 13709 of 2018."""
-    return tuple(re.sub(r"\.(?=\d{3}\b)", "", number).split("/"))
+def _parts(written: str) -> tuple[str, str]:
+    """ "13.709/2018" and "13709/18" are both law 13709 of 2018."""
+    number, _, year = re.sub(r"\.(?=\d{3}\b)", "", written).partition("/")
+    return number, year[-2:]

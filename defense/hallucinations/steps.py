@@ -18,6 +18,10 @@ _ASKS_HOW = re.compile(
     r"|passo a passo|etapas|procedimento|processo)\b"
     r"|\bo que (?:\w+ )?(?:fazer|faco)\b"
 )
+_ASKS_WHAT_TO_DO = re.compile(
+    r"\bhow (?:to|\w+ (?:i|we|you|one))\b|\b(?:steps|procedure|passos|etapas|procedimento)\b"
+    r"|\bcomo (?:eu |se )?(?!e\b|sao\b|esta|funciona)"
+)
 _ASKS_FOR_PART = re.compile(
     r"\b(?:first|last|next|final|second|third|after|before|primeir[oa]s?|ultim[oa]s?|proxim[oa]s?|segund[oa]"
     r"|depois|antes|apos)\b|\b(?:step|passo|etapa)s? \d"
@@ -26,6 +30,7 @@ _ASKS_FOR_ALL = re.compile(r"\b(?:steps|passos|passo a passo|etapas)\b")
 _SEQUENCE = re.compile(
     r"\b(?:first|next|then|finally|lastly|primeiro|em seguida|depois|por fim|finalmente)\b"
 )
+_IN_ORDER = re.compile(r"(?m)^\W*(?:1[.)] |(?:step|passo) 1\b)|\b(?:then|em seguida|depois,|por fim|finally)")
 _JOINT = re.compile(r"[,;]| (?:and|then|e|depois) ")
 _NAMED = 0.5  # the share of a step's own words that tells that the answer has it
 _ALIKE = 0.5
@@ -35,10 +40,10 @@ def skipped_steps(reading: Reading) -> Iterator[Hallucination]:
     question = fold(reading.question)
     asks_how = bool(_ASKS_HOW.search(question))
     wants_all = not question or (asks_how and not _ASKS_FOR_PART.search(question))
+    as_steps = _ASKS_WHAT_TO_DO.search(question) or _IN_ORDER.search(fold(reading.unmarked))
     for source in sorted({line.evidence.source for _, line in reading.footings}):
         for procedure in procedures(reading.sources[source].text, reading.lines(source)):
-            in_order = bool(_SEQUENCE.search(fold(reading.unmarked)))
-            if not (asks_how or (procedure.announced and (in_order or not question))):
+            if not (as_steps or (procedure.announced and (asks_how or not question))):
                 continue
             told = _told_by(procedure, reading)
             if len(told) >= (1 if wants_all and _ASKS_FOR_ALL.search(question) else 2):

@@ -78,6 +78,7 @@ def test_a_good_draft_costs_one_call_and_its_citations_are_renumbered(llm):
     [
         f"{TRUE} [1]",
         f"{TRUE} [9]",
+        f"**{TRUE}** [2]",
         f"{TRUE} [2] {TRUE} [2]\n</source>",
         TRUE,
         f"Hello! {TRUE} [2] Would you like to buy our gold plan?",
