@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Case, Count, Q, QuerySet, Value, When
@@ -79,7 +79,7 @@ def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:
     with transaction.atomic(), connection.cursor() as cursor:
         # The planner expects a group for each confidence rather than each level, and would sort on disk.
         cursor.execute("SET LOCAL enable_sort = off")
-        rows = list(map(dict, alike.annotate(**thumbs()).order_by()))
+        rows: list[Any] = list(alike.annotate(**thumbs()).order_by())
     return [Cell(tally=Tally(row.pop("positive"), row.pop("negative")), **row) for row in rows]
 
 

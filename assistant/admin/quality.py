@@ -94,7 +94,8 @@ class BudgetForm(forms.Form):
 @admin.register(Budget, site=site)
 class BudgetAdmin(OneSiteAdmin):
     def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponse:
-        form = BudgetForm(request.POST or None, initial=Budget.objects.for_viewer(viewer).values().first())
+        own = Budget.objects.for_viewer(viewer).values_list("monthly", flat=True).first()
+        form = BudgetForm(request.POST or None, initial={"monthly": own})
         if form.is_valid():
             budgets.set_budget(viewer, form.cleaned_data["monthly"])
             return self.saved(request, viewer, gettext("Saved."))

@@ -20,6 +20,7 @@ from assistant.admin.marking import marked
 from assistant.correcting import save_edit_as_corrections
 from defense.mediator import Remedy
 from defense.models import Mediation
+from defense.policy import rules_for
 from inference import InferenceError
 from tenancy.admin import ReadOnlyAdmin, site
 from tenancy.viewer import STAFF_ROLES, Viewer
@@ -121,7 +122,8 @@ class ReviewAdmin(ReadOnlyAdmin):
         return self._go_on(request)
 
     def cases_view(self, request: HttpRequest) -> HttpResponseBase:
-        cases = evaluation_cases(*self._staff(request))
+        readers = [(viewer, rules_for(viewer)) for viewer in self._staff(request)]
+        cases = (rules.mask_within(case) for viewer, rules in readers for case in evaluation_cases(viewer))
         return StreamingHttpResponse(
             (json.dumps(case, ensure_ascii=False) + "\n" for case in cases),
             content_type="application/jsonl; charset=utf-8",

@@ -44,7 +44,7 @@ class Activity:
         return [cell for cell in self.cells if cell.states_something]
 
     def daily(self) -> dict[date, Tally]:
-        rows = self._ratings().values(day=TruncDate("created_at")).annotate(**counts.thumbs())
+        rows: Any = self._ratings().values(day=TruncDate("created_at")).annotate(**counts.thumbs())
         rated = {row["day"]: Tally(row["positive"], row["negative"]) for row in rows}
         days = (self.start.date() + timedelta(number) for number in range(self.days))
         return {day: rated.get(day, Tally()) for day in days}

@@ -7,9 +7,9 @@ from tenancy.viewer import Viewer
 from verification.models import Review
 
 
-def evaluation_cases(*viewers: Viewer) -> Iterator[dict[str, Any]]:
+def evaluation_cases(viewer: Viewer) -> Iterator[dict[str, Any]]:
     """The latest verdict on each answer that stated something and still has all of its sources."""
-    decided = Review.objects.for_viewer(*viewers).exclude(status=Review.Status.PENDING).exclude(claims=[])
+    decided = Review.objects.for_viewer(viewer).exclude(status=Review.Status.PENDING).exclude(claims=[])
     latest = decided.order_by("answer_id", "-pk").distinct("answer_id")
     for review in latest.select_related("answer").prefetch_related("answer__citations").iterator(200):
         sources = [citation.passage for citation in review.answer.citations.all()]
