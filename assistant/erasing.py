@@ -55,10 +55,10 @@ def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:
         )
         _replace_echoes(messages, sentences)
         _replace_echoes(repeats, sentences)
+        forget_decisions(repeats.filter(text__in=REMOVED.values()))
 
 
 def _replace_echoes(rows: QuerySet[Any], sentences: set[str]) -> None:
     for pk, text in rows.values_list("pk", "text").iterator():
         if any(sentence in text for sentence in sentences):
             rows.filter(pk=pk).update(text=REMOVED[detect_language(text)])
-        forget_decisions(repeats.filter(text__in=REMOVED.values()))

@@ -110,8 +110,8 @@ def _with_grounds(sentence: list[Piece], findings: list[Hallucination], sources:
         if finding.place is Place.INSTEAD and len(kept) == 1 and _restates(added[0], kept[0]):
             kept = [added.pop(0)]
         (before if finding.place is Place.BEFORE else after).extend(added)
-    first, *rest = [*before, replace(kept[0], before=gap), *kept[1:], *after]
-    return [replace(first, before=opening), *rest]
+    pieces = [*before, replace(kept[0], before=gap), *kept[1:], *after]
+    return [replace(pieces[0], before=opening), *pieces[1:]]
 
 
 def _restates(quoted: Piece, claimed: Piece) -> bool:
