@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,12 @@ def share_vocabulary(tokenizer: Any) -> None:
     if backend := getattr(tokenizer, "backend_tokenizer", None):
         fingerprint = hashlib.sha256(backend.model.__getstate__()).digest()
         backend.model = _vocabularies.setdefault(fingerprint, backend.model)
+
+
+def keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each of the last 1,024 shapes: over a gigabyte, and seldom used again."""
+    for name in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "16")
 
 
 def release_freed_memory() -> None:

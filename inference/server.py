@@ -12,7 +12,7 @@ import huggingface_hub.utils
 import numpy as np
 import transformers
 
-from inference import engines
+from inference import engines, footprint
 from inference.protocol import Failure, ListLoaded
 from inference.scheduler import Scheduler
 
@@ -46,6 +46,7 @@ def main() -> None:
     huggingface_hub.utils.enable_progress_bars()  # of downloads, which the line above hid too
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
 
+    footprint.keep_few_kernels()
     scheduler = Scheduler(engines.load)
     if options.until_input_ends:
         threading.Thread(target=_exit_when_input_ends, daemon=True).start()
