@@ -1,4 +1,4 @@
-"""A stretch of a document for reading: its chunks joined again, each sentence once, with one passage marked."""
+"""A stretch of a document for reading: its chunks joined, each sentence once, with one passage marked."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -114,7 +114,9 @@ def commonest_unmatched(viewer: Viewer) -> QuerySet[Term, Any]:
     """Among what the viewer may read: each term's `text`, `why` and number of `chunks`."""
     unmatched = Term.objects.for_viewer(viewer).exclude(match__in=_MATCHED).values("text")
     # One chunk may spell an acronym out and another not, but it is one term to define.
-    return unmatched.annotate(why=Min("match"), chunks=Count("chunk_id", distinct=True)).order_by("-chunks", "text")
+    return unmatched.annotate(why=Min("match"), chunks=Count("chunk_id", distinct=True)).order_by(
+        "-chunks", "text"
+    )
 
 
 def embed_concepts(organization_id: int) -> bool:
