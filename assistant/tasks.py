@@ -21,7 +21,7 @@ from verification.confidence.calibration import calibrate
 
 logger = logging.getLogger(__name__)
 
-_PATIENCE = timedelta(seconds=20)
+_PATIENCE = timedelta(seconds=10)
 _REQUEUED_AT_ONCE = 20
 
 
