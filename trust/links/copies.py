@@ -23,8 +23,8 @@ def _repeats(one: Statement, other: Statement) -> bool:
     shorter, longer = sorted((one.spelled, other.spelled), key=len)
     if shorter not in longer or len(shorter.split()) < _SHORTEST:
         return False
-    pair = Pair(one, other, 1)
-    return not (pair.opposed or pair.rival_figures or subjects.differ(one, other))
+    opposed = wording.denies(one.text, one.language) != wording.denies(other.text, other.language)
+    return not (opposed or Pair(one, other, 1).rival_figures or subjects.differ(one, other))
 
 
 def _passes_on(passage: Passage) -> bool:

@@ -53,10 +53,9 @@ class Pair:
         return not self.same_language or self.overlap < 0.6
 
     @property
-    def opposed(self) -> bool:
-        return wording.denies(self.one.text, self.one.language) != wording.denies(
-            self.other.text, self.other.language
-        )
+    def entailment_needed(self) -> float:
+        """Across languages the model is easier to please."""
+        return _LIKELY if self.same_language else _SURE
 
     def both_ways(self) -> tuple["Pair", "Pair"]:
         return self, replace(self, one=self.other, other=self.one)
@@ -107,8 +106,7 @@ def _same_but_for_figures(pair: Pair) -> bool:
         return False
     for a, b in [(ours, theirs), *_other_rivals(rivals, ours, theirs)]:
         one, other = one.replace(a.text, b.text, 1), other.replace(b.text, a.text, 1)
-    needed = _LIKELY if pair.same_language else _SURE  # across languages the model is easier to please
-    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], needed)
+    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], pair.entailment_needed)
 
 
 def _answer_one_question(pair: Pair) -> bool:
@@ -170,17 +168,18 @@ def _deny_each_other(pair: Pair) -> bool:
 
 def _agree_on_figure(pair: Pair) -> bool:
     likeness = _cosine_in_context(pair)
-    if likeness < NEAREST_COSINE:
+    share_a_name = subjects.share_a_name(pair.one, pair.other)
+    if likeness < NEAREST_COSINE and not share_a_name:
         return False
     trials = [(way.one.in_context, _in_our_figure(way)) for way in pair.both_ways()]
     contradiction = 0.0
     for result in _entail(trials):
-        if result.entailment >= _LIKELY:
+        if result.entailment >= pair.entailment_needed:
             return True
         contradiction = max(contradiction, result.contradiction)
     # Two accounts of one fact each add details of their own, so neither follows from the other.
     telling = any(map(_is_telling, pair.shared_figures))
-    anchored = telling or likeness >= _VERY_CLOSE or subjects.share_a_name(pair.one, pair.other)
+    anchored = telling or likeness >= _VERY_CLOSE or share_a_name
     return pair.is_reworded and anchored and min(likeness, pair.cosine) >= _ALIKE and contradiction < _LIKELY
 
 

@@ -97,12 +97,9 @@ class Statement:
 
     @cached_property
     def embedded(self) -> str:
-        """A reply that takes up none of its question's words needs them to be found."""
-        return (
-            self.text
-            if terms_of(self.question, self.language) & self.terms
-            else f"{self.question} {self.text}".lstrip()
-        )
+        """A reply that takes up few of its question's words needs them to be found."""
+        asked = terms_of(self.question, self.language)
+        return f"{self.question} {self.text}" if 2 * len(asked & self.terms) < len(asked) else self.text
 
     @property
     def in_context(self) -> str:

@@ -16,6 +16,8 @@ _LEAD_IN = re.compile(
     r"|se não me) [^,]+, "
     r"|(?:[\w'’,]+ ){0,12}?(?:heard|think|believe|said|says|told me|confirm(?:ed|s|ing)?|concluded|found|sure"
     r"|remember|reminder|checked|learn(?:ed|t)) that "
+    r"|(?:they|people) (?:say|are saying) (?:that )?|(?:word is|rumou?r has it|apparently),? (?:that )?"
+    r"|(?:est[aã]o? |t[aã]o |andam )(?:dizendo|falando|comentando) que "
     r"|i (?:heard|think|believe|guess) |(?:i['’]m )?pretty sure |as far as i know,? "
     r"|(?:[\w,]+ ){0,6}?(?:ouvi|ouvi dizer|acho|diz|dizem|disse|disseram|falaram|falar pr[oa] \w+|confirm\w+"
     r"|verific\w+|concluiu|lembr\w+|parece|inform\w+|soube) que |(?:pelo )?que eu (?:saiba|sei|lembro),? )+",
