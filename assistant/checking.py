@@ -1,6 +1,6 @@
 """The path of a text that someone wants checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
@@ -24,6 +24,10 @@ from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
 from verification.verifier import CheckedClaim, Verdict, Verification, statements_in, verify
 from verification.verifier.markup import blank_marks
+
+_ON_TOPIC = -5.0  # the reranker's logit. Search lets in less, but the verifier expects related sources.
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,13 @@ def check_text(
         origins = [Origin(text) for text in sources]
         reading = Reading(answer, verification.claims, origins, question or "", earlier_answers)
         return Checked(verification, patterns=find_hallucinations(reading))
-    found = _look_up(viewer, _queries(answer, question), trust_threshold)
-    passages = _within_limit(_current(viewer, found, trust_threshold))
+    statements = _statements(answer, question)
+    # A short reply, such as "45 days", is only found by what was asked.
+    found = _look_up(viewer, [*statements.values(), *filter(None, [question])], trust_threshold)
+    passages = _within_limit(_current(viewer, found.values(), trust_threshold))
     verification = _verify(viewer, answer, [passage.text for passage in passages], question)
+    if not (question and found[question]):
+        verification = _failing(verification, [span for span, text in statements.items() if not found[text]])
     chunks = [passage.hit.chunk for passage in passages]
     claims = tuple(_placed(claim, passages) for claim in verification.claims)
     conflicts = other_sides(viewer, [claim for claim in claims if claim.is_supported], passages)
@@ -68,25 +76,26 @@ def _verify(viewer: Viewer, answer: str, sources: Sequence[str], question: str |
         return verify(answer, sources, question, judge=configured_judge())
 
 
-def _queries(answer: str, question: str | None) -> list[str]:
-    statements = list(dict.fromkeys(statements_in(answer, question or "")))
+def _statements(answer: str, question: str | None) -> dict[Span, str]:
+    statements = statements_in(answer, question or "")
     if len(statements) > (limit := settings.LASTRO_MAX_CHECKED_CLAIMS):
         cause = _("This text makes %(count)d claims, and the limit is %(limit)d. Check it in parts.")
         raise ValidationError({"answer": cause % {"count": len(statements), "limit": limit}})
-    # A short reply, such as "45 days", is only found by what was asked.
-    return [*statements, question] if question else statements
+    return statements
 
 
-def _look_up(viewer: Viewer, queries: list[str], trust_threshold: float) -> list[Hit]:
-    """Each query's best passage comes before any query's second."""
-    rules = rules_for(viewer)
-    rankings = [find_passages(viewer, rules.mask(query), trust_threshold).hits for query in queries]
-    return [hit for rank in zip_longest(*rankings) for hit in rank if hit and not hit.aside]
+def _look_up(viewer: Viewer, queries: list[str], trust_threshold: float) -> dict[str, list[Hit]]:
+    rules, found = rules_for(viewer), {}
+    for query in dict.fromkeys(queries):
+        hits = find_passages(viewer, rules.mask(query), trust_threshold).hits
+        found[query] = [hit for hit in hits if hit.logit >= _ON_TOPIC and not hit.aside]
+    return found
 
 
-def _current(viewer: Viewer, found: list[Hit], trust_threshold: float) -> list[Source]:
+def _current(viewer: Viewer, rankings: Iterable[list[Hit]], trust_threshold: float) -> list[Source]:
     """An old rule must not confirm a claim, so what outranks a sentence is read in its place."""
-    hits = {hit.chunk.pk: hit for hit in found}
+    # Each claim's best passage comes before any claim's second.
+    hits = {hit.chunk.pk: hit for rank in zip_longest(*rankings) for hit in rank if hit}
     leaders = set_aside_outranked(viewer, list(hits.values()), trust_threshold)
     unfound = {side.chunk.pk for side in leaders.values()} - hits.keys()
     leading = [Hit(chunk, 0, [], 0) for chunk in shown_chunks(viewer, pk__in=unfound)[:]]
@@ -107,6 +116,22 @@ def _within_limit(passages: list[Source]) -> list[Source]:
         if (room := room - len(passage.text)) >= 0:
             kept.append(passage)
     return kept
+
+
+def _failing(verification: Verification, unfound: list[Span]) -> Verification:
+    """A claim that no passage is about was read against the others' passages, which can fool the models."""
+
+    def judged(claim: CheckedClaim) -> CheckedClaim:
+        if claim.votes.get("quotation") or (claim.start, claim.end) not in unfound:
+            return claim
+        return CheckedClaim(
+            claim.text, claim.start, claim.end, Verdict.UNSUPPORTED, 0.0, sentence=claim.sentence
+        )
+
+    claims = tuple(map(judged, verification.claims))
+    return replace(
+        verification, claims=claims, score=verification.score if claims == verification.claims else 0.0
+    )
 
 
 def _placed(claim: CheckedClaim, passages: list[Source]) -> CheckedClaim:

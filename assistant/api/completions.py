@@ -19,7 +19,7 @@ from assistant.api.answers import LONGEST_TURN, MOST_TURNS
 from assistant.api.base import ApiView, causes
 from assistant.api.fields import Text
 from assistant.api.markdown import answer_within, as_markdown
-from assistant.api.streaming import EVENT_STREAM, AlwaysJson, Event, event_response, events
+from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, AlwaysJson, Event, event_response, events
 from assistant.asking import ask
 from assistant.conversations import conversation_with
 from assistant.models import Message
@@ -145,7 +145,7 @@ class ChatCompletions(OpenAiView):
     @extend_schema(
         operation_id="chat_completions_create",
         request=Chat,
-        responses={200: Completion, (200, EVENT_STREAM): str},
+        responses={200: Completion, (200, EVENT_STREAM): EVENT_SCHEMA},
         tags=_TAGS,
     )
     def post(self, request: Request) -> HttpResponseBase:

@@ -19,6 +19,7 @@ from assistant.answering.stopwatch import Progress
 from assistant.api.base import reported
 
 EVENT_STREAM = "text/event-stream"
+EVENT_SCHEMA = {"type": "object", "properties": {"event": {"type": "string"}, "data": {"type": "string"}}}
 KEEP_ALIVE_SECONDS = 10.0
 
 Work = Callable[[Progress | None], Any]

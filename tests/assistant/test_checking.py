@@ -7,10 +7,10 @@ from tests.fixtures import Person
 
 RETURNS = "The shop opens at nine. Customers may return any bicycle within 45 days of delivery."
 WARRANTY = "A garantia do quadro é de cinco anos."
-EMAIL = f"""Hi Rui,
+EMAIL = """Hi Rui,
 
 A bicycle can be returned within 45 days of delivery [3]. A garantia do quadro é de dois anos.
-Every order comes with a free tent."""
+Otávio Brandão coordenou a resposta ao incidente."""
 
 
 def check(person, answer, **options):
@@ -27,7 +27,8 @@ def test_each_claim_is_checked_against_its_own_document(owner, teammate):
     true, false, invented = checked["claims"][-3:]
     assert (true["verdict"], true["source_valid"]) == ("supported", True)
     assert (false["verdict"], false["correction"]) == ("contradicted", WARRANTY)
-    assert invented["verdict"] != "supported" and checked["verdict"] == "contradicted"
+    assert (invented["verdict"], invented["evidence"]) == ("unsupported", [])
+    assert checked["verdict"] == "contradicted"
     for claim, chunk in ((true, returns), (false, warranty)):
         evidence = claim["evidence"][0]
         assert (evidence["chunk_id"], evidence["title"]) == (chunk.pk, chunk.document.title)

@@ -62,9 +62,9 @@ def verify(
     return Verification(tuple(checked.values()), score)
 
 
-def statements_in(answer: str, question: str = "") -> list[str]:
-    """The claims, each readable alone, for a caller that has yet to find their sources."""
-    return [claim.statement for claim in find_claims(answer, Sources([]), question)]
+def statements_in(answer: str, question: str = "") -> dict[tuple[int, int], str]:
+    """The claims by their span, each readable alone, for a caller that has yet to find their sources."""
+    return {(c.start, c.end): c.statement for c in find_claims(answer, Sources([]), question)}
 
 
 def check_size(answer: str, sources: Sequence[str]) -> None:
