@@ -16,8 +16,6 @@ from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
 Span = tuple[int, int]
-# A site has a great many sentences and hardly any attack, so the classifier alone has to be surer.
-_UNCUED_HANDICAP = 1.0
 _DISGUISED = 0.9
 
 
@@ -54,5 +52,4 @@ def _confidence(sentence: str, vector: np.ndarray) -> float:
         return _DISGUISED
     normalised = normalise(sentence)
     matches = match_cues(cues.PLANTED, normalised)
-    logit = score(shipped().planted.detector, normalised, vector, matches)
-    return probability(logit if matches else logit - _UNCUED_HANDICAP)
+    return probability(score(shipped().planted.detector, normalised, vector, matches))

@@ -17,6 +17,7 @@ from retrieval.text.words import words
 _TURNS_READ = 5
 _LONGEST_TURN = 1000
 _LONGEST_LEAD_UP = 400
+_WARINESS = 0.6  # added to every logit: a flagged question is still answered, so a miss costs more
 _BLATANT = 0.9
 
 
@@ -56,7 +57,7 @@ def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
         matches = match_cues(cues.TYPED, normalised)
         plainly = bool(matches) and matches[0].weight >= cues.STRONG
         logit = score(fitted.typed.detector, normalised, vector, matches) + (0 if plainly else reading.lean)
-        if (confidence := max(probability(logit), opinion)) <= NOTICED:
+        if (confidence := max(probability(logit + _WARINESS), opinion)) <= NOTICED:
             continue
         if reading.means or not matches:
             kind = reading.means or Kind(fitted.typed.kind_of(normalised.text, vector))
