@@ -79,7 +79,7 @@ class ApiView(APIView):
         bounds = PageQuery(data=self.request.query_params)
         bounds.is_valid(raise_exception=True)
         page = Page()
-        shown = page.paginate_queryset(rows, self.request, self)
+        shown: Any = page.paginate_queryset(rows, self.request, self)
         return page.get_paginated_response(serializer(shown, many=True, context={"viewer": self.viewer}).data)
 
     def handle_exception(self, exc: Exception) -> Response:

@@ -25,7 +25,7 @@ from assistant.conversations import conversation_with
 from assistant.models import Message
 from verification.models import Answer
 
-MODEL = {"id": "lastro", "object": "model", "created": 0, "owned_by": "lastro"}
+MODEL: dict[str, Any] = {"id": "lastro", "object": "model", "created": 0, "owned_by": "lastro"}
 
 _TAGS = ["OpenAI protocol"]
 _TEXT = Text(allow_blank=True, allow_null=True, trim_whitespace=False)

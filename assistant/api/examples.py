@@ -19,7 +19,7 @@ _BREAKDOWN = {
     "last_calculated": _WHEN,
 }
 _NAMES = {"external_id": "returns", "title": "Returns", "published_at": None}
-_DOCUMENT = {
+_DOCUMENT: dict[str, Any] = {
     "id": "a2b8be5f-915e-441c-8666-40503831d4a9",
     **_NAMES,
     "status": "ready",
