@@ -16,7 +16,7 @@ from rest_framework.throttling import BaseThrottle
 from config.models import RateWindow
 
 _COUNT = """
-INSERT INTO config_ratewindow AS w VALUES (%s, statement_timestamp() + %s, 1)
+INSERT INTO config_ratewindow AS w VALUES (%s, statement_timestamp() + make_interval(secs => %s), 1)
 ON CONFLICT (subject) DO UPDATE SET
     count = CASE WHEN w.ends_at > statement_timestamp() THEN w.count + 1 ELSE 1 END,
     ends_at = CASE WHEN w.ends_at > statement_timestamp() THEN w.ends_at ELSE excluded.ends_at END
@@ -27,7 +27,7 @@ RETURNING count, ends_at - statement_timestamp()
 def seconds_to_wait(subject: str, limit: int, window: timedelta) -> int:
     """Counts one more try. 0 while they are within the limit."""
     with connection.cursor() as cursor:
-        cursor.execute(_COUNT, [_digest(subject), window])
+        cursor.execute(_COUNT, [_digest(subject), window.total_seconds()])
         count, left = cursor.fetchone()
     return math.ceil(left.total_seconds()) if count > limit else 0
 
