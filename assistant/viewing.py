@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import Http404
 
-from defense.policy import Rules, rules_for
+from defense.policy import Restricted, Rules, rules_for
 from retrieval import masking
 from retrieval.masking import Finder, partly_readable_by
 from retrieval.models import Chunk, Document, Revision, Status, readable_by
@@ -86,7 +86,9 @@ class _Masks:
     def __init__(self, site_id: int, rules: Rules | None = None) -> None:
         self.site_id = site_id
         # A document's title comes again with each of its chunks.
-        self.restricted = cache(rules.restricted) if rules else lambda text: []
+        self.restricted: Callable[[str], list[Restricted]] = (
+            cache(rules.restricted) if rules else lambda _: []
+        )
 
     def finders(self, document: Document, in_part: bool) -> list[Finder]:
         """All that is masked in a document. A finder that applies to every reader belongs here too."""
