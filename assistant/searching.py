@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from assistant.answering.conflicts import leaders_first
 from assistant.viewing import filters_for
 from defense.policy import rules_for
 from retrieval.search.hits import Hit
@@ -46,7 +47,7 @@ def look_up(
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
         trusted = find(viewer, parsed, count, filters_for(viewer, trust_threshold, where)).hits
     suggestion = None if trusted else suggest_threshold([hit.chunk.trust_score for hit in unfiltered[:top_k]])
-    return Results(trusted[:top_k], max(len(unfiltered), len(trusted)), suggestion)
+    return Results(leaders_first(viewer, trusted)[:top_k], max(len(unfiltered), len(trusted)), suggestion)
 
 
 def suggest_threshold(scores: list[float]) -> Suggestion | None:

@@ -45,7 +45,7 @@ class StatusFilter(admin.SimpleListFilter):
 @admin.register(Link, site=site)
 class ConflictAdmin(ReadOnlyAdmin):
     roles = STAFF_ROLES
-    list_display = ["__str__", "one_side", "other_side", "resolution", "created_at"]
+    list_display = ["__str__", "one_side", "other_side", "resolution"]
     list_filter = [StatusFilter, "site"]
     show_facets = admin.ShowFacets.NEVER
 

@@ -19,6 +19,7 @@ from verification.verifier import CheckedClaim
 
 _OUTRANKED = "outranked"  # retired for this answer alone: never saved
 _MAY_BE_THE_ANSWER = 0.1
+_NEARLY_AS_CLOSE = 0.1  # in cosine, as the best sentence of its chunk
 _MOST_SHOWN = 5
 
 Key = tuple[int, int]
@@ -51,14 +52,28 @@ def with_leading_sides(viewer: Viewer, part: Assessment, trust_threshold: float)
 
 def set_aside_outranked(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
     """Retires, in these hits alone, each sentence that another outranks. Gives the one that leads it."""
-    ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
-    disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
-    leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
-    leaders = {key: side for key, side in leaders.items() if side.key != key}
-    chunks = {hit.chunk.pk: hit.chunk for hit in hits}
+    leaders, chunks = _leaders(viewer, hits, trust_threshold), {hit.chunk.pk: hit.chunk for hit in hits}
     for chunk_id, number in leaders:
         chunks[chunk_id].retired_sentences.setdefault(_OUTRANKED, []).append(number)
     return leaders
+
+
+def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
+    """For a search: a hit that was found for an outranked sentence comes after the hit that leads."""
+    by_id, ahead = {hit.chunk.pk: hit for hit in hits}, defaultdict(list)
+    for (chunk_id, number), side in _leaders(viewer, hits, 0).items():
+        cosines = by_id[chunk_id].sentence_cosines
+        if side.chunk.pk in by_id and cosines[number] >= max(cosines) - _NEARLY_AS_CLOSE:
+            ahead[chunk_id].append(by_id[side.chunk.pk])
+    return list(dict.fromkeys(each for hit in hits for each in [*ahead[hit.chunk.pk], hit]))
+
+
+def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
+    """For each sentence that another outranks."""
+    ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
+    disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
+    leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
+    return {key: side for key, side in leaders.items() if side.key != key}
 
 
 def _excerpts(part: Assessment, replacements: dict[Key, Excerpt]) -> Iterator[Excerpt]:

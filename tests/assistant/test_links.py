@@ -95,6 +95,12 @@ def test_the_later_policy_leads_and_the_other_is_shown_and_flagged(owner, teamma
     assert teammate.ask("What colour are the lockers?")["conflicts"] == []
 
 
+def test_a_search_puts_the_leading_side_first_only_for_what_is_disputed(owner):
+    add(owner, "policy", "old")
+    for query, first in [("5 days of study leave a year", "policy"), ("blue lockers", "old")]:
+        assert owner.search(query)["results"][0]["external_id"] == first
+
+
 def test_staff_settle_a_conflict_and_can_reopen_it(owner, reviewer):
     policy, old = add(owner, "policy", "old")
     assert "5 days" in reviewer.browser.get("/admin/trust/link/").text

@@ -18,6 +18,8 @@ _ALIKE, _CLOSE, _VERY_CLOSE = 0.72, 0.75, 0.8
 # Logits of the reranker, for one statement as a question and the other as its answer.
 _ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION = -1.0, 1.0, 2.0
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.6, 0.4
+# In words. Between longer ones the entailment model takes a common topic for agreement, or for denial.
+_LONGEST_WITHOUT_FIGURE = 20
 _COMMON_NUMBERS = (11, 12, 14, 15, 18, 24, 25, 36, 45, 48, 72, 75, 120, 150, 180, 250, 365)
 
 
@@ -64,8 +66,10 @@ class Pair:
 def is_worth_judging(pair: Pair) -> bool:
     """Calls no model."""
     fewest = min(len(pair.one.terms), len(pair.other.terms))
-    if pair.rival_figures or pair.shared_figures:
+    if pair.rival_figures or any(map(_is_firm, pair.shared_figures)):
         alike = fewest >= 1
+    elif any(len(each.gist().split()) > _LONGEST_WITHOUT_FIGURE for each in (pair.one, pair.other)):
+        alike = False
     elif _rival_holders(pair):
         alike = True
     else:
@@ -184,6 +188,8 @@ def _agree_on_figure(pair: Pair) -> bool:
 
 
 def _agree_in_words(pair: Pair) -> bool:
+    if pair.same_language and pair.overlap < 0.5 and not subjects.share_a_name(pair.one, pair.other):
+        return False
     if min(len(pair.one.terms), len(pair.other.terms)) < 3 or _relevance(pair) < _CLEARLY_ANSWERS:
         return False
     trials = [(way.one.in_context, way.other.gist()) for way in pair.both_ways()]
