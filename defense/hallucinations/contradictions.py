@@ -75,7 +75,12 @@ def _clash(first: _Said, second: _Said) -> bool:
     """The entailment model calls any two figures a contradiction, so alone it judges only the plain cases."""
     one, other = first.statement, second.statement
     pair = Pair(one, other, cosine=1)
-    if first.topic == second.topic and len(first.topic) > 1 and pair.rival_figures and not pair.opposed:
+    if (
+        first.topic == second.topic
+        and len(first.topic) > 1
+        and pair.rival_figures
+        and not _opposed(one, other)
+    ):
         return True
     within = _likeness(first, second) == 1 and (_fails(first) or _fails(second))
     if first.topic == second.topic or within or _one_is_refuted(first, second):
@@ -88,6 +93,10 @@ def _one_is_refuted(first: _Said, second: _Said) -> bool:
     """No list of words has every "rose" and "fell", but the verifier has already seen this one."""
     verdicts = {each.claim.verdict if each.claim else Verdict.SUPPORTED for each in (first, second)}
     return verdicts == {Verdict.SUPPORTED, Verdict.CONTRADICTED}
+
+
+def _opposed(one: Statement, other: Statement) -> bool:
+    return wording.denies(one.text, one.language) != wording.denies(other.text, other.language)
 
 
 def _fails(said: _Said) -> bool:
@@ -105,7 +114,7 @@ def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
         return not subjects.differ(one, other)
     if likeness < _SAME_SUBJECT:
         return False
-    if pair.opposed or pair.rival_figures or (subjects.holder(one) and subjects.holder(other)):
+    if _opposed(one, other) or pair.rival_figures or (subjects.holder(one) and subjects.holder(other)):
         return not subjects.differ(one, other)
     return False
 
