@@ -73,6 +73,7 @@ def ask(
         record_screening(answer, screening)
         allowance.record_on(answer)
         if recalled:
+            recalled.recollection.mask(rules)
             recalled.recollection.attach_to(answer)
         add_exchange(viewer, conversation, history, answer)
         forget_vanished(answer)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from assistant.answering.reply import Turn
+from defense.policy import Rules
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 from verification.models import Answer, Citation, Claim
@@ -16,6 +17,9 @@ from verification.verifier.markup import blank_marks, cited_numbers, without_mar
 
 _MARK = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _MARKS_AFTER = re.compile(rf"(?: ?{_MARK.pattern})*")
+
+_CLAIM_TEXTS = ("text", "evidence", "correction")
+_CITATION_TEXTS = ("external_id", "title", "quote", "passage", "location")
 
 
 @dataclass
@@ -52,6 +56,12 @@ class Recollection:
             claim = Claim(text=line, start=start, end=len(self.text), evidence=evidence, source_valid=True)
             claim.verdict, claim.confidence = "supported", 1
             self.claims.append(claim)
+
+    def mask(self, rules: Rules) -> None:
+        """What is copied may be older than the policy, or than the withdrawal of a consent."""
+        for rows, names in ((self.claims, _CLAIM_TEXTS), (self.citations, _CITATION_TEXTS)):
+            for row in rows:
+                vars(row).update({name: rules.mask_within(getattr(row, name)) for name in names})
 
     def attach_to(self, answer: Answer) -> None:
         snapshots = [claim.snapshot() for claim in self.claims]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote, unquote
 
 from django.http import HttpRequest
 
@@ -16,7 +17,9 @@ from tenancy.signed_in import viewers_of
 
 # Here an address is an account's name or a setting.
 _ADMINISTRATIVE = ("tenancy_", "trust_person", "trust_maildomain")
-_BETWEEN_TAGS = re.compile(r"(?<=>)[^<>]+")
+# Between tags, and in the hidden fields that carry a stored quote or question.
+_TEXT = re.compile(r'(?<=>)[^<>]+|(?:(?<=name="quote" value=")|(?<=name="question" value="))[^"]+')
+_SEARCH_LINK = re.compile(r'(?<=/search\?q=)[^&"<>\s]+')
 
 
 def masked_pages(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
@@ -31,7 +34,8 @@ def masked_pages(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRe
             text = content.decode()
             if media_type == "text/csv":
                 return mask(text, finders).encode()
-            return _BETWEEN_TAGS.sub(lambda shown: mask(shown[0], finders), text).encode()
+            text = _SEARCH_LINK.sub(lambda query: quote(mask(unquote(query[0]), finders)), text)
+            return _TEXT.sub(lambda shown: mask(shown[0], finders), text).encode()
 
         if response.streaming:
             response.streaming_content = map(masked, response.streaming_content)
