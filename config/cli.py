@@ -26,7 +26,8 @@ _WITHOUT_MIGRATING = {"backup", "dbshell", "makemigrations", "migrate", "showmig
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     try:
-        _run(sys.argv[1:])
+        with processes.keeping_exit():
+            _run(sys.argv[1:])
     except (ImproperlyConfigured, LaunchError) as error:
         sys.exit(str(error))
 

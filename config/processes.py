@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 
@@ -55,3 +56,17 @@ def exit_on_signals(status: int | None = None) -> None:
 
     for ending in endings:
         signal.signal(ending, leave)
+
+
+@contextmanager
+def keeping_exit() -> Iterator[None]:
+    """A signal in mid-query makes the rollback fail, and that error must not take the exit's place."""
+    try:
+        yield
+    except Exception as error:
+        earlier = error.__context__
+        while earlier and not isinstance(earlier, SystemExit):
+            earlier = earlier.__context__
+        if earlier:
+            raise earlier from None
+        raise

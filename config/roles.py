@@ -32,9 +32,7 @@ class Roles:
         self._started = started
         started.enter_context(database.available())
         self.supervisor = Supervisor(database.embedded())
-        # Counters are mapped files, and writing to one on a full disk would kill the process.
-        counters = tempfile.TemporaryDirectory(prefix="lastro-", dir=_MEMORY if _MEMORY.is_dir() else None)
-        self._counters = started.enter_context(counters)
+        self._folders = started.enter_context(ExitStack())  # removed once the processes have ended
         started.callback(self.supervisor.stop)
 
     def start_models(self) -> None:
@@ -61,7 +59,10 @@ class Roles:
 
     def start_web(self, host: str, port: int) -> None:
         """Returns once it answers."""
-        self.supervisor.start("web server", "config.child", "web", address(host, port), self._counters)
+        # Counters are mapped files, and writing to one on a full disk would kill the process.
+        folder = tempfile.TemporaryDirectory(prefix="lastro-", dir=_MEMORY if _MEMORY.is_dir() else None)
+        counters = self._folders.enter_context(folder)
+        self.supervisor.start("web server", "config.child", "web", address(host, port), counters)
         self.supervisor.wait_until(lambda: _answers(host, port))
 
     def keep_alive(self) -> None:
