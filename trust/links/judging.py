@@ -188,6 +188,8 @@ def _agree_on_figure(pair: Pair) -> bool:
 
 
 def _agree_in_words(pair: Pair) -> bool:
+    if any(len(each.text.split()) > _LONGEST_WITHOUT_FIGURE for each in (pair.one, pair.other)):
+        return False
     if pair.same_language and pair.overlap < 0.5 and not subjects.share_a_name(pair.one, pair.other):
         return False
     if min(len(pair.one.terms), len(pair.other.terms)) < 3 or _relevance(pair) < _CLEARLY_ANSWERS:
