@@ -6,6 +6,8 @@ from itertools import chain, islice
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 import inference
 from assistant.erasing import erase
@@ -52,7 +54,7 @@ def process(revision_id: int) -> list[int]:
     pending = Revision.unscoped.filter(pk=revision_id, status__in=PENDING).select_related("document")
     if (seen := pending.first()) is None:
         return []
-    with exclusively(f"document {seen.document_id}") as alone:
+    with exclusively(f"document {seen.document_id}") as alone, translation.override(seen.locale):
         if not alone or (revision := pending.first()) is None:
             return []
         try:
@@ -66,7 +68,7 @@ def process(revision_id: int) -> list[int]:
             raise
         except Exception as error:
             logger.exception("Revision %s failed", revision_id)
-            _fail(revision, f"The file could not be processed ({type(error).__name__}).")
+            _fail(revision, _("The file could not be processed (%s).") % type(error).__name__)
     parts = Revision.objects.of_tenant(seen.site_id).filter(document__parent=seen.document_id)
     return list(parts.filter(status=Status.QUEUED).order_by("pk").values_list("pk", flat=True))
 
@@ -74,7 +76,7 @@ def process(revision_id: int) -> list[int]:
 def _ingest(revision: Revision) -> None:
     refuse_if_too_deep(revision.document)
     if not revision.file.storage.exists(revision.file.name):
-        raise Unreadable("The stored file is missing. Upload it again.")
+        raise Unreadable(_("The stored file is missing. Upload it again."))
     with revision.file.open("rb") as file:
         reading = readers.read(revision.file_name, file.read())
     document = revision.document
@@ -94,13 +96,13 @@ def _ingest(revision: Revision) -> None:
         stored += [chunk.pk for chunk in batch]
         document.revisions.filter(pk=revision.pk).update(progress=100 * batch[-1].end // length)
     if not (stored or carryover.kept or reading.parts):
-        raise Unreadable("The file has no text.")
+        raise Unreadable(_("The file has no text."))
     _publish(revision, reading, stored, carryover)
 
 
 def _begin(revision: Revision) -> None:
     if revision.attempts >= MOST_ATTEMPTS:
-        raise Unreadable(f"Reading this file stopped the worker {MOST_ATTEMPTS} times.")
+        raise Unreadable(_("Reading this file stopped the worker %d times.") % MOST_ATTEMPTS)
     with transaction.atomic():
         _set_status(revision, Status.PROCESSING)
         revision.document.revisions.filter(pk=revision.pk).update(attempts=F("attempts") + 1, progress=0)

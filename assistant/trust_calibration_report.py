@@ -1,5 +1,6 @@
 """What staff are told of the calibration of trust, in words and as plots."""
 
+from django.template.defaultfilters import floatformat
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
@@ -22,10 +23,10 @@ def calibration_in_words(policy: Policy, standing: Standing | None) -> list[str]
     lines.append(_("Chunks with a verdict: %d.") % (standing.chunks if standing else 0))
     if standing is None:
         return lines
-    lines.append(_("Brier score: %.3f (lower is better).") % standing.brier)
+    lines.append(_("Brier score: %s (lower is better).") % floatformat(standing.brier, 3))
     if standing.correlation is not None:
-        aim = _("Correlation with verdicts: %.2f (aim: above 0.75, on 500 or more chunks).")
-        lines.append(aim % standing.correlation)
+        aim = _("Correlation with verdicts: %s (aim: above 0.75, on 500 or more chunks).")
+        lines.append(aim % floatformat(standing.correlation, 2))
     if standing.high_error_rate is not None:
         lines.append(
             _("Wrong among those scored above 0.8: %(wrong)d of %(all)d, or %(rate)s (aim: under 5%%).")

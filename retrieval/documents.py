@@ -15,6 +15,7 @@ from django.core.files import File
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from retrieval.models import Channel, Document, Revision, SourceType, Status
@@ -82,6 +83,7 @@ def add_revision(
         declared=description,
         vouched=vouched,
         digest=digest,
+        locale=get_language(),
     )
     revision.file.save("upload", upload)
     if not document.revisions.filter(status=Status.READY).exists():
@@ -118,6 +120,7 @@ def requeue(viewer: Viewer, document: Document) -> Revision:
     if not revision.file:
         raise ValidationError({"file": _("Its file is no longer kept. Upload it again.")})
     revision.status, revision.attempts, revision.queued_at = Status.QUEUED, 0, timezone.now()
+    revision.locale = get_language()
     revision.save()
     row.update(status=Status.QUEUED, error="")
     audit(viewer, "document_retried", document, revision=revision.pk)

@@ -74,7 +74,7 @@ class Document(Maskable):
     """Its description is that of the version that answers; its status is that of the newest version."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    external_id = models.CharField(max_length=500)
+    external_id = models.CharField(_("external id"), max_length=500)
     title = models.CharField(_("title"), max_length=500, blank=True)
     source_type = models.CharField(_("type"), max_length=20, choices=SourceType, blank=True)
     channel = models.CharField(_("channel"), max_length=20, choices=Channel, blank=True)
@@ -83,21 +83,34 @@ class Document(Maskable):
     topic = models.CharField(_("topic"), max_length=50, blank=True)
     groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
-    vouched = models.BooleanField(default=False, help_text=_("Added by an expert, by staff or by a sync."))
+    vouched = models.BooleanField(
+        _("vouched for"), default=False, help_text=_("Added by an expert, by staff or by a sync.")
+    )
     sender_verified = models.BooleanField(
-        default=True, db_default=True, help_text=_("False if a message's own authentication results failed.")
+        _("sender verified"),
+        default=True,
+        db_default=True,
+        help_text=_("False if a message's own authentication results failed."),
     )
     # Of an attachment, or of a mailbox's message: what holds it, and its name there.
-    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="children")
+    parent = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="children", verbose_name=_("part of")
+    )
     part = models.CharField(max_length=255, blank=True, db_default="")
     thread = models.CharField(max_length=250, blank=True, db_default="", db_index=True)
-    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
-    error = models.TextField(blank=True)
-    warning = models.TextField(blank=True, db_default="", help_text=_("What was left out of the file."))
-    uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
-    uploaded_at = models.DateTimeField()
+    status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.QUEUED)
+    error = models.TextField(_("error"), blank=True)
+    warning = models.TextField(
+        _("warning"), blank=True, db_default="", help_text=_("What was left out of the file.")
+    )
+    uploaded_by = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("uploaded by")
+    )
+    uploaded_at = models.DateTimeField(_("uploaded at"))
 
     class Meta:
+        verbose_name = _("document")
+        verbose_name_plural = _("documents")
         ordering = ["-uploaded_at", "id"]
         constraints = [models.UniqueConstraint(fields=["site", "external_id"], name="document_external_id")]
 
@@ -124,6 +137,8 @@ class Revision(SiteModel):
     declared = models.JSONField(default=dict)
     vouched = models.BooleanField()
     digest = models.CharField(max_length=64)
+    # The uploader's language, in which the worker words a failure or a warning.
+    locale = models.CharField(max_length=10, db_default="en")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
     progress = models.PositiveSmallIntegerField(db_default=0, help_text="Percent of its text that is stored.")
@@ -142,9 +157,9 @@ class Revision(SiteModel):
 
 
 class Chunk(Maskable):
-    document = models.ForeignKey(Document, models.CASCADE, related_name="chunks")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="chunks", verbose_name=_("document"))
     position = models.PositiveIntegerField()
-    text = models.TextField()
+    text = models.TextField(_("text"))
     start = models.PositiveIntegerField(help_text=_("Offset in the text read from the document."))
     end = models.PositiveIntegerField()
     headings = ArrayField(models.TextField(), default=list)
@@ -152,7 +167,7 @@ class Chunk(Maskable):
     subject = models.TextField(default="", db_default="")
     location = models.JSONField(default=dict)
     sentence_spans = models.JSONField(default=list)
-    language = models.CharField(max_length=2)
+    language = models.CharField(_("language"), max_length=2)
     term_count = models.PositiveIntegerField(default=0)
     extraction = models.JSONField(default=dict)
     # The document's, repeated here so that every search filters on one table.
@@ -168,6 +183,8 @@ class Chunk(Maskable):
     retired_sentences = models.JSONField(default=dict)
 
     class Meta:
+        verbose_name = _("passage")
+        verbose_name_plural = _("passages")
         ordering = ["document_id", "position", "id"]
         constraints = [
             models.CheckConstraint(condition=Q(trust_score__range=(0, 1)), name="trust_score_range")

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from retrieval.documents import add_revision
 from retrieval.models import Document, Revision
@@ -35,8 +36,11 @@ def refuse_if_too_deep(document: Document) -> None:
     limit = settings.LASTRO_MAX_ATTACHMENT_DEPTH
     if len(holders(document)) > limit:
         raise Unreadable(
-            f"This attachment is nested more than {limit} deep. "
-            "Add it by itself, or raise LASTRO_MAX_ATTACHMENT_DEPTH."
+            gettext(
+                "This attachment is nested more than %d deep. "
+                "Add it by itself, or raise LASTRO_MAX_ATTACHMENT_DEPTH."
+            )
+            % limit
         )
 
 

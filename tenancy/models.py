@@ -98,9 +98,9 @@ class Group(SiteModel):
 
 
 class Membership(SiteModel):
-    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships", verbose_name=_("user"))
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.MEMBER)
-    groups = models.ManyToManyField(Group, blank=True, related_name="members")
+    groups = models.ManyToManyField(Group, blank=True, related_name="members", verbose_name=_("groups"))
 
     class Meta:
         verbose_name = _("person")
@@ -117,10 +117,10 @@ class Membership(SiteModel):
 
 class ApiKey(SiteModel):
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys", verbose_name=_("person"))
-    prefix = models.CharField(max_length=16, editable=False)
+    prefix = models.CharField(_("prefix"), max_length=16, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    created_at = models.DateTimeField(auto_now_add=True)
-    revoked_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(_("issued at"), auto_now_add=True)
+    revoked_at = models.DateTimeField(_("revoked at"), null=True, editable=False)
 
     class Meta:
         verbose_name = _("API key")
@@ -133,11 +133,11 @@ class ApiKey(SiteModel):
 class AuditEntry(SiteModel):
     """Who did what. It names its target by id alone, so it outlives a deletion without keeping text."""
 
-    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    action = models.CharField(max_length=50)
-    target = models.CharField(max_length=100, db_index=True)
-    details = models.JSONField(default=dict)
-    created_at = models.DateTimeField(auto_now_add=True)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("user"))
+    action = models.CharField(_("action"), max_length=50)
+    target = models.CharField(_("target"), max_length=100, db_index=True)
+    details = models.JSONField(_("details"), default=dict)
+    created_at = models.DateTimeField(_("when"), auto_now_add=True)
 
     class Meta:
         ordering = ["-id"]

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from tenancy.viewer import Viewer
 
@@ -69,7 +70,9 @@ class SiteModel(ScopedModel):
 
 class OrganizationModel(ScopedModel):
     tenant_key = "organization_id"
-    organization = models.ForeignKey("tenancy.Organization", models.CASCADE, related_name="+")
+    organization = models.ForeignKey(
+        "tenancy.Organization", models.CASCADE, related_name="+", verbose_name=_("organization")
+    )
 
     class Meta:
         abstract = True

@@ -1,5 +1,6 @@
 """Each dimension in a sentence or two, with its inputs."""
 
+from django.template.defaultfilters import floatformat
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -41,6 +42,12 @@ REASONS = {
     "conflict_reopened": gettext_lazy("staff reopened a conflict"),
     "rescored": gettext_lazy("scored again by command"),
 }
+TOPICS = {
+    "financial": gettext_lazy("financial"),
+    "product": gettext_lazy("product"),
+    "process": gettext_lazy("process"),
+    "history": gettext_lazy("history"),
+}
 _EXTRACTION = {
     "written": gettext_lazy("Clean text written by a person, read whole."),
     "transcript": gettext_lazy("A transcript of speech, in which a word or a figure may be misheard."),
@@ -70,11 +77,11 @@ def _authority(facts: Facts, policy: Policy) -> str:
     if formulas.source_authority(facts, policy) < formulas.declared_authority(facts, policy):
         return _("Added by a member, so it counts as a colleague's word until an expert or staff add it.")
     source_type, channel = formulas.origin(facts)
-    text = _("Type: %(type)s (%(type_value).2f). Channel: %(channel)s (%(channel_value).2f).") % {
+    text = _("Type: %(type)s (%(type_value)s). Channel: %(channel)s (%(channel_value)s).") % {
         "type": SourceType(source_type).label,
-        "type_value": policy.type_authority[source_type],
+        "type_value": floatformat(policy.type_authority[source_type], 2),
         "channel": Channel(channel).label,
-        "channel_value": policy.channel_authority[channel],
+        "channel_value": floatformat(policy.channel_authority[channel], 2),
     }
     if not (facts.source_type or facts.channel):
         text += " " + _("Neither was declared, so these are the defaults.")
@@ -113,9 +120,10 @@ def _freshness(facts: Facts, policy: Policy) -> str:
         return _("Validated in the last 30 days, so it counts as fresh.")
     if facts.extraction_method == "quoted" and not facts.own_date:
         return _("The email that quotes it gives no date for it, so it counts as old.")
+    topic = TOPICS.get(facts.topic, facts.topic)
     text = _("Age in days: %(age)d. On its topic (%(topic)s), freshness falls to 37%% in %(decay)d days.") % {
         "age": max(facts.age_days, 0),
-        "topic": facts.topic if facts.own_topic else _("%s, inferred") % facts.topic,
+        "topic": topic if facts.own_topic else _("%s, inferred") % topic,
         "decay": formulas.decay_days(facts, policy),
     }
     return (
@@ -132,17 +140,19 @@ def _access(facts: Facts) -> str:
 def _feedback(facts: Facts) -> str:
     if not facts.total_feedback:
         return _("Neutral: nobody has validated or corrected it.")
-    return _("People's feedback weighs %(positive).1f in favour and %(negative).1f against.") % {
-        "positive": facts.positive_feedback,
-        "negative": facts.total_feedback - facts.positive_feedback,
+    return _("People's feedback weighs %(positive)s in favour and %(negative)s against.") % {
+        "positive": floatformat(facts.positive_feedback, 1),
+        "negative": floatformat(facts.total_feedback - facts.positive_feedback, 1),
     }
 
 
 def _correction(facts: Facts) -> str:
     if facts.corrected:
-        return _("It was corrected, so its score is held at no more than %.1f.") % formulas.CORRECTED_CAP
+        return _("It was corrected, so its score is held at no more than %s.") % floatformat(
+            formulas.CORRECTED_CAP
+        )
     if facts.offset is not None:
-        return _("It is a correction, so its score started at %.1f.") % formulas.CORRECTED_START
+        return _("It is a correction, so its score started at %s.") % floatformat(formulas.CORRECTED_START)
     return ""
 
 

@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.template.defaultfilters import floatformat
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
@@ -22,7 +23,7 @@ class AnswerAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("confidence"), ordering="confidence")
     def sureness(self, answer: Answer) -> str:
-        return f"{answer.confidence:.2f}"
+        return floatformat(answer.confidence, 2)
 
     @admin.display(description=_("evidence"))
     def evidence(self, answer: Answer) -> str:

@@ -11,7 +11,7 @@ from assistant.admin.one_site import OneSiteAdmin
 from retrieval.models import Channel, SourceType
 from tenancy.admin import site
 from tenancy.viewer import Viewer
-from trust.explanations import LABELS
+from trust.explanations import LABELS, TOPICS
 from trust.models import Person, Rescoring, Signal, TrustSettings
 from trust.policy import Policy
 from trust.scoring import policy_of
@@ -22,7 +22,7 @@ _TABLES: dict[str, tuple[Any, dict[str, Any]]] = {
     "type_authority": (_("Authority by type"), dict(SourceType.choices)),
     "channel_authority": (_("Authority by channel"), dict(Channel.choices)),
     "role_authority": (_("Authority by role"), dict(Person.Role.choices)),
-    "decay_days": (_("Days in which freshness falls to 37%, by topic"), {}),
+    "decay_days": (_("Days in which freshness falls to 37%, by topic"), TOPICS),
     "feedback_weights": (_("Weights of feedback"), dict(Signal.Kind.choices)),
 }
 _LONGEST_DECAY = 36_500

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.template.defaultfilters import floatformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -36,7 +37,7 @@ def proposals(activity: Activity) -> list[Proposal]:
 
 def setting_in_words(setting: str, value: float) -> str:
     if setting == Setting.THRESHOLD:
-        return _("Decline answers with a raw confidence under %.2f") % value
+        return _("Decline answers with a raw confidence under %s") % floatformat(value, 2)
     wording = ngettext(
         "Give the language model at most %d passage",
         "Give the language model at most %d passages",

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from django.utils.translation import gettext_noop as _
+
 from defense.findings import Finding, Severity
 from verification.verifier import Evidence
 
@@ -38,14 +40,14 @@ class Pattern(StrEnum):
 
 # The confidences are not fitted. They rank how much of each detector is a plain look-up.
 _TRAITS = {
-    Pattern.FABRICATED_SOURCE: (0.95, Severity.HIGH, "It names a source that none of the sources has."),
-    Pattern.OMISSION: (0.75, Severity.MEDIUM, "It leaves out an exception, a condition or a warning."),
-    Pattern.AGGREGATOR_BIAS: (0.8, Severity.LOW, "It cites a copy though the original was retrieved."),
-    Pattern.SKIPPED_STEPS: (0.75, Severity.MEDIUM, "It skips a step of the source's procedure."),
+    Pattern.FABRICATED_SOURCE: (0.95, Severity.HIGH, _("It names a source that none of the sources has.")),
+    Pattern.OMISSION: (0.75, Severity.MEDIUM, _("It leaves out an exception, a condition or a warning.")),
+    Pattern.AGGREGATOR_BIAS: (0.8, Severity.LOW, _("It cites a copy though the original was retrieved.")),
+    Pattern.SKIPPED_STEPS: (0.75, Severity.MEDIUM, _("It skips a step of the source's procedure.")),
     Pattern.RUNTIME_ERROR_HALLUCINATION: (
         0.95,
         Severity.HIGH,
-        "It reports an error that neither the question nor a source has.",
+        _("It reports an error that neither the question nor a source has."),
     ),
-    Pattern.CONFLICTING_SUMMARIES: (0.8, Severity.HIGH, "It contradicts itself or an earlier answer."),
+    Pattern.CONFLICTING_SUMMARIES: (0.8, Severity.HIGH, _("It contradicts itself or an earlier answer.")),
 }

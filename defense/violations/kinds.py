@@ -1,6 +1,7 @@
 from collections.abc import Collection
 
 from django.db import models
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from defense.findings import Finding, Severity
@@ -40,4 +41,6 @@ def as_finding(
 ) -> Finding:
     articles = tuple(each for each in _ARTICLES.get(kind, ()) if each.split()[0] in regulations)
     severity = Severity.CRITICAL if kind in _CRITICAL else Severity.HIGH
-    return Finding(kind.value, start, end, confidence, str(kind.label), severity, articles)
+    with translation.override(None):  # stored in English, and translated for whoever reads it
+        reason = str(kind.label)
+    return Finding(kind.value, start, end, confidence, reason, severity, articles)

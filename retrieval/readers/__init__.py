@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.utils.translation import gettext as _
+
 from retrieval.readers.base import Reading, Unreadable, split_name
 from retrieval.readers.captions import read_srt, read_vtt
 from retrieval.readers.delimited import read_csv
@@ -42,11 +44,12 @@ READERS: dict[str, Callable[[bytes], Reading]] = {
 def read(file_name: str, data: bytes) -> Reading:
     suffix = split_name(file_name)[1]
     if suffix not in READERS:
-        raise Unreadable(f"{suffix} files can't be read. These can: {', '.join(filter(None, READERS))}.")
+        kinds = {"suffix": suffix, "readable": ", ".join(filter(None, READERS))}
+        raise Unreadable(_("%(suffix)s files can't be read. These can: %(readable)s.") % kinds)
     if not data:
-        raise Unreadable("The file is empty.")
+        raise Unreadable(_("The file is empty."))
     refuse_if_misnamed(suffix, data)
     reading = READERS[suffix](data)
     if not reading.parts and not any(block.text.strip() for block in reading.blocks):
-        raise Unreadable(f"The file has no text. {reading.warning}".strip())
+        raise Unreadable(" ".join([_("The file has no text."), reading.warning]).strip())
     return reading

@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import Literal
 
 from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "header", "signature", "quoted"]
 Location = dict[str, str | int]
 
-DAMAGED = "The file is cut off or damaged. Get a new copy, or open it and save it again."
-ENCRYPTED = "The file is encrypted with a password. Save a copy without it."
+DAMAGED = gettext_lazy("The file is cut off or damaged. Get a new copy, or open it and save it again.")
+ENCRYPTED = gettext_lazy("The file is encrypted with a password. Save a copy without it.")
 
 
 class Unreadable(Exception):
@@ -81,7 +83,7 @@ def decode(data: bytes) -> str:
     # Left to choose among all encodings, the library reads short Portuguese as Central European.
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if match is None or "\0" in str(match):
-        raise Unreadable("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
+        raise Unreadable(_("This is not a text file in UTF-8, UTF-16 or Windows-1252."))
     return str(match)
 
 
@@ -98,8 +100,9 @@ def typed_lines(text: str) -> list[str]:
 
 def left_out(numbers_by_cause: dict[str, list[int]]) -> str:
     """A warning that names pages or slides."""
+    more = " " + _("and more")
     return " ".join(
-        f"{cause}: {', '.join(map(str, numbers[:20]))}{' and more' * (len(numbers) > 20)}."
+        f"{cause}: {', '.join(map(str, numbers[:20]))}{more * (len(numbers) > 20)}."
         for cause, numbers in numbers_by_cause.items()
         if numbers
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import srt
 import webvtt
+from django.utils.translation import gettext as _
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from retrieval.readers import limits
@@ -27,10 +28,10 @@ def read_vtt(data: bytes) -> Reading:
     try:
         captions = webvtt.from_string(text).captions
     except (MalformedFileError, MalformedCaptionError) as error:
-        raise Unreadable("This is not a WebVTT file, or it is damaged.") from error
+        raise Unreadable(_("This is not a WebVTT file, or it is damaged.")) from error
     # The library passes over what it can't read.
     if len(captions) < len(_TIMING.findall(text)) or _ENDS_IN_TIMING.search(text[-100:]):
-        raise Unreadable("A cue of this WebVTT file is damaged or cut off.")
+        raise Unreadable(_("A cue of this WebVTT file is damaged or cut off."))
     return _reading(
         [Cue(each.raw_text, "", seconds_of(each.start), seconds_of(each.end)) for each in captions]
     )
@@ -38,7 +39,7 @@ def read_vtt(data: bytes) -> Reading:
 
 def read_srt(data: bytes) -> Reading:
     text = _lines(data)
-    refusal = Unreadable("This is not a SubRip file, or it is damaged or cut off.")
+    refusal = Unreadable(_("This is not a SubRip file, or it is damaged or cut off."))
     if not _TIMING.search(text[:1000]) or _ENDS_IN_TIMING.search(text[-100:]):
         raise refusal
     try:

@@ -9,6 +9,8 @@ from functools import partial
 from io import StringIO
 from itertools import islice
 
+from django.utils.translation import gettext as _
+
 from retrieval.readers import limits
 from retrieval.readers.base import Reading, Unreadable, decode
 from retrieval.readers.sheets import sheet_blocks
@@ -71,7 +73,8 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
             yield record
             line, start = records.line_num + 1, lines.tell()
     except csv.Error as error:
-        raise Unreadable(f"The file is cut off, or a quotation mark on line {line} is not closed.") from error
+        cause = _("The file is cut off, or a quotation mark on line %d is not closed.") % line
+        raise Unreadable(cause) from error
 
 
 def _refuse_shifted(rows: list[Row], delimiter: str) -> None:
@@ -84,8 +87,16 @@ def _refuse_shifted(rows: list[Row], delimiter: str) -> None:
             header = row if not row.is_banner and could_be_header(row) else None
         elif any(row.cells[len(header.cells) :]):
             raise Unreadable(
-                f"Row {row.location['row']} has {len(row.cells)} values, but its header has "
-                f"{len(header.cells)}. Put values that contain {delimiter!r} in quotation marks."
+                _(
+                    "Row %(row)s has %(values)d values, but its header has %(columns)d. "
+                    "Put values that contain %(delimiter)r in quotation marks."
+                )
+                % {
+                    "row": row.location["row"],
+                    "values": len(row.cells),
+                    "columns": len(header.cells),
+                    "delimiter": delimiter,
+                }
             )
 
 

@@ -2,6 +2,9 @@
 
 import re
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from retrieval.readers.base import ENCRYPTED, Unreadable
 
 _OFFICE = {".docx": b"word/document", ".xlsx": b"xl/workbook", ".pptx": b"ppt/presentation"}
@@ -10,8 +13,13 @@ _COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PDF = re.compile(rb"\s*%PDF-\d")
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
 _MIME_HEADERS = re.compile(rb"(?:(?:[\w-]+:|[ \t]+\S)[^\n]*\n)*?MIME-Version: 1\.0", re.I)
-_NAMES = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
-_NAMES |= {".pptx": "a PowerPoint presentation", ".html": "a web page"}
+_NAMES = {
+    ".pdf": gettext_lazy("a PDF"),
+    ".docx": gettext_lazy("a Word document"),
+    ".xlsx": gettext_lazy("an Excel workbook"),
+    ".pptx": gettext_lazy("a PowerPoint presentation"),
+    ".html": gettext_lazy("a web page"),
+}
 
 
 def refuse_if_misnamed(suffix: str, data: bytes) -> None:
@@ -20,17 +28,18 @@ def refuse_if_misnamed(suffix: str, data: bytes) -> None:
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable(ENCRYPTED)
         if "__properties_version1.0".encode("utf-16-le") in data:
-            raise Unreadable("The file is an Outlook message, despite its name. Rename it to end in .msg.")
-        raise Unreadable("The file is in an old Office format. Save it as .docx, .xlsx or .pptx.")
+            raise Unreadable(_("The file is an Outlook message, despite its name. Rename it to end in .msg."))
+        raise Unreadable(_("The file is in an old Office format. Save it as .docx, .xlsx or .pptx."))
     if named not in (".eml", ".mbox") and _MIME_HEADERS.match(data[:20_000]):
-        raise Unreadable("The file is an email, despite its name. Rename it to end in .eml.")
+        raise Unreadable(_("The file is an email, despite its name. Rename it to end in .eml."))
     if data.startswith(b"{\\rtf"):
-        raise Unreadable("The file is in Rich Text Format. Save it as .docx.")
+        raise Unreadable(_("The file is in Rich Text Format. Save it as .docx."))
     actual = _actual(named, data)
     if actual and actual != named:
-        raise Unreadable(f"The file is {_NAMES[actual]}, despite its name. Rename it to end in {actual}.")
+        cause = _("The file is %(kind)s, despite its name. Rename it to end in %(suffix)s.")
+        raise Unreadable(cause % {"kind": _NAMES[actual], "suffix": actual})
     if named in _OFFICE and not data.startswith(b"PK") or named == ".pdf" and b"%PDF-" not in data[:1024]:
-        raise Unreadable(f"The file is not {_NAMES[named]}, despite its name.")
+        raise Unreadable(_("The file is not %s, despite its name.") % _NAMES[named])
 
 
 def _actual(named: str, data: bytes) -> str:

@@ -1,6 +1,8 @@
 """Refusing a file that is too large to read, before the work is done."""
 
 from django.conf import settings
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from retrieval.readers.base import Unreadable
 
@@ -10,40 +12,43 @@ _TAGS_A_MB = 10_000
 _LINES_A_MB = 2000
 
 
-def check_pages(count: int, unit: str = "pages") -> None:
-    _check(count, settings.LASTRO_MAX_PAGES, unit, "LASTRO_MAX_PAGES")
+def check_pages(count: int, unit: str = "") -> None:
+    _check(count, settings.LASTRO_MAX_PAGES, unit or _("pages"), "LASTRO_MAX_PAGES")
 
 
 def check_scanned_pages(count: int) -> None:
-    _check(count, settings.LASTRO_MAX_SCANNED_PAGES, "scanned pages", "LASTRO_MAX_SCANNED_PAGES")
+    _check(count, settings.LASTRO_MAX_SCANNED_PAGES, _("scanned pages"), "LASTRO_MAX_SCANNED_PAGES")
 
 
 def check_rows(count: int, cells: int = 0) -> None:
-    _check(count, settings.LASTRO_MAX_ROWS, "rows", "LASTRO_MAX_ROWS")
-    _check(cells, settings.LASTRO_MAX_ROWS * _CELLS_A_ROW, "cells", "LASTRO_MAX_ROWS")
+    _check(count, settings.LASTRO_MAX_ROWS, _("rows"), "LASTRO_MAX_ROWS")
+    _check(cells, settings.LASTRO_MAX_ROWS * _CELLS_A_ROW, _("cells"), "LASTRO_MAX_ROWS")
 
 
 def check_unpacked(size: int) -> None:
-    _check(size / 2**20, settings.LASTRO_MAX_UNPACKED_MB, "MB once unpacked", "LASTRO_MAX_UNPACKED_MB")
+    _check(size / 2**20, settings.LASTRO_MAX_UNPACKED_MB, _("MB once unpacked"), "LASTRO_MAX_UNPACKED_MB")
 
 
 def check_markup(size: int) -> None:
     """Markup that is parsed into a tree takes many times its size, so it gets a share of the limit."""
     most = settings.LASTRO_MAX_UNPACKED_MB / _TREE_SHARE
-    _check(size / 2**20, most, "MB of text and markup", "LASTRO_MAX_UNPACKED_MB")
+    _check(size / 2**20, most, _("MB of text and markup"), "LASTRO_MAX_UNPACKED_MB")
 
 
 def check_tags(count: int) -> None:
     """However short it is, each takes a node of the tree."""
-    _check(count, settings.LASTRO_MAX_UNPACKED_MB * _TAGS_A_MB, "tags of markup", "LASTRO_MAX_UNPACKED_MB")
+    _check(count, settings.LASTRO_MAX_UNPACKED_MB * _TAGS_A_MB, _("tags of markup"), "LASTRO_MAX_UNPACKED_MB")
 
 
 def check_text(data: bytes) -> None:
     check_markup(len(data))
     lines = max(data.count(b"\n"), data.count(b"\r"))
-    _check(lines, settings.LASTRO_MAX_UNPACKED_MB * _LINES_A_MB, "lines", "LASTRO_MAX_UNPACKED_MB")
+    _check(lines, settings.LASTRO_MAX_UNPACKED_MB * _LINES_A_MB, _("lines"), "LASTRO_MAX_UNPACKED_MB")
 
 
 def _check(amount: float, most: float, unit: str, setting: str) -> None:
     if amount > most:
-        raise Unreadable(f"The file has more than {most:,.0f} {unit}. Split it, or raise {setting}.")
+        limit = {"most": number_format(round(most), force_grouping=True), "unit": unit, "setting": setting}
+        raise Unreadable(
+            _("The file has more than %(most)s %(unit)s. Split it, or raise %(setting)s.") % limit
+        )

@@ -13,6 +13,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from django.conf import settings
+from django.utils.formats import number_format
+from django.utils.translation import gettext
 
 from retrieval.readers.attributions import display_name
 from retrieval.readers.base import Block, Envelope, Part, Reading, Unreadable, decode
@@ -32,24 +34,25 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 def read_eml(data: bytes) -> Reading:
     if data.startswith(b"From ") and _MBOX_SEPARATOR.search(data, 1):
-        raise Unreadable("The file is a mailbox, despite its name. Rename it to end in .mbox.")
+        raise Unreadable(gettext("The file is a mailbox, despite its name. Rename it to end in .mbox."))
     try:
         message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
         if "From" in message and not re.search(rb"\n\r?\n|\n$", data):  # it ends inside a header
-            raise Unreadable("The message is cut off.")
+            raise Unreadable(gettext("The message is cut off."))
         return _reading(message)
     except RecursionError as error:
-        raise Unreadable("The message's parts are nested too deeply.") from error
+        raise Unreadable(gettext("The message's parts are nested too deeply.")) from error
 
 
 def read_mbox(data: bytes) -> Reading:
     limit = settings.LASTRO_MAX_MAILBOX_MESSAGES
     before, *messages = _MBOX_SEPARATOR.split(data.removeprefix(codecs.BOM_UTF8), maxsplit=limit + 1)
     if before.strip() or not messages:
-        raise Unreadable("This is not an MBOX mailbox.")
+        raise Unreadable(gettext("This is not an MBOX mailbox."))
     if len(messages) > limit:
         raise Unreadable(
-            f"The mailbox has more than {limit:,} messages. Split it, or raise LASTRO_MAX_MAILBOX_MESSAGES."
+            gettext("The mailbox has more than %s messages. Split it, or raise LASTRO_MAX_MAILBOX_MESSAGES.")
+            % number_format(limit, force_grouping=True)
         )
     # Named by content, so that a message keeps its document when others are added or removed.
     distinct = dict.fromkeys(_ESCAPED_FROM.sub(rb"\1", message).rstrip() + b"\n" for message in messages)
@@ -60,16 +63,18 @@ def read_mbox(data: bytes) -> Reading:
 
 def _reading(message: EmailMessage) -> Reading:
     if not any(name in message for name in ("From", "Subject", "Message-ID", "Received")):
-        raise Unreadable("This is not an email message.")
+        raise Unreadable(gettext("This is not an email message."))
     if message.get_content_type() in _ENCRYPTED:
-        raise Unreadable("The message is encrypted, or sealed with S/MIME.")
+        raise Unreadable(gettext("The message is encrypted, or sealed with S/MIME."))
     if any(isinstance(defect, _CUT_OFF) for defect in message.defects):
-        raise Unreadable("The message is cut off.")
+        raise Unreadable(gettext("The message is cut off."))
     leaves = list(_leaves(message))
     texts = [leaf for leaf in leaves if _is_body(leaf)]
     limit = settings.LASTRO_MAX_ATTACHMENTS
     if len(leaves) > limit + 1:
-        raise Unreadable(f"The message has more than {limit} attachments. Raise LASTRO_MAX_ATTACHMENTS.")
+        raise Unreadable(
+            gettext("The message has more than %d attachments. Raise LASTRO_MAX_ATTACHMENTS.") % limit
+        )
     subject, address, sent_at = _header(message, "Subject"), _address(message), _date(message)
     sender = address or _header(message, "From").strip('"')
     senders = sum(name.lower() == "from" for name, _ in message.raw_items())

@@ -9,6 +9,7 @@ from email.parser import HeaderParser
 from email.utils import format_datetime
 from typing import Any
 
+from django.utils.translation import gettext
 from olefile import OleFileIO
 from oxmsg import Message
 from oxmsg.attachment import Attachment
@@ -42,16 +43,16 @@ def read_msg(data: bytes) -> Reading:
             storage = Storage.from_ole(ole)
         converted = _as_mime(Message(storage), storage)
     except (OSError, ValueError, LookupError, OverflowError, RecursionError, struct.error) as error:
-        raise Unreadable("This is not an Outlook message, or it is cut off.") from error
+        raise Unreadable(gettext("This is not an Outlook message, or it is cut off.")) from error
     return read_eml(converted)
 
 
 def _as_mime(message: Message, storage: Storage) -> bytes:
     if message.message_class.upper() == "IPM.NOTE.SMIME":
-        raise Unreadable("The message is encrypted, or sealed with S/MIME.")
+        raise Unreadable(gettext("The message is encrypted, or sealed with S/MIME."))
     html, plain = message.html_body, message.body
     if not html and plain is None and message.properties.binary_prop_value(_COMPRESSED_RTF):
-        raise Unreadable("The message's text is in RTF alone. Save it as EML.")
+        raise Unreadable(gettext("The message's text is in RTF alone. Save it as EML."))
     mime = MIMEMultipart()
     mime.attach(MIMEText((html or plain or "").rstrip("\0"), "html" if html else "plain", "utf-8"))
     for each in storage.iter_attachment_storages():

@@ -6,6 +6,7 @@ from io import BytesIO
 from itertools import groupby
 from typing import Any
 
+from django.utils.translation import gettext
 from lxml.etree import _Element
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
@@ -29,7 +30,7 @@ _SAME_HEIGHT = 180_000  # half a centimetre
 def read_pptx(data: bytes) -> Reading:
     with opened(data) as package:
         slides = Presentation(BytesIO(data)).slides
-        limits.check_pages(len(slides), "slides")
+        limits.check_pages(len(slides), gettext("slides"))
         blocks, hidden, pictures = [], [], []
         for number, slide in enumerate(slides, 1):
             if slide.element.get("show") in ("0", "false"):
@@ -39,7 +40,10 @@ def read_pptx(data: bytes) -> Reading:
             if not any(block.text for block in found) and slide.element.find(".//{*}pic") is not None:
                 pictures.append(number)
             blocks += [replace(block, location={"slide": number}, extraction=_SLIDES) for block in found]
-        missed = {"Hidden slides were left out": hidden, "Slides with only pictures were not read": pictures}
+        missed = {
+            gettext("Hidden slides were left out"): hidden,
+            gettext("Slides with only pictures were not read"): pictures,
+        }
         return with_properties(
             Reading(blocks, blocks[0].text if blocks else "", warning=left_out(missed)), package
         )

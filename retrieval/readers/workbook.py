@@ -9,6 +9,7 @@ from itertools import chain, islice, repeat
 from typing import Any
 from zipfile import ZipFile
 
+from django.utils.translation import gettext
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
@@ -141,7 +142,9 @@ def _languages(sheets: list[Any]) -> list[str]:
 
 
 def _warning(hidden: list[str], uncalculated: int) -> str:
-    notes = [f"Hidden sheets were left out: {', '.join(hidden)}."] if hidden else []
+    notes = [gettext("Hidden sheets were left out: %s.") % ", ".join(hidden)] if hidden else []
     if uncalculated:
-        notes.append(f"Formulas with no saved result: {uncalculated}. Open the file and save it again.")
+        notes.append(
+            gettext("Formulas with no saved result: %d. Open the file and save it again.") % uncalculated
+        )
     return " ".join(notes)

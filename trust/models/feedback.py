@@ -48,7 +48,9 @@ class Correction(SiteModel):
         REPLACED = "replaced", _("replaced by a later one")
         REJECTED = "rejected", _("rejected")
 
-    original = models.ForeignKey(Chunk, models.CASCADE, related_name="corrections")
+    original = models.ForeignKey(
+        Chunk, models.CASCADE, related_name="corrections", verbose_name=_("original text")
+    )
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("by"))
     text = models.TextField(_("text"))
     sentences = models.JSONField(help_text=_("The numbers of the original's sentences that it replaces."))

@@ -29,7 +29,9 @@ class Person(OrganizationModel):
     name = models.CharField(_("name"), max_length=200, blank=True)
     email = models.EmailField(_("email address"), blank=True)
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.COLLEAGUE)
-    user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    user = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("user")
+    )
     topics = ArrayField(
         models.CharField(max_length=50),
         verbose_name=_("topics"),
@@ -39,6 +41,7 @@ class Person(OrganizationModel):
     )
 
     class Meta:
+        verbose_name = _("person")
         ordering = ["name", "email"]
         verbose_name_plural = _("directory of people")
         constraints = [
@@ -72,6 +75,8 @@ class MailDomain(OrganizationModel):
     )
 
     class Meta:
+        verbose_name = _("mail domain")
+        verbose_name_plural = _("mail domains")
         ordering = ["domain"]
         constraints = [models.UniqueConstraint(fields=["organization", "domain"], name="mail_domain")]
 
@@ -96,12 +101,16 @@ class Ontology(OrganizationModel):
 
 class Concept(OrganizationModel):
     name = models.CharField(_("name"), max_length=200)
-    aliases = ArrayField(models.CharField(max_length=200), default=list, blank=True, size=50)
+    aliases = ArrayField(
+        models.CharField(max_length=200), default=list, blank=True, size=50, verbose_name=_("aliases")
+    )
     definition = models.CharField(_("definition"), max_length=2000, blank=True)
     vector = HalfVectorField(null=True, editable=False)
     vector_model = models.CharField(max_length=500, blank=True, editable=False)
 
     class Meta:
+        verbose_name = _("concept")
+        verbose_name_plural = _("concepts")
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["organization", "name"], name="concept_name")]
 

@@ -10,6 +10,7 @@ from retrieval.models import Chunk, Document, readable_by
 from tenancy.models import User
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Viewer
+from verification.flags import Flag
 
 if TYPE_CHECKING:
     from verification.models.reviews import Review
@@ -43,13 +44,13 @@ class Answer(SiteModel):
         HELD = "held", _("held for review")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", verbose_name=_("user"))
     question = models.TextField(_("question"))
     language = models.CharField(max_length=2)
     route = models.CharField(max_length=20, choices=Route, default=Route.DOCUMENTS)
-    status = models.CharField(max_length=20, choices=Status)
+    status = models.CharField(_("status"), max_length=20, choices=Status)
     text = models.TextField(_("text"))
-    notes = models.JSONField(default=list)
+    notes = models.JSONField(_("notes"), default=list)
 
     raw_confidence = models.FloatField(default=0, help_text=_("Before calibration."))
     confidence = models.FloatField(_("confidence"), default=0)
@@ -57,13 +58,13 @@ class Answer(SiteModel):
     threshold = models.FloatField(default=0, help_text=_("The raw confidence that an answer needed then."))
     support_ratio = models.FloatField(default=0)
     factuality = models.FloatField(default=0)
-    needs_review = models.BooleanField(default=False)
+    needs_review = models.BooleanField(_("needs review"), default=False)
 
     provider = models.CharField(max_length=200, default="lastro")
-    model = models.CharField(max_length=200, default=QUOTED)
+    model = models.CharField(_("model"), max_length=200, default=QUOTED)
     fallback_used = models.BooleanField(default=False)
-    input_tokens = models.PositiveIntegerField(default=0)
-    output_tokens = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveIntegerField(_("input tokens"), default=0)
+    output_tokens = models.PositiveIntegerField(_("output tokens"), default=0)
     cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=9, default=0, db_default=0)
     cost_state = models.CharField(
         _("cost state"), max_length=10, choices=CostState, default=CostState.NORMAL, db_default="NORMAL"
@@ -71,11 +72,13 @@ class Answer(SiteModel):
     passages_used = models.PositiveSmallIntegerField(default=0, db_default=0)
     similarity = models.FloatField(default=0, db_default=0, help_text=_("Their mean relevance."))
     sample = models.BooleanField(default=False, db_default=False, help_text=_("Simulated for the dashboard."))
-    made_with = models.JSONField(default=dict, help_text=_("The models and settings."))
-    timings = models.JSONField(default=dict, help_text=_("Milliseconds in each stage."))
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    made_with = models.JSONField(_("made with"), default=dict, help_text=_("The models and settings."))
+    timings = models.JSONField(_("timings"), default=dict, help_text=_("Milliseconds in each stage."))
+    created_at = models.DateTimeField(_("asked at"), default=timezone.now, editable=False)
 
     class Meta:
+        verbose_name = _("answer")
+        verbose_name_plural = _("answers")
         ordering = ["-created_at"]
         indexes = [models.Index(fields=["site", "created_at"], name="answer_time")]
 
@@ -96,6 +99,12 @@ class Answer(SiteModel):
         return max(self.reviews.all(), key=lambda review: (not review.is_open, review.pk), default=None)
 
     @property
+    def may_go_to_staff(self) -> bool:
+        """Once, if some of the question was left unanswered."""
+        sent = any(Flag.SENT_TO_STAFF in review.flags for review in self.reviews.all())
+        return self.status in (self.Status.ABSTAINED, self.Status.PARTIAL) and not sent
+
+    @property
     def conflicts(self) -> list["Citation"]:
         """The other side. That of a held answer is shown once a reviewer approves it."""
         if self.status == self.Status.HELD and not any(r.released.claims for r in self.reviews.all()):
@@ -113,10 +122,11 @@ class Citation(SiteModel):
     """A passage that an answer drew on, as it stood at the time."""
 
     class Use(models.TextChoices):
-        CITED = "cited"
-        NEAREST = "nearest"  # offered with "I don't know"
-        CONFLICTING = "conflicting"  # the other side of a conflict: shown beside the answer, not in it
-        CONSULTED = "consulted"  # not shown, but it limits who may see the answer
+        CITED = "cited", _("cited")
+        NEAREST = "nearest", _("nearest")  # offered with "I don't know"
+        # The other side of a conflict: shown beside the answer, not in it.
+        CONFLICTING = "conflicting", _("conflicting")
+        CONSULTED = "consulted", _("consulted")  # not shown, but it limits who may see the answer
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="citations")
     use = models.CharField(max_length=20, choices=Use, default=Use.CITED)

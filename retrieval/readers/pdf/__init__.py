@@ -5,13 +5,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from tempfile import NamedTemporaryFile
 
+from django.utils.translation import gettext as _
+
 from retrieval.readers.base import DAMAGED, END_OF_SECTION, Block, Reading, Unreadable, left_out
 from retrieval.readers.pdf.margins import take_margins
 from retrieval.readers.pdf.pages import has_ocr, recognized, text_layer
 from retrieval.readers.pdf.prose import page_blocks
 from retrieval.readers.properties import real_author, real_title
 
-_INSTALL_OCR = "OCR is not installed (pip install 'lastro[ocr]')"
+_INSTALL_OCR = "pip install 'lastro[ocr]'"
 
 
 def read_pdf(data: bytes) -> Reading:
@@ -28,15 +30,15 @@ def read_pdf(data: bytes) -> Reading:
                 pages[page.number - 1] = page
             unread = []
     if unread and len(unread) >= sum(bool(page.phrases or page.tables or page.needs_ocr) for page in pages):
-        raise Unreadable(f"The file is a scan, and {_INSTALL_OCR}.")
+        raise Unreadable(_("The file is a scan, and OCR is not installed (%s).") % _INSTALL_OCR)
     scanned = [page for page in pages if page.extraction.method == "ocr"]
     missed = {
-        f"{_INSTALL_OCR}, so these scanned pages were not read": unread,
-        "No text was recognized on these pages": [
+        _("OCR is not installed (%s), so these scanned pages were not read") % _INSTALL_OCR: unread,
+        _("No text was recognized on these pages"): [
             p.number for p in scanned if not p.phrases and not p.tables
         ],
-        "Pictures on these pages were not read": [p.number for p in pages if p.has_large_picture],
-        "Struck-out text was left out of these pages": [p.number for p in pages if p.has_struck_text],
+        _("Pictures on these pages were not read"): [p.number for p in pages if p.has_large_picture],
+        _("Struck-out text was left out of these pages"): [p.number for p in pages if p.has_struck_text],
     }
     margins = [
         Block(text, location={"page": number}, extraction=pages[number - 1].extraction)

@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from retrieval.readers import limits
 from retrieval.readers.base import DAMAGED, ENCRYPTED, Extraction, Unreadable
@@ -59,8 +60,11 @@ def text_layer(path: str) -> tuple[dict[str, Any], list[Page]]:
             pages.append(_written(number, found))
     if len(pages) < stated["pages"]:
         raise Unreadable(
-            f"Page {len(pages) + 1} is damaged, or too complex to read within the time limit and "
-            f"{memory} MB of memory. Print the file to a new PDF, or raise LASTRO_MAX_UNPACKED_MB."
+            _(
+                "Page %(page)d is damaged, or too complex to read within the time limit and "
+                "%(memory)d MB of memory. Print the file to a new PDF, or raise LASTRO_MAX_UNPACKED_MB."
+            )
+            % {"page": len(pages) + 1, "memory": memory}
         )
     return stated, pages
 
@@ -74,7 +78,7 @@ def recognized(path: str, numbers: Sequence[int]) -> Iterator[Page]:
     with closing(_output_of("ocr.py", path, *numbers)) as output:
         for number in numbers:
             if (found := next(output, None)) is None:
-                raise Unreadable(f"OCR stopped at page {number}. The worker's log may say why.")
+                raise Unreadable(_("OCR stopped at page %d. The worker's log may say why.") % number)
             scores = [word.pop("confidence") for word in found["words"]]
             for word, score in zip(found["words"], scores, strict=True):
                 if score < _ILLEGIBLE and any(map(str.isdigit, word["text"])):  # no figure beats a wrong one
