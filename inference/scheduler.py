@@ -1,13 +1,13 @@
 """Who gets the CPU next.
 
 Work is cut into small batches and run one at a time, since threads only fight on few cores. A batch of
-background work runs only when no question waits.
+background work runs when no question waits, and otherwise once every few seconds.
 """
 
 import hashlib
+import heapq
 import itertools
 import json
-import queue
 import threading
 import time
 from collections import OrderedDict
@@ -23,7 +23,7 @@ from inference.protocol import Engine, Item, Model, Run
 _BATCH_SIZE = {"embed": 4000, "rerank": 3000, "entail": 1500, "classify": 1500}
 # A question calls several models in turn, and background work must not slip in between.
 _COURTESY_SECONDS = 0.1
-_PATIENCE_SECONDS = 2  # of that courtesy, or one steady asker would halt ingestion
+_PATIENCE_SECONDS = 2  # between background batches, or steady questions would halt ingestion
 _CACHED_KINDS = ("embed", "entail")
 
 
@@ -57,23 +57,30 @@ def result_key(model: Model, item: Item) -> bytes:
 
 @dataclass(order=True)
 class _Batch:
-    background: bool
     position: int  # within its request, so that a short request overtakes a long one
     arrival: int
+    background: bool = field(compare=False)
     model: Model = field(compare=False)
     items: list[Item] = field(compare=False)
     result: Future[np.ndarray] = field(compare=False, default_factory=Future)
 
 
 class Scheduler:
-    def __init__(self, load: Callable[[Model], Engine]) -> None:
+    def __init__(self, load: Callable[[Model], Engine], clock: Callable[[], float] = time.monotonic) -> None:
         self.engines: dict[Model, Engine] = {}
-        self.waiting: queue.PriorityQueue[_Batch] = queue.PriorityQueue()
+        self._questions: list[_Batch] = []  # both are heaps
+        self._background: list[_Batch] = []
+        self._arrived = threading.Condition()
         self._load = load
+        self._clock = clock
         self._loading = threading.Lock()
         self._arrival = itertools.count()
         self._recent = RecentResults()
         threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._questions) + len(self._background)
 
     def run(self, request: Run, abandoned: Callable[[], bool] = lambda: False) -> np.ndarray:
         """One row per item. Once the caller has given up, the rest is dropped with a TimeoutError."""
@@ -82,12 +89,14 @@ class Scheduler:
         rows = {item: row for item in request.items if (row := self._recent.get(model, item)) is not None}
         missing = [item for item in request.items if item not in rows]
         batches = [
-            _Batch(request.background, position, next(self._arrival), model, items)
+            _Batch(position, next(self._arrival), request.background, model, items)
             for position, items in enumerate(_batches_by_length(missing, _BATCH_SIZE[model.kind]))
         ]
         try:
-            for batch in batches:
-                self.waiting.put(batch)
+            with self._arrived:
+                for batch in batches:
+                    heapq.heappush(self._background if batch.background else self._questions, batch)
+                self._arrived.notify()
             for batch in batches:
                 if abandoned():
                     raise TimeoutError
@@ -102,19 +111,27 @@ class Scheduler:
     def _work(self) -> None:
         questions_until = patient_until = 0.0
         while True:
-            batch = self.waiting.get()
-            if batch.background and time.monotonic() < min(questions_until, patient_until):
-                self.waiting.put(batch)
-                time.sleep(0.002)
-            elif batch.result.set_running_or_notify_cancel():
+            batch = self._next_batch(questions_until, patient_until)
+            if batch.result.set_running_or_notify_cancel():
                 try:
                     batch.result.set_result(self.engines[batch.model].run(batch.items))
                 except Exception as error:
                     batch.result.set_exception(error)
                 if batch.background:
-                    patient_until = time.monotonic() + _PATIENCE_SECONDS
+                    patient_until = self._clock() + _PATIENCE_SECONDS
                 else:
-                    questions_until = time.monotonic() + _COURTESY_SECONDS
+                    questions_until = self._clock() + _COURTESY_SECONDS
+
+    def _next_batch(self, questions_until: float, patient_until: float) -> _Batch:
+        with self._arrived:
+            while True:
+                turn = patient_until if self._questions else min(questions_until, patient_until)
+                delay = turn - self._clock()
+                if self._background and delay <= 0:
+                    return heapq.heappop(self._background)
+                if self._questions:
+                    return heapq.heappop(self._questions)
+                self._arrived.wait(delay if self._background else None)
 
     def _ensure_loaded(self, model: Model) -> None:
         if model in self.engines:

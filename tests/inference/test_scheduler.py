@@ -43,16 +43,27 @@ def test_rows_come_back_in_the_order_asked(lengths):
     assert scheduler.run(Run(EMBEDDER, [("x" * n,) for n in lengths]))[:, 0].tolist() == lengths
 
 
-def test_a_question_waits_for_one_background_batch_only():
-    engine = HeldEngine()
-    scheduler = Scheduler(lambda model: engine)
+def order_of_work(engine, scheduler, questions):
+    """A letter for each batch run, when the questions' arrive during the first of three background ones."""
     with ThreadPoolExecutor() as callers:
         callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("b", 3), background=True))
         wait_until(lambda: engine.batches)
-        callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("q", 3)))
-        wait_until(lambda: scheduler.waiting.qsize() == 5)
-        engine.turns.release(6)
-    assert "".join(batch[0][0][0] for batch in engine.batches) == "bqqqbb"
+        callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("q", questions)))
+        wait_until(lambda: scheduler.waiting == 2 + questions)
+        engine.turns.release(3 + questions)
+    return "".join(batch[0][0][0] for batch in engine.batches)
+
+
+def test_a_question_waits_for_one_background_batch_only(monkeypatch):
+    monkeypatch.setattr("inference.scheduler._PATIENCE_SECONDS", 3600)
+    engine = HeldEngine()
+    assert order_of_work(engine, Scheduler(lambda model: engine), questions=3) == "bqqqbb"
+
+
+def test_steady_questions_leave_the_background_a_batch_every_two_seconds():
+    engine = HeldEngine()
+    a_second_a_batch = Scheduler(lambda model: engine, clock=lambda: len(engine.batches))
+    assert order_of_work(engine, a_second_a_batch, questions=6) == "bqqbqqbqq"
 
 
 def test_the_work_of_a_caller_that_gave_up_is_dropped():
@@ -61,7 +72,7 @@ def test_the_work_of_a_caller_that_gave_up_is_dropped():
     with pytest.raises(TimeoutError):
         scheduler.run(Run(EMBEDDER, one_batch_each("a", 5)), abandoned=lambda: True)
     engine.turns.release(5)
-    wait_until(scheduler.waiting.empty)
+    wait_until(lambda: not scheduler.waiting)
     assert len(engine.batches) <= 1
 
 
