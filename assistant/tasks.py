@@ -36,7 +36,7 @@ def process_revision(revision_id: int) -> None:
         link_chunks.delay()
 
 
-@shared_task(queue="links", expires=_PATIENCE.seconds)
+@shared_task(expires=_PATIENCE.seconds)
 def link_chunks() -> None:
     if link_for_a_while():
         link_chunks.delay()

@@ -40,11 +40,6 @@ WORKSHOP, RETURNS = source(1, HOURS), source(2, f"{TRUE} {HELMET}")
 GATHERED = Gathered(QUESTION, "en", [WORKSHOP, RETURNS], 0.9, Draft(f"{TRUE} [1]", [RETURNS], 0.9))
 
 
-@pytest.fixture(autouse=True)
-def _time_to_verify(settings):
-    settings.LASTRO_VERIFY_SECONDS = 120
-
-
 def composed(models=None, passages=None, **changes):
     """Every reply must keep these promises."""
     reply = compose(replace(GATHERED, **changes), Stopwatch(), models, passages)

@@ -18,7 +18,6 @@ def frames(body):
 
 @pytest.mark.slow
 def test_inventions_reach_no_member_streamed_or_not(transactional_db, owner, teammate, llm, settings, caplog):
-    settings.LASTRO_VERIFY_SECONDS = 120
     owner.add(f"{TRUE} The helmet is not refundable.")
     llm.says(
         f"{TRUE} [1] A return costs $79.90. [1] Book it at https://returns.example/x [1]. We pay postage. [7]"

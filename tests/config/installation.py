@@ -12,6 +12,9 @@ from http.client import HTTPConnection, HTTPException
 import psutil
 from django.conf import settings
 
+import inference
+from inference import client
+
 OUTSIDE_SERVICES = {"DATABASE_URL", "CELERY_BROKER_URL", "LASTRO_MODEL_SOCKET"}
 
 
@@ -29,8 +32,9 @@ def eventually(condition):
 
 
 def shared_models():
-    """The model process that the tests were given, if any. It saves loading another copy."""
-    return {name: value for name, value in os.environ.items() if name == "LASTRO_MODEL_SOCKET"}
+    """The tests' own model process, which saves loading another copy."""
+    inference.warm_up()
+    return {"LASTRO_MODEL_SOCKET": client._private_server._socket or settings.LASTRO_MODEL_SOCKET}
 
 
 class Installation:

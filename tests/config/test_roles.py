@@ -13,7 +13,7 @@ import pytest
 from django.conf import settings
 
 from config.postgres import EmbeddedPostgres, django_database
-from tests.config.installation import Installation, eventually, free_port, shared_models
+from tests.config.installation import Installation, eventually, free_port
 
 pytestmark = [
     pytest.mark.slow,
@@ -34,7 +34,7 @@ class Cluster(Installation):
         self.environment["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{self.redis_port}/0"
         self.start_redis()
         self.key = self.create_key()
-        announcing = [] if shared_models() else [self.start("models")]
+        announcing = [self.start("models")]
         announcing += [self.start("web", "--port", port) for port in self.ports]
         self.beats = [self.start("beat"), self.start("beat")]
         self.start("worker")
@@ -62,7 +62,7 @@ def lastro(tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("database")
     for folder in ("postgres", "run"):
         (elsewhere / folder).mkdir()
-    variables = shared_models() | {
+    variables = {
         "DATABASE_URL": f"postgres://lastro@{quote(django_database(elsewhere)['HOST'], safe='')}:5432/lastro",
         "LASTRO_LOG_LEVEL": "debug",
         "LASTRO_METRICS_TOKEN": "scrape",
