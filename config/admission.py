@@ -17,7 +17,7 @@ from config.refusals import refusal
 
 # The requests that keep the models busy.
 QUESTIONS = re.compile(
-    r"POST /(|conversations/[^/]+|api/v1/(ask|search|verify|screen)|v1/chat/completions|mcp)"
+    r"POST /(|check|conversations/[^/]+|api/v1/(ask|search|verify|screen)|v1/chat/completions|mcp)"
     r"|(GET|HEAD) /search"
 )
 _LONGEST_EXPECTED_WAIT = 30

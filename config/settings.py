@@ -112,6 +112,8 @@ LASTRO_OIDC_DEFAULT_ROLE = os.environ.get("LASTRO_OIDC_DEFAULT_ROLE", "").strip(
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
+LOCALE_PATHS = [BASE_DIR / "assistant" / "locale"]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
@@ -164,6 +166,7 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES = {
     name: {"exchange": name, "routing_key": name} for name in ("recovery", "default", "links")
 }
+CELERY_TASK_ROUTES = {"assistant.tasks.link_chunks": {"queue": "links"}}
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_LOST_WAIT = 1

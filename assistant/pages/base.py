@@ -8,19 +8,17 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.views import View
 
-from assistant.models import Conversation
 from tenancy.admin.admin_site import may_administer
 from tenancy.models import Membership
 from tenancy.signed_in import memberships_of
 from tenancy.viewer import Viewer
-
-_CONVERSATIONS_LISTED = 50
 
 
 class SitePage(LoginRequiredMixin, View):
     """A page at one site: the one named by `?site=`, else the one used last."""
 
     membership: Membership
+    section = "chat"  # the name of the route that its tab leads to
 
     @property
     def viewer(self) -> Viewer:
@@ -50,6 +48,6 @@ class SitePage(LoginRequiredMixin, View):
             "membership": self.membership,
             "memberships": memberships_of(self.request),
             "may_administer": may_administer(self.request),
-            "conversations": Conversation.objects.for_viewer(self.viewer)[:_CONVERSATIONS_LISTED],
+            "section": self.section,
         }
         return render(self.request, template, frame | context, status=status)

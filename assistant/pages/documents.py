@@ -36,6 +36,8 @@ def listing(viewer: Viewer, documents: Any, number: str | None) -> dict[str, Any
 
 
 class Documents(SitePage):
+    section = "documents"
+
     def get(self, request: HttpRequest) -> HttpResponse:
         return self._show(DescriptionForm(self.viewer))
 
@@ -91,6 +93,8 @@ class Documents(SitePage):
 
 
 class DocumentPage(SitePage):
+    section = "documents"
+
     def document(self, id: UUID) -> Document:
         """At whichever of the person's sites it is, and as they may see it."""
         for viewer in viewers_of(self.request):

@@ -39,6 +39,8 @@ class FeedbackForm(forms.Form):
 
 
 class Passage(SitePage):
+    section = "documents"
+
     def get(self, request: HttpRequest, id: int) -> HttpResponse:
         chunk = self._chunk(id)
         note_opened(request, chunk)

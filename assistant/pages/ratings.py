@@ -4,14 +4,12 @@ from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from assistant.pages.base import SitePage
+from assistant.pages.conversations import ConversationPage
 from feedback.models import DOWN, UP, Reason
 from feedback.rating import rate
-from tenancy.signed_in import viewers_of
-from verification.models import Answer
 
 
 class RatingForm(forms.Form):
@@ -19,16 +17,14 @@ class RatingForm(forms.Form):
     reason = forms.ChoiceField(choices=Reason.choices, required=False)
 
 
-class Rate(SitePage):
+class Rate(ConversationPage):
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
         """The page's script gets the thumbs as they now stand; a plain form goes back to the conversation."""
-        own = Answer.objects.for_viewer(*viewers_of(request)).filter(user=request.user.pk)
-        answer, form = get_object_or_404(own, pk=id, message__isnull=False), RatingForm(request.POST)
+        answer, form = self.own_answer(id), RatingForm(request.POST)
         if not form.is_valid():
             return JsonResponse(form.errors, status=400)
-        self.enter(answer.site_id)
         rate(self.viewer, answer, form.cleaned_data["rating"], form.cleaned_data["reason"])
         if request.headers.get("X-Requested-With") == "fetch":
             return render(request, "pages/rating.html", {"answer": answer})
         conversation = answer.message.conversation_id
-        return redirect(reverse("conversation", args=[conversation], fragment=f"rating-{answer.pk}"))
+        return redirect(reverse("conversation", args=[conversation], fragment=f"a-{answer.pk}"))

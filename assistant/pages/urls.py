@@ -1,8 +1,10 @@
 from django.contrib.auth import views as auth
 from django.urls import path
+from django.views.i18n import set_language
 
-from assistant.pages import documents, oidc, source
+from assistant.pages import conversations, documents, oidc, source
 from assistant.pages.chat import Chat
+from assistant.pages.check import Check
 from assistant.pages.passages import Engage, Passage
 from assistant.pages.ratings import Rate
 from assistant.pages.search import Search
@@ -10,8 +12,13 @@ from assistant.pages.search import Search
 urlpatterns = [
     path("", Chat.as_view(), name="chat"),
     path("conversations/<uuid:id>", Chat.as_view(), name="conversation"),
+    path("conversations", conversations.Conversations.as_view(), name="conversations"),
+    path("conversations/<uuid:id>/name", conversations.Rename.as_view(), name="conversation-name"),
+    path("conversations/<uuid:id>/delete", conversations.Delete.as_view(), name="conversation-delete"),
+    path("answers/<uuid:id>/staff", conversations.SendToStaff.as_view(), name="send-to-staff"),
     path("answers/<uuid:id>/rating", Rate.as_view(), name="rating"),
     path("search", Search.as_view(), name="search"),
+    path("check", Check.as_view(), name="check"),
     path("documents", documents.Documents.as_view(), name="documents"),
     path("documents/<uuid:id>", source.Source.as_view(), name="document"),
     path("documents/<uuid:id>/file", source.Original.as_view(), name="document-file"),
@@ -29,6 +36,7 @@ urlpatterns = [
     ),
     path("oidc/login", oidc.Start.as_view(), name="oidc-login"),
     path("oidc/callback", oidc.Callback.as_view(), name="oidc-callback"),
+    path("language", set_language, name="language"),
     path("logout", auth.LogoutView.as_view(), name="logout"),
     path(
         "password",

@@ -1,15 +1,16 @@
 """How answers and trust are shown, on the pages and in the admin."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 from django import template
+from django.templatetags.static import static
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
 from assistant.history_chart import history_chart
+from assistant.pages.answers import Wording
 from retrieval.models import Chunk
 from trust.explanations import LABELS, REASONS
 from trust.formulas import band
@@ -18,7 +19,10 @@ from verification.models import Answer, Citation
 
 register = template.Library()
 
-_MARK = re.compile(r"\[([0-9]{1,3})\]")
+_MARK = re.compile(r"(\[[0-9]{1,3}\])")
+# The brackets take no room, and are there for whoever selects and copies the text.
+_MARK_LINK = '<a class="mark" href="#s-{}-{}" aria-label="{}"><i>[</i>{}<i>]</i></a>'
+_CLAIM_LINK = '<a class="claim" href="#s-{}-{}" data-claim="{}" draggable="false">{}</a>'
 _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
 _PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
@@ -28,18 +32,27 @@ _HISTORY_ROWS, _CHARTED_ROWS = 10, 400
 
 
 @register.simple_tag
-def marked_text(answer: Answer, citations: Collection[Citation]) -> SafeString:
-    """The answer as text, with each `[n]` that names a citation linked to it."""
-    numbers = {citation.n for citation in citations}
+def marked_text(answer: Answer, wording: Wording) -> SafeString:
+    """The text, with each claim and each `[n]` linked to its source."""
+    numbers, parts = {citation.n for citation in wording.cited}, []
+    for piece in wording.pieces:
+        sources = [each["n"] for each in piece.claim["evidence"]] if piece.claim else []
+        source = next((n for n in sources if n in numbers), None)
+        for index, part in enumerate(_MARK.split(piece.text)):
+            if index % 2 and int(part[1:-1]) in numbers:
+                n = int(part[1:-1])
+                parts.append(format_html(_MARK_LINK, answer.pk, n, _("Source %d") % n, n))
+            elif source and any(map(str.isalnum, part)):
+                parts.append(format_html(_CLAIM_LINK, answer.pk, source, piece.key, part))
+            else:
+                parts.append(escape(part))
+    return mark_safe("".join(parts))
 
-    def link(mark: re.Match[str]) -> str:
-        n = int(mark[1])
-        if n not in numbers:
-            return mark[0]
-        label = _("Source %d") % n
-        return format_html('<a class="mark" href="#s-{}-{}" aria-label="{}">[{}]</a>', answer.pk, n, label, n)
 
-    return mark_safe(_MARK.sub(link, escape(answer.text)))
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("lastro/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
 
 
 @register.filter

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.utils.translation import gettext_lazy as _
 
+from assistant.marking import chunk_pieces
 from retrieval.models import Chunk
 from trust.corrections import LONGEST_CORRECTION
 from trust.models import Correction, Signal
@@ -18,16 +19,7 @@ _BUTTONS = {
     Signal.Kind.IGNORED: _("Not useful"),
 }
 
-
-@register.filter
-def pieces(chunk: Chunk) -> list[tuple[str, bool]]:
-    """The text in order, each piece with whether it is no longer cited as current."""
-    found, shown_to = [], 0
-    for sentence in (chunk.sentences[number] for number in sorted(chunk.retired)):
-        found.append((chunk.text[shown_to : sentence.start], False))
-        found.append((chunk.text[sentence.start : sentence.end], True))
-        shown_to = sentence.end
-    return [*found, (chunk.text[shown_to:], False)]
+register.filter("pieces", chunk_pieces)
 
 
 @register.inclusion_tag("pages/chunk_actions.html", takes_context=True)

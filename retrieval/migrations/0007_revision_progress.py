@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0006_parts_and_threads'),
+        ("retrieval", "0006_parts_and_threads"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='revision',
-            name='progress',
-            field=models.PositiveSmallIntegerField(db_default=0, help_text='Percent of its text that is stored.'),
+            model_name="revision",
+            name="progress",
+            field=models.PositiveSmallIntegerField(
+                db_default=0, help_text="Percent of its text that is stored."
+            ),
         ),
     ]
