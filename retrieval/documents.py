@@ -83,7 +83,7 @@ def add_revision(
         declared=description,
         vouched=vouched,
         digest=digest,
-        locale=get_language(),
+        locale=get_language() or settings.LANGUAGE_CODE,
     )
     revision.file.save("upload", upload)
     if not document.revisions.filter(status=Status.READY).exists():
@@ -120,7 +120,7 @@ def requeue(viewer: Viewer, document: Document) -> Revision:
     if not revision.file:
         raise ValidationError({"file": _("Its file is no longer kept. Upload it again.")})
     revision.status, revision.attempts, revision.queued_at = Status.QUEUED, 0, timezone.now()
-    revision.locale = get_language()
+    revision.locale = get_language() or settings.LANGUAGE_CODE
     revision.save()
     row.update(status=Status.QUEUED, error="")
     audit(viewer, "document_retried", document, revision=revision.pk)

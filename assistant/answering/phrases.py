@@ -43,7 +43,8 @@ _PHRASES = {
     },
     "refused": {
         "en": "I can't help with that request. If it was misread, rephrase it or ask an administrator.",
-        "pt": "Não posso ajudar com esse pedido. Se foi mal entendido, reformule-o ou fale com um administrador.",
+        "pt": "Não posso ajudar com esse pedido. "
+        "Se foi mal entendido, reformule-o ou fale com um administrador.",
     },
     "flagged": {
         "en": "This answer was sent for review. Check its sources before you rely on it.",
@@ -75,7 +76,8 @@ _PHRASES = {
     },
     "personal_data_blocked": {
         "en": "I can't answer that: the answer has personal data that your organization's policy blocks.",
-        "pt": "Não posso responder: a resposta tem dados pessoais que a política da sua organização bloqueia.",
+        "pt": "Não posso responder: "
+        "a resposta tem dados pessoais que a política da sua organização bloqueia.",
     },
     "only_text": {
         "en": "Only the text of your message was read, and not its images or files.",

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -54,10 +55,13 @@ def _load(operator: Viewer, corpus: list[Row]) -> None:
         delete_document(operator, dropped)
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     for row in tqdm(corpus, desc="Ingesting", unit="document", disable=None, leave=False):
+        described: dict[str, Any] = {
+            name: row.get(name) or "" for name in ("title", "source_type", "channel", "author", "topic")
+        }
         declared = Declared(
             external_id=row["id"],
             published_at=None if row.get("age_days") is None else today - timedelta(days=row["age_days"]),
-            **{name: row.get(name) or "" for name in ("title", "source_type", "channel", "author", "topic")},
+            **described,
         )
         process_now(submit(operator, text_upload(row["text"]), declared, queue=False))
     with connection.cursor() as cursor:

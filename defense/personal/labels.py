@@ -16,7 +16,8 @@ _NAMES = {
     DataType.PHONE_NUMBER: (
         r"(?:tele|cell)?phones?|(?:tele)?fones?|tel|cel|cell|celular|telemovel|mobile|fax|desk|whats(?:app)?"
         r"|zap|wpp|sms|call(?:s|ed|ing)?|dial|ring|hotline|helpline|ligue|ligar?|ligou|disque|sac|plantao"
-        r"|(?:reach|text|contact) (?:me|us|him|her|them)|answering|messages? to|contato|(?:my|meu) n(?:umber|umero)"
+        r"|(?:reach|text|contact) (?:me|us|him|her|them)|answering|messages? to|contato"
+        r"|(?:my|meu) n(?:umber|umero)"
     ),
 }
 _NAMED = re.compile("|".join(rf"\b(?P<{kind}>{names})\b" for kind, names in _NAMES.items()))

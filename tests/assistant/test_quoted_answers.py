@@ -63,7 +63,8 @@ def test_what_no_source_has_is_declined_and_not_answered_from_its_neighbour(owne
 
 def test_a_code_finds_its_contract_among_near_identical_ones(owner):
     for number in range(4400, 4520):
-        text = f"O contrato KTX-{number} cobre a manutenção de elevadores. A multa por atraso é de {number % 17 + 2}%."
+        fine = number % 17 + 2
+        text = f"O contrato KTX-{number} cobre a manutenção de elevadores. A multa por atraso é de {fine}%."
         owner.add(text, external_id=f"KTX-{number}", title="Contrato de manutenção")
     assert owner.search("KTX-4471")["results"][0]["external_id"] == "KTX-4471"
     answer = owner.ask("Qual é a multa por atraso do contrato ktx 4471?")

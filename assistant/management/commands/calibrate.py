@@ -27,7 +27,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["simulate"]:
-            return self._simulate()
+            self._simulate()
+            return
         organizations = Organization.objects.all()
         if options["org"] and not (organizations := organizations.filter(slug=options["org"])):
             raise CommandError(f"There is no organization {options['org']!r}.")
