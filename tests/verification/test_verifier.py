@@ -277,3 +277,9 @@ def test_offsets_hold_and_nothing_unchecked_is_shown(answer):
     assert all(answer[claim.start : claim.end] == claim.text for claim in result.claims)
     kept = repair(CheckedDraft(Draft(answer, [Source(None, SHIPPING)], 1), result), "", "en")
     assert kept is None or "zorp" not in kept.draft.text
+
+
+def test_entailment_alone_passes_no_claim_about_something_else(monkeypatch):
+    monkeypatch.setattr(inference, "entail", lambda pairs: [inference.Entailment(1, 0, 0)] * len(pairs))
+    assert verdicts("Parcels are sent from Leeds.", [SHIPPING]) == ["supported"]
+    assert verdicts("Volcanoes erupt underwater.", [SHIPPING]) == ["unsupported"]

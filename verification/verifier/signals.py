@@ -30,6 +30,7 @@ INFERENCE = 0.7
 _LIKELY = 0.5
 _CONFIDENT = 0.95
 _LEAST_OVERLAP = 0.35
+_UNRELATED_OVERLAP, _UNRELATED_COSINE = 0.2, 0.65
 _AMPLE_OVERLAP, _AMPLE_COSINE = 0.5, 0.8  # more proves nothing: a small false edit keeps nearly every word
 _LARGEST_ODDS = 7
 
@@ -61,7 +62,14 @@ class Signals:
         needs_entailment = (
             self.contradiction >= _CONFIDENT or self.overlap < _LEAST_OVERLAP or self.has_doubtful_literal
         )
-        return not self.literals_hold or self.overreaches or (needs_entailment and self.entailment < _LIKELY)
+        # The entailment model now and then accepts a claim from evidence about something else.
+        unrelated = self.overlap < _UNRELATED_OVERLAP and self.cosine < _UNRELATED_COSINE
+        return (
+            not self.literals_hold
+            or self.overreaches
+            or unrelated
+            or (needs_entailment and self.entailment < _LIKELY)
+        )
 
     @property
     def alignment(self) -> Alignment:
