@@ -6,23 +6,7 @@ from pathlib import Path
 
 from assistant.evaluation.sets import CorpusSet, Row
 
-_SYLLABLES = (
-    "ba",
-    "cor",
-    "del",
-    "fi",
-    "gua",
-    "lo",
-    "mar",
-    "nu",
-    "pe",
-    "qui",
-    "ros",
-    "ta",
-    "vel",
-    "xi",
-    "zan",
-)
+_SYLLABLES = [consonant + vowel for consonant in "bcdflmnprtvz" for vowel in "aeiou"]
 _CLAUSES_EACH = 10
 _UNANSWERED_EVERY = 5
 

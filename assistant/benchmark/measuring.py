@@ -14,9 +14,10 @@ from assistant.benchmark.served import Client
 from assistant.benchmark.timing import Times, timed
 from assistant.evaluation.corpus import sample
 from assistant.evaluation.sets import BadSet, CorpusSet, Row
+from assistant.ingestion import delete_document
 from assistant.searching import search
 from defense.screening import screen
-from retrieval.models import Chunk
+from retrieval.models import Chunk, Document
 from retrieval.search.query import parse_query
 from retrieval.spaces import active_space
 from tenancy.accounts import ensure_site, ensure_user, grant_role
@@ -131,7 +132,7 @@ def _while_ingesting(
     installation: Installation, asker: Client, rows: list[Row], questions: list[str]
 ) -> Times:
     """Only questions that start while there is a backlog count."""
-    _, uploader = _new_site(installation, "ingesting")
+    owner, uploader = _new_site(installation, "ingesting")
     # Every sentence is made new, so that none is found in the cache.
     uploader.upload(
         {
@@ -141,6 +142,6 @@ def _while_ingesting(
         for n in range(_BACKLOG)
     )
     times = timed(asker.ask, takewhile(lambda _: uploader.pending("jobs"), questions))
-    uploader.wait_for("jobs")
-    uploader.wait_for("links")
+    for document in Document.objects.for_viewer(owner):  # or its backlog would slow the steps after this one
+        delete_document(owner, document)
     return times
