@@ -13,7 +13,7 @@ from assistant.answering.reply import Turn
 from assistant.answering.stopwatch import Progress
 from assistant.api.base import ApiView
 from assistant.api.fields import Share, Text
-from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, AlwaysJson, Work, event_response, events
+from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, Work, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
 from defense.policy import rules_for
@@ -155,7 +155,6 @@ def answering(viewer: Viewer, given: dict[str, Any]) -> Work:
 
 class Ask(ApiView):
     main_field = "question"
-    content_negotiation_class: Any = AlwaysJson
 
     @extend_schema(request=Question, responses={200: AnswerSerializer, (200, EVENT_STREAM): EVENT_SCHEMA})
     def post(self, request: Request) -> HttpResponseBase:

@@ -1,18 +1,21 @@
 """What every API view shares: the viewer, limits on the body, and the shape of errors."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from errno import EDQUOT, ENOSPC
-from typing import IO, Any, cast
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, BinaryIO, cast
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.core.exceptions import ValidationError as DjangoValidationError
 from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from django.utils.translation import gettext as _
 from psycopg.errors import DiskFull
 from rest_framework import exceptions, parsers, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -23,6 +26,7 @@ from tenancy.viewer import Viewer
 logger = logging.getLogger(__name__)
 
 _LARGEST_OFFSET = 2**31
+_BLOCK = 2**20
 
 
 class TooLarge(exceptions.APIException):
@@ -39,14 +43,28 @@ class OutOfSpace(exceptions.APIException):
     wait = 300
 
 
-class JSONParser(parsers.JSONParser):
+class JSONParser(parsers.BaseParser):
+    """Wraps the framework's, to which Django's limit on forms applies: `largest_body` is the limit here."""
+
+    media_type = "application/json"
+
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
         try:
-            return super().parse(stream, media_type, parser_context)
+            return parsers.JSONParser().parse(stream, media_type, parser_context)
         except RecursionError as error:
             raise exceptions.ParseError("The JSON is nested too deeply.") from error
+
+
+class AlwaysJson(DefaultContentNegotiation):
+    """Whatever a client accepts, such as only events, it gets its own status and cause, not 406."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
 
 
 class Page(LimitOffsetPagination):
@@ -56,6 +74,7 @@ class Page(LimitOffsetPagination):
 
 class ApiView(APIView):
     parser_classes: Any = [JSONParser]
+    content_negotiation_class: Any = AlwaysJson
     largest_body = 2**20
     main_field = "body"
 
@@ -65,6 +84,8 @@ class ApiView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if "chunked" in request.headers.get("Transfer-Encoding", "").lower():
+            _spool(request, self.largest_body)
         if int(request.META.get("CONTENT_LENGTH") or 0) > self.largest_body:
             raise TooLarge(
                 {self.main_field: [f"The request is over the limit of {self.largest_body} bytes."]}
@@ -91,6 +112,16 @@ class PageQuery(serializers.Serializer[Any]):
     offset = serializers.IntegerField(min_value=0, max_value=_LARGEST_OFFSET, default=0)
 
 
+def _spool(request: Request, limit: int) -> None:
+    """Django takes a body with no length for an empty one, and many clients send theirs so."""
+    body, received = SpooledTemporaryFile(_BLOCK), request.META["wsgi.input"]  # noqa: SIM115
+    while body.tell() <= limit and (block := received.read(_BLOCK)):
+        body.write(block)
+    request.META["CONTENT_LENGTH"] = str(body.tell())
+    body.seek(0)
+    request._request._stream = cast(BinaryIO, body)
+
+
 def as_api_error(error: Exception) -> Exception:
     if isinstance(error, DjangoValidationError):
         return exceptions.ValidationError(serializers.as_serializer_error(error))
@@ -98,6 +129,8 @@ def as_api_error(error: Exception) -> Exception:
         return exceptions.NotFound()
     if isinstance(error, exceptions.UnsupportedMediaType):
         return exceptions.ParseError(f"{error.detail} Send application/json.")
+    if isinstance(error, RequestDataTooBig):
+        return TooLarge({"text": ["This is too long for a form's field. Send it as `file`, or as JSON."]})
     if isinstance(error, SuspiciousOperation):
         return exceptions.ParseError(str(error))
     if isinstance(error, InferenceError):

@@ -19,7 +19,7 @@ from assistant.api.answers import LONGEST_TURN, MOST_TURNS
 from assistant.api.base import ApiView, causes
 from assistant.api.fields import Text
 from assistant.api.markdown import answer_within, as_markdown
-from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, AlwaysJson, Event, event_response, events
+from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, Event, event_response, events
 from assistant.asking import ask
 from assistant.conversations import conversation_with
 from assistant.models import Message
@@ -102,8 +102,6 @@ class ModelSerializer(serializers.Serializer[Any]):
 
 
 class OpenAiView(ApiView):
-    content_negotiation_class: Any = AlwaysJson
-
     def handle_exception(self, exc: Exception) -> Response:
         response = super().handle_exception(exc)
         response.data = _error(response.status_code, response.data)

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from assistant import ingestion
 from assistant.api.base import ApiView, JSONParser, PageQuery
-from assistant.api.fields import Choice, Moment, Names, Text
+from assistant.api.fields import Choice, Moment, Names, Text, Verbatim
 from assistant.viewing import shown_documents
 from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
@@ -38,14 +38,12 @@ class Description(serializers.Serializer[Any]):
 
 
 class Upload(Description):
-    text = Text(required=False, trim_whitespace=False)
+    text = Verbatim(required=False)
     file = serializers.FileField(required=False, allow_empty_file=True)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("text" in attrs) == ("file" in attrs):
             raise serializers.ValidationError({"text": "Send either `text` or `file`."})
-        if not attrs.get("text", "a file").strip():
-            raise serializers.ValidationError({"text": "This field may not be blank."})
         return attrs
 
 

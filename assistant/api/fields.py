@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.utils.html import is_html_input
 
 
 class Text(serializers.CharField):
@@ -14,6 +15,19 @@ class Text(serializers.CharField):
         if not isinstance(data, str):
             self.fail("invalid")
         return super().to_internal_value(data)
+
+
+class Verbatim(Text):
+    """Not blank, and never trimmed, since offsets count in it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        if not text.strip():
+            self.fail("blank")
+        return text
 
 
 class Share(serializers.FloatField):
@@ -43,17 +57,20 @@ class Moment(serializers.DateTimeField):
 
 
 class Names(serializers.ListField):
-    """A list; in a form, the field repeated or its values separated by commas."""
+    """A list, taken as it is. In a form, the field repeated or its values separated by commas."""
 
     child = Text(max_length=100)
 
+    def get_value(self, dictionary: Any) -> Any:
+        given = super().get_value(dictionary)
+        in_a_form = is_html_input(dictionary) and isinstance(given, list)
+        return ",".join(given) if in_a_form and all(isinstance(each, str) for each in given) else given
+
     def to_internal_value(self, data: Any) -> list[str]:
         if isinstance(data, str):
-            data = [data]
-        if isinstance(data, list) and all(isinstance(each, str) for each in data):
-            if any(each.lstrip().startswith("[") for each in data):
+            if data.lstrip().startswith("["):
                 raise serializers.ValidationError(
                     "In a form, repeat the field or separate names with commas."
                 )
-            data = [name for each in data for name in each.split(",") if name.strip()]
+            data = [name for name in data.split(",") if name.strip()]
         return super().to_internal_value(data)

@@ -3,7 +3,6 @@ from django.utils.module_loading import import_string
 from rest_framework.request import Request
 
 from assistant.api.base import ApiView
-from assistant.api.streaming import AlwaysJson
 from assistant.api.verify import Verify
 
 # Loaded on the first call: the SDK would add a second and 30 MB to every command and worker.
@@ -13,7 +12,6 @@ _SERVER = "assistant.api.mcp_server.respond"
 class Mcp(ApiView):
     """The Model Context Protocol. It keeps no session, so there is nothing to GET or DELETE."""
 
-    content_negotiation_class = AlwaysJson
     http_method_names = ["post"]
     largest_body = Verify.largest_body
     schema = None

@@ -16,6 +16,7 @@ _ERRORS = {
     "403": "The key's role does not allow this.",
     "404": "It does not exist, or the key may not see it.",
     "413": "The request is over the limit.",
+    "429": "The key is over its rate limit. See `Retry-After`.",
     "503": "Busy, or the database or the models are down. See `Retry-After`.",
     "507": "The server's disk is full.",
 }
@@ -77,6 +78,7 @@ def _failures(path: str, method: str, operation: Json) -> list[str]:
         "403": "/admin/" in path or (writes and path.startswith(("/api/v1/documents", "/api/v1/chunks"))),
         "404": "{" in path or path.endswith(("/ask", "/api/ai/feedback")) or (openai and writes),
         "413": "requestBody" in operation,
+        "429": keyed,
         "503": True,
         "507": writes,
     }

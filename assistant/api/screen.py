@@ -6,9 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assistant.api.answers import TurnSerializer
+from assistant.api.answers import MOST_TURNS, TurnSerializer
 from assistant.api.base import ApiView
-from assistant.api.fields import Choice, Text
+from assistant.api.fields import Choice, Verbatim
 from defense.models import Direction
 from defense.personal import find_personal_data
 from defense.records import record_findings, screen_for
@@ -16,14 +16,11 @@ from defense.screening import Action, Level
 
 
 class TextToScreen(serializers.Serializer[Any]):
-    text = Text(max_length=settings.LASTRO_MAX_SCREEN_LENGTH, trim_whitespace=False)
+    text = Verbatim(max_length=settings.LASTRO_MAX_SCREEN_LENGTH)
     direction = Choice(Direction.values, default=Direction.INPUT)
-    history = serializers.ListField(child=TurnSerializer(), default=list, max_length=200, allow_null=True)
-
-    def validate_text(self, text: str) -> str:
-        if not text.strip():
-            raise serializers.ValidationError("This field may not be blank.")
-        return text
+    history = serializers.ListField(
+        child=TurnSerializer(), default=list, max_length=MOST_TURNS, allow_null=True
+    )
 
 
 class FindingSerializer(serializers.Serializer[Any]):

@@ -10,9 +10,6 @@ from typing import Any
 
 from django.db import connections
 from django.http import StreamingHttpResponse
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer
-from rest_framework.request import Request
 from rest_framework.utils.encoders import JSONEncoder
 
 from assistant.answering.stopwatch import Progress
@@ -36,16 +33,6 @@ class Event:
         if not self.name:
             return ": keep-alive\n\n"
         return f"event: {self.name}\ndata: {json.dumps(self.data, cls=JSONEncoder)}\n\n"
-
-
-class AlwaysJson(DefaultContentNegotiation):
-    """A client that accepts only events still gets a refusal's own status and cause, not 406."""
-
-    def select_renderer(
-        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:
-        renderer = next(iter(renderers))
-        return renderer, renderer.media_type
 
 
 def events(work: Work) -> Iterator[Event]:

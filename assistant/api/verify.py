@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assistant.api.base import ApiView
-from assistant.api.fields import Share, Text
+from assistant.api.fields import Share, Text, Verbatim
 from assistant.api.screen import FindingSerializer
 from assistant.checking import Checked, check_text
 from retrieval.models import Chunk
@@ -16,7 +16,7 @@ from verification.verifier import Verdict
 
 
 class TextToVerify(serializers.Serializer[Any]):
-    answer = Text(max_length=settings.LASTRO_MAX_VERIFY_ANSWER_LENGTH, trim_whitespace=False)
+    answer = Verbatim(max_length=settings.LASTRO_MAX_VERIFY_ANSWER_LENGTH)
     sources = serializers.ListField(
         child=Text(allow_blank=True, trim_whitespace=False),
         max_length=1000,
@@ -34,11 +34,6 @@ class TextToVerify(serializers.Serializer[Any]):
         default=list,
         help_text="Drawn from the same sources. The answer should not contradict them.",
     )
-
-    def validate_answer(self, answer: str) -> str:
-        if not answer.strip():
-            raise serializers.ValidationError("This field may not be blank.")
-        return answer
 
     def validate_sources(self, sources: list[str] | None) -> list[str] | None:
         limit = settings.LASTRO_MAX_VERIFY_SOURCES_LENGTH
