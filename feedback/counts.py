@@ -57,8 +57,7 @@ class Cell:
 
     @property
     def states_something(self) -> bool:
-        stating = (Answer.Status.ANSWERED, Answer.Status.PARTIAL)
-        return self.route == Answer.Route.DOCUMENTS and self.status in stating
+        return self.route == Answer.Route.DOCUMENTS and self.status in Answer.STATING
 
 
 def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:

@@ -8,7 +8,7 @@ from django.conf import settings
 
 import inference
 from assistant.answering.phrases import say
-from assistant.answering.reply import Author, CheckedDraft, Draft, Gathered, Reply, Source
+from assistant.answering.reply import NEAREST_OFFERED, Author, CheckedDraft, Draft, Gathered, Reply, Source
 from assistant.answering.stopwatch import Stopwatch
 from assistant.drafting.judge import configured_judge
 from assistant.drafting.quotations import check_quotations
@@ -23,8 +23,6 @@ from verification.models import QUOTED, Answer
 from verification.verifier import Judge, Verdict, Verification, factuality, verify
 
 LEAST_EVIDENCE = 0.15  # under this confidence no model is asked
-LOW_CONFIDENCE = 0.5
-_NEAREST_OFFERED = 3
 
 
 def compose(
@@ -49,7 +47,7 @@ def compose(
 
 
 def decline(gathered: Gathered) -> Reply:
-    nearest = [passage.hit for passage in gathered.passages[:_NEAREST_OFFERED]]
+    nearest = [passage.hit for passage in gathered.passages[:NEAREST_OFFERED]]
     return Reply(Answer.Status.ABSTAINED, say("unknown", gathered.language), nearest=nearest)
 
 
@@ -135,16 +133,14 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     notes += [say("corrected", gathered.language, subject=c.subject) for c in _cited(kept) if c.subject]
     if MASK in draft.text and any(source.hit.chunk.partial for source in draft.sources):
         notes.append(say("masked", gathered.language))
-    confidence = draft.confidence * verification.mean_confidence
     return Reply(
         Answer.Status.PARTIAL if missing else Answer.Status.ANSWERED,
         draft.text,
         sources=draft.sources,
         verification=verification,
-        confidence=confidence,
+        confidence=draft.confidence * verification.mean_confidence,
         factuality=factuality(verification, _relevances(draft), draft.confidence),
         notes=notes,
-        flags={Flag.LOW_CONFIDENCE} if confidence < LOW_CONFIDENCE else set(),
     )
 
 

@@ -22,7 +22,6 @@ from verification.flags import Flag
 from verification.models import Answer, Citation
 from verification.verifier.markup import blank_marks
 
-_STATING = (Answer.Status.ANSWERED, Answer.Status.PARTIAL)
 _EARLIER_TURNS = 20
 
 
@@ -38,7 +37,7 @@ class Mediator:
         self, reply: Reply, retrieved: Sequence[Source] = (), cleared: Sequence[mending.Span] = ()
     ) -> tuple[Reply, Decision | None]:
         """There is no decision if nothing is found. `cleared` needs no screening for instructions."""
-        if reply.status not in _STATING:
+        if reply.status not in Answer.STATING:
             return reply, None
         draft, read = reply.text, _with_sources(reply, retrieved)
         patterns = self._patterns(read)

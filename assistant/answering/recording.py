@@ -69,13 +69,22 @@ def _answer(viewer: Viewer, question: str, language: str, reply: Reply, timings:
         output_tokens=reply.author.output_tokens,
         passages_used=len(reply.author.relevances),
         similarity=fmean(reply.author.relevances or [0]),
-        made_with={
-            "embedding_model": active_space().model,
-            "reranker_model": settings.LASTRO_RERANKER_MODEL,
-            "entailment_model": settings.LASTRO_ENTAILMENT_MODEL,
-        },
+        made_with=_made_with(),
         timings=timings,
     )
+
+
+def _made_with() -> dict[str, Any]:
+    return {
+        "embedding_model": active_space().model,
+        "similarity_model": settings.LASTRO_SIMILARITY_MODEL,
+        "reranker_model": settings.LASTRO_RERANKER_MODEL,
+        "entailment_model": settings.LASTRO_ENTAILMENT_MODEL,
+        "guard_model": settings.LASTRO_GUARD_MODEL,
+        "judge_models": settings.LASTRO_JUDGE_MODELS,
+        "third_tier": settings.LASTRO_THIRD_TIER,
+        "verify_seconds": settings.LASTRO_VERIFY_SECONDS,
+    }
 
 
 def _checked(reply: Reply) -> tuple[CheckedClaim, ...]:

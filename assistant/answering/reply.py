@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 from retrieval.search.hits import Hit
 from verification.flags import Flag
-from verification.models import Answer
+from verification.models import QUOTED, Answer
 from verification.verifier import Verification
+
+NEAREST_OFFERED = 3  # passages, with an answer that declines
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Author:
     """What wrote the text, and what that used."""
 
     provider: str = "lastro"
-    model: str = "quoted"
+    model: str = QUOTED
     fallback_used: bool = False
     input_tokens: int = 0
     output_tokens: int = 0

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.answering.phrases import say
-from assistant.answering.reply import Reply
+from assistant.answering.reply import NEAREST_OFFERED, Reply
 from feedback.adjustments import threshold_in_force
 from tenancy.viewer import Viewer
 from verification.confidence.calibration import calibrated_confidence
@@ -11,13 +11,10 @@ from verification.flags import Flag
 from verification.models import LOW_CONFIDENCE, Answer
 from verification.review.flagging import holds_flagged
 
-_STATING = (Answer.Status.ANSWERED, Answer.Status.PARTIAL)
-_NEAREST_OFFERED = 3
-
 
 def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
     """The last step before recording: anything that flags the reply comes first."""
-    if reply.status not in _STATING:
+    if reply.status not in Answer.STATING:
         return reply
     if reply.route == Answer.Route.DOCUMENTS:
         reply = replace(reply, threshold=threshold_in_force(viewer.site_id))
@@ -41,7 +38,7 @@ def _declined(reply: Reply, language: str) -> Reply:
         Answer.Status.ABSTAINED,
         say("unsure", language),
         sources=reply.sources,
-        nearest=[source.hit for source in reply.sources[:_NEAREST_OFFERED]],
+        nearest=[source.hit for source in reply.sources[:NEAREST_OFFERED]],
         author=reply.author,
         first_draft=reply.first_draft,
         flags=reply.flags,

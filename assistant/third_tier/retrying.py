@@ -30,8 +30,8 @@ def try_harder(
     first: Assessment,
     look_up: LookUp,
     may_use_model: bool,
-    by_alias: Callable[[str], list[str]] = lambda question: [],
-    by_link: Callable[[Assessment], list[Assessment]] = lambda first: [],
+    by_alias: Callable[[str], list[str]],
+    by_link: Callable[[Assessment], list[Assessment]],
 ) -> Outcome:
     """A question in parts is split however sure the first search was, since half an answer looks sure too."""
     if in_parts := _by_side(first, look_up) or _by_question(first, look_up) or _by_hop(first, look_up):
@@ -42,6 +42,7 @@ def try_harder(
             Outcome([look_up(text)])
             for text in rewrites(first.found, may_use_model, by_alias(first.found.query.text))
         ]
+        outcomes += [Outcome([linked]) for linked in by_link(first)]
     return max(outcomes, key=lambda outcome: outcome.confidence)
 
 

@@ -177,14 +177,11 @@ def test_no_model_is_asked_without_evidence_or_against_the_callers_choice(llm):
     assert llm.requests[0]["model"] == "cheap" and TRUE not in llm.prompts[0]
 
 
-def test_thin_evidence_is_flagged_and_a_second_model_is_named(llm):
+def test_thin_evidence_lowers_the_confidence_and_a_second_model_is_named(llm):
     llm.says(error(404), f"{TRUE} [2]")
     reply = composed(models=["first", "second"], confidence=0.3)
-    assert (reply.flags, reply.author.model, reply.author.fallback_used) == (
-        {Flag.LOW_CONFIDENCE},
-        "second",
-        True,
-    )
+    assert 0 < reply.confidence <= 0.3
+    assert (reply.author.model, reply.author.fallback_used) == ("second", True)
 
 
 def test_the_model_declines_in_our_words_and_the_askers_language(llm):

@@ -1,6 +1,8 @@
 """Links from end to end: the queue, scores, answers, pages and staff's decisions."""
 
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from io import StringIO
 from itertools import permutations
 
@@ -10,8 +12,12 @@ from django.utils import timezone
 
 import inference
 from assistant import tasks
+from assistant.answering.gathering import find_passages
 from assistant.ingestion import delete_document, submit, text_upload
 from assistant.linking import link_for_a_while, link_now
+from assistant.quoting.assessment import assess
+from assistant.third_tier.linked import by_corroboration
+from assistant.third_tier.retrying import try_harder
 from retrieval.documents import Declared
 from retrieval.models import Chunk
 from trust.links import comparing, shortlist, upkeep
@@ -240,3 +246,12 @@ def test_the_ingest_command_links_with_no_server(site, tmp_path):
     printed = StringIO()
     call_command("link", site=str(site), stdout=printed)
     assert printed.getvalue() == "Chunks linked: 0. Open conflicts: 1.\n"
+
+
+def test_a_doubtful_question_follows_a_link_to_a_source_that_the_search_missed(owner):
+    policy, mail = add(owner, "policy", "mail")
+    found = find_passages(owner.viewer, QUESTION)
+    first = assess(replace(found, hits=[hit for hit in found.hits if hit.chunk == mail]))
+    doubtful, by_link = replace(first, confidence=0.1), partial(by_corroboration, owner.viewer, 0)
+    (best,) = try_harder(doubtful, lambda text: doubtful, False, lambda text: [], by_link).parts
+    assert policy in [hit.chunk for hit in best.found.hits] and best.confidence > 0.5

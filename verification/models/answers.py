@@ -43,6 +43,8 @@ class Answer(SiteModel):
         REFUSED = "refused", _("refused")
         HELD = "held", _("held for review")
 
+    STATING = (Status.ANSWERED, Status.PARTIAL)
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+", verbose_name=_("user"))
     question = models.TextField(_("question"))
