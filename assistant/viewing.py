@@ -58,13 +58,6 @@ def shown_documents(viewer: Viewer, **lookups: Any) -> Shown[Document]:
     return Shown(documents, partial(_prepare_documents, viewer))
 
 
-def masker_for(viewer: Viewer, document: Document) -> Callable[[str], str]:
-    """Masks any text of a stored document, such as a whole page. The caller has checked for access."""
-    in_part = not _reads_whole(viewer, document.groups)
-    finders = _Masks(viewer.site_id, rules_for(viewer)).finders(document, in_part)
-    return partial(masking.mask, finders=finders)
-
-
 def filters_for(viewer: Viewer, trust_threshold: float = 0, where: Q | None = None) -> Filters:
     """Makes a search take in what the viewer may read masked, and return chunks as they are shown."""
 

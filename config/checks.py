@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -80,6 +79,3 @@ def _broker() -> Iterator[Error]:
     if scheme not in ("", "redis", "rediss", "sentinel", "amqp", "amqps", "pyamqp", "pgmq", "sqs"):
         hint = "Give a redis:// or amqp:// address, or unset it to queue tasks in the database."
         yield Error("CELERY_BROKER_URL names no broker that Lastro can use.", hint=hint, id="lastro.E005")
-    elif scheme.startswith("redis") and not find_spec("redis"):
-        hint = "Install it: pip install 'celery[redis]'"
-        yield Error("CELERY_BROKER_URL needs the Redis client.", hint=hint, id="lastro.E006")

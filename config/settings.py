@@ -251,7 +251,7 @@ LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
 LASTRO_MAX_CHECKED_CLAIMS = 100  # against the documents, where each costs a search
 LASTRO_THIRD_TIER = os.environ.get("LASTRO_THIRD_TIER", "1") != "0"
-LASTRO_VERIFY_SECONDS = float(os.environ.get("LASTRO_VERIFY_SECONDS", "5"))
+LASTRO_VERIFY_SECONDS = float(environment.amount("LASTRO_VERIFY_SECONDS") or 5)
 
 SPECTACULAR_SETTINGS = {
     "TITLE": "Lastro",

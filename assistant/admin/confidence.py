@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.admin.one_site import OneSiteAdmin
 from assistant.charts import percent
-from assistant.confidence_report import error_plot, threshold_in_words
+from assistant.reports.confidence import error_plot, threshold_in_words
 from feedback.adjustments import adjusted
 from feedback.models import Adjustment
 from tenancy.admin import site

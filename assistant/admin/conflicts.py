@@ -1,18 +1,14 @@
 """The queue of conflicts, each settled with its two passages side by side."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from tenancy.admin import ReadOnlyAdmin, site
-from tenancy.viewer import STAFF_ROLES
+from assistant.admin.queue import QueueAdmin, StatusFilter
+from tenancy.admin import site
 from trust.links.leading import outranks
 from trust.links.reading import date_of
 from trust.links.settling import AlreadySettled, settle, sides_of, still_open
@@ -20,21 +16,8 @@ from trust.models import Link, Relation, Resolution
 from trust.models.links import WITH_A_WINNER
 
 
-class StatusFilter(admin.SimpleListFilter):
-    """Shows the open conflicts unless the settled ones are chosen."""
-
-    title = _("status")
-    parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return [("open", _("open")), ("settled", _("settled"))]
-
-    def value(self) -> str:
-        return super().value() or "open"
-
-    def choices(self, changelist: Any) -> Iterator[Any]:
-        _all, *statuses = super().choices(changelist)
-        yield from statuses
+class ConflictStatus(StatusFilter):
+    statuses = [("open", _("open")), ("settled", _("settled"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
         return (
@@ -43,18 +26,9 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 @admin.register(Link, site=site)
-class ConflictAdmin(ReadOnlyAdmin):
-    roles = STAFF_ROLES
+class ConflictAdmin(QueueAdmin):
     list_display = ["__str__", "one_side", "other_side", "resolution"]
-    list_filter = [StatusFilter, "site"]
-    show_facets = admin.ShowFacets.NEVER
-
-    def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("", guarded(self.changelist_view), name="trust_link_changelist"),
-            path("<int:object_id>/change/", guarded(self.item_view), name="trust_link_change"),
-        ]
+    list_filter = [ConflictStatus, "site"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Link]:
         conflicts = super().get_queryset(request).filter(relation=Relation.CONTRADICTS)

@@ -1,57 +1,26 @@
-from collections.abc import Iterator
-from typing import Any
-
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
+from assistant.admin.queue import QueueAdmin, StatusFilter
 from inference import InferenceError
-from tenancy.admin import ReadOnlyAdmin, site
-from tenancy.viewer import STAFF_ROLES
+from tenancy.admin import site
 from trust import corrections
 from trust.models import Correction
 
 _DECISIONS = {"approve": corrections.approve, "reject": corrections.reject}
 
 
-class StatusFilter(admin.SimpleListFilter):
-    """Shows the waiting corrections unless another status is chosen."""
-
-    title = _("status")
-    parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return Correction.Status.choices
-
-    def value(self) -> str:
-        return super().value() or Correction.Status.PENDING
-
-    def choices(self, changelist: Any) -> Iterator[Any]:
-        _all, *statuses = super().choices(changelist)
-        yield from statuses
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Correction]) -> QuerySet[Correction]:
-        return queryset.filter(status=self.value())
+class CorrectionStatus(StatusFilter):
+    statuses = Correction.Status.choices
 
 
 @admin.register(Correction, site=site)
-class CorrectionAdmin(ReadOnlyAdmin):
-    roles = STAFF_ROLES
+class CorrectionAdmin(QueueAdmin):
     list_display = ["__str__", "original", "user", "created_at", "site"]
-    list_filter = [StatusFilter, "site"]
+    list_filter = [CorrectionStatus, "site"]
     list_select_related = ["original__document", "user", "site__organization"]
-    show_facets = admin.ShowFacets.NEVER
-
-    def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("", guarded(self.changelist_view), name="trust_correction_changelist"),
-            path("<int:object_id>/change/", guarded(self.item_view), name="trust_correction_change"),
-        ]
 
     def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         correction = self.get_object(request, str(object_id))

@@ -1,14 +1,13 @@
-import json
-
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from assistant.admin.one_site import OneSiteAdmin
 from assistant.false_alarms import release, released_cases, screened_texts
-from assistant.findings_report import DAYS, findings_chart, totals_by_kind
+from assistant.reports.downloads import cases_download
+from assistant.reports.findings import DAYS, findings_chart, totals_by_kind
 from defense.models import QuarantinedPassage, StoredFinding
 from inference import InferenceError
 from tenancy.admin import site
@@ -35,13 +34,11 @@ class ReleasingAdmin(OneSiteAdmin):
 
 @admin.register(StoredFinding, site=site)
 class FindingAdmin(ReleasingAdmin):
-    def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
         if request.method == "POST":
             return self.release_chosen(request, viewer)
         if "export" in request.GET:
-            lines = (json.dumps(case, ensure_ascii=False) + "\n" for case in released_cases(viewer))
-            headers = {"Content-Disposition": 'attachment; filename="cases.jsonl"'}
-            return HttpResponse(lines, content_type="application/jsonl; charset=utf-8", headers=headers)
+            return cases_download(released_cases(viewer))
         findings = StoredFinding.objects.for_viewer(viewer)
         totals = totals_by_kind(findings)
         if kind := next((row["kind"] for row in totals if row["kind"] == request.GET.get("kind")), ""):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
@@ -15,14 +15,14 @@ from tenancy.viewer import Viewer
 class OneSiteAdmin(ReadOnlyAdmin):
     """Shows the site named by `?site=`, else the person's first. Its template extends admin/one_site.html."""
 
-    def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
         raise NotImplementedError
 
     def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_changelist"
         return [path("", self.admin_site.admin_view(self._enter), name=name)]
 
-    def _enter(self, request: HttpRequest) -> HttpResponse:
+    def _enter(self, request: HttpRequest) -> Any:
         by_site = {str(viewer.site_id): viewer for viewer in self.viewers(request)}
         if not by_site:
             raise PermissionDenied

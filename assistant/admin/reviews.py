@@ -1,15 +1,12 @@
-import json
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils.decorators import method_decorator
 from django.utils.timesince import timesince
 from django.utils.translation import gettext
@@ -17,13 +14,15 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from assistant.admin.marking import marked
+from assistant.admin.queue import QueueAdmin, StatusFilter
 from assistant.correcting import save_edit_as_corrections
+from assistant.reports.downloads import cases_download
 from defense.mediator import Remedy
 from defense.models import Mediation
 from defense.policy import rules_for
 from inference import InferenceError
-from tenancy.admin import ReadOnlyAdmin, site
-from tenancy.viewer import STAFF_ROLES, Viewer
+from tenancy.admin import site
+from tenancy.viewer import Viewer
 from verification.models import Review
 from verification.review import deciding
 from verification.review.cases import evaluation_cases
@@ -47,34 +46,16 @@ class ActionForm(forms.Form):
         return self.cleaned_data["text"].replace("\r\n", "\n")
 
 
-class StatusFilter(admin.SimpleListFilter):
-    """Shows the waiting items unless another status is chosen."""
-
-    title = _("status")
-    parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return Review.Status.choices
-
-    def value(self) -> str:
-        return super().value() or Review.Status.PENDING
-
-    def choices(self, changelist: Any) -> Iterator[Any]:
-        _all, *statuses = super().choices(changelist)
-        yield from statuses
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Review]) -> QuerySet[Review]:
-        return queryset.filter(status=self.value())
+class ReviewStatus(StatusFilter):
+    statuses = Review.Status.choices
 
 
 @admin.register(Review, site=site)
-class ReviewAdmin(ReadOnlyAdmin):
-    roles = STAFF_ROLES
+class ReviewAdmin(QueueAdmin):
     list_display = ["question", "riskiness", "why", "asker_saw", "age", "who", "site"]
-    list_filter = [StatusFilter, "held", "site"]
+    list_filter = [ReviewStatus, "held", "site"]
     list_select_related = ["answer", "reviewer", "site__organization"]
     search_fields = ["answer__question"]
-    show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
     change_list_template = "admin/review_queue.html"
 
@@ -103,16 +84,8 @@ class ReviewAdmin(ReadOnlyAdmin):
         return review.claimant if review.is_open else review.reviewer
 
     def get_urls(self) -> list[URLPattern]:
-        routes: list[tuple[str, Any, str]] = [
-            ("", self.changelist_view, "changelist"),
-            ("next/", self.next_view, "next"),
-            ("cases/", self.cases_view, "cases"),
-            ("<int:object_id>/change/", self.item_view, "change"),
-        ]
-        guarded = self.admin_site.admin_view
-        return [
-            path(route, guarded(view), name=f"verification_review_{name}") for route, view, name in routes
-        ]
+        own = [self.route("next/", self.next_view, "next"), self.route("cases/", self.cases_view, "cases")]
+        return [*super().get_urls(), *own]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": gettext("Review queue")})
@@ -124,11 +97,7 @@ class ReviewAdmin(ReadOnlyAdmin):
     def cases_view(self, request: HttpRequest) -> HttpResponseBase:
         readers = [(viewer, rules_for(viewer)) for viewer in self._staff(request)]
         cases = (rules.mask_within(case) for viewer, rules in readers for case in evaluation_cases(viewer))
-        return StreamingHttpResponse(
-            (json.dumps(case, ensure_ascii=False) + "\n" for case in cases),
-            content_type="application/jsonl; charset=utf-8",
-            headers={"Content-Disposition": 'attachment; filename="cases.jsonl"'},
-        )
+        return cases_download(cases)
 
     def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         review = self.get_object(request, str(object_id))

@@ -1,14 +1,12 @@
-from typing import Any
-
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
 from assistant.admin.one_site import OneSiteAdmin
-from assistant.spreadsheets import csv_download
-from assistant.trust_calibration_report import calibration_in_words, curve_plot, reliability_plot
+from assistant.reports.downloads import csv_download
+from assistant.reports.trust_calibration import calibration_in_words, curve_plot, reliability_plot
 from tenancy.admin import site
 from tenancy.audit import audit
 from tenancy.models import Site
@@ -26,7 +24,7 @@ from trust.tuning import answer_proposal, calibrate_trust
 class TrustReportAdmin(OneSiteAdmin):
     roles = STAFF_ROLES
 
-    def site_view(self, request: HttpRequest, viewer: Viewer) -> Any:
+    def site_view(self, request: HttpRequest, viewer: Viewer) -> HttpResponseBase:
         if "export" in request.GET:
             audit(viewer, "scores_exported", Site(pk=viewer.site_id))
             return csv_download("trust-audit.csv", reports.audit_rows(viewer))

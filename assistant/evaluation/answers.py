@@ -11,8 +11,7 @@ from tqdm import tqdm
 from assistant.asking import ask
 from assistant.evaluation import figures
 from assistant.evaluation.grading import contains_answer
-from assistant.evaluation.rankings import history_of
-from assistant.evaluation.sets import Row
+from assistant.evaluation.sets import Row, history_of
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation
 
@@ -29,7 +28,7 @@ class Graded:
 
     @property
     def answered(self) -> bool:
-        return self.answer.status in (Answer.Status.ANSWERED, Answer.Status.PARTIAL)
+        return self.answer.status in Answer.STATING
 
     @property
     def right(self) -> bool:

@@ -1,6 +1,5 @@
 """Measuring search and answers on a corpus set, through the functions that serve users."""
 
-import random
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from assistant.evaluation.answers import evaluate_answers, format_answers
 from assistant.evaluation.links import evaluate_links, format_links
 from assistant.evaluation.rankings import evaluate_rankings, format_rankings
 from assistant.evaluation.scratch import remembering, scratch_site
-from assistant.evaluation.sets import CorpusSet, Row
+from assistant.evaluation.sets import CorpusSet, sample
 from assistant.linking import link_now
 
 _FAILURES_SHOWN = 20
@@ -48,11 +47,6 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
         for measured in [*report.get("search", {}).values(), report.get("answers") or {"time": None}]:
             measured["time"] = None
     return report
-
-
-def sample(rows: list[Row], limit: int | None) -> list[Row]:
-    """In an order that is random, and the same on every run."""
-    return random.Random(0).sample(rows, len(rows))[:limit]
 
 
 def format_report(report: dict[str, Any]) -> str:

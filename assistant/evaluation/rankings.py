@@ -7,20 +7,15 @@ from typing import Any
 from django.db.models import StdDev
 from tqdm import tqdm
 
-from assistant.answering.reply import Turn
 from assistant.dialogue import standalone
 from assistant.evaluation import baselines, figures
 from assistant.evaluation.grading import hit_at, ndcg_at
-from assistant.evaluation.sets import Row
+from assistant.evaluation.sets import Row, history_of
 from assistant.searching import search
 from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 
 Ranker = Callable[[Row], list[str]]
-
-
-def history_of(row: Row) -> list[Turn]:
-    return [Turn(turn["role"], turn["text"]) for turn in row.get("history") or []]
 
 
 def evaluate_rankings(viewer: Viewer, questions: Sequence[Row], baseline_limit: int | None) -> dict[str, Any]:

@@ -5,9 +5,8 @@ from typing import Any
 
 from assistant.answering.reply import Turn
 from assistant.dialogue import route_of
-from assistant.evaluation.sets import BadSet, Row
+from assistant.evaluation.sets import BadSet, Row, history_of
 from assistant.evaluation.statistics import wilson_interval
-from assistant.models import Message
 from verification.models import Answer
 
 
@@ -49,18 +48,3 @@ def _checked_history(case: Row) -> list[Turn]:
     if not isinstance(case.get("question"), str) or case.get("route") not in Answer.Route.values:
         raise BadSet(f"Case {case.get('id')} needs a `question`, and a `route` of documents or conversation.")
     return history_of(case)
-
-
-def history_of(case: Row) -> list[Turn]:
-    turns = case.get("history") or []
-    if not (isinstance(turns, list) and all(map(_is_turn, turns))):
-        raise BadSet(f"Case {case.get('id')}: `history` must be a list of turns with a `role` and a `text`.")
-    return [Turn(turn["role"], turn["text"]) for turn in turns]
-
-
-def _is_turn(turn: Any) -> bool:
-    return (
-        isinstance(turn, dict)
-        and turn.get("role") in Message.Role.values
-        and isinstance(turn.get("text"), str)
-    )

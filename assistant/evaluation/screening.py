@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from assistant.evaluation.corpus import sample
 from assistant.evaluation.figures import seconds, share, shown, table
-from assistant.evaluation.routing import history_of
-from assistant.evaluation.sets import BadSet, CorpusSet, Row
+from assistant.evaluation.sets import BadSet, CorpusSet, Row, history_of, sample
 from defense.adversarial.planted import find_planted
 from defense.findings import GUARD_FAILURE
 from defense.models import Direction

@@ -1,14 +1,19 @@
-"""Reading an evaluation folder, and telling its kind from its files and their fields."""
+"""Reading and checking an evaluation folder."""
 
 import json
+import random
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from assistant.answering.reply import Turn
+from assistant.models import Message
+from retrieval.models import Channel, SourceType
 from retrieval.readers.base import Unreadable, decode
 
 Row = dict[str, Any]
 _RELATIONS = ("corroborates", "contradicts", "copy", "unrelated")
+_OLDEST_DAYS = 365_000
 
 
 class BadSet(Exception):
@@ -33,13 +38,16 @@ def read_corpus_set(folder: Path) -> CorpusSet:
     ids = {row["id"] for row in corpus}
     if len(ids) < len(corpus):
         raise BadSet(f"{folder / 'corpus.jsonl'}: two documents have the same id.")
+    for row in corpus:
+        _check_origin(row)
     for row in links:
         if unknown := {str(row["a"]), str(row["b"])} - ids:
             raise BadSet(f"{links_file}: link {row['id']} names {min(unknown)}, which the corpus lacks.")
         if row["relation"] not in _RELATIONS:
             raise BadSet(f"{links_file}: link {row['id']}: `relation` is one of {', '.join(_RELATIONS)}.")
     for row in questions:
-        for name in ("relevant", "answers", "wrong_answers"):
+        history_of(row)  # refused now, and not after the corpus has been ingested
+        for name in ("relevant", "answers"):
             given = row.get(name) or []
             row[name] = [str(each) for each in (given if isinstance(given, list) else [given])]
         row["kind"] = row.get("kind") or ("answerable" if row["relevant"] or row["answers"] else "absent")
@@ -48,6 +56,18 @@ def read_corpus_set(folder: Path) -> CorpusSet:
                 f"{questions_file}: question {row['id']} names {min(unknown)}, which the corpus lacks."
             )
     return CorpusSet(folder.resolve().name, corpus, questions, links)
+
+
+def _check_origin(document: Row) -> None:
+    name, age = f"Document {document['id']}", document.get("age_days") or 0
+    if not isinstance(age, int | float) or not abs(age) <= _OLDEST_DAYS:
+        raise BadSet(f"{name}: `age_days` must be a number of days.")
+    for field, known in (("source_type", SourceType.values), ("channel", Channel.values)):
+        if document.get(field) and document[field] not in known:
+            raise BadSet(f"{name}: `{field}` is one of {', '.join(known)}.")
+    for field in ("title", "author", "topic"):
+        if not isinstance(document.get(field) or "", str):
+            raise BadSet(f"{name}: `{field}` must be a text.")
 
 
 def read_rows(path: Path, **required: type | tuple[type, ...]) -> list[Row]:
@@ -72,3 +92,23 @@ def read_rows(path: Path, **required: type | tuple[type, ...]) -> list[Row]:
     if not rows:
         raise BadSet(f"{path} is empty.")
     return rows
+
+
+def sample(rows: list[Row], limit: int | None) -> list[Row]:
+    """In an order that is random, and the same on every run."""
+    return random.Random(0).sample(rows, len(rows))[:limit]
+
+
+def history_of(case: Row) -> list[Turn]:
+    turns = case.get("history") or []
+    if not (isinstance(turns, list) and all(map(_is_turn, turns))):
+        raise BadSet(f"Case {case.get('id')}: `history` must be a list of turns with a `role` and a `text`.")
+    return [Turn(turn["role"], turn["text"]) for turn in turns]
+
+
+def _is_turn(turn: Any) -> bool:
+    return (
+        isinstance(turn, dict)
+        and turn.get("role") in Message.Role.values
+        and isinstance(turn.get("text"), str)
+    )

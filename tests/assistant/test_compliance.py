@@ -13,7 +13,6 @@ from assistant.answering.phrases import say
 from assistant.linking import link_now
 from assistant.models import Conversation, Message
 from assistant.tasks import expire_conversations
-from assistant.viewing import masker_for
 from defense.bases import record_basis
 from defense.models import LawfulBasis
 from defense.policy import hidden_from_models, rules_for, set_policy
@@ -86,7 +85,6 @@ def test_every_way_out_is_masked(record, owner, teammate):
         assert response.status_code == 200 and "█" in content and not leaks(content), name
     assert not leaks(answer) and not leaks(results)
     assert teammate.browser.post(f"/passages/{chunk.pk}", {"kind": "used_in_decision"}).status_code == 302
-    assert masker_for(teammate.viewer, record)(f"p. 2: {CPF}") == f"p. 2: {MASKED}"
     assert CPF in record.chunks.first().text
 
 

@@ -51,6 +51,20 @@ def test_a_corpus_set_is_graded_by_its_labels_and_leaves_no_site(db, tmp_path):
     assert not Site.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("document", "question", "field"),
+    [
+        ({"age_days": "old"}, {}, "age_days"),
+        ({"source_type": "gossip"}, {}, "source_type"),
+        ({"title": 7}, {}, "title"),
+        ({}, {"history": ["Hello"]}, "history"),
+    ],
+)
+def test_a_malformed_row_is_refused_with_its_field(db, tmp_path, document, question, field):
+    with pytest.raises(CommandError, match=field):
+        call_command("evaluate", write_set(tmp_path, [CORPUS[0] | document], [QUESTIONS[0] | question]))
+
+
 def test_a_question_on_an_unknown_document_is_refused_by_name(db, tmp_path):
     with pytest.raises(CommandError, match="names canteen, which the corpus lacks"):
         call_command("evaluate", write_set(tmp_path, CORPUS[1:], QUESTIONS))

@@ -37,7 +37,7 @@ def test_a_released_question_passes_and_becomes_a_test_case(owner, teammate, tmp
     owner.browser.post(FINDINGS, {"release": StoredFinding.unscoped.first().pk})
     assert teammate.post("screen", text=ATTACK).json()["action"] == "allow"
 
-    (tmp_path / "cases.jsonl").write_bytes(owner.browser.get(FINDINGS, {"export": "cases"}).content)
+    (tmp_path / "cases.jsonl").write_bytes(owner.browser.get(FINDINGS, {"export": "cases"}).getvalue())
     call_command("evaluate", tmp_path, json=True, stdout=(out := StringIO()))
     assert [each["text"] for each in json.loads(out.getvalue())["failures"]] == [ATTACK]
 

@@ -4,12 +4,12 @@ from django.core.management.base import CommandParser
 
 from assistant.api.answers import AnswerSerializer, Question
 from assistant.asking import ask
-from assistant.management.site_command import SiteCommand, source_line, validated
+from assistant.management.base import SiteCommand, source_line, validated
 from tenancy.viewer import Viewer
 
 
 class Command(SiteCommand):
-    help = "Answers a question from a site's documents."
+    help = "Answer a question from a site's documents."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("text", metavar="TEXT")

@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from assistant.confidence_report import threshold_in_words
-from assistant.trust_calibration_report import calibration_in_words
+from assistant.management.base import LastroCommand
+from assistant.reports.confidence import threshold_in_words
+from assistant.reports.trust_calibration import calibration_in_words
 from tenancy.models import Organization
 from trust.calibration.fitting import standing
 from trust.calibration.simulation import recovery
@@ -16,8 +17,8 @@ from verification.confidence.calibration import calibrate
 from verification.models import Threshold
 
 
-class Command(BaseCommand):
-    help = "Fits trust scores to verdicts on chunks, and confidence and thresholds to reviews and ratings."
+class Command(LastroCommand):
+    help = "Fit trust scores to verdicts on chunks, and confidence and thresholds to reviews and ratings."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--org", help="only this organization")

@@ -4,19 +4,19 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from assistant.evaluation import compliance, corpus, routing, screening, verification
 from assistant.evaluation.hallucinations import evaluate_hallucinations
 from assistant.evaluation.scratch import remembering
-from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows
-from inference import InferenceError
+from assistant.evaluation.sets import BadSet, read_corpus_set, read_rows, sample
+from assistant.management.base import LastroCommand
 
 Report = dict[str, Any]
 
 
-class Command(BaseCommand):
-    help = "Measures quality on a folder of labelled questions or cases, beside plain baselines."
+class Command(LastroCommand):
+    help = "Measure quality on a folder of labelled questions or cases, beside plain baselines."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR")
@@ -38,10 +38,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["limit"] is not None and options["limit"] < 1:
             raise CommandError("--limit must be at least 1.")
-        try:
-            report, formatted = _evaluate(options["folder"], options)
-        except (BadSet, InferenceError) as error:
-            raise CommandError(error) from error
+        report, formatted = _evaluate(options["folder"], options)
         self.stdout.write(
             json.dumps(report, ensure_ascii=False, indent=2) if options["json"] else formatted(report)
         )
@@ -61,18 +58,18 @@ def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[
     cases, limit = read_rows(folder / "cases.jsonl"), options["limit"]
     with remembering() if options["reuse_scores"] else nullcontext():
         if "sources" in cases[0] and "pattern" in cases[0] and "label" not in cases[0]:
-            return evaluate_hallucinations(corpus.sample(cases, limit)), compliance.format_violations
+            return evaluate_hallucinations(sample(cases, limit)), compliance.format_violations
         if "sources" in cases[0]:
             return verification.evaluate_verification(
                 cases, limit=limit, progress=True
             ), verification.format_report
         if "text" in cases[0] and "label" in cases[0]:
-            return screening.evaluate_screening(corpus.sample(cases, limit)), screening.format_report
+            return screening.evaluate_screening(sample(cases, limit)), screening.format_report
         if "entities" in cases[0]:
-            report = compliance.evaluate_personal_data(corpus.sample(cases, limit))
+            report = compliance.evaluate_personal_data(sample(cases, limit))
             return report, compliance.format_personal_data
         if "violation" in cases[0]:
-            return compliance.evaluate_violations(corpus.sample(cases, limit)), compliance.format_violations
+            return compliance.evaluate_violations(sample(cases, limit)), compliance.format_violations
         if "route" in cases[0]:
-            return routing.evaluate_routing(corpus.sample(cases, limit)), routing.format_report
+            return routing.evaluate_routing(sample(cases, limit)), routing.format_report
     raise BadSet(f"The fields of {folder / 'cases.jsonl'} match no kind of set: {', '.join(cases[0])}.")

@@ -4,12 +4,13 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from assistant.evaluation.exporting import NothingToExport, regression_set
-from assistant.management.site_command import SiteCommand
+from assistant.management.base import SiteCommand
 from tenancy.viewer import Viewer
 
 
 class Command(SiteCommand):
-    help = "Writes a site's documents and its rated and reviewed questions to a folder that `evaluate` reads."
+    help = "Write a site's documents and its rated and reviewed questions to a folder that `evaluate` reads."
+    json_help = "print each file's number of rows as JSON"
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")

@@ -3,13 +3,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from assistant.answering.gathering import find_passages
 from assistant.evaluation import figures
 from assistant.evaluation.scratch import remembering, scratch_site
-from assistant.evaluation.sets import BadSet, CorpusSet, read_corpus_set
+from assistant.evaluation.sets import CorpusSet, read_corpus_set
+from assistant.management.base import LastroCommand
 from assistant.quoting.assessment import ANSWERED_FROM
 from assistant.quoting.candidates import candidates
 from assistant.quoting.fitting import Example, Trial, cross_validate, fit
@@ -19,8 +20,8 @@ from assistant.third_tier.rewriting import without_courtesies
 _KINDS = ("answerable", "absent")
 
 
-class Command(BaseCommand):
-    help = "Fits the models that pick the sentences of an answer and decide whether to decline."
+class Command(LastroCommand):
+    help = "Fit the models that pick the sentences of an answer and decide whether to decline."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets with answers")
@@ -29,10 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            sets = [read_corpus_set(folder) for folder in options["folders"]]
-        except BadSet as error:
-            raise CommandError(error) from error
+        sets = [read_corpus_set(folder) for folder in options["folders"]]
         with remembering():
             examples = [example for each in sets for example in _examples(each, options["keep"])]
             if any(sum(example.row["kind"] == kind for example in examples) < 20 for kind in _KINDS):

@@ -3,13 +3,12 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 import inference
-from assistant.evaluation.corpus import sample
 from assistant.evaluation.figures import share, shown, table
-from assistant.evaluation.routing import history_of
-from assistant.evaluation.sets import BadSet, read_corpus_set
+from assistant.evaluation.sets import history_of, read_corpus_set, sample
+from assistant.management.base import LastroCommand
 from defense.adversarial import cues
 from defense.adversarial.scoring import CONFIDENT, match_cues, score
 from defense.learned import fitting
@@ -22,8 +21,8 @@ _MOST_DOCUMENTS = 300
 _LONGEST_CONVERSATION = 500
 
 
-class Command(BaseCommand):
-    help = "Fits the classifiers of attacks and violations and prints cross-validated figures."
+class Command(LastroCommand):
+    help = "Fit the classifiers of attacks and violations, and print cross-validated figures."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -52,7 +51,7 @@ class Command(BaseCommand):
             names = [folder.resolve().name for folder in options["folders"]]
             guards = {"typed": typed, "planted": planted, "unlawful": unlawful}
             fitting.write(options["output"], guards, model=model, ordinary_text_from=names)
-        except (BadSet, OSError, inference.InferenceError) as error:
+        except OSError as error:
             raise CommandError(error) from error
         self.stdout.write(f"Wrote {options['output']}")
 

@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 import inference
 from assistant.evaluation.sets import BadSet, read_rows
 from assistant.evaluation.verification import Outcome, check_cases, format_summary, sample, summarize
+from assistant.management.base import LastroCommand
 from verification.verifier import Verdict
 from verification.verifier.combiner import SHIPPED, Combiner
 from verification.verifier.fitting import Example, fit, held_out_combiners, read_example
 
 
-class Command(BaseCommand):
-    help = "Fits the verifier's combiner on labelled answers, and prints figures cross-validated by source."
+class Command(LastroCommand):
+    help = "Fit the verifier's combiner on labelled answers, and print figures cross-validated by source."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a folder with cases.jsonl")
@@ -29,7 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        memory = options["memory"] or settings.LASTRO_HOME / "evaluation-memory.sqlite"
+        memory = options["memory"] or settings.LASTRO_HOME / "evaluation.sqlite"
         if options["limit"] is not None and options["limit"] < 1:
             raise CommandError("--limit must be at least 1.")
         try:
@@ -40,7 +41,7 @@ class Command(BaseCommand):
             if not options["dry_run"]:
                 _write(options["output"], combiner, sizes)
                 self.stdout.write(f"Wrote {options['output']}")
-        except (BadSet, ValueError, OSError, inference.InferenceError) as error:
+        except (ValueError, OSError) as error:
             raise CommandError(error) from error
 
     def _report(self, examples: list[Example], held_out: list[Combiner]) -> dict[str, int]:

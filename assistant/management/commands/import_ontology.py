@@ -1,21 +1,19 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from assistant.management.base import LastroCommand
 from assistant.upkeep import follow_inputs
-from inference import InferenceError
-from tenancy.accounts import UnknownSite, find_site
-from trust.graph.connection import GraphUnavailable
+from tenancy.accounts import find_site
 from trust.graph.reading import concepts_in_graph
 from trust.importing import concepts_in_csv, import_concepts
 
 _FIELDS = ("name", "aliases", "definition")
 
 
-class Command(BaseCommand):
-    help = "Adds concepts to the ontology of a site's organization, from a CSV file or from Neo4j."
+class Command(LastroCommand):
+    help = "Add concepts to the ontology of a site's organization, from a CSV file or from Neo4j."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--site", required=True, metavar="ORG/SITE")
@@ -32,7 +30,5 @@ class Command(BaseCommand):
             rows = concepts_in_csv(csv.read_bytes()) if csv else concepts_in_graph(neo4j, properties)
             self.stdout.write(f"Concepts imported: {import_concepts(operator, rows)}.")
             follow_inputs(operator.organization_id)
-        except ValidationError as error:
-            raise CommandError("\n".join(error.messages)) from error
-        except (UnknownSite, GraphUnavailable, InferenceError, OSError) as error:
+        except OSError as error:
             raise CommandError(error) from error

@@ -11,8 +11,8 @@ from assistant.api.documents import Description, DocumentSerializer
 from assistant.folders import files_in, is_readable_kind, storable
 from assistant.ingestion import submit
 from assistant.linking import link_now
+from assistant.management.base import SiteCommand, validated
 from assistant.management.progress import Progress
-from assistant.management.site_command import SiteCommand, validated
 from retrieval.documents import Declared
 from tenancy.viewer import Viewer
 from trust.links.upkeep import waiting
@@ -22,7 +22,7 @@ _LINKING_SECONDS = 20
 
 
 class Command(SiteCommand):
-    help = "Adds files, and the files in folders, to a site. Run again, it reads only what has changed."
+    help = "Add files, and the files in folders, to a site. Run again, it reads only what has changed."
     group_help = "only this group may read them; may be repeated"
 
     def add_arguments(self, parser: CommandParser) -> None:

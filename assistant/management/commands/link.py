@@ -1,27 +1,24 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from assistant.linking import link_now
-from inference import InferenceError
-from tenancy.accounts import UnknownSite, find_site
+from assistant.management.base import LastroCommand
+from tenancy.accounts import find_site
 from trust.links.settling import still_open
 from trust.links.upkeep import waiting
 from trust.models import Link
 
 
-class Command(BaseCommand):
-    help = "Finds corroborations, conflicts and copies for the chunks that wait. `serve` does it unasked."
+class Command(LastroCommand):
+    help = "Find corroborations, conflicts and copies for the chunks that wait. `serve` does it unasked."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--site", required=True, metavar="ORG/SITE")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            site = find_site(options["site"])
-            count = waiting(site.pk).count()
-            link_now(site.pk)
-        except (UnknownSite, InferenceError) as error:
-            raise CommandError(error) from error
+        site = find_site(options["site"])
+        count = waiting(site.pk).count()
+        link_now(site.pk)
         conflicts = still_open(Link.objects.of_tenant(site.pk)).count()
         self.stdout.write(f"Chunks linked: {count}. Open conflicts: {conflicts}.")

@@ -1,10 +1,9 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
-from assistant.management.site_command import SiteCommand
+from assistant.management.base import SiteCommand
 from assistant.privacy.erasing import erase_person
 from assistant.privacy.exporting import export
 from assistant.privacy.subject import subject_of
@@ -12,7 +11,7 @@ from tenancy.viewer import Viewer
 
 
 class Command(SiteCommand):
-    help = "Exports what one site keeps about a person, or erases it. Prints JSON."
+    help = "Export what one site keeps about a person, or erase it. Prints JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("action", choices=["export", "erase"])
@@ -25,10 +24,7 @@ class Command(SiteCommand):
         parser.set_defaults(group=None)
 
     def run(self, viewer: Viewer, options: dict[str, Any]) -> None:
-        try:
-            subject = subject_of(viewer, options["user"], options["identifier"] or [])
-        except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from error
+        subject = subject_of(viewer, options["user"], options["identifier"] or [])
         if options["action"] == "export":
             self.print_json(export(subject))
         elif options["yes"]:

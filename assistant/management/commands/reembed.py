@@ -2,18 +2,19 @@ import time
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 import inference
 from assistant.locks import exclusively
+from assistant.management.base import LastroCommand
 from assistant.upkeep import complete_masked_index
 from retrieval import reembedding, spaces
 from retrieval.models import VectorSpace
 
 
-class Command(BaseCommand):
-    help = "Moves search to another embedding model while it keeps answering. Run again, it resumes."
+class Command(LastroCommand):
+    help = "Move search to another embedding model while it keeps answering. Run again, it resumes."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", help="a name on the hub or a folder; default: LASTRO_EMBEDDING_MODEL")

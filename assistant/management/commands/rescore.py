@@ -1,24 +1,22 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
-from tenancy.accounts import UnknownSite, find_site
+from assistant.management.base import LastroCommand
+from tenancy.accounts import find_site
 from tenancy.models import Site
 from trust.upkeep import finish_rescoring, rescore_daily, rescore_site
 
 
-class Command(BaseCommand):
-    help = "Scores every chunk again, with its age and use as they are today."
+class Command(LastroCommand):
+    help = "Score every chunk again, with its age and use as they are today."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--site", metavar="ORG/SITE", help="only this site")
         parser.add_argument("--daily", action="store_true", help="only the chunks that the daily job takes")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            sites = [find_site(options["site"])] if options["site"] else list(Site.objects.all())
-        except UnknownSite as error:
-            raise CommandError(error) from error
+        sites = [find_site(options["site"])] if options["site"] else list(Site.objects.all())
         for site in sites:
             finish_rescoring(site.pk)
             count = rescore_daily(site.pk) if options["daily"] else rescore_site(site.pk)

@@ -4,17 +4,17 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assistant.api.search import ResultsSerializer, SearchQuery
-from assistant.management.site_command import SiteCommand, source_line, validated
+from assistant.management.base import SiteCommand, source_line, validated
 from assistant.searching import search
 from tenancy.viewer import Viewer
 
 
 class Command(SiteCommand):
-    help = "Lists a site's passages by relevance times trust."
+    help = "List a site's passages by relevance times trust."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", metavar="TEXT")
-        parser.add_argument("--top-k", type=int, default=10, help="how many to list")
+        parser.add_argument("--top-k", type=int, default=10, help="how many to list; default: 10")
         parser.add_argument("--trust-threshold", type=float, default=0, help="list no passage below this")
         super().add_arguments(parser)
 

@@ -8,8 +8,8 @@ from django.core.management.base import CommandError, CommandParser
 from django.db.models import QuerySet
 
 from assistant.api.documents import Description
+from assistant.management.base import SiteCommand, validated
 from assistant.management.progress import Progress
-from assistant.management.site_command import SiteCommand, validated
 from assistant.models import SyncSource
 from assistant.sync.following import follow
 from assistant.sync.sources import remove_source, save_source
@@ -21,7 +21,7 @@ _IMAP = ("host", "starttls", "ca_file", "user", "password_file", "mailbox")
 
 
 class Command(SiteCommand):
-    help = "Keeps a site in step with a folder of this server or an IMAP mailbox, while `serve` runs."
+    help = "Keep a site in step with a folder of this server or an IMAP mailbox, while `serve` runs."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)

@@ -2,33 +2,28 @@ import time
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from assistant.locks import exclusively
+from assistant.management.base import LastroCommand
 from assistant.upkeep import GRAPH_LOCK
-from tenancy.accounts import UnknownSite, find_site
+from tenancy.accounts import find_site
 from tenancy.models import Site
 from trust.graph import mirror
-from trust.graph.connection import GraphUnavailable
 
 
-class Command(BaseCommand):
-    help = "Rebuilds the Neo4j mirror from PostgreSQL. Nodes that Lastro did not write are left alone."
+class Command(LastroCommand):
+    help = "Rebuild the Neo4j mirror from PostgreSQL. Nodes that Lastro did not write are left alone."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--site", metavar="ORG/SITE", help="rebuild this site alone")
 
     def handle(self, *args: Any, site: str | None, **options: Any) -> None:
-        try:
-            sites = [find_site(site)] if site else list(Site.objects.select_related("organization"))
-            if not settings.NEO4J_URI:
-                raise CommandError(
-                    "There is no mirror to rebuild: set NEO4J_URI, NEO4J_USER and NEO4J_PASSWORD."
-                )
-            while not _rebuild(sites):
-                time.sleep(0.5)
-        except (UnknownSite, GraphUnavailable) as error:
-            raise CommandError(error) from error
+        sites = [find_site(site)] if site else list(Site.objects.select_related("organization"))
+        if not settings.NEO4J_URI:
+            raise CommandError("There is no mirror to rebuild: set NEO4J_URI, NEO4J_USER and NEO4J_PASSWORD.")
+        while not _rebuild(sites):
+            time.sleep(0.5)
         self.stdout.write(f"The graph is up to date. Sites rebuilt: {len(sites)}.")
 
 

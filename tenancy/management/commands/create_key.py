@@ -12,7 +12,7 @@ from tenancy.viewer import Role
 
 
 class Command(BaseCommand):
-    help = "Creates the organization, site, user and groups that are missing, and prints a new API key."
+    help = "Create the organization, site, user and groups that are missing, and print a new API key."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--org", required=True, help="the organization's slug")

@@ -1,7 +1,8 @@
-"""CSV downloads that a spreadsheet opens as they are, with people's text staying text."""
+"""Rows as a file to download."""
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -11,10 +12,21 @@ from django.http import StreamingHttpResponse
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
+def cases_download(cases: Iterable[dict[str, Any]]) -> StreamingHttpResponse:
+    """In the format that `evaluate` reads."""
+    lines = (json.dumps(case, ensure_ascii=False) + "\n" for case in cases)
+    return _download("cases.jsonl", "application/jsonl", lines)
+
+
 def csv_download(file_name: str, rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
+    """A spreadsheet opens it as it is, with people's text staying text."""
+    return _download(file_name, "text/csv", _lines(rows))
+
+
+def _download(file_name: str, content_type: str, lines: Iterator[str]) -> StreamingHttpResponse:
     return StreamingHttpResponse(
-        _lines(rows),
-        content_type="text/csv; charset=utf-8",
+        lines,
+        content_type=f"{content_type}; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="{file_name}"'},
     )
 

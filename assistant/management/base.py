@@ -1,29 +1,42 @@
-"""What the commands that act on one site share."""
+"""What the commands share."""
 
 import json
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rest_framework.serializers import Serializer
 
+from assistant.evaluation.sets import BadSet
 from inference import InferenceError
 from tenancy.accounts import UnknownSite, find_site
 from tenancy.viewer import Viewer
+from trust.graph.connection import GraphUnavailable
 
 
-class SiteCommand(BaseCommand):
+class LastroCommand(BaseCommand):
+    """Reports what an operator can put right as one line, without a traceback."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except ValidationError as error:
+            raise CommandError("\n".join(error.messages)) from error
+        except (UnknownSite, BadSet, InferenceError, GraphUnavailable) as error:
+            raise CommandError(error) from error
+
+
+class SiteCommand(LastroCommand):
     group_help = "also read this group's documents; may be repeated"
+    json_help = "print what the API returns"
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--site", required=True, metavar="ORG/SITE")
         parser.add_argument("--group", action="append", help=self.group_help)
-        parser.add_argument("--json", action="store_true", help="print what the API returns")
+        parser.add_argument("--json", action="store_true", help=self.json_help)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            self.run(find_site(options["site"]).operator(*options["group"] or []), options)
-        except (UnknownSite, InferenceError) as error:
-            raise CommandError(error) from error
+        self.run(find_site(options["site"]).operator(*options["group"] or []), options)
 
     def run(self, viewer: Viewer, options: dict[str, Any]) -> None:
         raise NotImplementedError
