@@ -1,3 +1,4 @@
+import os
 from contextlib import nullcontext
 
 import hypothesis
@@ -5,6 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 
 from config import database
+from tests.model_process import model_socket
 
 pytest_plugins = ["tests.fixtures", "tests.mock_searxng", "tests.mock_llm"]
 
@@ -19,6 +21,13 @@ def pytest_configure():
     django_settings.CELERY_BROKER_URL = "memory://"
     django_settings.CELERY_BROKER_TRANSPORT = "memory"
     django_settings.CELERY_BROKER_TRANSPORT_OPTIONS = {}
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Each worker has its own home and database, and all share one copy of the models."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers keep the other cores busy
+    os.environ["LASTRO_MODEL_SOCKET"] = model_socket()
 
 
 @pytest.fixture(autouse=True)

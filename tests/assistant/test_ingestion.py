@@ -117,8 +117,11 @@ def test_deleting_removes_the_file_the_chunks_and_the_quotation(owner, django_ca
 def test_doctor_notices_a_missing_vector_and_file(owner):
     document = owner.add(OLD)
     document.chunks.get().embeddings.all().delete()
-    default_storage.delete(document.revisions.get().file.name)
-    assert integrity.problems() == ["Chunks with no vector: 1", "Uploaded files that are missing: 1"]
+    default_storage.delete(name := document.revisions.get().file.name)
+    assert integrity.problems() == [
+        "Chunks with no vector: 1",
+        f"The file {name}, of document {document.pk}, is missing.",
+    ]
 
 
 def test_the_main_job_from_a_terminal(site, tmp_path):

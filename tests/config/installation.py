@@ -12,9 +12,6 @@ from http.client import HTTPConnection, HTTPException
 import psutil
 from django.conf import settings
 
-import inference
-from inference import client
-
 OUTSIDE_SERVICES = {"DATABASE_URL", "CELERY_BROKER_URL", "LASTRO_MODEL_SOCKET"}
 
 
@@ -29,12 +26,6 @@ def eventually(condition):
         assert time.monotonic() < deadline
         time.sleep(0.3)
     return found
-
-
-def shared_models():
-    """The tests' own model process, which saves loading another copy."""
-    inference.warm_up()
-    return {"LASTRO_MODEL_SOCKET": client._private_server._socket or settings.LASTRO_MODEL_SOCKET}
 
 
 class Installation:

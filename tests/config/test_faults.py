@@ -11,7 +11,8 @@ from django.conf import settings
 
 from assistant.processing import MOST_ATTEMPTS
 from config.postgres import EmbeddedPostgres
-from tests.config.installation import Installation, eventually, shared_models
+from tests.config.installation import Installation, eventually
+from tests.model_process import model_socket
 
 pytestmark = pytest.mark.slow
 
@@ -77,7 +78,11 @@ def kill(processes):
 
 @pytest.fixture(scope="module")
 def lastro(tmp_path_factory):
-    variables = shared_models() | {"LASTRO_METRICS_TOKEN": "scrape", "LASTRO_QUESTIONS_WAITING": "1"}
+    variables = {
+        "LASTRO_MODEL_SOCKET": model_socket(),
+        "LASTRO_METRICS_TOKEN": "scrape",
+        "LASTRO_QUESTIONS_WAITING": "1",
+    }
     with Serving(tmp_path_factory.mktemp("faults"), **variables) as installation:
         installation.begin()
         yield installation

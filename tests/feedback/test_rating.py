@@ -33,7 +33,7 @@ def test_a_second_rating_replaces_the_first_and_each_logs_one_line(teammate, ans
 
     assert set(first) == {"success", "feedbackId", "correlationId", "durationMs"} and first["success"]
     assert list(Rating.unscoped.values_list("value", "reason", "comment_tag")) == [(-1, "", "")]
-    created, updated = map(json.loads, caplog.messages)
+    created, updated = (json.loads(line.message) for line in caplog.records if line.name == "feedback.rating")
     assert created.pop("timestamp") and created == {
         "level": "info",
         "message": "Feedback created",

@@ -84,13 +84,12 @@ def test_an_address_without_a_scheme_fails_the_check(settings):
     assert [error.id for error in check_settings()] == ["lastro.E030"]
 
 
-def test_a_sites_admin_turns_it_on_and_changes_nothing_else(site, owner):
-    name = site.name
+def test_a_sites_admin_turns_it_on_and_cannot_change_the_slug(site, owner):
     assert not site.web_search
     owner.browser.post(
-        f"/admin/tenancy/site/{site.pk}/change/", {"web_search": "on", "name": "x", "slug": "x"}
+        f"/admin/tenancy/site/{site.pk}/change/", {"web_search": "on", "name": "Sede", "slug": "x"}
     )
     site.refresh_from_db()
-    assert (site.web_search, site.name, site.slug) == (True, name, "matriz")
+    assert (site.web_search, site.name, site.slug) == (True, "Sede", "matriz")
     entry = AuditEntry.objects.of_tenant(site.pk).get(action="site_changed")
     assert (entry.user, entry.details["web_search"]) == (owner.user, True)
