@@ -68,7 +68,9 @@ def chunk_pieces(chunk: Chunk, spans: Sequence[KeyedSpan] = ()) -> list[Piece]:
     touched = [n for n, s in enumerate(sentences) if any(a < s.stop and b > s.start for a, b, _key in spans)]
     if not touched:
         return evidence_pieces(chunk.text, spans, retired)
-    near = sentences[max(touched[0] - _SENTENCES_AROUND, 0) : touched[-1] + _SENTENCES_AROUND + 1]
-    before = [Piece("… ")] if near[0] != sentences[0] else []
+    # The headings that it opens with are named above it.
+    body = next(n for n, each in enumerate(chunk.sentences) if each.kind != "heading" or n == touched[0])
+    near = sentences[max(touched[0] - _SENTENCES_AROUND, body) : touched[-1] + _SENTENCES_AROUND + 1]
+    before = [Piece("… ")] if near[0] != sentences[body] else []
     after = [Piece(" …")] if near[-1] != sentences[-1] else []
     return before + evidence_pieces(chunk.text, spans, retired, range(near[0].start, near[-1].stop)) + after

@@ -55,7 +55,11 @@ class ShownAnswer:
 
     @cached_property
     def nearest(self) -> list[Citation]:
-        return self._used_as(Citation.Use.NEAREST)
+        """One passage for each title: two with the same name could not be told apart."""
+        firsts: dict[str, Citation] = {}
+        for citation in self._used_as(Citation.Use.NEAREST):
+            firsts.setdefault(citation.title or str(citation.pk), citation)
+        return list(firsts.values())
 
     @property
     def sources(self) -> list[tuple[Citation, bool, list[Piece]]]:

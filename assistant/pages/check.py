@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from assistant.checking import Checked, check_text
 from assistant.marking import claim_pieces, keyed
 from assistant.pages.base import SitePage
+from assistant.pages.letters import without_frame
 from assistant.pages.search import found_passage
 from defense.hallucinations import Pattern
 from inference import InferenceError
@@ -54,7 +55,7 @@ class Check(SitePage):
         if form.is_valid():
             text, question = form.cleaned_data["answer"], form.cleaned_data["question"]
             try:
-                checked = check_text(self.viewer, text, question=question or None)
+                checked = check_text(self.viewer, without_frame(text), question=question or None)
                 return self.page("pages/check.html", form=form, **_report(text, checked))
             except ValidationError as error:
                 form.add_error(None, error)

@@ -69,7 +69,8 @@ def found_passage(chunk: Chunk, spans: list[tuple[int, int]]) -> dict[str, Any]:
 
 
 def _at_closest_sentence(hit: Hit) -> dict[str, Any]:
-    closest = hit.chunk.sentences[hit.sentence_cosines.index(max(hit.sentence_cosines))]
+    scored = zip(hit.chunk.sentences, hit.sentence_cosines, strict=True)
+    closest, _cosine = max(scored, key=lambda each: (each[0].kind != "heading", each[1]))
     return found_passage(hit.chunk, [(closest.start, closest.end)])
 
 

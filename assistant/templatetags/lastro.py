@@ -1,9 +1,11 @@
 """How answers and trust are shown, on the pages and in the admin."""
 
+import math
 import re
 from typing import Any
 
 from django import template
+from django.template.defaultfilters import floatformat
 from django.templatetags.static import static
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -19,9 +21,11 @@ from verification.models import Answer, Citation
 
 register = template.Library()
 
-_MARK = re.compile(r"(\[[0-9]{1,3}\])")
+_MARK = re.compile(r"( ?\[[0-9]{1,3}\])")
 # The brackets take no room, and are there for whoever selects and copies the text.
-_MARK_LINK = '<a class="mark" href="#s-{}-{}" aria-label="{}"><i>[</i>{}<i>]</i></a>'
+_MARK_LINK = (
+    '<span class="tied">{}<a class="mark" href="#s-{}-{}" aria-label="{}"><i>[</i>{}<i>]</i></a></span>'
+)
 _CLAIM_LINK = '<a class="claim" href="#s-{}-{}" data-claim="{}" draggable="false">{}</a>'
 _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
@@ -39,9 +43,10 @@ def marked_text(answer: Answer, wording: Wording) -> SafeString:
         sources = [each["n"] for each in piece.claim["evidence"]] if piece.claim else []
         source = next((n for n in sources if n in numbers), None)
         for index, part in enumerate(_MARK.split(piece.text)):
-            if index % 2 and int(part[1:-1]) in numbers:
-                n = int(part[1:-1])
-                parts.append(format_html(_MARK_LINK, answer.pk, n, _("Source %d") % n, n))
+            if index % 2 and (n := int(part.strip(" []"))) in numbers:
+                parts.append(
+                    format_html(_MARK_LINK, part.partition("[")[0], answer.pk, n, _("Source %d") % n, n)
+                )
             elif source and any(map(str.isalnum, part)):
                 parts.append(format_html(_CLAIM_LINK, answer.pk, source, piece.key, part))
             else:
@@ -56,9 +61,21 @@ def icon(name: str) -> SafeString:
 
 
 @register.filter
-def place(location: dict[str, Any]) -> str:
+def place(location: dict[str, Any], title: str = "") -> str:
+    """Without a heading that only repeats the title."""
+    headings = [each for each in location.get("heading", "").split(" > ") if each != title]
+    location = location | {"heading": " > ".join(headings)}
     ordered = sorted(location.items(), key=lambda item: item[0] in _PLACES)
-    return ", ".join(_PLACES.get(name, "%s") % str(value) for name, value in ordered)
+    return ", ".join(_PLACES.get(name, "%s") % str(value) for name, value in ordered if value != "")
+
+
+@register.filter
+def trust_figure(score: float) -> str:
+    """To two places, and never rounded into another badge: 0.803 is high, and 0.80 is not."""
+    shown = round(score, 2)
+    if band(shown) != band(score):
+        shown += math.copysign(0.01, score - shown)
+    return floatformat(shown, 2)
 
 
 @register.filter
