@@ -15,7 +15,6 @@ from trust.models import MailDomain, Person
 # In `Name <address>` the sender chooses the name freely, even one that looks like an address.
 _ADDRESS = re.compile(r"<([^<>\s@]+@[^<>\s@]+)>\s*$|^\s*([^<>\s@]+@[^<>\s@]+)\s*(?:\(.*\))?\s*$")
 _JOB_TITLE = re.compile(r"[,(<]| [-–—] ")
-EXECUTIVES = (Person.Role.CHIEF_EXECUTIVE, Person.Role.EXECUTIVE)
 
 
 def organization_of(site_id: int) -> int:
