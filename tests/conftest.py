@@ -4,6 +4,7 @@ from contextlib import nullcontext
 import hypothesis
 import pytest
 from django.conf import settings as django_settings
+from django.utils import translation
 
 from config import database
 from tests.model_process import model_socket
@@ -33,6 +34,13 @@ def pytest_xdist_setupnodes():
 @pytest.fixture(autouse=True)
 def _files_in_a_temporary_folder(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture(autouse=True)
+def _no_language_left_over():
+    """A request through Django's test client leaves its language active."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ QUESTION = "When is the greenhouse watered?"
 def test_an_answer_links_its_marks_to_explained_sources_and_markup_stays_text(owner):
     owner.add(POLICY, title="<img src=x> Garden")
     page = owner.browser.post("/", {"question": f"{QUESTION} <b>"}, follow=True)
-    answer = page.context["turns"][1].message.answer
+    answer = page.context["turns"][1][0].answer
 
     assert f'href="#s-{answer.pk}-1"' in page.text and f'id="s-{answer.pk}-1"' in page.text
     assert page.text.count("<progress") == 8
@@ -22,7 +22,7 @@ def test_an_answer_links_its_marks_to_explained_sources_and_markup_stays_text(ow
 def test_high_trust_only_declines_a_weak_source_and_stays_on(owner):
     owner.add(POLICY, source_type="chat")
     page = owner.browser.post("/", {"question": QUESTION, "high_trust": "on"}, follow=True)
-    assert page.context["turns"][1].message.answer.status == "abstained"
+    assert page.context["turns"][1][0].answer.status == "abstained"
     assert 'name="high_trust" checked' in page.text
 
 
