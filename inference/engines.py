@@ -11,6 +11,8 @@ from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from inference import files, footprint
+from inference.int8 import Int8Linear
+from inference.packed import PackedEncoder, can_pack
 from inference.protocol import Engine, Item, Model
 
 _PAIR_WINDOW = 512
@@ -29,30 +31,59 @@ def load(model: Model) -> Engine:
     return engine
 
 
-def _precision() -> Any:
-    """bfloat16 is twice as fast where the CPU has it, and far slower where it is emulated."""
-    native = torch.cpu._is_avx512_bf16_supported()
-    return getattr(torch, os.environ.get("LASTRO_PRECISION") or ("bfloat16" if native else "float32"))
+def _precision() -> str:
+    """Either short format is twice as fast where the CPU has it, and far slower where it is emulated."""
+    if chosen := os.environ.get("LASTRO_PRECISION"):
+        return chosen
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return "int8" if torch.cpu._is_vnni_supported() else "float32"
+
+
+def _dtype() -> Any:
+    return torch.bfloat16 if _precision() == "bfloat16" else torch.float32
+
+
+def _packed(model: Any) -> PackedEncoder | None:
+    """None for a family that its own library has to run."""
+    if not can_pack(model.config):
+        return None
+    return PackedEncoder(model.base_model, Int8Linear if _precision() == "int8" else lambda linear: linear)
 
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
         self.model = SentenceTransformer(
-            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _precision()}
+            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _dtype()}
         )
         footprint.share_vocabulary(self.model.tokenizer)
         footprint.leave_word_vectors_on_disk(self.model.transformers_model, folder)
+        self.packed = _packed(self.model.transformers_model) if self._reads_first_token() else None
 
     def run(self, items: list[Item]) -> np.ndarray:
         windows = [self._windows(text) for (text,) in items]
         flat = [window for parts in windows for window in parts]
         batch_size = 64 if len(flat) == len(items) else 4  # full windows take far more memory
-        encoded = self.model.encode(
-            flat, batch_size=batch_size, convert_to_tensor=True, show_progress_bar=False
-        )
+        encoded = torch.cat([self._encode(flat[n : n + batch_size]) for n in range(0, len(flat), batch_size)])
         starts = np.cumsum([0] + [len(parts) for parts in windows[:-1]])
         vectors = np.add.reduceat(encoded.float().numpy(), starts)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def _encode(self, texts: list[str]) -> Any:
+        if self.packed is None:
+            return self.model.encode(
+                texts, batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
+            )
+        stripped, window = [text.strip() for text in texts], self.model.max_seq_length
+        tokens = self.model.tokenizer(stripped, truncation=True, max_length=window)
+        with torch.inference_mode():
+            return torch.nn.functional.normalize(self.packed(tokens["input_ids"]).float())
+
+    def _reads_first_token(self) -> bool:
+        """Whether a text's vector is its first token's state, with nothing added before or after."""
+        steps = [type(module).__name__ for module in self.model]
+        is_plain = steps == ["Transformer", "Pooling", "Normalize"] and not self.model.default_prompt_name
+        return is_plain and self.model[1].pooling_mode == "cls"
 
     def _windows(self, text: str) -> list[str]:
         """A model silently drops what lies past its window, so a longer text is read in parts."""
@@ -64,22 +95,28 @@ class Embedder:
         return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
 
 
-class _PairClassifier:
+class _Classifier:
     def __init__(self, folder: Path) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         footprint.share_vocabulary(self.tokenizer)
-        self.model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_precision()).eval()
+        self.model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_dtype()).eval()
         footprint.leave_word_vectors_on_disk(self.model, folder)
-        if self.model.config.model_type == "deberta-v2" and self.model.config.relative_attention:
-            _attend_to_reachable_positions(self.model.deberta.encoder)
+
+
+class _PairClassifier(_Classifier):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.packed = _packed(self.model)
 
     def logits(self, items: list[Item]) -> Any:
         firsts, seconds = (list(texts) for texts in zip(*items, strict=True))
-        inputs = self.tokenizer(
-            firsts, seconds, padding=True, truncation=True, max_length=_PAIR_WINDOW, return_tensors="pt"
-        )
+        tokens = self.tokenizer(firsts, seconds, truncation=True, max_length=_PAIR_WINDOW)
         with torch.inference_mode():
-            return self.model(**inputs).logits.float()
+            if self.packed is None:
+                return self.model(**self.tokenizer.pad(tokens, return_tensors="pt")).logits.float()
+            states = self.packed(tokens["input_ids"])[:, None]
+            pooler = getattr(self.model, "pooler", None)  # XLM-R's classifier has its own
+            return self.model.classifier(pooler(states) if pooler else states).float()
 
 
 class Reranker(_PairClassifier):
@@ -99,7 +136,7 @@ class Entailer(_PairClassifier):
         return self.logits(items).softmax(-1)[:, self.columns].numpy()
 
 
-class TextClassifier(_PairClassifier):
+class TextClassifier(_Classifier):
     def run(self, items: list[Item]) -> np.ndarray:
         return np.array([[self._highest(text)] for (text,) in items], dtype=np.float32)
 
@@ -116,17 +153,3 @@ class TextClassifier(_PairClassifier):
         with torch.inference_mode():
             logits = self.model(windows["input_ids"], attention_mask=windows["attention_mask"]).logits
         return float(1 - logits.float().softmax(-1)[:, 0].min())
-
-
-def _attend_to_reachable_positions(encoder: Any) -> None:
-    """DeBERTa scores all 512 relative positions however short the input is. Skip those out of reach."""
-    table = encoder.get_rel_embedding().detach()
-    middle = len(table) // 2
-
-    def narrow(_module: Any, inputs: tuple[Any, ...]) -> None:
-        reach = min(inputs[0].shape[1], middle)
-        encoder.get_rel_embedding = lambda: table[middle - reach : middle + reach]
-        for layer in encoder.layer:
-            layer.attention.self.pos_ebd_size = reach
-
-    encoder.register_forward_pre_hook(narrow)

@@ -19,7 +19,7 @@ def test_the_default_settings_pass():
     ("name", "value", "error"),
     [
         ("LASTRO_RERANKER_MODEL", "/no/such/folder", "lastro.E001"),
-        ("LASTRO_PRECISION", "int8", "lastro.E002"),
+        ("LASTRO_PRECISION", "int4", "lastro.E002"),
         ("ALLOWED_HOSTS", ["example.com:8000"], "lastro.E003"),
         ("CSRF_TRUSTED_ORIGINS", ["https://example.com/"], "lastro.E004"),
         ("CELERY_BROKER_URL", "localhost:6379", "lastro.E005"),

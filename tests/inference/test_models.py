@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -12,16 +13,29 @@ pytestmark = pytest.mark.slow
 
 # In a process of its own, which keeps PyTorch and a second copy of the model out of the test run.
 COMPARE_WITH_PLAIN_MODEL = """
-import sys
+import json, os, sys
+import numpy as np
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from torch.nn import Identity
 from inference import engines, files
-folder = files.folder_of(sys.argv[1])
-tuned = engines.Entailer(folder)
-plain = engines.AutoModelForSequenceClassification.from_pretrained(folder, dtype="float32").eval()
+embedder, reranker, entailer = map(files.folder_of, sys.argv[1:])
 filler = "The warehouse in Recife ships crates of tiles to the shops along the coast. "
-for repeats in (0, 9, 18, 0):
-    pair = (filler * repeats + "Returns take 30 days.", "Returns take 45 days.")
-    expected = plain(**tuned.tokenizer(*pair, return_tensors="pt")).logits.detach()
-    print(float((tuned.logits([pair]) - expected).abs().max()))
+pairs = [(filler * repeats + "Returns take 30 days.", "Returns take 45 days.") for repeats in (0, 15, 3)]
+texts, options = [text for text, _ in pairs], {"device": "cpu", "model_kwargs": {"dtype": "float32"}}
+expected = {
+    engines.Embedder: SentenceTransformer(str(embedder), **options).encode(texts),
+    engines.Reranker: CrossEncoder(str(reranker), **options).predict(pairs, activation_fn=Identity()),
+    engines.Entailer: CrossEncoder(str(entailer), **options).predict(pairs, apply_softmax=True),
+}
+differences = {}
+for precision in ("float32", "int8"):
+    os.environ["LASTRO_PRECISION"] = precision
+    for kind, folder in zip(expected, (embedder, reranker, entailer)):
+        engine = kind(folder)
+        assert engine.packed
+        found = engine.run([(text,) for text in texts] if kind is engines.Embedder else pairs)
+        differences[f"{precision} {kind.__name__}"] = float(np.abs(found.squeeze() - expected[kind]).max())
+print(json.dumps(differences))
 """
 
 
@@ -31,10 +45,12 @@ def run_python(code, *arguments, **environment):
 
 
 def test_the_shortcuts_give_the_plain_models_results():
-    output = run_python(
-        COMPARE_WITH_PLAIN_MODEL, settings.LASTRO_ENTAILMENT_MODEL, LASTRO_PRECISION="float32"
-    )
-    assert [float(line) for line in output.split()] == pytest.approx([0] * 4, abs=1e-3)
+    models = settings.LASTRO_EMBEDDING_MODEL, settings.LASTRO_RERANKER_MODEL, settings.LASTRO_ENTAILMENT_MODEL
+    differences = json.loads(run_python(COMPARE_WITH_PLAIN_MODEL, *models))
+    assert max(differences[f"float32 {kind}"] for kind in ("Embedder", "Reranker", "Entailer")) < 1e-3
+    assert 0 < differences["int8 Embedder"] < 0.01  # of a unit vector's coordinate
+    assert 0 < differences["int8 Reranker"] < 0.3  # of a logit
+    assert 0 < differences["int8 Entailer"] < 0.05  # of a probability
 
 
 def test_the_end_of_a_long_text_counts():

@@ -1,0 +1,33 @@
+"""Linear layers in 8-bit integers, for CPUs that multiply those quickly and have no bfloat16."""
+
+from typing import Any
+
+import torch
+from scipy.linalg import hadamard
+
+_BLOCK = 32
+_ROTATION = torch.tensor(hadamard(_BLOCK) / _BLOCK**0.5, dtype=torch.float32)
+
+
+class Int8Linear(torch.nn.Module):
+    """Each row has its own scale, so a result never depends on the rest of its batch."""
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self.weight, self.weight_scales = _rounded(linear.weight.detach())
+        self.bias = linear.bias.detach()
+
+    def forward(self, rows: Any) -> Any:
+        integers, scales = _rounded(rows)
+        products = torch._int_mm(integers, self.weight.T).float().mul_(scales)
+        return torch.addcmul(self.bias, products, self.weight_scales.T, out=products)
+
+
+def _rounded(rows: Any) -> tuple[Any, Any]:
+    """A few huge values would leave no precision for the others, so a rotation first spreads them out.
+
+    Both sides of a product are rotated alike, which leaves the product as it was.
+    """
+    rotated = (rows.unflatten(1, (-1, _BLOCK)) @ _ROTATION).flatten(1)
+    scales = rotated.abs().amax(1, keepdim=True).clamp_(min=1e-6).div_(127)
+    return rotated.div_(scales).round_().to(torch.int8), scales
