@@ -113,6 +113,7 @@ LASTRO_OIDC_DEFAULT_ROLE = os.environ.get("LASTRO_OIDC_DEFAULT_ROLE", "").strip(
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 LOCALE_PATHS = [BASE_DIR / "assistant" / "locale"]
+FORMAT_MODULE_PATH = "assistant.locale"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
 

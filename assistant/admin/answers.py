@@ -16,7 +16,7 @@ class AnswerAdmin(ReadOnlyAdmin):
     list_select_related = ["user", "site__organization"]
     search_fields = ["question"]
     fieldsets = [
-        (None, {"fields": ["question", "text", "status", "sureness", "evidence", "notes"]}),
+        (None, {"fields": ["question", "text", "status", "sureness", "evidence"]}),
         (_("Cost"), {"fields": ["input_tokens", "output_tokens", "cost", "cost_state"]}),
         (_("How it was made"), {"fields": ["user", "site", "created_at", "model", "made_with", "timings"]}),
     ]
@@ -28,6 +28,5 @@ class AnswerAdmin(ReadOnlyAdmin):
     @admin.display(description=_("evidence"))
     def evidence(self, answer: Answer) -> str:
         citations = answer.citations.exclude(use=Citation.Use.CONSULTED)
-        return render_to_string(
-            "admin/evidence.html", {"claims": answer.claims.all(), "citations": citations}
-        )
+        shown = {"claims": answer.claims.all(), "citations": citations, "notes": answer.notes}
+        return render_to_string("admin/evidence.html", shown)

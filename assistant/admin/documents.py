@@ -111,7 +111,7 @@ class DocumentAdmin(ScopedAdmin):
     def passages(self, document: Document) -> str:
         url = reverse("admin:retrieval_chunk_changelist", query={"document__id__exact": str(document.pk)})
         source = reverse("document", args=[document.pk])
-        links = (source, _("Read it"), url, _("Its chunks and their trust"))
+        links = (source, _("Read it"), url, _("Its passages and their trust"))
         return format_html('<a href="{}">{}</a> · <a href="{}">{}</a>', *links)
 
     @admin.display(description=_("impact"))

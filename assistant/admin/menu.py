@@ -118,7 +118,7 @@ _PRIVACY = [
     Entry(CompliancePolicy, _("What is shown, masked or blocked.")),
     Entry(
         LawfulBasis,
-        _("Exceptions to that policy."),
+        _("Exceptions to the personal data policy."),
         _("Record one when masked data may lawfully be shown."),
     ),
     Entry(PersonalDataRequest, _("Requests under the LGPD or the GDPR.")),

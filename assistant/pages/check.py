@@ -88,7 +88,10 @@ def _report(text: str, checked: Checked) -> dict[str, Any]:
 def _sources(claim: CheckedClaim, checked: Checked) -> list[dict[str, Any]]:
     """Evidence beside an unconfirmed claim would read as if it confirmed it."""
     evidence = claim.evidence if claim.verdict in (Verdict.SUPPORTED, Verdict.CONTRADICTED) else ()
+    sources = list(dict.fromkeys(each.source for each in evidence))
+    if claim.verdict == Verdict.CONTRADICTED:
+        del sources[1:]  # the first is the one that the correction quotes
     return [
         found_passage(checked.chunks[source], [(e.start, e.end) for e in evidence if e.source == source])
-        for source in dict.fromkeys(each.source for each in evidence)
+        for source in sources
     ]

@@ -15,6 +15,7 @@ from assistant.searching import Results, search
 from inference import InferenceError
 from retrieval.models import Chunk, SourceType
 from retrieval.search.hits import Hit
+from retrieval.text.terms import keywords
 from trust.formulas import HIGH_TRUST
 
 _RESULTS = 20
@@ -68,9 +69,11 @@ def found_passage(chunk: Chunk, spans: list[tuple[int, int]]) -> dict[str, Any]:
     }
 
 
-def _at_closest_sentence(hit: Hit) -> dict[str, Any]:
-    scored = zip(hit.chunk.sentences, hit.sentence_cosines, strict=True)
-    closest, _cosine = max(scored, key=lambda each: (each[0].kind != "heading", each[1]))
+def _at_closest_sentence(hit: Hit, query: str) -> dict[str, Any]:
+    """A shared word comes first: by meaning alone, a short query is close to any short line."""
+    asked = {term for keyword in keywords(query, hit.chunk.language) for term in keyword.terms}
+    scored = zip(hit.chunk.sentences, hit.sentence_terms, hit.sentence_cosines, strict=True)
+    closest = max(scored, key=lambda each: (each[0].kind != "heading", bool(asked & each[1]), each[2]))[0]
     return found_passage(hit.chunk, [(closest.start, closest.end)])
 
 
@@ -96,5 +99,5 @@ class Search(SitePage):
             return self.page("pages/search.html", 503, form=form)
         request.session[UNOPENED_RESULTS] = [hit.chunk.pk for hit in found.results]
         counts = filter_counts(found, form.trust_threshold())
-        results = [_at_closest_sentence(hit) for hit in found.results]
+        results = [_at_closest_sentence(hit, form.cleaned_data["q"]) for hit in found.results]
         return self.page("pages/search.html", form=form, results=results, counts=counts)

@@ -6,6 +6,7 @@ from assistant.pages import conversations, documents, oidc, source
 from assistant.pages.chat import Chat
 from assistant.pages.check import Check
 from assistant.pages.passages import Engage, Passage
+from assistant.pages.password import ChangePassword
 from assistant.pages.ratings import Rate
 from assistant.pages.search import Search
 
@@ -38,9 +39,5 @@ urlpatterns = [
     path("oidc/callback", oidc.Callback.as_view(), name="oidc-callback"),
     path("language", set_language, name="language"),
     path("logout", auth.LogoutView.as_view(), name="logout"),
-    path(
-        "password",
-        auth.PasswordChangeView.as_view(template_name="pages/password.html", success_url="/"),
-        name="password",
-    ),
+    path("password", ChangePassword.as_view(), name="password"),
 ]

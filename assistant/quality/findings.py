@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 
 from assistant.quality.activity import RECENT_DAYS
 from feedback.counts import Cell
 from feedback.differences import Difference, Kind, differences, lookalikes
 from verification.models import QUOTED, Answer, CostState
 
-LEVEL_NAMES = {"high": gettext_lazy("high"), "medium": gettext_lazy("medium"), "low": gettext_lazy("low")}
+LEVEL_NAMES = {
+    "high": pgettext_lazy("confidence or relevance", "high"),
+    "medium": pgettext_lazy("confidence or relevance", "medium"),
+    "low": pgettext_lazy("confidence or relevance", "low"),
+}
 
 _ADVICE = {
     "model": gettext_lazy("Weigh what this way of answering saves against the ratings that it loses."),

@@ -56,3 +56,10 @@ def test_a_conversation_stays_at_its_site_after_a_switch(teammate, neighbour):
 
 def test_an_empty_site_says_what_to_do(owner, teammate):
     assert all("Add a document" in person.browser.get("/").text for person in (owner, teammate))
+
+
+def test_a_changed_password_is_confirmed(teammate):
+    teammate.user.set_password("the old one")
+    teammate.user.save()
+    typed = {"old_password": "the old one"} | dict.fromkeys(["new_password1", "new_password2"], "a newer one")
+    assert "Your password was changed." in teammate.browser.post("/password", typed, follow=True).text

@@ -52,3 +52,9 @@ def test_a_bad_filter_is_explained(teammate, filters, error):
 )
 def test_a_score_is_not_rounded_into_another_badge(score, shown):
     assert trust_figure(score) == shown
+
+
+def test_the_marked_sentence_has_the_word_that_was_searched_for(owner):
+    sentence = "Quem quiser tirar férias em dezembro precisa avisar a liderança até o fim do mês."
+    owner.add(f"{sentence}\n\nAbraço,\n\nRute", title="Férias de fim de ano")
+    assert search(owner, q="férias").context["results"][0]["quote"] == sentence

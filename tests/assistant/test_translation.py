@@ -2,11 +2,14 @@
 
 import gettext
 import re
+from datetime import date
 
 import pytest
 from babel.messages.pofile import read_po
 from django.conf import settings
 from django.test import Client
+from django.utils import translation
+from django.utils.formats import date_format
 
 FOLDER = settings.LOCALE_PATHS[0] / "pt_BR" / "LC_MESSAGES"
 
@@ -70,3 +73,8 @@ def test_no_page_keeps_an_english_message_in_portuguese(messages, owner):
         page = owner.browser.get(path).text
         assert 'lang="pt-br"' in page
         assert not english & {text.strip() for text in re.findall(r">([^<]+)<", page)}, path
+
+
+def test_dates_are_written_as_in_brazil():
+    with translation.override("pt-br"):
+        assert date_format(date(2026, 12, 8)) == "08/12/2026"

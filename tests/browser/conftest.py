@@ -3,14 +3,17 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "a test password"
+PATIENCE_MILLISECONDS = 120_000  # models are slow on a busy machine
+
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
 @pytest.fixture
 def page(live_server, transactional_db, monkeypatch):
-    """Fails the test on a script error or on anything that the Content-Security-Policy blocked."""
+    """Fails the test on a script error, a dialog, a request to another host, or anything that was blocked."""
     executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not executable:
         pytest.skip("Chromium is not installed")
@@ -18,8 +21,11 @@ def page(live_server, transactional_db, monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
-        page, problems = browser.new_page(base_url=live_server.url), []
+        page, problems = browser.new_page(base_url=live_server.url, locale="en-US"), []
+        page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
+        page.on("request", lambda sent: sent.url.startswith(live_server.url) or problems.append(sent.url))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page
         browser.close()
@@ -39,3 +45,18 @@ def sign_in(page):
         return page
 
     return signed_in_as
+
+
+@pytest.fixture
+def ask(page):
+    """Asks in the chat that is open, and gives the answer's element once it is there."""
+
+    def answer_to(question):
+        answers = page.locator(".answer")
+        before = answers.count()
+        page.get_by_label("Your question").fill(question)
+        page.keyboard.press("Enter")
+        expect(answers).to_have_count(before + 1)
+        return answers.nth(before)
+
+    return answer_to

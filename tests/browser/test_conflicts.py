@@ -10,7 +10,7 @@ def test_a_conflict_is_shown_with_the_answer_and_settled_side_by_side(owner, sig
     page = sign_in(owner)
     page.get_by_label("Your question").fill(QUESTION)
     page.keyboard.press("Enter")
-    expect(page.locator(".other-side")).to_contain_text("5 days", timeout=60_000)
+    expect(page.locator(".other-side")).to_contain_text("5 days")
 
     page.goto("/admin/trust/link/")
     page.get_by_role("link", name="The policy / The old").click()

@@ -10,7 +10,7 @@ DROP = """([name, text]) => {
 }"""
 
 
-def test_upload_open_the_source_and_delete(sign_in, teammate):
+def test_upload_open_the_source_and_delete(sign_in, ask, teammate):
     page = sign_in(teammate)
     page.get_by_role("link", name="Documents", exact=True).click()
     rules = "\n\n".join(
@@ -23,13 +23,12 @@ def test_upload_open_the_source_and_delete(sign_in, teammate):
     choosing.value.set_files([{"name": "Blank.txt", "mimeType": "text/plain", "buffer": b" "}])
     page.get_by_role("button", name="Upload").press("Enter")
     listed = page.locator(".entries > li")
-    expect(listed.filter(has_text="Garden rules")).to_contain_text("Ready", timeout=60_000)
+    expect(listed.filter(has_text="Garden rules")).to_contain_text("Ready")
     expect(listed.filter(has_text="Blank")).to_contain_text("The file has no text.")
 
     page.goto("/")
-    page.get_by_label("Your question").fill("When is the greenhouse watered?")
-    page.keyboard.press("Enter")
-    page.get_by_role("link", name="Garden rules").first.click()
+    ask("When is the greenhouse watered?").get_by_role("link", name="Source 1").click()
+    page.get_by_role("link", name="Garden rules", exact=True).click()
     expect(page.locator(".source mark").last).to_have_text("The greenhouse is watered every morning at 7.")
     expect(page.locator(".source mark").last).to_be_in_viewport()
 

@@ -5,19 +5,16 @@ from trust.models import Engagement
 
 pytestmark = pytest.mark.slow
 
+QUESTION = "When is the greenhouse watered?"
 
-def test_open_validate_and_correct_a_citation(sign_in, owner, expert):
+
+def test_open_validate_and_correct_a_citation(sign_in, ask, owner, expert):
     owner.add("The greenhouse is watered every morning at 7.", title="Garden rules")
     page = sign_in(expert)
 
-    def ask():
-        page.get_by_label("Your question").fill("When is the greenhouse watered?")
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
-
-    ask()
+    answer = ask(QUESTION)
     with page.expect_response("**/engagement"):
-        page.get_by_text("Why this score?").click()
+        answer.get_by_role("link", name="Source 1").click()
     assert Engagement.unscoped.count() == 1
 
     page.get_by_role("button", name="Validate").click()
@@ -28,5 +25,5 @@ def test_open_validate_and_correct_a_citation(sign_in, owner, expert):
     page.get_by_role("button", name="Send the correction").click()
     expect(page.get_by_text("This passage was corrected.")).to_be_visible()
 
-    ask()
-    expect(page.locator(".answer .text").last).to_contain_text("every morning at 9")
+    page.wait_for_load_state()
+    expect(ask(QUESTION).locator(".text")).to_contain_text("every morning at 9")

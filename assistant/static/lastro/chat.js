@@ -30,7 +30,7 @@ async function send(action, body, onStage) {
   }
   for await (const [name, data] of eventsOf(response)) {
     if (name === "answer") return data;
-    if (name === "error") throw new Refusal(data.detail);
+    if (name === "error") throw new Refusal(data.status === 503 ? problem.dataset.unavailable : data.detail);
     onStage(data.stage);
   }
   throw new Refusal();
