@@ -7,6 +7,7 @@ from django.conf import settings as django_settings
 from django.utils import translation
 
 from config import database
+from inference import client
 from tests.model_process import model_socket
 
 pytest_plugins = ["tests.fixtures", "tests.mock_searxng", "tests.mock_llm"]
@@ -15,7 +16,15 @@ hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("lastro")
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="leave out the slow tests and those that need a model"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        client._private_server.connect = lambda: pytest.skip("needs a model")
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     django_settings.CELERY_TASK_ALWAYS_EAGER = True
     django_settings.CELERY_TASK_EAGER_PROPAGATES = True
@@ -24,11 +33,17 @@ def pytest_configure():
     django_settings.CELERY_BROKER_TRANSPORT_OPTIONS = {}
 
 
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.hookimpl(optionalhook=True)
-def pytest_xdist_setupnodes():
+def pytest_xdist_setupnodes(config):
     """Each worker has its own home and database, and all share one copy of the models."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers keep the other cores busy
-    os.environ["LASTRO_MODEL_SOCKET"] = model_socket()
+    if not config.getoption("quick"):
+        os.environ["LASTRO_MODEL_SOCKET"] = model_socket()
 
 
 @pytest.fixture(autouse=True)
