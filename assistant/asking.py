@@ -16,7 +16,7 @@ from assistant.answering.stopwatch import Progress, Stopwatch
 from assistant.answering.triage import triage
 from assistant.answering.withholding import withhold
 from assistant.conversations import add_exchange, turns_of
-from assistant.dialogue import recall, route_of, standalone
+from assistant.dialogue import recall, route_of, said_before, standalone
 from assistant.dialogue.recollection import Recollection
 from assistant.models import Conversation
 from defense.mediator import Decision
@@ -94,7 +94,7 @@ def _from_documents(asking: _Asking, trust_threshold: float, allowance: Allowanc
     viewer, watch = asking.viewer, asking.watch
     with watch.stage("retrieve"):
         completed = standalone(asking.question, asking.turns)
-        gathered = gather(viewer, completed, trust_threshold)
+        gathered = gather(viewer, completed, trust_threshold, said_before(asking.question, asking.turns))
     reply, language = compose(gathered, watch, allowance.models, allowance.passages), gathered.language
     with watch.stage("screen"):
         mediator = Mediator(viewer, asking.rules, completed, language, asking.turns)

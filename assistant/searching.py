@@ -39,10 +39,15 @@ def search(
 
 
 def look_up(
-    viewer: Viewer, query: str, top_k: int, trust_threshold: float, where: Q | None = None
+    viewer: Viewer,
+    query: str,
+    top_k: int,
+    trust_threshold: float,
+    where: Q | None = None,
+    said_before: str = "",
 ) -> Results:
     """A search whose results are not shown, so that they don't count as retrieved."""
-    parsed, count = parse_query(rules_for(viewer).mask(query)), max(top_k, _FEWEST_RERANKED)
+    parsed, count = parse_query(rules_for(viewer).mask(query), said_before), max(top_k, _FEWEST_RERANKED)
     unfiltered = trusted = find(viewer, parsed, count, filters_for(viewer, 0, where)).hits
     if any(hit.chunk.trust_score < trust_threshold for hit in unfiltered):
         trusted = find(viewer, parsed, count, filters_for(viewer, trust_threshold, where)).hits

@@ -24,14 +24,12 @@ from trust.ontology.vocabulary import vocabulary_of
 PASSAGES = 4
 
 
-def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_model: bool = True) -> Gathered:
-    look_up = partial(_look_up, viewer, trust_threshold)
+def gather(viewer: Viewer, question: str, trust_threshold: float = 0, said_before: str = "") -> Gathered:
+    look_up = partial(_look_up, viewer, trust_threshold, said_before)
     first = look_up(without_courtesies(question))
     by_alias = vocabulary_of(viewer.site_id).rewordings
     outcome = (
-        try_harder(
-            first, look_up, may_use_model, by_alias, partial(by_corroboration, viewer, trust_threshold)
-        )
+        try_harder(first, look_up, by_alias, partial(by_corroboration, viewer, trust_threshold))
         if settings.LASTRO_THIRD_TIER
         else Outcome([first])
     )
@@ -42,14 +40,13 @@ def gather(viewer: Viewer, question: str, trust_threshold: float = 0, may_use_mo
     return _gathered(question, first.found.query.language, outcome)
 
 
-def find_passages(viewer: Viewer, question: str, trust_threshold: float = 0) -> Found:
-    return find(
-        viewer, parse_query(question), PASSAGES, filters_for(viewer, trust_threshold), CONTENDER_MARGIN
-    )
+def find_passages(viewer: Viewer, question: str, trust_threshold: float = 0, said_before: str = "") -> Found:
+    query = parse_query(question, said_before)
+    return find(viewer, query, PASSAGES, filters_for(viewer, trust_threshold), CONTENDER_MARGIN)
 
 
-def _look_up(viewer: Viewer, trust_threshold: float, question: str) -> Assessment:
-    return assess(find_passages(viewer, question, trust_threshold))
+def _look_up(viewer: Viewer, trust_threshold: float, said_before: str, question: str) -> Assessment:
+    return assess(find_passages(viewer, question, trust_threshold, said_before))
 
 
 def _searches_web(viewer: Viewer) -> bool:

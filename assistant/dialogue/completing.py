@@ -16,7 +16,7 @@ from verification.verifier.markup import without_marks
 _EXCHANGES_READ = 12
 _SAME_SORT = 0.76
 LONGEST_FOLLOW_UP = 300
-_NEW_TOPIC = re.compile(
+NEW_TOPIC = re.compile(
     r"(?:(?:mudando|trocando) de (?:assunto|tema)|outro assunto|outra (?:coisa|pergunta|d[uú]vida)"
     r"|(?:changing|switching) (?:the )?(?:topics?|subjects?)"
     r"|(?:new|another|different|unrelated) (?:topic|question|thing)"
@@ -78,7 +78,7 @@ def by_rules(question: str, history: Sequence[Turn]) -> str:
 def _resolve(question: str, context: _Context) -> str:
     previous = context.question
     text = " ".join(question.split())
-    if announced := _NEW_TOPIC.match(text):
+    if announced := NEW_TOPIC.match(text):
         return text[announced.end() :] or question
     if not previous or not words(text):
         return question

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from assistant.answering.reply import Turn
-from assistant.dialogue.completing import LONGEST_FOLLOW_UP, by_rules
+from assistant.dialogue.completing import LONGEST_FOLLOW_UP, NEW_TOPIC, by_rules
 from assistant.dialogue.consulting import rewritten
+from assistant.dialogue.exchanges import exchanges_of
 from assistant.dialogue.subjects import tokens
 from retrieval.text.words import words
+
+_TOPIC_LENGTH = 400
 
 
 def standalone(question: str, history: Sequence[Turn]) -> str:
@@ -14,6 +17,14 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
         return question
     proposed = rewritten(question, history)
     return proposed if _is_faithful(proposed, question, history) else by_rules(question, history)
+
+
+def said_before(question: str, history: Sequence[Turn]) -> str:
+    """The last exchange that had a subject. Search leans towards it, for what no rewrite can put back."""
+    if NEW_TOPIC.match(question.strip()):
+        return ""
+    last = next((each for each in reversed(exchanges_of(history)) if not each.is_aside), None)
+    return f"{last.question[:_TOPIC_LENGTH]} {last.said[:_TOPIC_LENGTH]}".strip() if last else ""
 
 
 def _is_faithful(proposed: str, question: str, history: Sequence[Turn]) -> bool:

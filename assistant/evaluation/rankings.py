@@ -7,15 +7,17 @@ from typing import Any
 from django.db.models import StdDev
 from tqdm import tqdm
 
-from assistant.dialogue import standalone
+from assistant.dialogue import said_before, standalone
 from assistant.evaluation import baselines, figures
 from assistant.evaluation.grading import hit_at, ndcg_at
 from assistant.evaluation.sets import Row, history_of
-from assistant.searching import search
+from assistant.searching import look_up
 from retrieval.models import Chunk
+from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
 
 Ranker = Callable[[Row], list[str]]
+_RANKED = 10
 
 
 def evaluate_rankings(viewer: Viewer, questions: Sequence[Row], baseline_limit: int | None) -> dict[str, Any]:
@@ -23,18 +25,23 @@ def evaluate_rankings(viewer: Viewer, questions: Sequence[Row], baseline_limit: 
     if not rows:
         return {}
 
-    def searched(text: str) -> list[str]:
-        return baselines.documents_of([hit.chunk for hit in search(viewer, text).results])
+    def found(row: Row) -> list[Hit]:
+        question, history = row["question"], history_of(row)
+        completed, topic = standalone(question, history), said_before(question, history)
+        return look_up(viewer, completed, _RANKED, 0, said_before=topic).results
+
+    def searched(row: Row) -> list[str]:
+        return baselines.documents_of([hit.chunk for hit in found(row)])
 
     def without_trust(row: Row) -> list[str]:
-        hits = search(viewer, standalone(row["question"], history_of(row))).results
-        return baselines.documents_of([hit.chunk for hit in sorted(hits, key=lambda hit: -hit.relevance)])
+        hits = sorted(found(row), key=lambda hit: -hit.relevance)
+        return baselines.documents_of([hit.chunk for hit in hits])
 
-    methods = {"Lastro": _measure(rows, lambda row: searched(standalone(row["question"], history_of(row))))}
+    methods = {"Lastro": _measure(rows, searched)}
     if Chunk.objects.for_viewer(viewer).aggregate(spread=StdDev("trust_score", default=0))["spread"] > 0.01:
         methods["Without trust"] = _measure(rows, without_trust)
     if any(row.get("history") for row in rows):
-        methods["Last turn alone"] = _measure(rows, lambda row: searched(row["question"]))
+        methods["Last turn alone"] = _measure(rows, lambda row: searched(row | {"history": []}))
     methods["BM25 alone"] = _measure(rows, lambda row: baselines.bm25_alone(viewer, row["question"]))
     if baseline_limit != 0:
         methods["Hybrid and rerank"] = _measure(

@@ -29,7 +29,6 @@ class Outcome:
 def try_harder(
     first: Assessment,
     look_up: LookUp,
-    may_use_model: bool,
     by_alias: Callable[[str], list[str]],
     by_link: Callable[[Assessment], list[Assessment]],
 ) -> Outcome:
@@ -39,8 +38,7 @@ def try_harder(
     outcomes = [Outcome([first])]
     if first.confidence < IN_DOUBT_UNDER:
         outcomes += [
-            Outcome([look_up(text)])
-            for text in rewrites(first.found, may_use_model, by_alias(first.found.query.text))
+            Outcome([look_up(text)]) for text in rewrites(first.found, by_alias(first.found.query.text))
         ]
         outcomes += [Outcome([linked]) for linked in by_link(first)]
     return max(outcomes, key=lambda outcome: outcome.confidence)

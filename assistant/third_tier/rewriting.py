@@ -37,11 +37,11 @@ def without_courtesies(question: str) -> str:
     return plain if words(plain) else question
 
 
-def rewrites(found: Found, may_use_model: bool, by_alias: Sequence[str] = ()) -> list[str]:
+def rewrites(found: Found, by_alias: Sequence[str] = ()) -> list[str]:
     # Each costs a search, so those come first whose words the nearest passages have.
     nearby = {word for hit in found.hits for word in words(f"{hit.chunk.context} {hit.chunk.text}")}
     likeliest = sorted(by_alias, key=lambda text: len(set(words(text)) - nearby))[:_ALIASES_TRIED]
-    proposed = [_respelled(found), *likeliest, *(_from_model(found) if may_use_model else [])]
+    proposed = [_respelled(found), *likeliest, *_from_model(found)]
     return [text for text in dict.fromkeys(proposed) if text != found.query.text]
 
 

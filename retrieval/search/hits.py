@@ -14,6 +14,7 @@ class Hit:
     sentence_cosines: list[float]
     bm25: float
     aside: bool = False  # the query singles out other documents
+    off_topic: float = 0  # from 0 to 1: how far it is from what was said just before the query
     fused: float = 0
     logit: float = 0  # the reranker's
     relevance: float = 0

@@ -20,6 +20,7 @@ LEAST_RELEVANCE = 0.15
 CONTENDER_MARGIN = 0.25
 _SPARE_CANDIDATES = 10
 _SCORED_BY_KEYWORD = 300
+_LEAN = 0.5  # of the query's vector towards the topic's, for further candidates
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     if named:
         inside = allowed.filter(document__in=named)
         ids.update(semantic.nearest_chunks(viewer.site_id, inside, query.space, query.vector, each))
+    if query.topic is not None:
+        leaning = query.vector + _LEAN * query.topic
+        ids.update(semantic.nearest_chunks(viewer.site_id, allowed, query.space, leaning, each))
     of_masked = {}
     if partly is not None:
         of_masked = masked.cosines(partly, ids.union(masked.nearest(partly, query, each)), query)
@@ -67,6 +71,10 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     ]
     for hit in hits:
         hit.aside = bool(named) and hit.chunk.document_id not in named
+    if query.topic is not None:
+        whole = [hit for hit in hits if not hit.chunk.partial]
+        to_topic = semantic.cosines(viewer.site_id, [hit.chunk.pk for hit in whole], query.space, query.topic)
+        ranking.place_on_topic(whole, [to_topic[hit.chunk.pk][0] for hit in whole])
     ranking.fuse(query, hits, matches)
     most_trusted_first = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
     distinct = without_duplicates(most_trusted_first, query.space)

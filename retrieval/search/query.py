@@ -18,11 +18,11 @@ class Query:
     keywords: list[Keyword]
     space: VectorSpace
     vector: np.ndarray
+    topic: np.ndarray | None = None  # of what was said just before it
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str, said_before: str = "") -> Query:
     space, language = active_space(), detect_language(text)
-    vector = inference.embed([text], space.model)[0]
-    return Query(
-        text, language, intent_of(text, vector, space.model), keywords(text, language), space, vector
-    )
+    vector, *topic = inference.embed([text, said_before] if said_before else [text], space.model)
+    intent = intent_of(text, vector, space.model)
+    return Query(text, language, intent, keywords(text, language), space, vector, *topic)

@@ -15,6 +15,13 @@ _RECENCY_DAYS = 365
 _SENTENCE_SHARE = 0.6
 WINDOW = 450
 _LOGIT_SCALE = 2.0
+# The share of its scores that a chunk far from the conversation's topic loses.
+_OFF_TOPIC_COST = 0.4
+
+
+def place_on_topic(hits: Sequence[Hit], cosines: Sequence[float]) -> None:
+    for hit, closeness in zip(hits, _spread(cosines), strict=True):
+        hit.off_topic = 1 - closeness
 
 
 def fuse(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
@@ -28,7 +35,7 @@ def fuse(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
     for hit, closeness in zip(hits, semantic, strict=True):
         document = hit.chunk.document
         age = max((now - (document.published_at or document.uploaded_at)).days, 0)
-        hit.fused = (
+        hit.fused = (1 - _OFF_TOPIC_COST * hit.off_topic) * (
             weights.semantic * closeness
             + weights.keyword * min(hit.bm25 / full_match, 1)
             + weights.recency * math.exp(-age / _RECENCY_DAYS)
@@ -46,7 +53,8 @@ def rerank(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
     for hit, logit in zip(hits, inference.rerank(query.text, windows), strict=True):
         share = 0.5 if hit.fused > 0.8 else 0.9 if hit.fused < 0.3 else 0.7
         hit.logit = logit
-        hit.relevance = share / (1 + math.exp(-logit / _LOGIT_SCALE)) + (1 - share) * hit.fused
+        reranked = (1 - _OFF_TOPIC_COST * hit.off_topic) / (1 + math.exp(-logit / _LOGIT_SCALE))
+        hit.relevance = share * reranked + (1 - share) * hit.fused
     # Near-identical documents fool the models, so those that the query singles out always come first.
     named, aside = [hit for hit in hits if not hit.aside], [hit for hit in hits if hit.aside]
     if named and aside:

@@ -253,5 +253,5 @@ def test_a_doubtful_question_follows_a_link_to_a_source_that_the_search_missed(o
     found = find_passages(owner.viewer, QUESTION)
     first = assess(replace(found, hits=[hit for hit in found.hits if hit.chunk == mail]))
     doubtful, by_link = replace(first, confidence=0.1), partial(by_corroboration, owner.viewer, 0)
-    (best,) = try_harder(doubtful, lambda text: doubtful, False, lambda text: [], by_link).parts
+    (best,) = try_harder(doubtful, lambda text: doubtful, lambda text: [], by_link).parts
     assert policy in [hit.chunk for hit in best.found.hits] and best.confidence > 0.5

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.answering.reply import Turn
-from assistant.dialogue import standalone
+from assistant.dialogue import said_before, standalone
 from assistant.dialogue.requests import read_request
 from tests.mock_llm import error
 
@@ -95,3 +95,27 @@ TEXTS = st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=6).map(" 
 def test_any_wording_gives_a_question(question, earlier):
     assert standalone(question, history_of(*earlier)).strip()
     assert read_request(question).position != 0
+
+
+def test_what_was_said_before_is_the_last_exchange_with_a_subject():
+    history = history_of(CONTRACT, (PUMP, "Custa R$ 900."), "Obrigado!")
+    assert said_before("Há desconto à vista?", history) == f"{PUMP} Custa R$ 900."
+    assert said_before("Mudando de assunto, há desconto à vista?", history) == ""
+    assert said_before("Há desconto à vista?", []) == ""
+
+
+def test_a_question_that_fits_two_documents_stays_on_the_topic_and_a_new_one_leaves_it(owner):
+    owner.add("Orchids flower in spring and like shade. The delivery takes 9 days.")
+    owner.add("Laptops come with a charger and a spare battery. The delivery takes 4 days.")
+    owner.add("The canteen opens at 11:30.")
+
+    def after(question, answer, follow_up):
+        history = [{"role": "user", "text": question}, {"role": "assistant", "text": answer}]
+        return owner.ask(follow_up, history=history)["text"]
+
+    orchids = "When do orchids flower?", "Orchids flower in spring."
+    laptops = "What comes with laptops?", "A charger and a spare battery."
+    delivery = "How many days does the delivery take?"
+    assert after(*orchids, delivery).startswith("The delivery takes 9 days")
+    assert after(*laptops, delivery).startswith("The delivery takes 4 days")
+    assert "11:30" in after(*orchids, "When does the canteen open?")
