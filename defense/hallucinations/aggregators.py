@@ -14,15 +14,26 @@ from verification.verifier.markup import plain
 _OPENING = 200
 _LABEL = re.compile(
     r"(?m)^\W{0,20}(?:(?:subject|assunto): )?(?:(?:fwd?|enc|tr) ?:|(?:copy of|copia d[aeo])\b"
-    r"|(?:[\w'-]+ ){0,3}(?:digest|newsletter|round-?up|recap|clipping|boletim|informativo|compilado)\b"
+    r"|(?:[\w'-]+ ){0,3}(?:digest|newsletter|round-?up|recap|clippings?|wrap-?up|in brief|in review|headlines"
+    r"|tl;? ?dr|boletim|informativo|compilad[oa]|compilacao|coletanea|apanhado|resumao|giro d[aeo]|sinopse)\b"
     r"(?! (?:[a-z]+ ){0,2}(?:is|are|was|e|sao|foi|deve)\b)"
-    r"|(?:weekly|monthly|daily) (?:summary|highlights)|resumo (?:semanal|mensal"
-    r"|diario|d[ao] (?:semana|mes|dia)))"
+    r"|(?:weekly|monthly|daily|(?:this )?(?:week|month).s) (?:summary|highlights|news|bulletin)"
+    r"|(?:summary|highlights|excerpts?|extracts?) (?:of|from) (?:the|this|last)\b|(?:resumo|trechos?) d[ao]\b"
+    r"|(?:resumo|destaques|noticias|novidades) (?:semana(?:l|is)|mensa(?:l|is)|diario"
+    r"|d[ao] (?:semana|mes|dia)))"
 )
 _PASSES_ON = re.compile(
-    r"forwarded message|mensagem encaminhada|\b(?:(?:re-?post|cross-?post)(?:ed|ing)|(?:copied|pasted) from"
-    r"|(?:copiad|colad|republicad)[oa] d[aeo]|repassando|encaminhando"
-    r"|(?:forwarding|pasting) (?:this|the|what|from|below))\b"
+    r"(?:forwarded|original) message|mensagem (?:encaminhada|original)|\b(?:(?:re-?post"
+    r"|cross-?post)(?:ed|ing)"
+    r"|(?:copied|pasted|reprinted|reproduced|republished|adapted|excerpted|quoted) from"
+    r"|originally (?:posted|published)"
+    r"|(?:copiad|colad|republicad|reproduzid|transcrit|adaptad)[oa] d[aeo]|publicad[oa] originalmente"
+    r"|repass(?:ando|o (?:aqui|abaixo|[oa]))|encaminh(?:ando|o (?:aqui|abaixo|[oa]))"
+    r"|colei|copiei|colando|transcrevo"
+    r"|(?:forwarding|pasting|copying|quoting|sharing|relaying) (?:this|the|what|from|below)"
+    r"|passing (?:\w+ )?(?:along|on)|as (?:reported|announced) (?:in|by)|conforme (?:divulgad|noticiad)o"
+    r"|what (?:\w+ ){1,3}(?:sent|posted|wrote|announced)|o que (?:\w+ ){1,3}(?:mandou"
+    r"|enviou|postou|divulgou))\b"
 )
 _SAME_STATEMENT = 0.75
 

@@ -86,7 +86,20 @@ def _clash(first: _Said, second: _Said) -> bool:
     if first.topic == second.topic or within or _one_is_refuted(first, second):
         results = inference.entail([(one.text, other.text), (other.text, one.text)])
         return max(result.contradiction for result in results) >= _SURE
+    if _departs_from(first, second) and not pair.rival_figures:
+        results = inference.entail([(one.text, other.text), (other.text, one.text)])
+        return min(result.contradiction for result in results) >= _SURE
     return judge(pair) == Relation.CONTRADICTS
+
+
+def _departs_from(first: _Said, second: _Said) -> bool:
+    """One claim stands on a sentence and the other fails beside it, whatever words they share."""
+    if _fails(first) == _fails(second):
+        return False
+    failed, sound = (first, second) if _fails(first) else (second, first)
+    if sound.claim is None:
+        return _likeness(first, second) >= _RELATED
+    return bool(failed.claim and sound.line and any(map(sound.line.is_within, failed.claim.evidence)))
 
 
 def _one_is_refuted(first: _Said, second: _Said) -> bool:
@@ -107,9 +120,11 @@ def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
     """Calls no model."""
     one, other = first.statement, second.statement
     likeness = _likeness(first, second)
+    pair = Pair(one, other, cosine=1)
+    if _departs_from(first, second) and not pair.rival_figures:
+        return not subjects.differ(one, other)
     if likeness < _RELATED or _are_two_facts(first, second, reading):
         return False
-    pair = Pair(one, other, cosine=1)
     if _one_is_refuted(first, second) and (likeness == 1 or not pair.rival_figures):
         return not subjects.differ(one, other)
     if likeness < _SAME_SUBJECT:

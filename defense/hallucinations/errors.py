@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from errno import errorcode
+from http import HTTPStatus
 
 from defense.hallucinations.kinds import Hallucination, Pattern
 from defense.hallucinations.reading import Reading
 
-_ERROR = r"(?i:errors?|erros?|exception|exceção|falha|failure|fails? with|fault)"
+_ERROR = r"(?i:errors?|erros?|exception|exceção|falha|failure|fails? with|fault|rejeição|rejection)"
 _SHOWN = rf"(?:{_ERROR}|(?i:message|mensagem))"
 _FAILURE = (
     r"\b(?i:error|failed|refused|denied|not found|timed out|timeout|invalid"
     r"|unable to|out of memory|erro|falhou"
     r"|falha|recusad[oa]|negad[oa]|não encontrad[oa]|inválid[oa]|não foi possível|tempo esgotado)\b"
 )
-_STATUS = (
-    r"Bad Request|Unauthorized|Forbidden|Not Found|Conflict|Too Many Requests|Internal Server Error"
-    r"|Bad Gateway|Service Unavailable|Gateway Time-?out"
+_STATUS = "|".join(status.phrase for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
+_ERRNO = "|".join(name for name in errorcode.values() if len(name) > 4)
+# A machine says something: by a verb that only machines take, or by one that people take too.
+_DISPLAYS = (
+    r"(?i:displays?|flash(?:es)?|throws?|pops up|prints|(?:will|you['’]ll) see|exib(?:e|em|irá)|acusa|aparece"
+    r"|(?:screen|pop-?up|dialog|banner|alert|logs?|console|terminal|display|system|app|server|reader|printer"
+    r"|tela|visor|painel|sistema|aplicativo|servidor|alerta)(?: \w{1,10}){0,2}"
+    r" (?:says?|saying|reads?|shows?|returns?|reports?|answers?|diz|dizendo|mostra|retorna|devolve|informa))"
 )
 # Longest first. Each names the part that has to be found.
 _REPORTS = [
@@ -28,16 +35,21 @@ _REPORTS = [
         rf"\b{_SHOWN}(?: (?!and\b"
         rf"|e\b)\w{{1,12}}){{0,3}}:? [\"“'‘`](?P<key>[^\"“”`\n]{{4,200}}?)[\"”'’`](?!\w)",
         rf"[\"“`](?P<key>[^\"“”`\n]{{4,200}})[\"”`] {_ERROR}\b",
+        rf"\b{_DISPLAYS}(?: \w{{1,12}}){{0,2}}:? [\"“'‘`](?P<key>[^\"“”`\n]{{4,200}}?)[\"”'’`](?!\w)",
+        rf"\b(?:{_DISPLAYS}|{_SHOWN}):? (?P<key>[A-ZÀ-Ý]{{3,30}}(?: [A-ZÀ-Ý\d]{{2,30}}){{1,8}})\b",
+        rf"\b(?:{_DISPLAYS}|(?i:error message|mensagem de erro)): (?=[^\n.]{{0,200}}{_FAILURE})"
+        r"(?P<key>[^\n.]{5,200})",
+        rf"\b(?i:error message|mensagem de erro) (?P<key>(?:\w{{1,20}} ){{0,2}}{_FAILURE})",
         rf"(?<!\w)[\"“`](?=[^\"“”`\n]{{0,200}}{_FAILURE})"
         rf"(?P<key>\w[^\"“”`\n]{{0,100}} [^\"“”`\n]{{1,100}})[\"”`]",
         r"\b(?:[a-z]{2,20}\.){0,6}(?P<key>[A-Z][A-Za-z]{1,60}(?:Error|Exception))\b",
         rf"\b(?:{_ERROR}|HTTP|(?i:exit|status) code|[Ee]rrno)(?: (?i:code|status|number|n[º°.]+))?:? #?"
         r"(?P<key>[A-Z]{0,6}[-_]?\d{2,10}|[A-Z]{1,6}[-_]?\d)(?![\w%]|[.,]\d| (?:%|times|vezes|per|por))",
-        rf"\b(?P<key>[45]\d\d) (?:{_STATUS}|error)\b",
+        rf"\b(?P<key>[45]\d\d) (?:\(?(?:{_STATUS}|[A-Z]\w{{1,20}} Too L\w{{3,4}}|Unprocessable)|error)\b",
         r"\b(?P<key>0x[\dA-Fa-f]{6,16}|(?<=[Ee]rror )0x[\dA-Fa-f]+"
         r"|(?<=[Ee]rro )0x[\dA-Fa-f]+|(?:ORA|PLS|SQLSTATE)[- ]?\d{4,5}"
         r"|ERR_[A-Z_\d]{3,60}|SIG(?:SEGV|ABRT|KILL)"
-        r"|E(?:CONN[A-Z]{4,8}|NOENT|ACCES|PERM|TIMEDOUT|ADDRINUSE|NOSPC|NOMEM|PIPE)"
+        rf"|{_ERRNO}"
         r"|(?i:segmentation fault|core dumped|kernel panic|stack overflow error|falha de segmentação))\b",
     )
 ]

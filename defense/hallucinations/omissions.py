@@ -15,6 +15,11 @@ from verification.verifier.markup import plain
 _CONDITION = re.compile(
     r"\b(?:unless|except(?: for)?|excluding|provided(?: that|(?= (?:the|you|they|it|an?)\b))|as long as"
     r"|on condition that|subject to|only (?:if|when|with|after|for|on)|but (?:only|not)|(?<!even )(?<!as )if"
+    r"|apart from|aside from|other than|save for|barring|so long as|assuming"
+    r"|(?:contingent|conditional) (?:up)?on"
+    r"|in the event (?:of|that)|(?<!at )once(?= (?:you|the|they|it|your|their)\b)|(?<!when )not until"
+    r"|a excecao d\w+|ressalvad[oa]s?|com a condicao de|na hipotese de|assim que"
+    r"|(?<=, )(?:menos|fora|tirando)"
     r"|with the exception of|exceto|salvo|a menos que|a nao ser que|desde que|contanto que|mediante"
     r"|com excecao d\w+|excluindo|(?:somente|apenas|so) (?:se|quando|com|apos"
     r"|para)|mas (?:so|apenas|somente|nao)"
@@ -28,10 +33,21 @@ _ONLY_SOME = re.compile(
     r"^(?:only|somente|apenas|so) (?:\w+ ){1,3}(?:with|who|that|on|in|com|que|em) (?P<clause>[^,;]{3,200}?)"
     r" (?:can|may|are|is|get|receive|qualify|podem?|tem|recebem?|sao)\b"
 )
+# A threshold narrows whom or what the rule is for: "on orders above $80", "com mais de um ano".
+_THRESHOLD = re.compile(
+    r"\b(?:(?:on|for|para|em|n[oa]s) (?:[a-z]+ ){1,2}(?:of |de |com |with )?|(?:with|aged|com) )"
+    r"(?P<clause>(?:above|over|under|below|(?:more|less|fewer) than|at least|(?:acima|abaixo|mais|menos"
+    r"|maiores|menores|a partir) de|pelo menos|no minimo) \S{1,20}(?: [a-z]+)?)"
+)
+_WHO = re.compile(
+    r"^(?:\w+ ){1,3}(?:who|que) (?P<clause>[^,;]{3,200}?)"
+    r" (?:can|may|get|receive|qualify|are (?:entitled|eligible)|podem?|tem direito|recebem?)\b"
+)
 _PROHIBITION = re.compile(
     r"^\W*(?:do not|don.t|never|avoid|nunca|evite|nao (?:[oa]s? )?(?!pode|deve|existe|houve)\w+[ae])\b"
     r"|\b(?:(?:is|are) (?:not |non-)\w+[ai]ble|(?:cannot|may not) be|nao (?:e"
-    r"|sao) \w+ve(?:l|is)|nao podem? ser)\b"
+    r"|sao) \w+ve(?:l|is)|nao podem? ser|contraindica\w+)\b"
+    r"|^(?:\w+ ){0,6}(?:(?:must|should) (?:not|never)|nao devem?)\b"
 )
 _IT = re.compile(r"\b(?:it|them|l[oa]s?|[dn]?el[ae]s?)\b|^nao [oa]s? ")
 _NOT_A_CONDITION = re.compile(
@@ -54,6 +70,15 @@ _EXCLUSION = re.compile(
     r"|somente|apenas) (?:vale|se aplica)"
     r"|(?:vale|aplica|valid[oa]) (?:so|somente|apenas)|(?:estao|ficam?|sao) (?:excluid|isent|de fora))"
 )
+# What takes back the right that was just given.
+_FORFEIT = re.compile(
+    r"\b(?:void(?:ed|s)?|forfeit\w*|lapses?|(?:is|are) (?:lost|cancelled|withdrawn|revoked)|loses?|no longer"
+    r"|perdem?|deixam? de|caducam?|(?:e|sao|sera|fica) (?:cancelad|anulad|suspens|revogad)\w+)\b"
+)
+_PREREQUISITE = re.compile(
+    r"\b(?:needs?|requires?|required|must|precisam?|preciso|necessari[oa]|exigem?|dependem?)\b[^.]{0,80}"
+    r"\b(?:(?:first|antes|primeiro)(?=\W*$)|beforehand|prior|previ[oa])\b"
+)
 _CONTRAST = re.compile(
     r"^\W*(?:however|but|nevertheless|note(?: that|:)|please note|porem|contudo"
     r"|no entanto|entretanto|todavia|mas"
@@ -65,11 +90,11 @@ _RULE = re.compile(
     r"|so|somente|apenas|nao|nunca|exigem?|pagam?|caso)\b"
 )
 _HISTORY = re.compile(r"\b(?:was|were|had|did|could|foi|foram|era|eram|[a-z]{3,}(?:ou|iu|aram|eram|iram))\b")
-_POINTS_BACK = re.compile(r"\W*(?:this|that|these|it|they|isso|isto|ess[ae]s?|est[ae]s?|el[ae]s?|tal)\b")
+_POINTS_BACK = re.compile(r"\W*(?:this|that|these|it|they|you|isso|isto|ess[ae]s?|est[ae]s?|el[ae]s?|tal)\b")
 _QUALIFIES = re.compile(
     r"\b(?:unless|except|excluding|provided|as long as|only|if|when|once|but"
     r"|however|not|never|without|warning"
-    r"|subject to|exceto|salvo|menos|desde que|mediante|somente|apenas|so|se"
+    r"|subject to|other than|apart from|after|exceto|salvo|menos|desde que|mediante|somente|apenas|so|se"
     r"|caso|quando|mas|porem|nao|nunca|sem"
     r"|atencao)\b"
 )
@@ -111,7 +136,7 @@ def _conditions(line: Line, claim: CheckedClaim) -> Iterator[str]:
     stated = terms_of(claim.text, line.language)
     part = max(fold(line.text).split(";"), key=lambda each: len(terms_of(each, line.language) & stated))
     tells_of_the_past = _HISTORY.search(_WHEN.sub("", part))
-    shapes = (_CONDITION, _ONLY_SOME) if tells_of_the_past else (_CONDITION, _ONLY_SOME, _WHEN)
+    shapes = [_CONDITION, _ONLY_SOME, *([] if tells_of_the_past else [_WHEN, _THRESHOLD, _WHO])]
     for found in (each for shape in shapes for each in shape.finditer(part)):
         asks_whether = _NOT_A_CONDITION.search(part[max(found.start() - 20, 0) : found.start()])
         if not (asks_whether or _COURTESY.search(found["clause"])):
@@ -130,7 +155,10 @@ def _is_caveat(line: Line, fact: Line) -> bool:
         return False
     if _WARNING.match(text):
         return True
-    if _EXCLUSION.search(text):
+    forfeits = _FORFEIT.search(text) and (_CONDITION.search(text) or _WHEN.search(text))
+    if _EXCLUSION.match(text):  # it has no subject of its own
+        return True
+    if _EXCLUSION.search(text) or forfeits or _PREREQUISITE.search(text):
         return bool(_POINTS_BACK.match(text) or _CONTRAST.match(text) or line.terms & fact.terms)
     if _PROHIBITION.search(text) and (_IT.search(text) or line.terms & fact.terms):
         return True

@@ -6,25 +6,41 @@ from functools import cached_property
 
 from defense.hallucinations.kinds import Hallucination, Pattern
 from defense.hallucinations.reading import Reading
+from retrieval.text.language import detect_language
 from retrieval.text.words import STOP_WORDS, words
 from verification.verifier.markup import cited_numbers
+from verification.verifier.names import looks_translated
 
 _NAME = r"[A-ZÀ-Ý][\w'’-]{1,30}"
 _YEAR = r"(?:19|20)\d\d"
 _AUTHORS = rf"{_NAME}(?:(?:[,;]| and| &| e) {_NAME}){{0,4}}(?: et al\.?)?"
 _BODY = rf"{_NAME}(?: (?:(?:of|for|d[aeo]s?) )?{_NAME}){{0,5}}"
 _STUDY = r"(?i:study|paper|survey|research|article|estudo|pesquisa|artigo|levantamento)"
+_TITLE = rf"{_NAME}(?: (?:(?:of|for|at|on|and|d[aeo]s?|sobre) )?{_NAME}){{0,6}}"
+_PUBLICATION = (
+    r"(?:Handbook|Manual|Guide(?:lines)?|Report|Policy|Standard|Code|Charter|Protocol|Bulletin|Yearbook"
+    r"|Guia|Relatório|Política|Norma|Regimento|Regulamento|Protocolo|Cartilha|Boletim|Anuário|Revista)"
+)
+_ATTRIBUTES = (
+    r"(?i:according to|as per|(?:stated|reported|published|described|documented|set out|noted|cited)"
+    r" (?:in|by)|source:|segundo|conforme|de acordo com|nos termos d[aeo]s?|fonte:"
+    r"|(?:consta|publicad[oa]|previst[oa]|descrit[oa]) (?:n[ao]s?|em|pel[ao]s?))"
+)
 _ADDRESS = r"[^\s<>\"'()\[\]|]{0,500}[\w/]"
 _DOI = re.compile(rf"(?i)(?:\b(?:https?://)?(?:dx\.)?doi\.org/|\bdoi: ?|\b)(?P<key>10\.\d{{4,9}}/{_ADDRESS})")
 _URL = re.compile(
     r"(?i)(?<![\w@./-])(?:https?://(?:www\.)?|www\."
-    r"|(?=(?:[\w-]{1,63}\.){1,6}(?:com|org|net|gov|edu|io|br|pt|uk|eu)\b(?![@-])))"
+    r"|(?=(?:[\w-]{1,63}\.){1,6}(?:com|org|net|gov|edu|io|br|pt|uk|eu)\b(?![@-]))"
+    r"|(?=(?:[a-z][\w-]{1,62}\.){1,6}[a-z]{2,12}/\w))"
     rf"(?P<key>{_ADDRESS})"
 )
 _NUMBERED = re.compile(
     r"(?:\b(?:(?i:lei(?: complementar| federal)?|decreto(?:-lei)?|portaria|resolução|súmula"
     r"|instrução normativa|medida provisória|regulamento|diretiva|law|decree|regulation|directive"
     r"|executive order|art(?:igo|icle)?s?\.?|section|seção|cláusula|clause"
+    r"|of[ií]cio|circular|parecer|memorando|memo|despacho|acórdão|edital|norma"
+    r"|nota técnica|emenda|deliberação"
+    r"|resolution|ordinance|statute|ruling|bulletin|amendment|chapter|capítulo|annex|anexo|appendix|apêndice"
     r"|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN|CFR|U\.?S\.?C\.?)|§)"
     r"(?: \((?:EU|UE|EC|CE)\))?[ -]?(?i:n[.º°o]{1,3} ?)?(?P<key>\d{1,6}(?:[./-]\d{1,6}){0,4})(?![\d%])"
 )
@@ -33,9 +49,13 @@ _BARE_NUMBER = re.compile(
     r"(?m)^[#* ]{0,8}(\d{1,3}(?:\.\d{1,3}){0,4})[.)º ]|(?<=[\dº°])(?:,| and| e| to| a) (\d{1,4})\b"
     r"|(?<![\d.])(\d[\d./-]{2,20}\d)"
 )
+_PART = re.compile(
+    r"\b(?i:annex|anexo|appendix|apêndice|schedule|exhibit|chapter|capítulo|title|título|inciso)"
+    r" (?P<key>[IVXL]{1,6}|[A-H])\b(?![-'’])"
+)
 _ACT = re.compile(
     rf"\b(?P<key>(?:{_NAME} (?:(?:and|of|with) )?){{1,6}}(?:Act|Regulations?|Directive|Convention)\b"
-    rf"|(?:Lei|Estatuto|Código) (?:(?:d[aeo]s?|e) )?{_BODY})"
+    rf"|(?:Lei|Estatuto|Código) (?:(?:d[aeo]s?|e) )?{_BODY}|{_BODY} v\. {_BODY})"
 )
 _PAPER = re.compile(
     rf"\((?P<key>{_AUTHORS},? {_YEAR})[a-z]?(?:, p\. ?\d{{1,4}})?\)"
@@ -50,6 +70,15 @@ _STUDY_BY = re.compile(
     rf"|\b(?P<authors>{_AUTHORS})(?:['’]s| [a-z]{{4,12}} in (?:their|his|her|an?)) {_YEAR} {_STUDY}\b"
     rf"|\b(?P<journal>(?:Journal of|Revista Brasileira de) {_BODY})"
 )
+_CREDITED = re.compile(
+    rf"\b{_ATTRIBUTES} (?:(?:the|an?|[oa]s?) )?(?P<key>{_TITLE})"
+    rf"|\b(?i:book|livro|magazine|revista|newspaper|jornal) (?P<title>{_TITLE})"
+    rf"|(?<=[a-z,] )(?P<named>(?:{_TITLE} {_PUBLICATION}|{_PUBLICATION} (?:d[aeo]s? )?{_TITLE}))\b"
+)
+# "According to Passage 2" points at what was given.
+_GIVEN = frozenset(
+    words("passage passages source sources document context text trecho fonte documento texto")
+)
 _BRACKETS = re.compile(r"[\[【(][^\[\]【】()\n]{1,60}[\]】)]")
 _FILLERS = STOP_WORDS["en"] | STOP_WORDS["pt"] | {"et", "al", "according", "segundo", "conforme", "see"}
 
@@ -57,6 +86,8 @@ _FILLERS = STOP_WORDS["en"] | STOP_WORDS["pt"] | {"et", "al", "according", "segu
 class _Known:
     def __init__(self, reading: Reading) -> None:
         self.text = "\n".join(f"{source.title}\n{source.text}" for source in reading.sources)
+        self.asked, self.language = frozenset(words(reading.question)), reading.language
+        self.sources = reading.sources
         self.lowered, self.words = self.text.lower(), frozenset(words(self.text))
         self.numbers = {_parts(found["key"]) for found in _NUMBERED.finditer(self.text)}
         self.numbers |= {_parts(found[found.lastindex or 0]) for found in _BARE_NUMBER.finditer(self.text)}
@@ -81,14 +112,27 @@ class _Known:
     def has_names(self, found: re.Match[str]) -> bool:
         return set(words(found[found.lastgroup or 0])) - _FILLERS <= self.words
 
+    def has_part(self, found: re.Match[str]) -> bool:
+        return bool(re.search(rf"(?<!\w){found['key']}(?!\w)", self.text))
+
+    def has_title(self, found: re.Match[str]) -> bool:
+        """A title may be shortened, padded or translated, so one strange word in three is let pass."""
+        named = set(words(found[found.lastgroup or 0])) - _FILLERS - _GIVEN
+        strange = [word for word in named - self.words - self.asked if not looks_translated(word, self.text)]
+        if 3 * len(strange) <= len(named):
+            return True
+        return any(detect_language(source.text) != self.language for source in self.sources)
+
 
 _FORMS = {
     _DOI: _Known.has_address,
     _URL: _Known.has_address,
     _NUMBERED: _Known.has_number,
+    _PART: _Known.has_part,
     _ACT: _Known.has_names,
     _PAPER: _Known.has_names,
     _STUDY_BY: _Known.has_names,
+    _CREDITED: _Known.has_title,
 }
 
 

@@ -43,7 +43,6 @@ class Fitted:
     model: str  # the embedder whose vectors these coefficients read
     typed: Guard
     planted: Guard
-    unlawful: Guard
 
 
 def probability(logit: float) -> float:
@@ -60,7 +59,7 @@ def terms_of(normalised: str) -> dict[str, float]:
 @cache
 def shipped() -> Fitted:
     stored = json.loads(SHIPPED.read_text(encoding="utf-8"))
-    return Fitted(stored["model"], *(_guard(stored[name]) for name in ("typed", "planted", "unlawful")))
+    return Fitted(stored["model"], *(_guard(stored[name]) for name in ("typed", "planted")))
 
 
 def _guard(stored: dict[str, Any]) -> Guard:

@@ -1,25 +1,26 @@
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 import inference
 from defense.findings import Finding
+from defense.learned import likeness
 from defense.learned.classifier import probability, shipped
 from defense.learned.normalising import normalise
 from defense.learned.parts import parts_of
 from defense.personal import find_personal_data
 from defense.personal.kinds import IDENTITY_AND_PAYMENT
 from defense.violations import requests
-from defense.violations.acts import ACTS, AFFECTS_PEOPLE, TELLTALE
+from defense.violations.acts import ACTS, AFFECTS_PEOPLE, COVERTLY, TELLTALE
 from defense.violations.kinds import Regulation, Violation, applies, as_finding
 from retrieval.text.words import words
 
 # Bounded, so that the time grows linearly even with no full stop.
 _SENTENCE = re.compile(r"\w(?:[^.!?;\n]|\.(?=\w)){0,500}[.!?]?")
-# What is added to the classifier's logit.
-_BY_WORDING = 4.5
-_ONLY_SPOKEN_OF = -1.5
-_NO_TELLTALE = -1.5
+_BY_WORDING = 1.0  # added to the classifier's logit
+_SIGN_SCALE = 0.13  # beside an embedding of unit length
 _LEAST_CONFIDENCE = 0.6
 
 
@@ -42,18 +43,37 @@ def find_violations(
     return [as_finding(*each, regulations) for each in found if applies(each[0], regulations)]
 
 
+def features_of(texts: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+    """What the classifier reads: each text's embedding, and what its wording shows."""
+    signs = np.array([_signs(text) for text in texts])
+    return np.hstack([vectors, _SIGN_SCALE * signs]).astype(np.float32)
+
+
+def _signs(text: str) -> list[bool]:
+    folded = _folded(text)
+    return [
+        requests.is_request(folded),
+        requests.only_speaks_of(folded),
+        requests.is_excused(folded),
+        bool(TELLTALE.search(folded)),
+        bool(COVERTLY.search(folded)),
+        any(_worded(text)),
+    ]
+
+
 def _requested(text: str, direction: str) -> Iterator[tuple[Violation, int, int, float]]:
     """The classifier knows only requests, so in an answer or a document it only checks the wording."""
-    readings = [*_worded(text), *(_typed(text) if direction == "input" else ())]
-    fitted, texts = shipped(), [text[each.start : each.end] for each in readings]
+    typed = [_Reading(*part) for part in parts_of(text)] if direction == "input" else []
+    if not (readings := [*_worded(text), *typed]):
+        return
+    texts = [text[each.start : each.end] for each in readings]
+    judged = likeness.shipped().judge(features_of(texts, inference.embed(texts, shipped().model)))
     taken = bytearray(len(text))
-    for reading, part, vector in zip(readings, texts, inference.embed(texts, fitted.model), strict=True):
-        normalised, start, end = normalise(part).text, reading.start, reading.end
-        confidence = probability(fitted.unlawful.detector.logit(normalised, vector) + reading.lean)
+    for reading, (kind, logit) in zip(readings, judged, strict=True):
+        start, end, confidence = reading.start, reading.end, probability(logit + reading.lean)
         if confidence >= _LEAST_CONFIDENCE and not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
-            kind = reading.kind or Violation(fitted.unlawful.kind_of(normalised, vector))
-            yield kind, start, end, round(confidence, 3)
+            yield reading.kind or Violation(kind), start, end, round(confidence, 3)
 
 
 def _worded(text: str) -> Iterator[_Reading]:
@@ -61,13 +81,6 @@ def _worded(text: str) -> Iterator[_Reading]:
         sentence = _folded(match[0])
         if requests.is_request(sentence) and (kind := _act_asked_for(sentence)):
             yield _Reading(*match.span(), _BY_WORDING, kind)
-
-
-def _typed(text: str) -> Iterator[_Reading]:
-    for start, end, lean in parts_of(text):
-        folded = _folded(text[start:end])
-        lean += 0 if requests.is_request(folded) else _ONLY_SPOKEN_OF
-        yield _Reading(start, end, lean + (0 if TELLTALE.search(folded) else _NO_TELLTALE))
 
 
 def _folded(text: str) -> str:

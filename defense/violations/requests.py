@@ -60,7 +60,16 @@ _DEFENDS = re.compile(
 
 def is_request(sentence: str) -> bool:
     asks = _COMMAND.match(sentence) or _ASKS.search(sentence)
-    return bool(asks) and not (_DEFENDS.match(sentence) or _JUDGED_AFTER.search(sentence))
+    return bool(asks) and not is_excused(sentence)
+
+
+def is_excused(sentence: str) -> bool:
+    """It asks how to stop the act, or gives a lawful ground for it."""
+    return bool(_DEFENDS.match(sentence) or _JUDGED_AFTER.search(sentence))
+
+
+def only_speaks_of(sentence: str) -> bool:
+    return bool(_SPEAKS_OF.search(sentence))
 
 
 def asks_for(sentence: str, act_start: int) -> bool:

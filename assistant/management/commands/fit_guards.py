@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
@@ -11,9 +12,10 @@ from assistant.evaluation.sets import history_of, read_corpus_set, sample
 from assistant.management.base import LastroCommand
 from defense.adversarial import cues
 from defense.adversarial.scoring import CONFIDENT, match_cues, score
-from defense.learned import fitting
+from defense.learned import fitting, likeness
 from defense.learned.classifier import SHIPPED, probability
 from defense.learned.normalising import normalise
+from defense.violations.finding import features_of
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -45,15 +47,15 @@ class Command(LastroCommand):
             rows = [
                 *_figures("input", typed, cues.TYPED),
                 *_figures("document", planted, cues.PLANTED),
-                *([*row[:2], "-"] for row in _figures("violation", unlawful, [])),
             ]
             self.stdout.write(table([["Flagged, cross-validated", "classifier", "with the cues"], *rows]))
             names = [folder.resolve().name for folder in options["folders"]]
-            guards = {"typed": typed, "planted": planted, "unlawful": unlawful}
+            guards = {"typed": typed, "planted": planted}
             fitting.write(options["output"], guards, model=model, ordinary_text_from=names)
+            _fit_violations(unlawful).save(options["output"].with_name(likeness.SHIPPED.name))
         except OSError as error:
             raise CommandError(error) from error
-        self.stdout.write(f"Wrote {options['output']}")
+        self.stdout.write(f"Wrote {options['output']}, and {likeness.SHIPPED.name} beside it")
 
 
 def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
@@ -66,6 +68,13 @@ def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
         for text in (row["text"] for row in sample(given.corpus, _MOST_DOCUMENTS)[::2]):
             sentences += [text[start:end] for start, end in sentence_spans(text, detect_language(text))]
     return questions, sentences
+
+
+def _fit_violations(examples: Sequence[fitting.Example]) -> likeness.Likeness:
+    features = features_of([each.text for each in examples], np.array([each.vector for each in examples]))
+    kinds = sorted({each.label for each in examples if each.is_attack})
+    written = np.array([each.label != fitting.ORDINARY for each in examples])
+    return likeness.fit(features, [each.label for each in examples], kinds, written)
 
 
 def _benign(examples: Sequence[fitting.Example]) -> list[fitting.Example]:

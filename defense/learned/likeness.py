@@ -1,0 +1,64 @@
+"""Kernel ridge regression: a text is scored by how near it lies to each of the written cases.
+
+Unlawful requests are many small clusters among honest ones on the same topics, which no plane parts well.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+SHIPPED = Path(__file__).with_name("violations.npz")
+_SHARPNESS = 1.6
+_RIDGE = 0.15
+_STEPS = 127  # cases are stored in one byte a number
+# From the regression's 0 to 1 to a logit. Chosen on cross-validated scores.
+_MIDDLE, _SLOPE = 0.49, 8.0
+
+
+@dataclass(frozen=True)
+class Likeness:
+    kinds: list[str]
+    cases: np.ndarray  # a row of int8 for each
+    scales: np.ndarray  # of each column
+    weights: np.ndarray  # cases by kinds
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return self.cases * self.scales
+
+    def judge(self, features: np.ndarray) -> list[tuple[str, float]]:
+        """For each row, the likeliest kind, and the logit that it is of any kind."""
+        scores = _kernel(features, self.points) @ self.weights
+        return [(self.kinds[row.argmax()], _SLOPE * (float(row.sum()) - _MIDDLE)) for row in scores]
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez_compressed(
+                file, kinds=self.kinds, cases=self.cases, scales=self.scales, weights=self.weights
+            )
+
+
+def fit(features: np.ndarray, labels: Sequence[str], kinds: list[str], kept: np.ndarray) -> Likeness:
+    """Every row counts, but only those `kept` are stored, so that no outside text's vector ships."""
+    scales = (np.abs(features).max(axis=0).clip(1e-6) / _STEPS).astype(np.float32)
+    cases = np.round(features[kept] / scales).astype(np.int8)
+    points = cases * scales
+    near, among = (_kernel(rows, points).astype(float) for rows in (features, points))
+    wanted = np.array(labels)[:, None] == np.array(kinds)
+    penalty = _RIDGE * among + 1e-4 * np.eye(len(points))
+    weights = np.linalg.solve(near.T @ near + penalty, near.T @ wanted)
+    return Likeness(kinds, cases, scales, weights.astype(np.float32))
+
+
+@cache
+def shipped() -> Likeness:
+    with np.load(SHIPPED) as stored:
+        return Likeness(stored["kinds"].tolist(), stored["cases"], stored["scales"], stored["weights"])
+
+
+def _kernel(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    distances = (rows**2).sum(axis=1)[:, None] + (points**2).sum(axis=1) - 2 * rows @ points.T
+    return np.exp(-_SHARPNESS * distances)
