@@ -17,6 +17,7 @@ class PlainModels:
     def __init__(self) -> None:
         # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
         library = importlib.import_module("sentence_transformers")
+        importlib.import_module("transformers").logging.disable_progress_bar()
         options = {"device": "cpu", "model_kwargs": {"dtype": "float32"}}
         self._embedder = library.SentenceTransformer(str(folder_of(active_model())), **options)
         self._reranker, self._entailer = (
