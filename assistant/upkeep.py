@@ -16,7 +16,7 @@ from trust.models import ChangedInput
 
 logger = logging.getLogger(__name__)
 
-GRAPH_LOCK = "graph mirror"
+GRAPH_LOCK = "graph-mirror"
 _BATCHES_PER_RUN = 25
 _INDEXED_PER_RUN = 200
 _PAUSE_SECONDS = 60
