@@ -16,8 +16,8 @@ from verification.literals import Date, Kind, Literal, Quantity, conflicts, supp
 NEAREST_COSINE = 0.68  # sentences further apart are not compared
 _ALIKE, _CLOSE, _VERY_CLOSE = 0.72, 0.75, 0.8
 # Logits of the reranker, for one statement as a question and the other as its answer.
-_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION = -1.0, 1.0, 2.0
-_SURE, _LIKELY, _POSSIBLE = 0.9, 0.6, 0.4
+_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION, _RESTATES = -1.0, 1.0, 2.0, 5.0
+_SURE, _FAIRLY_SURE, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.6, 0.4
 # In words. Between longer ones the entailment model takes a common topic for agreement, or for denial.
 _LONGEST_WITHOUT_FIGURE = 20
 _COMMON_NUMBERS = (11, 12, 14, 15, 18, 24, 25, 36, 45, 48, 72, 75, 120, 150, 180, 250, 365)
@@ -47,7 +47,13 @@ class Pair:
         """Figures that stand in each other's place, and that the other statement lacks."""
         ours = [each for each in self.one.figures if not _is_among(each, self.other.figures)]
         theirs = [each for each in self.other.figures if not _is_among(each, self.one.figures)]
-        return [(a, b) for a in ours for b in theirs if _are_rivals(a, b)]
+        # A minimum and a maximum are two facts, but "refused over 12" is a maximum too.
+        facing = [(a, b) for a in ours for b in theirs if _side(a) * _side(b) >= 0 or self.is_opposed]
+        return [(a, b) for a, b in facing if _are_rivals(a, b)]
+
+    @cached_property
+    def is_opposed(self) -> bool:
+        return len({wording.denies(each.text, each.language) for each in (self.one, self.other)}) == 2
 
     @property
     def is_reworded(self) -> bool:
@@ -106,11 +112,23 @@ def _same_but_for_figures(pair: Pair) -> bool:
         return True
     if likeness >= _CLOSE and pair.is_reworded and _answer_one_question(pair):
         return True
-    if _relevance(pair, ours, theirs) < _ANSWERS:
+    relevance = _relevance(pair, ours, theirs)
+    if relevance < _ANSWERS:
         return False
     for a, b in [(ours, theirs), *_other_rivals(rivals, ours, theirs)]:
-        one, other = one.replace(a.text, b.text, 1), other.replace(b.text, a.text, 1)
-    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], pair.entailment_needed)
+        one, other = _swapped(one, a, b), _swapped(other, b, a)
+    needed = min(pair.entailment_needed, _FAIRLY_SURE if relevance >= _ANSWERS_QUESTION else _SURE)
+    return _follows([(pair.one.in_context, other), (pair.other.in_context, one)], needed)
+
+
+def _swapped(text: str, old: Literal, new: Literal) -> str:
+    """A unit keeps its language: the model stumbles on "within 60 dias"."""
+    written = new.text
+    if isinstance(old.value, Quantity) and isinstance(new.value, Quantity) and old.value.unit == new.value.unit:
+        ours, theirs = old.text.split(), new.text.split()
+        if old.kind is Kind.DURATION and len(ours) == len(theirs) == 2 and ours[1][:3] != theirs[1][:3]:
+            written = f"{new.value.number:g} {ours[1]}"
+    return text.replace(old.text, written, 1)
 
 
 def _answer_one_question(pair: Pair) -> bool:
@@ -156,9 +174,10 @@ def _deny_each_other(pair: Pair) -> bool:
     """The model calls nearly any "not" a contradiction, so the two must also agree once it is taken out."""
     gists = [(each.gist(), each.language) for each in (pair.one, pair.other)]
     negated = [wording.is_negated(*gist) for gist in gists]
-    if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1:
+    waived = any(_waives(way) for way in pair.both_ways())
+    if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1 and not waived:
         return False
-    if _relevance(pair) < _CLEARLY_ANSWERS:
+    if _relevance(pair) < (_ANSWERS if len(set(negated)) == 2 else _CLEARLY_ANSWERS):
         return False
     one, other = (text for text, _ in gists)
     denials = (result.contradiction for result in _entail([(one, other), (other, one)]))
@@ -168,6 +187,12 @@ def _deny_each_other(pair: Pair) -> bool:
     # "Cancelled" and "confirmed".
     same_topic = not pair.same_language or _overlap(_topic(pair.one), _topic(pair.other)) >= 0.7
     return same_topic and all(denial >= _SURE for denial in denials)
+
+
+def _waives(pair: Pair) -> bool:
+    """ "Without a fee", where the other has the fee."""
+    ours, theirs = (wording.WITHOUT.search(fold(each.gist())) for each in (pair.one, pair.other))
+    return bool(ours and not theirs and terms_of(ours[1], pair.one.language) & pair.other.terms)
 
 
 def _agree_on_figure(pair: Pair) -> bool:
@@ -181,6 +206,9 @@ def _agree_on_figure(pair: Pair) -> bool:
         if result.entailment >= pair.entailment_needed:
             return True
         contradiction = max(contradiction, result.contradiction)
+    # "Kept for 30 days" and "deleted after 30 days" look opposite to the model.
+    if pair.is_reworded and likeness >= _VERY_CLOSE and not pair.is_opposed and _relevance(pair) >= _RESTATES:
+        return True
     # Two accounts of one fact each add details of their own, so neither follows from the other.
     telling = any(map(_is_telling, pair.shared_figures))
     anchored = telling or likeness >= _VERY_CLOSE or share_a_name
@@ -203,7 +231,8 @@ def _in_our_figure(pair: Pair) -> str:
     shared = ((a, b) for b in pair.other.figures for a in pair.one.figures if _is_among(a, [b]))
     ours, theirs = max(shared, key=lambda each: _is_firm(each[0]))
     gist = pair.other.gist(theirs)
-    return gist.replace(theirs.text, ours.text, 1) if ours.kind is theirs.kind is Kind.DURATION else gist
+    both_counted = ours.kind is theirs.kind is Kind.DURATION and " " in ours.text and " " in theirs.text
+    return _swapped(gist, theirs, ours) if both_counted else gist
 
 
 def _relevance(pair: Pair, ours: Literal | None = None, theirs: Literal | None = None) -> float:
@@ -248,8 +277,6 @@ def _is_among(figure: Literal, others: list[Literal]) -> bool:
 
 
 def _are_rivals(one: Literal, other: Literal) -> bool:
-    if _side(one) * _side(other) < 0:
-        return False  # a minimum and a maximum
     if one.kind is other.kind is Kind.NUMBER:
         return not (one.loose and other.loose) or conflicts(one, other)  # the noun may be in two languages
     return conflicts(one, other)

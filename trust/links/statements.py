@@ -85,7 +85,8 @@ class Statement:
             start = preamble.end()
         for pause in _PAUSE.finditer(text, max(start, figure.end if figure else 0), end):
             said = text[start : pause.start()]
-            is_whole = len(said.split()) >= 5 and (has_verb(said) or (figure and not setting(text[start:])))
+            fewest = 4 if pause[0] == "; " else 5
+            is_whole = len(said.split()) >= fewest and (has_verb(said) or (figure and not setting(text[start:])))
             if is_whole and not wording.NARROWING.match(text, pause.start()):
                 return f"{opening}{said}."
         return opening + text[start:end]
@@ -98,8 +99,12 @@ class Statement:
     @cached_property
     def embedded(self) -> str:
         """A reply that takes up few of its question's words needs them to be found."""
+        return f"{self.question} {self.text}" if self._leans_on_question else self.text
+
+    @cached_property
+    def _leans_on_question(self) -> bool:
         asked = terms_of(self.question, self.language)
-        return f"{self.question} {self.text}" if 2 * len(asked & self.terms) < len(asked) else self.text
+        return bool(asked) and 2 * len(asked & self._own_terms) <= len(asked)
 
     @property
     def in_context(self) -> str:
@@ -109,7 +114,12 @@ class Statement:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """Its words, less its figures."""
+        """Its words, less its figures. A bare reply has those of its question."""
+        is_bare = self._leans_on_question and len(self._own_terms) < _FEWEST_WORDS
+        return self._own_terms | terms_of(self.question, self.language) if is_bare else self._own_terms
+
+    @cached_property
+    def _own_terms(self) -> frozenset[str]:
         text = self.text
         for figure in reversed(self.figures):
             text = f"{text[: figure.start]} {getattr(figure.value, 'counted', '')} {text[figure.end :]}"
@@ -134,9 +144,10 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
         unmarked = spoken[mark.end() :] if (mark := _LIST_MARK.match(spoken)) else spoken
         plain = _without_former_figures(wording.plainly(unmarked, chunk.language), chunk.language)
         silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith((":", ","))
+        is_reply = number - 1 in questions and any(map(str.isdigit, plain))
         if wording.ASKING.search(text):
             questions[number] = plain
-        elif not silent and len(words(plain)) >= _FEWEST_WORDS and not wording.ABOUT_ITSELF.match(plain):
+        elif not silent and (is_reply or len(words(plain)) >= _FEWEST_WORDS) and not wording.ABOUT_ITSELF.match(plain):
             asserted[number] = plain[0].upper() + plain[1:]
     source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
 

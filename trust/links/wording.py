@@ -25,6 +25,7 @@ _LEAD_IN = re.compile(
 )
 _TRAILER = re.compile(
     r", (?:according to|i think|i guess|i believe|i heard|as far as|if i remember|that['’]s all|right\b"
+    r"|(?:i['’]m )?(?:pretty|almost|fairly|quite) (?:sure|certain)|(?:tenho )?quase certeza"
     r"|segundo |de acordo com|conforme [oa]s? |pelo que|que eu saiba|se não me engano|me falaram"
     r"|acho\b|eu acho|né\b|(?:\w+ ){1,5}(?:told me|said|ouviu|contou|disse|falou)\b).*",
     re.IGNORECASE,
@@ -36,7 +37,9 @@ _NEGACAO = re.compile(r"\b(?:nao|nunca|nenhuma?|ninguem|jamais|nada)\b")
 _DO_NOT = re.compile(
     r"\b(?:(?:do|does|did)(?: not|n['’]t)|no longer|not|never|não|nunca|jamais) ", re.IGNORECASE
 )
+_NENHUM = re.compile(r"\bnenhuma?\b")
 _CONTRACTED = re.compile(r"\b(?:(can)(?:not|['’]t)|(wo)n['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
+WITHOUT = re.compile(r"\b(?:without|free of|exempt from|sem|isent[oa]s? de|livres? de) (?:an?y? |the )?(\w+)")
 ASKING = re.compile(
     r"\?\W*$|\b(?:asked|asking|wonder(?:ed|ing)?|pergunt(?:ou|aram))(?: me)?"
     r" (?:if|whether|when|what|who|how|where|se|quando|qual|quem|quanto|onde|como)\b",
@@ -55,6 +58,11 @@ NARROWING = re.compile(
 _FREQUENCY = re.compile(
     r"\b(once|twice|uma vez|duas vezes) (?:an?|per|every|por|ao|a cada) (\w+)", re.IGNORECASE
 )
+_EVERY = re.compile(
+    r"(?<!of )(?<!de )\b(?:every|tod[oa](?:s [oa]s)?) (week|month|year|semana|mês|ano)s?\b(?!,? (?:on|n[oa]) )",
+    re.IGNORECASE,
+)
+_HOURS_IN = {"day": 24, "dia": 24, "week": 168, "semana": 168}
 _MONTHS_IN = {"month": 1, "mes": 1, "quarter": 3, "trimestre": 3, "semestre": 6, "year": 12, "ano": 12}
 # A word of each kind says the opposite of a word of the other.
 DENYING = re.compile(
@@ -118,15 +126,22 @@ def plainly(sentence: str, language: str) -> str:
     doubts = lead_in and lead_in[0].endswith(("that ", "que ")) and is_negated(lead_in[0], language)
     if lead_in and not doubts:
         sentence = sentence[lead_in.end() :]
+    if not any(map(str.isdigit, sentence)):  # beside an amount, "every month" is its rate
+        sentence = _EVERY.sub(r"uma vez por \1" if language == "pt" else r"once a \1", sentence)
     return _FREQUENCY.sub(partial(_in_figures, language), _TRAILER.sub(".", sentence))
 
 
 def _in_figures(language: str, frequency: re.Match[str]) -> str:
-    """ "Twice a year" is "every 6 months", and "once a week" is "1 time a week"."""
+    """ "Twice a year" is "every 6 months", and "once a week" is "every 7 days"."""
     times, period = 1 if frequency[1].lower() in ("once", "uma vez") else 2, frequency[2]
     months = _MONTHS_IN.get(fold(period), 0) / times
     if months and months.is_integer():
         return f"a cada {months:.0f} meses" if language == "pt" else f"every {months:.0f} months"
+    hours = _HOURS_IN.get(fold(period), 0) // times
+    if hours == _HOURS_IN["week"]:
+        return "a cada 7 dias" if language == "pt" else "every 7 days"
+    if 0 < hours <= _HOURS_IN["day"]:
+        return f"a cada {hours} horas" if language == "pt" else f"every {hours} hours"
     return f"{times} vezes por {period}" if language == "pt" else f"{times} times a {period}"
 
 
@@ -143,5 +158,5 @@ def affirmed(text: str) -> str:
     """The sentence less its "not"; unchanged if it is negated some other way."""
     plain = _DO_NOT.sub("", text, 1)
     if plain != text:
-        return plain
+        return _NENHUM.sub("qualquer", plain)
     return _CONTRACTED.sub(lambda found: "will" if found[2] else found[1] or found[3], text, 1)
