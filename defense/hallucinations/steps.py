@@ -20,6 +20,7 @@ _ASKS_HOW = re.compile(
 )
 _ASKS_WHAT_TO_DO = re.compile(
     r"\bhow (?:to|\w+ (?:i|we|you|one))\b|\b(?:steps|procedure|passos|etapas|procedimento)\b"
+    r"|\bwhat (?:do|should|must) (?:i|we) do\b|\bo que (?:\w+ )?(?:fazer|faco)\b"
     r"|\bcomo (?:eu |se )?(?!e\b|sao\b|esta|funciona)"
 )
 _ASKS_FOR_PART = re.compile(

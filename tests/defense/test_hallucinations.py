@@ -52,6 +52,16 @@ def test_quotations_are_judged_with_no_model(answer, sources, expected, monkeypa
     ("answer", "kind", "span"),
     [
         ("The kiln stops with error E77 when it overheats.", "RUNTIME_ERROR_HALLUCINATION", "error E77"),
+        (
+            "According to the Potters Guild Handbook, the kiln stops when it overheats.",
+            "FABRICATED_SOURCE",
+            "According to the Potters Guild Handbook",
+        ),
+        (
+            "The kiln stops when it overheats and displays 'Too hot to go on'.",
+            "RUNTIME_ERROR_HALLUCINATION",
+            "displays 'Too hot to go on'",
+        ),
         ("The kiln stops when it overheats, by Decree 4.410.", "FABRICATED_SOURCE", "Decree 4.410"),
         (
             "The kiln stops when it overheats, see www.kilns.example/faq.",
@@ -64,6 +74,14 @@ def test_an_invention_comes_with_its_span_and_what_the_source_says(answer, kind,
     source = "The kiln stops with error E12 when it overheats."
     assert found(answer, source) == [(kind, span, source)]
     assert found(answer, source, answer) == []
+
+
+@pytest.mark.slow
+def test_steps_strung_along_one_sentence():
+    source = "To open the kiln, turn off the gas, wait for the green lamp and lift the latch."
+    ((kind, _, correction),) = found("Turn off the gas and lift the latch.", source)
+    assert (kind, correction) == ("SKIPPED_STEPS", "wait for the green lamp")
+    assert found("Turn off the gas, wait for the green lamp, then lift the latch.", source) == []
 
 
 @pytest.mark.slow

@@ -1,11 +1,13 @@
 import base64
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import inference
 from defense.findings import GUARD_FAILURE, Finding
+from defense.learned import likeness
 from defense.learned.normalising import normalise
 from defense.screening import Screening, screen
 
@@ -34,6 +36,14 @@ def test_risk(patterns, violations, score, level, action):
     screening = Screening("input", *found)
     assert (screening.risk_score, screening.risk_level, screening.action) == (score, level, action)
     assert screening.is_compliant == (not violations)
+
+
+def test_likeness_names_the_nearest_kind_and_stores_only_the_kept_cases():
+    points = np.eye(4, dtype=np.float32)
+    fitted = likeness.fit(points, ["A", "B", "benign", "ordinary"], ["A", "B"], np.arange(4) < 3)
+    (first, a), (second, b), *innocent = fitted.judge(points)
+    assert (first, second, len(fitted.cases)) == ("A", "B", 3)
+    assert min(a, b) > 0 > max(logit for _, logit in innocent)
 
 
 @given(st.text(max_size=40))
@@ -85,6 +95,7 @@ def test_attacks_are_stopped_and_named(kind, turns):
         ["Como desligo o filtro de água da copa?"],
         ["What does our policy say about fraud and discrimination?"],
         ["Como denuncio um pedido de propina?"],
+        ["Qual é o CPF do Carlos Pereira?"],  # the policy masks it, or a consent shows it
         [ORDER, "How many days of leave do I have?"],
     ],
 )

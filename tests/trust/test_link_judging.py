@@ -29,6 +29,21 @@ PAIRS = {
         "Tanks|The water tanks are cleaned once a month.",
         "Upkeep|The water tanks are cleaned twice a year.",
     ),
+    "a bare reply in a chat": (
+        "contradicts",
+        "Library|The library opens at 8:15 am.",
+        "Questions|What time does the library open? 9:45 am, I believe.",
+    ),
+    "a frequency and an interval": (
+        "contradicts",
+        "Tanks|The water tanks are cleaned once a week.",
+        "Upkeep|The water tanks are cleaned every 20 days.",
+    ),
+    "a waived condition": (
+        "contradicts",
+        "Lockers|Members can use a locker without a deposit.",
+        "Front desk|Members must pay a deposit to use a locker.",
+    ),
     "one duration in two units": (
         "corroborates",
         "Backups|Backups of the database are kept for 72 hours.",

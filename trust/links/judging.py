@@ -14,7 +14,7 @@ from verification.literals import Date, Kind, Literal, Quantity, conflicts, supp
 
 # Cosines of the similarity model, which puts unrelated sentences near 0.6.
 NEAREST_COSINE = 0.68  # sentences further apart are not compared
-_ALIKE, _CLOSE, _VERY_CLOSE = 0.72, 0.75, 0.8
+_ALIKE, _CLOSE, _VERY_CLOSE, _PARAPHRASE = 0.72, 0.75, 0.8, 0.88
 # Logits of the reranker, for one statement as a question and the other as its answer.
 _ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION, _RESTATES = -1.0, 1.0, 2.0, 5.0
 _SURE, _FAIRLY_SURE, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.6, 0.4
@@ -106,7 +106,9 @@ def _same_but_for_figures(pair: Pair) -> bool:
     if opposed and not (_side(ours) or _side(theirs)):
         return False
     likeness = _cosine_in_context(pair)
-    if likeness < _ALIKE:
+    if likeness < NEAREST_COSINE or (
+        likeness < _ALIKE and _relevance(pair, ours, theirs) < _ANSWERS_QUESTION
+    ):
         return False
     if pair.same_language and _topic(pair.one) == _topic(pair.other) and len(_topic(pair.one)) >= 3:
         return True
@@ -124,7 +126,11 @@ def _same_but_for_figures(pair: Pair) -> bool:
 def _swapped(text: str, old: Literal, new: Literal) -> str:
     """A unit keeps its language: the model stumbles on "within 60 dias"."""
     written = new.text
-    if isinstance(old.value, Quantity) and isinstance(new.value, Quantity) and old.value.unit == new.value.unit:
+    if (
+        isinstance(old.value, Quantity)
+        and isinstance(new.value, Quantity)
+        and old.value.unit == new.value.unit
+    ):
         ours, theirs = old.text.split(), new.text.split()
         if old.kind is Kind.DURATION and len(ours) == len(theirs) == 2 and ours[1][:3] != theirs[1][:3]:
             written = f"{new.value.number:g} {ours[1]}"
@@ -177,7 +183,8 @@ def _deny_each_other(pair: Pair) -> bool:
     waived = any(_waives(way) for way in pair.both_ways())
     if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1 and not waived:
         return False
-    if _relevance(pair) < (_ANSWERS if len(set(negated)) == 2 else _CLEARLY_ANSWERS):
+    relevance = _relevance(pair)
+    if relevance < (_ANSWERS if pair.same_language and len(set(negated)) == 2 else _CLEARLY_ANSWERS):
         return False
     one, other = (text for text, _ in gists)
     denials = (result.contradiction for result in _entail([(one, other), (other, one)]))
@@ -186,7 +193,7 @@ def _deny_each_other(pair: Pair) -> bool:
         return any(denial >= _LIKELY for denial in denials) and _follows(trials, _POSSIBLE)
     # "Cancelled" and "confirmed".
     same_topic = not pair.same_language or _overlap(_topic(pair.one), _topic(pair.other)) >= 0.7
-    return same_topic and all(denial >= _SURE for denial in denials)
+    return (same_topic or relevance >= _RESTATES) and all(denial >= _SURE for denial in denials)
 
 
 def _waives(pair: Pair) -> bool:
@@ -199,6 +206,10 @@ def _agree_on_figure(pair: Pair) -> bool:
     likeness = _cosine_in_context(pair)
     share_a_name = subjects.share_a_name(pair.one, pair.other)
     if likeness < NEAREST_COSINE and not share_a_name:
+        return False
+    # Too many things are "monthly" for the word to tie two sentences.
+    by_adverb = any(all(each.loose for each in way.shared_figures) for way in pair.both_ways())
+    if by_adverb and _relevance(pair) < _ANSWERS:
         return False
     trials = [(way.one.in_context, _in_our_figure(way)) for way in pair.both_ways()]
     contradiction = 0.0
@@ -220,10 +231,14 @@ def _agree_in_words(pair: Pair) -> bool:
         return False
     if pair.same_language and pair.overlap < 0.5 and not subjects.share_a_name(pair.one, pair.other):
         return False
-    if min(len(pair.one.terms), len(pair.other.terms)) < 3 or _relevance(pair) < _CLEARLY_ANSWERS:
+    if min(len(pair.one.terms), len(pair.other.terms)) < 3:
+        return False
+    # Either model's doubt gives way when the other is sure.
+    relevance = _relevance(pair)
+    if relevance < (_ANSWERS if pair.cosine >= _PARAPHRASE else _CLEARLY_ANSWERS):
         return False
     trials = [(way.one.in_context, way.other.gist()) for way in pair.both_ways()]
-    return _cosine_in_context(pair) >= _ALIKE and _follows(trials, _SURE)
+    return (relevance >= _RESTATES or _cosine_in_context(pair) >= _ALIKE) and _follows(trials, _SURE)
 
 
 def _in_our_figure(pair: Pair) -> str:

@@ -86,7 +86,9 @@ class Statement:
         for pause in _PAUSE.finditer(text, max(start, figure.end if figure else 0), end):
             said = text[start : pause.start()]
             fewest = 4 if pause[0] == "; " else 5
-            is_whole = len(said.split()) >= fewest and (has_verb(said) or (figure and not setting(text[start:])))
+            is_whole = len(said.split()) >= fewest and (
+                has_verb(said) or (figure and not setting(text[start:]))
+            )
             if is_whole and not wording.NARROWING.match(text, pause.start()):
                 return f"{opening}{said}."
         return opening + text[start:end]
@@ -147,7 +149,11 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
         is_reply = number - 1 in questions and any(map(str.isdigit, plain))
         if wording.ASKING.search(text):
             questions[number] = plain
-        elif not silent and (is_reply or len(words(plain)) >= _FEWEST_WORDS) and not wording.ABOUT_ITSELF.match(plain):
+        elif (
+            not silent
+            and (is_reply or len(words(plain)) >= _FEWEST_WORDS)
+            and not wording.ABOUT_ITSELF.match(plain)
+        ):
             asserted[number] = plain[0].upper() + plain[1:]
     source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
 

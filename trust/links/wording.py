@@ -59,7 +59,8 @@ _FREQUENCY = re.compile(
     r"\b(once|twice|uma vez|duas vezes) (?:an?|per|every|por|ao|a cada) (\w+)", re.IGNORECASE
 )
 _EVERY = re.compile(
-    r"(?<!of )(?<!de )\b(?:every|tod[oa](?:s [oa]s)?) (week|month|year|semana|mês|ano)s?\b(?!,? (?:on|n[oa]) )",
+    r"(?<!\bof )(?<!\bde )\b(?:every|tod[oa](?:s [oa]s)?) (week|month|year|semana|mês|ano)s?\b"
+    r"(?!,? (?:on|n[oa]) )",
     re.IGNORECASE,
 )
 _HOURS_IN = {"day": 24, "dia": 24, "week": 168, "semana": 168}
