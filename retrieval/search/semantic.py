@@ -22,9 +22,9 @@ def nearest_chunks(
     site_id: int, allowed: QuerySet[Chunk], space: VectorSpace, vector: np.ndarray, limit: int
 ) -> list[int]:
     """Ids of the allowed chunks that have the nearest vectors, nearest first."""
-    allowed = allowed.order_by().values("pk")
-    rows = Embedding.objects.of_tenant(site_id).filter(space=space, chunk__in=allowed)
-    if allowed[:EXACT_SCAN_BELOW].count() == EXACT_SCAN_BELOW:
+    ids = allowed.order_by().values("pk")
+    rows = Embedding.objects.of_tenant(site_id).filter(space=space, chunk__in=ids)
+    if ids[:EXACT_SCAN_BELOW].count() == EXACT_SCAN_BELOW:
         indexed = Cast("vector", HalfVectorField(dimensions=space.dimensions))
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200")
