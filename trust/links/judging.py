@@ -16,7 +16,7 @@ from verification.literals import Date, Kind, Literal, Quantity, conflicts, supp
 NEAREST_COSINE = 0.68  # sentences further apart are not compared
 _ALIKE, _CLOSE, _VERY_CLOSE, _PARAPHRASE = 0.72, 0.75, 0.8, 0.88
 # Logits of the reranker, for one statement as a question and the other as its answer.
-_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION, _RESTATES = -1.0, 1.0, 2.0, 5.0
+_ANSWERS, _WELL_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION, _RESTATES = -1.0, 0.0, 1.0, 2.0, 5.0
 _SURE, _FAIRLY_SURE, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.6, 0.4
 # In words. Between longer ones the entailment model takes a common topic for agreement, or for denial.
 _LONGEST_WITHOUT_FIGURE = 20
@@ -184,7 +184,7 @@ def _deny_each_other(pair: Pair) -> bool:
     if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1 and not waived:
         return False
     relevance = _relevance(pair)
-    if relevance < (_ANSWERS if pair.same_language and len(set(negated)) == 2 else _CLEARLY_ANSWERS):
+    if relevance < (_WELL_ANSWERS if pair.same_language and len(set(negated)) == 2 else _CLEARLY_ANSWERS):
         return False
     one, other = (text for text, _ in gists)
     denials = (result.contradiction for result in _entail([(one, other), (other, one)]))
@@ -208,7 +208,7 @@ def _agree_on_figure(pair: Pair) -> bool:
     if likeness < NEAREST_COSINE and not share_a_name:
         return False
     # Too many things are "monthly" for the word to tie two sentences.
-    by_adverb = any(all(each.loose for each in way.shared_figures) for way in pair.both_ways())
+    by_adverb = any(all(each.text.isalpha() for each in way.shared_figures) for way in pair.both_ways())
     if by_adverb and _relevance(pair) < _ANSWERS:
         return False
     trials = [(way.one.in_context, _in_our_figure(way)) for way in pair.both_ways()]
@@ -257,7 +257,7 @@ def _relevance(pair: Pair, ours: Literal | None = None, theirs: Literal | None =
         blanked = way.one.gist(value).replace(value.text, "", 1) if value else way.one.gist()
         for question in filter(None, (blanked, way.one.question)):
             best = max(best, *inference.rerank(question, [way.other.in_context]))
-            if best >= _CLEARLY_ANSWERS:
+            if best >= _RESTATES:
                 return best
     return best
 
