@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from retrieval.models import Chunk
+from retrieval.models import Chunk, MaskedIndex
 from retrieval.search import masked, ranking, semantic
 from retrieval.search.duplicates import without_duplicates
 from retrieval.search.hits import Hit
@@ -72,13 +72,23 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     for hit in hits:
         hit.aside = bool(named) and hit.chunk.document_id not in named
     if query.topic is not None:
-        whole = [hit for hit in hits if not hit.chunk.partial]
-        to_topic = semantic.cosines(viewer.site_id, [hit.chunk.pk for hit in whole], query.space, query.topic)
-        ranking.place_on_topic(whole, [to_topic[hit.chunk.pk][0] for hit in whole])
+        _place_on_topic(viewer, hits, partly, replace(query, vector=query.topic))
     ranking.fuse(query, hits, matches)
     most_trusted_first = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
     distinct = without_duplicates(most_trusted_first, query.space)
     return Found(query, sorted(distinct, key=lambda hit: (hit.aside, -hit.fused))[:count], matches)
+
+
+def _place_on_topic(
+    viewer: Viewer, hits: list[Hit], partly: QuerySet[MaskedIndex] | None, topic: Query
+) -> None:
+    """A masked chunk is placed by its masked vectors, since its own would tell what is hidden."""
+    whole = {hit.chunk.pk for hit in hits if not hit.chunk.partial}
+    cosines = semantic.cosines(viewer.site_id, whole, topic.space, topic.vector)
+    if partly is not None:
+        cosines |= masked.cosines(partly, {hit.chunk.pk for hit in hits} - whole, topic)
+    placed = [hit for hit in hits if hit.chunk.pk in cosines]  # one may have been deleted meanwhile
+    ranking.place_on_topic(placed, [cosines[hit.chunk.pk][0] for hit in placed])
 
 
 def find(viewer: Viewer, query: Query, count: int, filters: Filters, margin: float = math.inf) -> Found:

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.tasks import sweep
-from assistant.viewing import shown_chunks
+from assistant.viewing import filters_for, shown_chunks
 from retrieval.masking import MASK, mask
 from retrieval.models import Chunk
-from retrieval.search.hybrid import Filters, find
+from retrieval.search.hybrid import Filters, find, find_candidates
 from retrieval.search.query import parse_query
 from tests.fixtures import Person
 from trust import partial as hidden
@@ -114,6 +114,19 @@ def test_results_do_not_depend_on_the_masked_values(owner, auditor):
         )
     assert worlds[0] == worlds[1]
     assert any(hit[0] == "contract" for results in worlds[0] for hit in results)
+
+
+def test_a_masked_chunk_is_placed_on_the_topic_by_what_is_shown_of_it(owner, auditor):
+    owner.add("Orchids flower in spring and like shade. The delivery is free.")
+    query = parse_query("What does the delivery cost?", "When do orchids flower? They flower in spring.")
+    distances = []
+    for price in ("9150", "2377"):
+        text = f"Laptops come with a charger. The delivery costs {price} dollars."
+        owner.add(text, external_id="laptops", **RESTRICTED)
+        hits = find_candidates(auditor.viewer, query, 5, filters_for(auditor.viewer)).hits
+        distances.append({hit.chunk.partial: hit.off_topic for hit in hits})
+    assert distances[0] == distances[1]
+    assert distances[0][True] > distances[0][False] == 0
 
 
 def test_it_fails_closed(bonus, auditor):
