@@ -40,8 +40,8 @@ def measure_growth(viewer: Viewer, sizes: Sequence[int], questions: Sequence[str
     filler, measured = _Filler(viewer.site_id), []
     for size in sorted(sizes):
         filler.fill_to(size)
-        recall = fmean(_recall(viewer, question) for question in questions)
         times = timed(lambda question: search(viewer, question), questions)
+        recall = fmean(_recall(viewer, question) for question in questions)
         measured.append(AtSize(Chunk.objects.for_viewer(viewer).count(), times, recall))
     return measured
 

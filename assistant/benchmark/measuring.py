@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -31,6 +31,7 @@ from verification.verifier import verify
 # Each question is asked once, since the models' results are cached: idle, busy, searched, screened.
 _USES = 4
 _BACKLOG = 150
+_PAUSE_SECONDS = 0.5
 
 
 @dataclass
@@ -65,7 +66,7 @@ def measure(
         say("Asking")
         client.ask(asked[-1] + " ?")  # the first request loads the web process's own data
         client.stages.clear()
-        report.times["ask"] = timed(client.ask, idle)
+        report.times["ask"] = timed(client.ask, _paced(idle))
         report.stages = {stage: Times.of(milliseconds) for stage, milliseconds in client.stages.items()}
         report.times["search"] = timed(lambda question: search(viewer, question), searched)
         report.times["screen one input"] = timed(screen, screened)
@@ -80,6 +81,13 @@ def measure(
         say("Filling the site with synthetic chunks")
         report.growth = measure_growth(viewer, sizes, searched)
     return report
+
+
+def _paced(questions: list[str]) -> Iterator[str]:
+    """With no pause between them, questions would keep ingestion waiting and never have to wait for it."""
+    for question in questions:
+        time.sleep(_PAUSE_SECONDS)
+        yield question
 
 
 def _new_site(installation: Installation, slug: str) -> tuple[Viewer, Client]:
@@ -141,7 +149,7 @@ def _while_ingesting(
         }
         for n in range(_BACKLOG)
     )
-    times = timed(asker.ask, takewhile(lambda _: uploader.pending("jobs"), questions))
+    times = timed(asker.ask, takewhile(lambda _: uploader.pending("jobs"), _paced(questions)))
     for document in Document.objects.for_viewer(owner):  # or its backlog would slow the steps after this one
         delete_document(owner, document)
     return times
