@@ -10,6 +10,9 @@ from config import environment, home, postgres
 
 django_stubs_ext.monkeypatch()
 
+# Before NumPy loads: its threads keep spinning after each small product, on the cores that the models need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 BASE_DIR = Path(__file__).resolve().parent.parent
 LASTRO_HOME = home.open_home()
 LASTRO_CACHE = environment.cache_folder()
