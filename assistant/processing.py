@@ -67,7 +67,8 @@ def process(revision_id: int) -> list[int]:
             pending.update(attempts=revision.attempts)
             raise
         except Exception as error:
-            logger.exception("Revision %s failed", revision_id)
+            if pending.exists():  # or it was deleted meanwhile, which is no fault
+                logger.exception("Revision %s failed", revision_id)
             _fail(revision, _("The file could not be processed (%s).") % type(error).__name__)
     parts = Revision.objects.of_tenant(seen.site_id).filter(document__parent=seen.document_id)
     return list(parts.filter(status=Status.QUEUED).order_by("pk").values_list("pk", flat=True))
