@@ -1,29 +1,35 @@
 """The path of a question."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.db import transaction
 
-from assistant.answering.composing import compose
-from assistant.answering.conflicts import with_other_sides
-from assistant.answering.gathering import gather
-from assistant.answering.guarding import flag_if_suspicious, record_screening, refuse, screen_question
-from assistant.answering.mediating import Mediator, record_mediation
-from assistant.answering.recording import record_answer
-from assistant.answering.reply import Reply, Turn
-from assistant.answering.stopwatch import Progress, Stopwatch
-from assistant.answering.triage import triage
-from assistant.answering.withholding import withhold
+from assistant.answer.drafts.composing import compose
+from assistant.answer.evidence.conflicts import with_other_sides
+from assistant.answer.evidence.scope import Scope
+from assistant.answer.guards.mediating import Mediator, record_mediation
+from assistant.answer.guards.screening import flag_if_suspicious, record_screening, screen_question
+from assistant.answer.guards.triage import triage
+from assistant.answer.guards.withholding import withhold
+from assistant.answer.reader.gathering import FollowUp, gather
+from assistant.answer.reader.outlines import asks_for_outline
+from assistant.answer.record import record_answer
+from assistant.answer.types.phrases import say
+from assistant.answer.types.reply import Reply, Turn
+from assistant.answer.types.stopwatch import Progress, Stopwatch
 from assistant.conversations import add_exchange, turns_of
-from assistant.dialogue import recall, route_of, said_before, standalone
+from assistant.dialogue import recall, route_of, said_before, standalone, words_asked_anew
 from assistant.dialogue.recollection import Recollection
 from assistant.models import Conversation
 from defense.mediator import Decision
 from defense.policy import Rules, hidden_from_models, rules_for
 from defense.screening import Action, Screening
 from feedback.budgets import Allowance, within_budget
+from retrieval.text.language import detect_language
 from tenancy.viewer import Viewer
+from trust.formulas import least_passing
 from trust.usage import record_follow_up, record_shown
 from verification.forgetting import forget_vanished
 from verification.models import Answer
@@ -54,6 +60,7 @@ def ask(
     history: Sequence[Turn] = (),
     trust_threshold: float = 0,
     progress: Progress | None = None,
+    document_ids: Collection[UUID] = (),
 ) -> Answer:
     rules, watch = rules_for(viewer), Stopwatch(progress)
     # Masked first, a number that was typed is neither stored nor sent on, and can't be traced to its owner.
@@ -63,11 +70,12 @@ def ask(
         screening = screen_question(viewer, question, asking.turns)
     if screening.action == Action.BLOCK:
         with transaction.atomic():
-            answer = refuse(viewer, question, screening, watch)
+            answer = _refuse(asking, screening)
             add_exchange(viewer, conversation, history, answer)
         return answer
     with hidden_from_models(rules), within_budget(viewer.site_id) as allowance:
-        outcome = _from_conversation(asking) or _from_documents(asking, trust_threshold, allowance)
+        scope = Scope(viewer, least_passing(trust_threshold), document_ids)
+        outcome = _from_conversation(asking, scope) or _from_documents(asking, scope, allowance)
     reply = triage(viewer, flag_if_suspicious(outcome.reply, screening), outcome.language)
     with transaction.atomic():
         answer = _record(asking, replace(outcome, reply=reply), screening, allowance)
@@ -78,8 +86,18 @@ def ask(
     return answer
 
 
-def _from_conversation(asking: _Asking) -> _Outcome | None:
+def _refuse(asking: _Asking, screening: Screening) -> Answer:
+    language = detect_language(asking.question)
+    reply = Reply(Answer.Status.REFUSED, say("refused", language))
+    answer = record_answer(asking.viewer, asking.question, language, reply, asking.watch.milliseconds)
+    record_screening(answer, screening)
+    return answer
+
+
+def _from_conversation(asking: _Asking, scope: Scope) -> _Outcome | None:
     question, turns = asking.question, asking.turns
+    if scope.document_ids and not turns and asks_for_outline(question):  # "Summarize this", of a document
+        return None
     with asking.watch.stage("route"):
         recalled = recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None
     if not recalled:
@@ -90,11 +108,13 @@ def _from_conversation(asking: _Asking) -> _Outcome | None:
     return _Outcome(reply, recalled.language, decision, recalled.recollection)
 
 
-def _from_documents(asking: _Asking, trust_threshold: float, allowance: Allowance) -> _Outcome:
+def _from_documents(asking: _Asking, scope: Scope, allowance: Allowance) -> _Outcome:
     viewer, watch = asking.viewer, asking.watch
     with watch.stage("retrieve"):
         completed = standalone(asking.question, asking.turns)
-        gathered = gather(viewer, completed, trust_threshold, said_before(asking.question, asking.turns))
+        scope = replace(scope, said_before=said_before(asking.question, asking.turns))
+        new_words = words_asked_anew(asking.question) if completed != asking.question else []
+        gathered = gather(scope, completed, FollowUp(asking.turns[-1].text, new_words) if new_words else None)
     reply, language = compose(gathered, watch, allowance.models, allowance.passages), gathered.language
     with watch.stage("screen"):
         mediator = Mediator(viewer, asking.rules, completed, language, asking.turns)

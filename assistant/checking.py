@@ -8,12 +8,11 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from assistant.answering.conflicts import other_sides, set_aside_outranked
-from assistant.answering.gathering import find_passages
-from assistant.answering.mediating import origin_of
-from assistant.answering.reply import Source
-from assistant.drafting.judge import configured_judge
-from assistant.viewing import shown_chunks
+from assistant.answer.drafts.judge import configured_judge
+from assistant.answer.evidence.conflicts import other_sides, set_aside_outranked
+from assistant.answer.guards.mediating import origin_of
+from assistant.answer.types.blocks import Source
+from assistant.viewing import filters_for, shown_chunks
 from defense.findings import Finding
 from defense.hallucinations import Origin, Reading, find_hallucinations
 from defense.policy import hidden_from_models, rules_for
@@ -21,10 +20,14 @@ from feedback.budgets import within_budget
 from retrieval.masking import MASK
 from retrieval.models import Chunk
 from retrieval.search.hits import Hit
+from retrieval.search.hybrid import CONTENDER_MARGIN, find
+from retrieval.search.query import parse_query
 from tenancy.viewer import Viewer
+from trust.formulas import least_passing
 from verification.verifier import CheckedClaim, Verdict, Verification, statements_in, verify
 from verification.verifier.markup import blank_marks
 
+_PASSAGES = 4  # for each claim
 _ON_TOPIC = -5.0  # the reranker's logit. Search lets in less, but the verifier expects related sources.
 
 Span = tuple[int, int]
@@ -54,7 +57,7 @@ def check_text(
         origins = [Origin(text) for text in sources]
         reading = Reading(answer, verification.claims, origins, question or "", earlier_answers)
         return Checked(verification, patterns=find_hallucinations(reading))
-    statements = _statements(answer, question)
+    statements, trust_threshold = _statements(answer, question), least_passing(trust_threshold)
     # A short reply, such as "45 days", is only found by what was asked.
     found = _look_up(viewer, [*statements.values(), *filter(None, [question])], trust_threshold)
     passages = _within_limit(_current(viewer, found.values(), trust_threshold))
@@ -85,9 +88,9 @@ def _statements(answer: str, question: str | None) -> dict[Span, str]:
 
 
 def _look_up(viewer: Viewer, queries: list[str], trust_threshold: float) -> dict[str, list[Hit]]:
-    rules, found = rules_for(viewer), {}
+    rules, filters, found = rules_for(viewer), filters_for(viewer, trust_threshold), {}
     for query in dict.fromkeys(queries):
-        hits = find_passages(viewer, rules.mask(query), trust_threshold).hits
+        hits = find(viewer, parse_query(rules.mask(query)), _PASSAGES, filters, CONTENDER_MARGIN).hits
         found[query] = [hit for hit in hits if hit.logit >= _ON_TOPIC and not hit.aside]
     return found
 

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.models import Conversation, Message
 from defense.policy import rules_for
 from retrieval.text.words import fold

@@ -202,7 +202,12 @@ _DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 LASTRO_EMBEDDING_MODEL = os.environ.get("LASTRO_EMBEDDING_MODEL", _DEFAULT_EMBEDDER)
 # Apart from the search model, so that changing that one leaves the fitted thresholds valid.
 LASTRO_SIMILARITY_MODEL = os.environ.get("LASTRO_SIMILARITY_MODEL", _DEFAULT_EMBEDDER)
-LASTRO_RERANKER_MODEL = os.environ.get("LASTRO_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+_DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+LASTRO_RERANKER_MODEL = os.environ.get("LASTRO_RERANKER_MODEL", _DEFAULT_RERANKER)
+# The reader's weights fit the default reranker alone. A machine with no network has that in a folder.
+LASTRO_READER_MODEL = os.environ.get("LASTRO_READER_MODEL") or (
+    LASTRO_RERANKER_MODEL if Path(LASTRO_RERANKER_MODEL).is_dir() else _DEFAULT_RERANKER
+)
 LASTRO_ENTAILMENT_MODEL = os.environ.get(
     "LASTRO_ENTAILMENT_MODEL", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )

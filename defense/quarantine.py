@@ -101,14 +101,17 @@ def _take_passages(chunk: Chunk, vectors: Sequence[np.ndarray]) -> list[Withheld
 
 
 def _hide_headings(chunk: Chunk, withheld: Sequence[str]) -> bool:
-    """A heading is repeated in the context of every chunk under it."""
+    """A heading is repeated in the context of every chunk under it, and so is the end of a list's lead-in."""
+    path = len(chunk.heading_path)
+    withheld = [*withheld, *(each for each in chunk.lead_ins if any(each in line for line in withheld))]
     shown = [
         MARK if each in withheld or (plainly_instructs(each) and not _is_excused(chunk, each)) else each
         for each in chunk.headings
     ]
     if shown == chunk.headings:
         return False
-    chunk.headings, chunk.location = shown, chunk.location | {"heading": " > ".join(shown)}
+    chunk.headings = shown
+    chunk.location = chunk.location | ({"heading": " > ".join(shown[:path])} if path else {})
     return True
 
 

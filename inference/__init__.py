@@ -8,7 +8,18 @@ from inference.client import (
     noting_inputs,
     time_limit,
 )
-from inference.functions import Entailment, classify, embed, entail, is_ready, rerank, warm_up
+from inference.functions import (
+    Entailment,
+    Reading,
+    classify,
+    embed,
+    entail,
+    is_ready,
+    read,
+    reader_version,
+    rerank,
+    warm_up,
+)
 from inference.language.calls import Usage, complete, has_language_model, limited_to, masking, metering
 from inference.language.replies import Completion, LanguageModelError, Message
 from inference.memory import remembering
@@ -20,6 +31,7 @@ __all__ = [
     "InferenceTimeout",
     "LanguageModelError",
     "Message",
+    "Reading",
     "Usage",
     "classify",
     "complete",
@@ -33,6 +45,8 @@ __all__ = [
     "masking",
     "metering",
     "noting_inputs",
+    "read",
+    "reader_version",
     "remembering",
     "rerank",
     "time_limit",

@@ -13,7 +13,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from inference import files, footprint
 from inference.int8 import Int8Linear
 from inference.packed import PackedEncoder, can_pack
-from inference.protocol import Engine, Item, Model
+from inference.protocol import MOST_SENTENCES_READ, READER_WEIGHTS, Engine, Item, Model
+from inference.reader.network import Network, encode
 
 _PAIR_WINDOW = 512
 _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
@@ -23,6 +24,7 @@ def load(model: Model) -> Engine:
     kinds: dict[str, Callable[[Path], Engine]] = {
         "embed": Embedder,
         "rerank": Reranker,
+        "read": Reader,
         "entail": Entailer,
         "classify": TextClassifier,
     }
@@ -48,7 +50,11 @@ def _packed(model: Any) -> PackedEncoder | None:
     """None for a family that its own library has to run."""
     if not can_pack(model.config):
         return None
-    return PackedEncoder(model.base_model, Int8Linear if _precision() == "int8" else lambda linear: linear)
+    return PackedEncoder(model.base_model, _in_precision)
+
+
+def _in_precision(linear: Any) -> Any:
+    return Int8Linear(linear) if _precision() == "int8" else linear
 
 
 class Embedder:
@@ -122,6 +128,21 @@ class _PairClassifier(_Classifier):
 class Reranker(_PairClassifier):
     def run(self, items: list[Item]) -> np.ndarray:
         return self.logits(items)[:, -1:].numpy()
+
+
+class Reader(_Classifier):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.network = Network.trained(self.model, folder, READER_WEIGHTS, _in_precision)
+
+    def run(self, items: list[Item]) -> np.ndarray:
+        """The passage's logit, then each sentence's."""
+        rows = np.zeros((len(items), 1 + MOST_SENTENCES_READ), dtype=np.float32)
+        with torch.inference_mode():
+            passages, sentences = self.network([encode(self.tokenizer, item) for item in items])
+        for row, passage, own in zip(rows, passages, sentences, strict=True):
+            row[0], row[1 : 1 + len(own)] = passage, own.numpy()
+        return rows
 
 
 class Entailer(_PairClassifier):

@@ -1,12 +1,14 @@
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from django.conf import settings
 
 from inference import client
 from inference.memory import recall_or_run
-from inference.protocol import Model
+from inference.protocol import READER_WEIGHTS, Item, Model
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Entailment:
     entailment: float
     neutral: float
     contradiction: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Logits: that a passage answers a question, and that the answer needs each of its sentences."""
+
+    passage: float
+    sentences: list[float]
 
 
 def embed(texts: Sequence[str], model: str | None = None) -> np.ndarray:
@@ -31,6 +41,25 @@ def rerank(query: str, passages: Sequence[str]) -> list[float]:
         return []
     model = Model("rerank", settings.LASTRO_RERANKER_MODEL)
     return [float(row[0]) for row in recall_or_run(model, [(query, passage) for passage in passages])]
+
+
+def read(items: Sequence[Item]) -> list[Reading]:
+    """Each item is a question, where its passage stands, and up to `MOST_SENTENCES_READ` sentences."""
+    if not items:
+        return []
+    return [
+        Reading(float(row[0]), list(map(float, row[1 : len(item) - 1])))
+        for item, row in zip(items, recall_or_run(_reader(), list(items)), strict=True)
+    ]
+
+
+@cache
+def reader_version() -> str:
+    return hashlib.sha256(READER_WEIGHTS.read_bytes()).hexdigest()[:12]
+
+
+def _reader() -> Model:
+    return Model("read", settings.LASTRO_READER_MODEL, reader_version())
 
 
 def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
@@ -74,6 +103,7 @@ def _fixed_models() -> list[Model]:
     return [
         Model("embed", settings.LASTRO_SIMILARITY_MODEL),
         Model("rerank", settings.LASTRO_RERANKER_MODEL),
+        _reader(),
         Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
         *([Model("classify", settings.LASTRO_GUARD_MODEL)] if settings.LASTRO_GUARD_MODEL else []),
     ]

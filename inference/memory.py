@@ -17,7 +17,9 @@ _ITEMS_PER_WRITE = 512
 
 
 @contextmanager
-def remembering(path: Path, kinds: Collection[Kind] = ("embed", "rerank", "entail")) -> Iterator[None]:
+def remembering(
+    path: Path, kinds: Collection[Kind] = ("embed", "rerank", "read", "entail")
+) -> Iterator[None]:
     """Calls of these kinds in this block reuse results from the file. It holds hashes, never text."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path, timeout=60)) as store:

@@ -4,7 +4,8 @@ Texts are laid end to end, so nothing is padding. DeBERTa's relative positions a
 each call. The last layer finishes only each text's first token, which is all that is read.
 """
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -40,6 +41,10 @@ class PackedEncoder:
 
     def __call__(self, sequences: Sequence[Sequence[int]]) -> Any:
         """The last state of each sequence's first token."""
+        return deque(self.states(sequences), maxlen=1)[0]
+
+    def states(self, sequences: Sequence[Sequence[int]]) -> Iterator[Any]:
+        """After each layer: of all tokens, end to end, and after the last layer of the first ones alone."""
         embedded = [self.embeddings(input_ids=torch.tensor([ids]))[0] for ids in sequences]
         distances = [self._distances(each) if self.relative else None for each in embedded]
         hidden, lengths = torch.cat(embedded), list(map(len, sequences))
@@ -51,7 +56,7 @@ class PackedEncoder:
                 hidden, attended = hidden[firsts], attended[firsts]
             hidden = layer.attention.output(attended, hidden)
             hidden = layer.output(layer.intermediate(hidden), hidden)
-        return hidden
+            yield hidden
 
     def _distances(self, tokens: Any) -> Any:
         """From each token to each other one, as rows of the table of positions."""

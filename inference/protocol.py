@@ -1,12 +1,16 @@
 """What callers and the model process say to each other."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Protocol
 
 import numpy as np
 
-Kind = Literal["embed", "rerank", "entail", "classify"]
-Item = tuple[str, ...]  # one text to embed or classify, or a pair to score
+Kind = Literal["embed", "rerank", "read", "entail", "classify"]
+Item = tuple[str, ...]  # one text to embed or classify, a pair to score, or a question and a passage to read
+
+MOST_SENTENCES_READ = 60  # of one passage
+READER_WEIGHTS = Path(__file__).with_name("reader") / "weights.safetensors"
 
 
 class Engine(Protocol):
@@ -17,6 +21,7 @@ class Engine(Protocol):
 class Model:
     kind: Kind
     name: str
+    version: str = ""  # of the weights that Lastro adds to it
 
 
 @dataclass(frozen=True)
@@ -36,3 +41,11 @@ class ListLoaded:
 @dataclass(frozen=True)
 class Failure:
     message: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """For training the reader: an item to read, and whether the answer needs each of its sentences."""
+
+    item: Item
+    needed: list[bool]

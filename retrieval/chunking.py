@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from retrieval.layout import Sentence, ancestors, lines_of
 from retrieval.readers.base import Block, Extraction, Location
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
@@ -13,21 +14,13 @@ CHUNK_SIZE = 1200
 OVERLAP = 200
 LONGEST_SENTENCE = 800
 _FEW_WORDS = 3
+_DEEPEST = 8
+_LONGEST_LEAD_IN = 250
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xa0\u202f\ud800-\udfff\ufeff]")
 # People set facts in a heading's type too: a sum, a date after a label, a whole sentence.
 _STATEMENT = re.compile(
     r"[$€£] ?\d|\d ?%|\w: \d+[/:,.]\d|\b(?:é|são|será|foi|is|are|was|will)\b.*\d|^(?:\S+ ){5,}\S+\.$"
 )
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """A sentence, heading, list item or table row, by its offsets in the chunk."""
-
-    start: int
-    end: int
-    kind: str
-    location: Location = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -40,6 +33,7 @@ class Piece:
     sentences: list[Sentence]
     language: str
     extraction: Extraction
+    lead_ins: list[str] = field(default_factory=list)  # what its first lines hang from, in earlier pieces
 
     @property
     def location(self) -> Location:
@@ -52,11 +46,16 @@ def cut_into_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
     for headings, section in _sections(blocks):
         text = "\n".join(block.text for block in section)
         extraction = section[0].extraction
-        for window in _windows(list(_sentences(section, detect_language(text)))):
+        sentences = list(_sentences(section, detect_language(text)))
+        lines = lines_of(text, sentences)
+        line_at = {sentences[n].start: index for index, line in enumerate(lines) for n in line.numbers}
+        for window in _windows(sentences):
             start, end = window[0].start, window[-1].end
             inside = [replace(s, start=s.start - start, end=s.end - start) for s in window]
             language = detect_language(text[start:end])
-            yield Piece(text[start:end], offset + start, headings, inside, language, extraction)
+            above = (sentences[lines[index].numbers[-1]] for index in ancestors(lines, line_at[start]))
+            lead_ins = [text[s.start : s.end] for s in above if s.end - s.start <= _LONGEST_LEAD_IN]
+            yield Piece(text[start:end], offset + start, headings, inside, language, extraction, lead_ins)
         offset += len(text) + 1
 
 
@@ -104,10 +103,10 @@ def _sentences(section: list[Block], language: str) -> Iterator[Sentence]:
     for block in section:
         whole = block.kind in ("heading", "row", "header")
         states = block.kind == "heading" and (block.states or _STATEMENT.search(block.text[:300]))
-        kind = "paragraph" if states else block.kind
+        kind, depth = "paragraph" if states else block.kind, min(max(block.depth, 0), _DEEPEST)
         for span in [(0, len(block.text))] if whole else sentence_spans(block.text, language):
             for start, end in _bounded(block.text, *span, CHUNK_SIZE if whole else LONGEST_SENTENCE):
-                yield Sentence(offset + start, offset + end, kind, block.location)
+                yield Sentence(offset + start, offset + end, kind, block.location, depth)
         offset += len(block.text) + 1
 
 

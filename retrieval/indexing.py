@@ -25,7 +25,7 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
         text=piece.text,
         start=piece.start,
         end=piece.start + len(piece.text),
-        headings=piece.headings,
+        headings=[*piece.headings, *piece.lead_ins],
         location=piece.location,
         sentence_spans=[asdict(sentence) for sentence in piece.sentences],
         language=piece.language,

@@ -1,5 +1,6 @@
 import uuid
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -9,7 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 
-from retrieval.chunking import Sentence
+from retrieval.layout import Line, Sentence, lines_of
 from retrieval.readers.base import QUOTED
 from tenancy.models import User
 from tenancy.scoping import SiteModel
@@ -162,6 +163,7 @@ class Chunk(Maskable):
     text = models.TextField(_("text"))
     start = models.PositiveIntegerField(help_text=_("Offset in the text read from the document."))
     end = models.PositiveIntegerField()
+    # If it begins inside a list or table, their lead-ins follow the headings. `location` has headings only.
     headings = ArrayField(models.TextField(), default=list)
     # Of a corrected chunk: the sentence that it replaces, less its values. Searched, never quoted.
     subject = models.TextField(default="", db_default="")
@@ -201,6 +203,21 @@ class Chunk(Maskable):
     def sentences(self) -> list[Sentence]:
         return [Sentence(**span) for span in self.sentence_spans]
 
+    @cached_property
+    def lines(self) -> list[Line]:
+        return lines_of(self.text, self.sentences)
+
+    @property
+    def heading_path(self) -> list[str]:
+        """By length, since a heading and the location that repeats it may be masked differently."""
+        ends = accumulate(len(heading) + len(" > ") for heading in self.headings)
+        length = len(self.location.get("heading", "")) + len(" > ")
+        return [heading for heading, end in zip(self.headings, ends, strict=True) if end <= length]
+
+    @property
+    def lead_ins(self) -> list[str]:
+        return self.headings[len(self.heading_path) :]
+
     def location_at(self, offset: int) -> dict[str, Any]:
         """A chunk can span pages or lines, so a quotation takes the place of its own sentence."""
         return self.location | next((s.location for s in self.sentences if s.end > offset), {})
@@ -231,7 +248,7 @@ class Chunk(Maskable):
 
     @property
     def context(self) -> str:
-        """Title and headings: searched with the text, never quoted as part of it."""
+        """Title, headings and lead-ins: searched with the text, never quoted as part of it."""
         return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings, self.subject])))
 
 

@@ -15,13 +15,15 @@ class Carryover:
         self._current = current
         self._unclaimed: dict[Hashable, deque[int]] = defaultdict(deque)
         for chunk in current.defer("trust_inputs", "trust_breakdown").iterator():
-            self._unclaimed[_content(chunk)].append(chunk.pk)
+            self._unclaimed[_content(chunk), *chunk.lead_ins].append(chunk.pk)
         self.kept: list[Chunk] = []
 
     def changed(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """Those that have to be stored. Each of the others takes the id of the row that it repeats."""
         for chunk in chunks:
-            if same := self._unclaimed.get(_content(chunk)):
+            content = _content(chunk)
+            # A row that names no lead-in has none that could have changed.
+            if same := self._unclaimed.get((content, *chunk.lead_ins)) or self._unclaimed.get((content,)):
                 chunk.pk = same.popleft()
                 self.kept.append(chunk)
             else:
@@ -34,4 +36,10 @@ class Carryover:
 
 def _content(chunk: Chunk) -> Hashable:
     sentences = tuple((span["start"], span["end"], span["kind"]) for span in chunk.sentence_spans)
-    return chunk.text, tuple(chunk.headings), sentences, chunk.language, str(sorted(chunk.extraction.items()))
+    return (
+        chunk.text,
+        tuple(chunk.heading_path),
+        sentences,
+        chunk.language,
+        str(sorted(chunk.extraction.items())),
+    )

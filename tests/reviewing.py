@@ -4,7 +4,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from assistant import asking
-from assistant.answering.reply import CheckedDraft, Draft
+from assistant.answer.types.reply import CheckedDraft, Draft
 from verification.flags import Flag
 from verification.models import Answer, Label
 from verification.verifier import verify

@@ -93,7 +93,7 @@ def hand_over_corrections(document: Document, kept: set[int], version: Iterable[
     for chunk in version if orphans else ():
         has = _wording(chunk, range(len(chunk.sentences)))
         for correction, wrong in orphans.items():
-            if chunk.headings == correction.original.headings and set(wrong) <= set(has):
+            if chunk.heading_path == correction.original.heading_path and set(wrong) <= set(has):
                 numbers = [number for number, text in enumerate(has) if text in wrong]
                 # By place in the document, since chunks overlap.
                 heirs[correction][chunk.start + chunk.sentences[numbers[0]].start] = chunk, numbers
@@ -124,6 +124,14 @@ def place_corrected(document: Document, after: int) -> None:
         )
 
 
+def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) -> None:
+    """The later chunks of a list repeat its lead-in, which must not go on confirming what was corrected."""
+    wrong = [original.text[each.start : each.end] for each in map(original.sentences.__getitem__, numbers)]
+    for chunk in document.chunks.filter(headings__overlap=wrong):
+        chunk.headings = [*chunk.heading_path, *(each for each in chunk.lead_ins if each not in wrong)]
+        chunk.save(update_fields=["headings"])
+
+
 def retire_corrected(document: Document) -> None:
     """Takes each corrected sentence out of answers, in every chunk that has it, and puts the others back."""
     retired: dict[int, set[int]] = defaultdict(set)
@@ -135,6 +143,7 @@ def retire_corrected(document: Document) -> None:
         if correction.corrected and correction.status == Status.REPLACED:
             retired[correction.corrected.pk].update(range(len(correction.corrected.sentences)))
         if original.pk not in born:
+            _drop_lead_ins(document, original, correction.sentences)
             places = {original.start + original.sentences[number].start for number in correction.sentences}
             for twin in _overlapping(original).exclude(pk__in=born):
                 shared = (n for n, each in enumerate(twin.sentences) if twin.start + each.start in places)

@@ -14,6 +14,7 @@ NO_EVIDENCE = 0.5
 IN_CONFLICT = 0.1
 EXECUTIVE_BONUS = 0.1
 FRESH_VALIDATION_DAYS = 30
+ROUNDING = 0.005  # a score that is shown as 0.80 passes a threshold of 0.8
 HIGH_TRUST = 0.8
 CORRECTED_CAP, CORRECTED_START = 0.3, 0.9
 NOTABLE_MOVE = 0.1  # of a dimension: more than this is scored again without waiting
@@ -176,6 +177,10 @@ def along(curve: Sequence[tuple[float, float]], raw: ArrayLike) -> np.ndarray:
     """Raw scores through the straight lines that join the curve's points."""
     xs, ys = zip(*curve, strict=True)
     return np.interp(np.asarray(raw, dtype=float), xs, ys)
+
+
+def least_passing(threshold: float) -> float:
+    return max(threshold - ROUNDING, 0)
 
 
 def band(value: float) -> str:

@@ -2,25 +2,27 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assistant.answering.reply import Turn
-from assistant.answering.stopwatch import Progress
+from assistant.answer.types.reply import Turn
+from assistant.answer.types.stopwatch import Progress
 from assistant.api.base import ApiView
 from assistant.api.fields import Share, Text
+from assistant.api.search import SuggestionSerializer
 from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, Work, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
+from assistant.viewing import shown_documents
 from defense.policy import rules_for
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation, Claim, Review
 
-LONGEST_TURN, MOST_TURNS = 20_000, 200
+LONGEST_TURN, MOST_TURNS, MOST_DOCUMENTS = 20_000, 200, 100
 
 
 class TurnSerializer(serializers.Serializer[Any]):
@@ -35,6 +37,14 @@ class Question(serializers.Serializer[Any]):
         child=TurnSerializer(), default=list, max_length=MOST_TURNS, allow_null=True
     )
     trust_threshold = Share(default=0)
+    document_ids = serializers.ListField(
+        child=serializers.UUIDField(),
+        default=None,
+        allow_null=True,
+        allow_empty=False,
+        max_length=MOST_DOCUMENTS,
+        help_text="Ask within these documents and their attachments.",
+    )
     stream = serializers.BooleanField(
         default=None, allow_null=True, help_text="Server-sent events: `progress`, then `answer` or `error`."
     )
@@ -50,7 +60,17 @@ class ClaimSerializer(serializers.ModelSerializer[Claim]):
 
     class Meta:
         model = Claim
-        fields = ["text", "start", "end", "verdict", "confidence", "evidence", "source_valid", "correction"]
+        fields = [
+            "text",
+            "start",
+            "end",
+            "verdict",
+            "confidence",
+            "evidence",
+            "source_valid",
+            "correction",
+            "layout",
+        ]
 
     def get_correction(self, claim: Claim) -> str | None:
         return claim.correction or None
@@ -96,8 +116,13 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     conversation_id = serializers.UUIDField(source="message.conversation_id", allow_null=True)
     claims = ClaimSerializer(many=True)
     citations = serializers.SerializerMethodField()
-    nearest = serializers.SerializerMethodField(help_text="Offered when the question is declined.")
+    nearest = serializers.SerializerMethodField(
+        help_text="Passages that may help, in place of an answer or beside one."
+    )
     conflicts = CitationSerializer(many=True, help_text="What contradicts the cited sentences.")
+    suggestion = serializers.SerializerMethodField(
+        help_text="A lower threshold, if it hid relevant passages."
+    )
     confidence = ConfidenceSerializer(source="*")
     notes = serializers.ListField(child=serializers.CharField())
     review = ReviewSerializer(source="outcome", allow_null=True, help_text="Null unless it was flagged.")
@@ -114,6 +139,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
             "citations",
             "nearest",
             "conflicts",
+            "suggestion",
             "confidence",
             "support_ratio",
             "factuality",
@@ -134,20 +160,30 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     def get_nearest(self, answer: Answer) -> Any:
         return _used_as(answer, Citation.Use.NEAREST)
 
+    @extend_schema_field(SuggestionSerializer(allow_null=True))
+    def get_suggestion(self, answer: Answer) -> Any:
+        filtered = answer.filtered
+        return {"threshold": filtered["lower"], "count": filtered["more"]} if filtered.get("more") else None
+
 
 def _used_as(answer: Answer, use: Citation.Use) -> Any:
     return CitationSerializer(answer.citations.filter(use=use), many=True).data
 
 
 def answering(viewer: Viewer, given: dict[str, Any]) -> Work:
-    """The conversation is found first, so that a wrong id is a 404 and not the end of a stream."""
+    """What the ids name is found first, so that a wrong one is a 404 and not the end of a stream."""
     conversation = None
     if given["conversation_id"]:
         conversation = get_object_or_404(Conversation.objects.for_viewer(viewer), pk=given["conversation_id"])
+    within = set(given["document_ids"] or [])
+    if within and shown_documents(viewer, pk__in=within).count() < len(within):
+        raise Http404
     history = [Turn(**turn) for turn in given["history"] or []]
 
     def work(progress: Progress | None) -> Any:
-        answer = ask(viewer, given["question"], conversation, history, given["trust_threshold"], progress)
+        answer = ask(
+            viewer, given["question"], conversation, history, given["trust_threshold"], progress, within
+        )
         return AnswerSerializer(answer).data
 
     return work

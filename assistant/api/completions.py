@@ -12,9 +12,9 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assistant.answering.phrases import say
-from assistant.answering.reply import Turn
-from assistant.answering.stopwatch import Progress
+from assistant.answer.types.phrases import say
+from assistant.answer.types.reply import Turn
+from assistant.answer.types.stopwatch import Progress
 from assistant.api.answers import LONGEST_TURN, MOST_TURNS
 from assistant.api.base import ApiView, causes
 from assistant.api.fields import Text

@@ -83,6 +83,7 @@ EXAMPLES: dict[str, Any] = {
         ],
         "citations": [{"n": 1, "chunk_id": 1, **_ORIGIN, "quote": _TEXT, "trust_breakdown": _BREAKDOWN}],
         "nearest": [],
+        "suggestion": None,
         "conflicts": [],
         "confidence": {"score": 0.97, "level": "high", "calibrated": False},
         "support_ratio": 1.0,

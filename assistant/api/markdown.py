@@ -6,7 +6,7 @@ import string
 
 from django.utils import translation
 
-from assistant.answering.phrases import say
+from assistant.answer.types.phrases import say
 from assistant.templatetags.lastro import place
 from verification.models import Answer, Citation
 
@@ -39,7 +39,12 @@ def as_markdown(answer: Answer, warnings: list[str]) -> str:
         lists = {
             "sources": [f"[{c.n}] {_source(c)}" for c in citations if c.use == Citation.Use.CITED],
             "says_otherwise": [f"{_source(c)}: “{_line(c.quote)}”" for c in answer.conflicts],
-            "nearest": [_source(c) for c in citations if c.use == Citation.Use.NEAREST],
+        }
+        nearest = [c for c in citations if c.use == Citation.Use.NEAREST]
+        lists |= {
+            "see_also" if lists["sources"] else "nearest": [
+                f"{_source(c)}: “{_line(c.quote)}”" for c in nearest
+            ]
         }
     below = [f"> {_line(note)}" for note in [*answer.notes, *warnings]]
     for heading, items in lists.items():

@@ -12,7 +12,7 @@ from django.db import connections
 from django.http import StreamingHttpResponse
 from rest_framework.utils.encoders import JSONEncoder
 
-from assistant.answering.stopwatch import Progress
+from assistant.answer.types.stopwatch import Progress
 from assistant.api.base import reported
 
 EVENT_STREAM = "text/event-stream"

@@ -46,12 +46,18 @@ TOOLS = {
     ),
     "ask": Tool(
         "Answers a question from the organization's documents, with citations and every claim checked. "
-        "A `status` of `abstained` means that they hold no answer. Pass on its `notes` and `conflicts`.",
+        "A `status` of `abstained` means that it has no answer; the passages in `nearest`, if any, may help. "
+        "Pass on its `notes` and `conflicts`.",
         Question,
         lambda viewer, given: answering(viewer, given)(None),
         {
             "question": {"type": "string"},
             "conversation_id": {"type": "string", "description": "An earlier answer's, for a follow-up."},
+            "document_ids": {
+                "type": "array",
+                "items": {"type": "string"},
+                "description": "Ask within these alone: each a `document_id` of a result or citation.",
+            },
         },
     ),
     "verify": Tool(

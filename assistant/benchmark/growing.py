@@ -14,8 +14,8 @@ from pgvector import HalfVector
 
 from assistant.benchmark.timing import Times, timed
 from assistant.searching import search
-from retrieval.chunking import Sentence
 from retrieval.indexing import store_postings
+from retrieval.layout import Sentence
 from retrieval.models import Chunk, Embedding
 from retrieval.search import semantic
 from retrieval.search.query import parse_query

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import inference
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue.exchanges import exchanges_of
 from assistant.dialogue.subjects import ATTRIBUTE, Mention, Subject, Token, mentions, subject_of, tokens
 from assistant.dialogue.vocabulary import ASKS, any_of, has, plain
@@ -73,6 +73,13 @@ def by_rules(question: str, history: Sequence[Turn]) -> str:
             subject = context.subject if kept else subject_of(resolved)
             context = _Context(resolved, exchange.said[:LONGEST_FOLLOW_UP], subject)
     return _resolve(question, context)
+
+
+def words_asked_anew(question: str) -> list[str]:
+    """ "abroad", of "And abroad?". None of a whole question, which may well have the same answer."""
+    continued = _CONTINUES.match(question.strip())
+    rest = question.strip()[continued.end() :] if continued else question
+    return [] if has(_STARTS_A_QUESTION, plain(rest)) or len(words(rest)) > 6 else words(rest)
 
 
 def _resolve(question: str, context: _Context) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 import inference
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 
 _TURNS_SHOWN = 8
 _LONGEST_TURN = 500

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import vocabulary as v
 from assistant.dialogue.vocabulary import any_of, has, plain, topic_words
 from retrieval.text.language import detect_language
@@ -67,7 +67,7 @@ _RELATIVE = (
 def lean_of_wording(question: str, history: Sequence[Turn] = ()) -> float:
     """Above zero for the conversation and below it for the documents, further the surer."""
     text = plain(question)
-    if v.is_courtesy(text):
+    if v.is_courtesy(text) or v.asks_what_it_does(text):
         return 10
     topic = topic_words(text)
     if not topic:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import inference
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue.cues import is_plainly_aside
 from assistant.dialogue.vocabulary import is_courtesy, plain, topic_words
 from retrieval.text.language import LANGUAGES

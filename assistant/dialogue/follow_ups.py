@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue.completing import LONGEST_FOLLOW_UP, NEW_TOPIC, by_rules
 from assistant.dialogue.consulting import rewritten
 from assistant.dialogue.exchanges import exchanges_of

@@ -5,6 +5,14 @@ _PHRASES = {
         "Hello! Ask me anything about your organization's documents.",
         "Olá! Pergunte o que quiser sobre os documentos da sua organização.",
     ),
+    "help": (
+        "I answer from the documents, emails and meetings that you can read, and show the source of each "
+        "answer. Ask for a fact or a rule, the steps of a procedure, a list, a comparison or the summary "
+        "of a topic, or describe your own case. When the documents don't say, I tell you so.",
+        "Respondo com os documentos, e-mails e reuniões que você pode ler, e mostro a fonte de cada "
+        "resposta. Peça um fato ou uma regra, os passos de um procedimento, uma lista, uma comparação "
+        "ou o resumo de um assunto, ou descreva o seu caso. Quando os documentos não dizem, eu aviso.",
+    ),
     "thanks": ("Glad to help. Ask again whenever you like.", "Às ordens. Pergunte de novo quando quiser."),
     "empty": (
         "Nothing has been asked in this conversation yet.",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 import inference
-from assistant.answering.reply import Reply, Turn
+from assistant.answer.types.reply import Reply, Turn
 from assistant.dialogue import vocabulary as v
 from assistant.dialogue.cues import is_bare_position
 from assistant.dialogue.exchanges import Exchange, about, exchanges_of
@@ -23,9 +23,10 @@ _LONG_ANSWER = 300
 _SENTENCES_COMPARED = 12
 _INTRODUCTION = r"\b(?:my name|i am|i m|this is|call me|meu nome|me chamo|sou|aqui e)\b"
 _PORTUGUESE_ALONE = (
-    r"^(?:oi|ola|opa|bo[am]|obrigad|brigad|obg|val|vlw|bel|blz|tchau|entendi|otim|perfeito|repet[ei]|repita)"
+    r"^(?:oi|ola|opa|bo[am]|ajuda|me ajud|obrigad|brigad|obg|val|vlw|bel|blz|tchau|entendi|otim|perfeito"
+    r"|repet[ei]|repita)"
 )
-_ENGLISH_ALONE = r"^(?:hi|hey|hello|good|thank|thx|ok|great|bye|cheers|repeat|shorte|tl|pardon|recap\b)"
+_ENGLISH_ALONE = r"^(?:hi|hey|help|hello|good|thank|thx|ok|great|bye|cheers|repeat|shorte|tl|pardon|recap\b)"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class _Writer:
         self.notes: list[str] = []
 
     def answer(self, request: Request, counts_messages: bool) -> Answer.Status:
-        if request.wish in (Wish.GREETING, Wish.THANKS):
+        if request.wish in (Wish.GREETING, Wish.THANKS, Wish.HELP):
             return self._say(request.wish.name.lower())
         if request.wish is Wish.OWN_NAME:
             return self._introduction()

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from defense.policy import Rules
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans

@@ -11,6 +11,7 @@ from assistant.dialogue.vocabulary import any_of, has, plain, topic_words
 class Wish(Enum):
     GREETING = auto()
     THANKS = auto()
+    HELP = auto()
     COUNT = auto()
     LIST = auto()
     SUMMARY = auto()
@@ -66,6 +67,8 @@ _TURN = f"(?:{v.QUESTION}|{v.ANSWER}|{v.MESSAGE})"
 
 def read_request(question: str) -> Request:
     text = plain(question)
+    if v.asks_what_it_does(text):
+        return Request(Wish.HELP)
     if v.is_courtesy(text):
         return Request(Wish.THANKS if has(v.THANKS, text) else Wish.GREETING)
     topic, position = tuple(topic_words(text)), _position(text)

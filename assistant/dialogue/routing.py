@@ -7,7 +7,7 @@ import numpy as np
 from django.conf import settings
 
 import inference
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import examples
 from assistant.dialogue.consulting import is_about_conversation
 from assistant.dialogue.cues import continues_recall, lean_of_wording, readings

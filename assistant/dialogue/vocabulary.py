@@ -150,6 +150,18 @@ _TALK = re.compile(
         ]
     )
 )
+_WHAT_IT_DOES = (
+    r"\b(?:what (?:\w+ ){0,3}(?:(?:can|do|are) (?:you|u)|can i ask)"
+    r"|how (?:can|do) (?:you|u)|who are (?:you|u))\b"
+    r"|\b(?:que|como|quais) (?:\w+ ){0,3}(?:voce|vc) (?:\w+ )?"
+    r"(?:pode|sabe fazer|consegue|faz|serve|funciona|ajuda)"
+    r"|\bque (?:\w+ ){0,3}posso (?:te |lhe )?perguntar|\b(?:quem e|que serve) (?:voce|vc)$"
+)
+_OF_ITSELF = any_of(
+    """help assist answer ask use work able kinds? sorts? types? things questions topics exactly u vc
+    pode posso sabe consegue faz fazer serve funciona ajudar?
+    responder perguntar tipos? coisas perguntas assuntos"""
+)
 FUNCTION_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
 
 
@@ -160,6 +172,18 @@ def has(pattern: str, text: str) -> bool:
 def topic_words(text: str) -> list[str]:
     """What is left of plain text without the words that are about talking."""
     return [word for word in _TALK.sub(" ", text).split() if word not in FUNCTION_WORDS]
+
+
+def asks_what_it_does(text: str) -> bool:
+    """Whether plain text asks what the assistant is or can do, and names no subject."""
+    rest = re.sub(f"{GREETING}|{_OF_ITSELF}", " ", text)
+    is_plea = text in ("help", "help me", "ajuda", "me ajuda", "me ajude")
+    asks = (
+        has(_WHAT_IT_DOES, text)
+        and not has(r" (?:it|that|this|isso)$", text)
+        and FUNCTION_WORDS.issuperset(rest.split())
+    )
+    return is_plea or asks
 
 
 def is_courtesy(text: str) -> bool:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from assistant.asking import ask
 from assistant.evaluation import figures
-from assistant.evaluation.grading import contains_answer
+from assistant.evaluation.grading import contains_answer, needs_met
 from assistant.evaluation.sets import Row, history_of
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation
@@ -24,6 +24,7 @@ class Graded:
     row: Row
     answer: Answer
     citations: list[Citation]
+    nearest: list[Citation]
     seconds: float
 
     @property
@@ -31,7 +32,28 @@ class Graded:
         return self.answer.status in Answer.STATING
 
     @property
+    def complete(self) -> bool:
+        return self.answered and needs_met(self.answer.text, self.row["needs"]) == len(self.row["needs"])
+
+    @property
+    def seen(self) -> str:
+        """All that the asker can read without opening a source."""
+        return "\n".join([self.answer.text, *(each.quote for each in self.nearest)])
+
+    @property
+    def in_sight(self) -> bool:
+        return needs_met(self.seen, self.row["needs"]) == len(self.row["needs"])
+
+    @property
+    def misleading(self) -> bool:
+        text, row = self.answer.text, self.row
+        is_off = not needs_met(text, row["needs"]) or bool(needs_met(text, row["wrong"]))
+        return self.answered and is_off and not self.complete
+
+    @property
     def right(self) -> bool:
+        if self.row["needs"] and not self.row["answers"]:
+            return self.complete
         if self.row["kind"] != "conflict":
             return self.answered and contains_answer(self.answer.text, self.row["answers"])
         return any(
@@ -43,6 +65,8 @@ class Graded:
     def failure(self) -> str | None:
         if self.row["kind"] == "unsolved":  # rated down or rejected, and nobody has said what is right
             return "still the bad answer" if self.answer.text == self.row.get("got") else None
+        if self.row["needs"] and not self.complete:
+            return "misleading" if self.misleading else "incomplete" if self.answered else "declined"
         if self.answered:
             return None if self.right else "wrong" if self.row["answers"] else "should have been declined"
         return "declined" if self.row["answers"] else None
@@ -50,7 +74,7 @@ class Graded:
 
 def evaluate_answers(viewer: Viewer, questions: Sequence[Row]) -> dict[str, Any]:
     """Empty for a set that only tests retrieval."""
-    rows = [row for row in questions if row["answers"] or row["kind"] in _WITHOUT_ANSWERS]
+    rows = [row for row in questions if row["answers"] or row["needs"] or row["kind"] in _WITHOUT_ANSWERS]
     graded = [
         _ask(viewer, row) for row in tqdm(rows, desc="Asking", unit="question", disable=None, leave=False)
     ]
@@ -62,9 +86,15 @@ def evaluate_answers(viewer: Viewer, questions: Sequence[Row]) -> dict[str, Any]
 
     shown = [each for each in of_kind("answerable", "absent", "conflict") if each.answered]
     claims = [(each.answer.text, claim) for each in shown for claim in each.answer.claims.all()]
+    with_needs = [each for each in of_kind("answerable") if each.row["needs"]]
+    with_answers = [each for each in of_kind("answerable") if each.row["answers"]]
     return {
-        "right (recall)": figures.share(each.right for each in of_kind("answerable")),
-        "wrong": figures.share(each.answered and not each.right for each in of_kind("answerable")),
+        "complete": figures.share(each.complete for each in with_needs),
+        "in sight": figures.share(each.in_sight for each in with_needs),
+        "characters in sight": figures.mean(len(each.seen) for each in with_needs),
+        "misleading": figures.share(each.misleading for each in with_needs),
+        "right (recall)": figures.share(each.right for each in with_answers),
+        "wrong": figures.share(each.answered and not each.right for each in with_answers),
         "answerable declined": figures.share(not each.answered for each in of_kind("answerable")),
         "absent declined": figures.share(not each.answered for each in of_kind("absent")),
         "false premise declined": figures.share(not each.answered for each in of_kind("false_premise")),
@@ -95,7 +125,10 @@ def _ask(viewer: Viewer, row: Row) -> Graded:
     started = time.perf_counter()
     answer = ask(viewer, row["question"], history=history_of(row))
     seconds = time.perf_counter() - started
-    return Graded(row, answer, list(answer.citations.filter(use=Citation.Use.CITED)), seconds)
+    cited, nearest = (
+        list(answer.citations.filter(use=use)) for use in (Citation.Use.CITED, Citation.Use.NEAREST)
+    )
+    return Graded(row, answer, cited, nearest, seconds)
 
 
 def _has_unquoted(graded: Graded) -> bool:

@@ -5,12 +5,23 @@ import re
 from collections.abc import Collection, Sequence
 
 _MARK = re.compile(r" ?\[\d+\]")
+_WORD = re.compile(r"\w+")
 
 
 def contains_answer(text: str, answers: Collection[str]) -> bool:
     """Whatever the letter case and spacing. A citation mark is not the figure that was asked for."""
     plain = _plain(_MARK.sub("", text))
     return any(_plain(answer) in plain for answer in answers)
+
+
+def as_words(text: str) -> str:
+    """Lower-case words between spaces, so that one text is found in another whatever stands between them."""
+    return f" {' '.join(_WORD.findall(_MARK.sub('', text).casefold()))} "
+
+
+def needs_met(text: str, needs: Collection[str]) -> int:
+    said = as_words(text)
+    return sum(as_words(need) in said for need in needs)
 
 
 def hit_at(ranking: Sequence[str], relevant: Collection[str], k: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import route_of
 from assistant.evaluation.sets import BadSet, Row, history_of
 from assistant.evaluation.statistics import wilson_interval

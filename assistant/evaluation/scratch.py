@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.text import slugify
@@ -49,6 +50,12 @@ def scratch_site(corpus_set: CorpusSet, keep: bool = False) -> Iterator[Viewer]:
                     site.organization.delete()
 
 
+def _upload(row: Row) -> "ContentFile[bytes]":
+    if row["text"] is None:
+        return ContentFile(row["file"].read_bytes(), name=row["file"].name)
+    return text_upload(row["text"])
+
+
 def _load(operator: Viewer, corpus: list[Row]) -> None:
     wanted = [row["id"] for row in corpus]
     for dropped in Document.objects.of_tenant(operator.site_id).exclude(external_id__in=wanted):
@@ -63,6 +70,6 @@ def _load(operator: Viewer, corpus: list[Row]) -> None:
             published_at=None if row.get("age_days") is None else today - timedelta(days=row["age_days"]),
             **described,
         )
-        process_now(submit(operator, text_upload(row["text"]), declared, queue=False))
+        process_now(submit(operator, _upload(row), declared, queue=False))
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE retrieval_chunk, retrieval_embedding, retrieval_posting")

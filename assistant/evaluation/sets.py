@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.models import Message
 from retrieval.models import Channel, SourceType
 from retrieval.readers.base import Unreadable, decode
@@ -29,7 +29,7 @@ class CorpusSet:
 
 
 def read_corpus_set(folder: Path) -> CorpusSet:
-    corpus = read_rows(folder / "corpus.jsonl", id=(str, int), text=str)
+    corpus = read_rows(folder / "corpus.jsonl", id=(str, int))
     questions_file, links_file = folder / "questions.jsonl", folder / "links.jsonl"
     if not (questions_file.exists() or links_file.exists()):
         raise BadSet(f"{folder} has a corpus but no questions.jsonl.")
@@ -40,6 +40,7 @@ def read_corpus_set(folder: Path) -> CorpusSet:
         raise BadSet(f"{folder / 'corpus.jsonl'}: two documents have the same id.")
     for row in corpus:
         _check_origin(row)
+        _find_content(row, folder)
     for row in links:
         if unknown := {str(row["a"]), str(row["b"])} - ids:
             raise BadSet(f"{links_file}: link {row['id']} names {min(unknown)}, which the corpus lacks.")
@@ -47,15 +48,25 @@ def read_corpus_set(folder: Path) -> CorpusSet:
             raise BadSet(f"{links_file}: link {row['id']}: `relation` is one of {', '.join(_RELATIONS)}.")
     for row in questions:
         history_of(row)  # refused now, and not after the corpus has been ingested
-        for name in ("relevant", "answers"):
+        for name in ("relevant", "answers", "needs", "wrong"):
             given = row.get(name) or []
             row[name] = [str(each) for each in (given if isinstance(given, list) else [given])]
-        row["kind"] = row.get("kind") or ("answerable" if row["relevant"] or row["answers"] else "absent")
+        has_answer = row["relevant"] or row["answers"] or row["needs"]
+        row["kind"] = row.get("kind") or ("answerable" if has_answer else "absent")
         if unknown := set(row["relevant"]) - ids:
             raise BadSet(
                 f"{questions_file}: question {row['id']} names {min(unknown)}, which the corpus lacks."
             )
     return CorpusSet(folder.resolve().name, corpus, questions, links)
+
+
+def _find_content(document: Row, folder: Path) -> None:
+    if isinstance(document.get("text"), str):
+        return
+    file = (folder / str(document.get("file"))).resolve()
+    if not (file.is_relative_to(folder.resolve()) and file.is_file()):
+        raise BadSet(f"Document {document['id']}: `text` is missing, and `file` names no file in {folder}.")
+    document["text"], document["file"] = None, file
 
 
 def _check_origin(document: Row) -> None:

@@ -1,14 +1,16 @@
 """A conversation's answers as the chat shows them: claims in the text, and their evidence in the sources."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from assistant.answering.phrases import say
+from assistant.answer.types.phrases import say
 from assistant.marking import Claims, KeyedSpan, Piece, chunk_pieces, claim_pieces, evidence_pieces, keyed
 from assistant.models import Conversation, Message
 from assistant.viewing import shown_chunks
 from defense.models import Mediation
+from defense.policy import rules_for
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models import Answer, Citation, Review
@@ -40,12 +42,15 @@ class Wording:
 class ShownAnswer:
     answer: Answer
     is_mediated: bool
+    # Before a row is cut into cells: some personal data is known only by the label beside it.
+    mask: Callable[[str], str]
 
     @cached_property
     def wording(self) -> Wording:
         answer = self.answer
         claims = keyed(str(answer.pk), [claim.snapshot() for claim in answer.claims.all()])
-        return Wording(answer.text, claims, self._used_as(Citation.Use.CITED), answer.notes, answer.language)
+        cited = self._used_as(Citation.Use.CITED)
+        return Wording(self.mask(answer.text), claims, cited, answer.notes, answer.language)
 
     @cached_property
     def outcomes(self) -> list[tuple[Review, Wording | None]]:
@@ -55,11 +60,16 @@ class ShownAnswer:
 
     @cached_property
     def nearest(self) -> list[Citation]:
-        """One passage for each title: two with the same name could not be told apart."""
-        firsts: dict[str, Citation] = {}
-        for citation in self._used_as(Citation.Use.NEAREST):
-            firsts.setdefault(citation.title or str(citation.pk), citation)
-        return list(firsts.values())
+        return self._used_as(Citation.Use.NEAREST)
+
+    @property
+    def counts(self) -> dict[str, Any] | None:
+        """For pages/filter_counts.html, if a trust threshold had relevant passages to filter."""
+        filtered = self.answer.filtered
+        if not filtered.get("total"):
+            return None
+        lower = {"threshold": filtered["lower"], "count": filtered["more"]} if filtered["more"] else None
+        return filtered | {"lower": lower}
 
     @property
     def sources(self) -> list[tuple[Citation, bool, list[Piece]]]:
@@ -83,7 +93,8 @@ class ShownAnswer:
         if not (released.text and (review.held or review.edited_text)):
             return None
         claims = keyed(f"review-{review.pk}", released.claims)
-        return Wording(released.text, claims, released.citations, released.notes, self.answer.language)
+        text = self.mask(released.text)
+        return Wording(text, claims, released.citations, released.notes, self.answer.language)
 
     def _passage(self, citation: Citation, claims: Claims) -> list[Piece]:
         evidence = [
@@ -113,8 +124,11 @@ def shown_turns(viewer: Viewer, conversation: Conversation) -> list[tuple[Messag
     readable = {chunk.pk: chunk for chunk in shown_chunks(viewer, pk__in=cited_ids)[:]}
     mediations = Mediation.objects.of_tenant(viewer.site_id)
     mediated = set(mediations.filter(answer__message__conversation=conversation).values_list("answer"))
+    mask = rules_for(viewer).mask
     for message in messages:
         for citation in message.answer.citations.all() if message.answer else []:
             # Today's text and score are shown only to someone who may still read the passage.
             citation.chunk = readable.get(citation.chunk_id or 0)
-    return [(m, ShownAnswer(m.answer, (m.answer_id,) in mediated) if m.answer else None) for m in messages]
+    return [
+        (m, ShownAnswer(m.answer, (m.answer_id,) in mediated, mask) if m.answer else None) for m in messages
+    ]

@@ -1,15 +1,15 @@
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from assistant.answering.stopwatch import Progress
+from assistant.answer.types.stopwatch import Progress
 from assistant.api.streaming import EVENT_STREAM, event_response, events
 from assistant.asking import ask
 from assistant.demo import suggested_questions
@@ -17,18 +17,17 @@ from assistant.ingestion import pending_jobs
 from assistant.models import Conversation
 from assistant.pages.answers import shown_turns
 from assistant.pages.conversations import ConversationPage
-from assistant.pages.search import ThresholdForm, filter_counts
-from assistant.searching import look_up
+from assistant.pages.search import ThresholdForm
+from assistant.viewing import shown_documents
 from defense.policy import rules_for
 from inference import InferenceError
-from retrieval.models import Chunk
-from verification.models import Answer
+from retrieval.models import Chunk, Document
 
-_COUNTED = 10
-_LAST_FILTER = "last_filter"  # in the session: the counts for the latest answer that had a threshold
+_KEPT = ("high_trust", "threshold", "document")  # from one question to the next
 
 
 class QuestionForm(ThresholdForm):
+    document = forms.UUIDField(required=False)
     question = forms.CharField(
         max_length=settings.LASTRO_MAX_QUESTION_LENGTH,
         error_messages={
@@ -40,7 +39,7 @@ class QuestionForm(ThresholdForm):
 
 class Chat(ConversationPage):
     def get(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
-        form = QuestionForm(initial={name: request.GET.get(name) for name in ThresholdForm.base_fields})
+        form = QuestionForm(initial={name: request.GET.get(name) for name in _KEPT})
         return self._show(self.conversation(id) if id else None, form)
 
     def post(self, request: HttpRequest, id: UUID | None = None) -> HttpResponseBase:
@@ -48,6 +47,7 @@ class Chat(ConversationPage):
         conversation, form = self.conversation(id) if id else None, QuestionForm(request.POST)
         if not form.is_valid():
             return self._show(conversation, form, status=400)
+        self._within(form)
         if request.headers.get("Accept") == EVENT_STREAM:
             return event_response(events(lambda progress: self._ask(conversation, form, progress)))
         try:
@@ -60,21 +60,24 @@ class Chat(ConversationPage):
         self, conversation: Conversation | None, form: QuestionForm, progress: Progress | None = None
     ) -> str:
         question, threshold = form.cleaned_data["question"], form.trust_threshold()
-        answer = ask(self.viewer, question, conversation, trust_threshold=threshold, progress=progress)
-        if threshold and answer.route == Answer.Route.DOCUMENTS:
-            self._count_filtered(answer, threshold)
-        query = {name: form.data[name] for name in ThresholdForm.base_fields if form.cleaned_data[name]}
+        within = list(filter(None, [form.cleaned_data["document"]]))
+        answer = ask(self.viewer, question, conversation, (), threshold, progress, within)
+        query = {name: form.data[name] for name in _KEPT if form.cleaned_data[name]}
         return reverse("conversation", args=[answer.message.conversation_id], query=query, fragment="latest")
-
-    def _count_filtered(self, answer: Answer, threshold: float) -> None:
-        with suppress(InferenceError):  # the answer is saved, and is shown without them
-            counts = filter_counts(look_up(self.viewer, answer.question, _COUNTED, threshold), threshold)
-            self.request.session[_LAST_FILTER] = counts | {"answer": str(answer.pk)}
-            self.request.session.save()  # a stream outlives the middleware that would
 
     def _show(self, conversation: Conversation | None, form: QuestionForm, status: int = 200) -> HttpResponse:
         content = self._thread(conversation) if conversation else self._welcome()
-        return self.page("pages/chat.html", status, form=form, **content, **self.listing())
+        return self.page(
+            "pages/chat.html", status, form=form, within=self._within(form), **content, **self.listing()
+        )
+
+    def _within(self, form: QuestionForm) -> Document | None:
+        """The document that questions are asked of. One that the person may not see is a 404."""
+        try:
+            id = form.fields["document"].clean(form["document"].value())
+        except ValidationError as error:
+            raise Http404 from error
+        return shown_documents(self.viewer, pk=id).or_404() if id else None
 
     def _welcome(self) -> dict[str, Any]:
         return {
@@ -88,5 +91,4 @@ class Chat(ConversationPage):
             "conversation": conversation,
             "title": rules_for(self.viewer).mask(conversation.title),
             "turns": shown_turns(self.viewer, conversation),
-            "counts": self.request.session.get(_LAST_FILTER),
         }

@@ -6,7 +6,7 @@ from django.template.defaultfilters import floatformat
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from assistant.answering.gathering import PASSAGES
+from assistant.answer.evidence.scope import PASSAGES
 from assistant.quality.activity import Activity
 from assistant.quality.findings import whole_percent
 from feedback.adjustments import adjusted, threshold_in_force

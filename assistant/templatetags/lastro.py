@@ -1,18 +1,18 @@
 """How answers and trust are shown, on the pages and in the admin."""
 
 import math
-import re
 from typing import Any
 
 from django import template
 from django.template.defaultfilters import floatformat
 from django.templatetags.static import static
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from assistant.history_chart import history_chart
 from assistant.pages.answers import Wording
+from assistant.pages.typesetting import typeset
 from retrieval.models import Chunk
 from trust.explanations import LABELS, REASONS
 from trust.formulas import band
@@ -21,12 +21,6 @@ from verification.models import Answer, Citation
 
 register = template.Library()
 
-_MARK = re.compile(r"( ?\[[0-9]{1,3}\])")
-# The brackets take no room, and are there for whoever selects and copies the text.
-_MARK_LINK = (
-    '<span class="tied">{}<a class="mark" href="#s-{}-{}" aria-label="{}"><i>[</i>{}<i>]</i></a></span>'
-)
-_CLAIM_LINK = '<a class="claim" href="#s-{}-{}" data-claim="{}" draggable="false">{}</a>'
 _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
 _PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
@@ -37,21 +31,7 @@ _HISTORY_ROWS, _CHARTED_ROWS = 10, 400
 
 @register.simple_tag
 def marked_text(answer: Answer, wording: Wording) -> SafeString:
-    """The text, with each claim and each `[n]` linked to its source."""
-    numbers, parts = {citation.n for citation in wording.cited}, []
-    for piece in wording.pieces:
-        sources = [each["n"] for each in piece.claim["evidence"]] if piece.claim else []
-        source = next((n for n in sources if n in numbers), None)
-        for index, part in enumerate(_MARK.split(piece.text)):
-            if index % 2 and (n := int(part.strip(" []"))) in numbers:
-                parts.append(
-                    format_html(_MARK_LINK, part.partition("[")[0], answer.pk, n, _("Source %d") % n, n)
-                )
-            elif source and any(map(str.isalnum, part)):
-                parts.append(format_html(_CLAIM_LINK, answer.pk, source, piece.key, part))
-            else:
-                parts.append(escape(part))
-    return mark_safe("".join(parts))
+    return typeset(answer.pk, wording)
 
 
 @register.simple_tag

@@ -40,6 +40,7 @@ class Block:
     starts_chunk: bool = False  # a new slide, sheet or message
     extraction: Extraction = Extraction()
     states: bool = False  # of a heading: it may be quoted as an answer, which a mere label never is
+    depth: int = 0  # of an item: how many lists lie around its own
 
 
 END_OF_SECTION = Block("", "heading")  # what follows it is under no heading

@@ -23,6 +23,7 @@ _FOLDED = re.compile("tab|collaps|accordion|panel|answer|faq", re.I)
 _UNPRINTED = dict.fromkeys(map(ord, "\u200b\u00ad\ufeff"))
 _SHORTEST_WRAPPED_LINE = 55
 _WIDEST_SPAN = 100
+_LONGEST_VALUE = 200
 
 
 def read_html(data: bytes) -> Reading:
@@ -95,6 +96,9 @@ class _Walk:
             self.blocks += [Block(_cell_text(child)) for child in node.iter() if child.tag == "caption"]
             self.blocks += table_blocks(list(_rows(node)))
             return False
+        elif tag == "dl" and (pairs := _labelled_values(node)):
+            self.blocks += pairs
+            return False
         elif tag in ("ul", "ol"):
             self.lists.append(_List(tag == "ol", _number(node, "start") - 1))
         elif tag == "li" and self.lists:
@@ -129,7 +133,8 @@ class _Walk:
         kind: BlockKind = "heading" if self.level else "item" if self.lists else "paragraph"
         for joined in lines:
             marker, self.marker = "" if self.level else self.marker, ""
-            self.blocks.append(Block(marker + " ".join(joined), kind, level=self.level))
+            depth = max(len(self.lists) - 1, 0)
+            self.blocks.append(Block(marker + " ".join(joined), kind, level=self.level, depth=depth))
         self.parts = []
 
 
@@ -155,6 +160,25 @@ def _is_mostly_links(node: LexborNode) -> bool:
         return False
     linked = sum(len(_tidy(link.text())) for link in node.css("a[href]"))
     return linked > 0.6 * len(_tidy(node.text()))
+
+
+def _labelled_values(terms: LexborNode) -> list[Block]:
+    """A row for each term and its value. Empty if the list holds prose, which is read as prose."""
+    if terms.css_first("dd dl, dt dl, ul, ol, table, pre, p + p"):
+        return []
+    pairs: list[tuple[list[str], list[str]]] = []
+    groups = (child for child in terms.iter() if child.is_element_node and not _is_left_out(child))
+    for node in (each for child in groups for each in (child.iter() if child.tag == "div" else [child])):
+        if node.tag not in ("dt", "dd"):
+            return []
+        if not pairs or (node.tag == "dt" and pairs[-1][1]):
+            pairs.append(([], []))
+        if not _is_left_out(node):
+            pairs[-1][node.tag == "dd"].append(_cell_text(node))
+    rows = [[", ".join(labels).rstrip(": "), "; ".join(values)] for labels, values in pairs]
+    if any(len(value) > _LONGEST_VALUE or label.endswith("?") for label, value in rows):
+        return []
+    return [Block(": ".join(filter(None, row)), "row") for row in rows]
 
 
 def _holds_data(table: LexborNode) -> bool:

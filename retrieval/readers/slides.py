@@ -92,8 +92,13 @@ def _paragraphs(element: _Element) -> Iterator[Block]:
     for paragraph in element.iter(f"{_A}p"):
         nodes = paragraph.iter(f"{_A}t", f"{_A}br")
         text = "".join("\n" if node.tag == f"{_A}br" else _unless_struck(node) for node in nodes)
-        is_item = paragraph.find(f"{_A}pPr[@lvl]") is not None or paragraph.find(f".//{_A}buChar") is not None
-        yield from (Block(line, "item" if is_item else "paragraph") for line in typed_lines(text))
+        nested = paragraph.find(f"{_A}pPr[@lvl]")
+        is_item = nested is not None or paragraph.find(f".//{_A}buChar") is not None
+        level = "" if nested is None else nested.get("lvl")
+        depth = int(level) if level in list("12345678") else 0
+        yield from (
+            Block(line, "item" if is_item else "paragraph", depth=depth) for line in typed_lines(text)
+        )
 
 
 def _unless_struck(text: _Element) -> str:

@@ -64,7 +64,8 @@ def _blocks(tokens: list[Token], content: Callable[[Token], str]) -> Iterator[Bl
             yield Block(row_text(headers, cells), "row", {"line": line})
             cells = []
         elif token.type in ("fence", "code_block"):
-            yield Block(token.content.strip("\n"), location={"line": line})
+            kind: BlockKind = "item" if depth else "paragraph"  # a step's command does not end its list
+            yield Block(token.content.strip("\n"), kind, {"line": line}, depth=max(depth - 1, 0))
         elif token.type == "inline" and previous:
             text = content(token).strip()
             if previous.tag in ("th", "td"):
@@ -74,7 +75,8 @@ def _blocks(tokens: list[Token], content: Callable[[Token], str]) -> Iterator[Bl
             elif previous.type == "heading_open" and len(text) <= _LONGEST_HEADING and "\n" not in text:
                 yield Block(text, "heading", {"line": line}, level=int(previous.tag[1]))
             else:
-                yield from _typed(marker + text, "item" if depth else "paragraph", line)
+                typed = _typed(marker + text, "item" if depth else "paragraph", line)
+                yield from (replace(block, depth=max(depth - 1, 0)) for block in typed)
                 marker = ""
 
 

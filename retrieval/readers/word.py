@@ -8,7 +8,7 @@ import docx
 from docx.document import Document
 from lxml.etree import _Element
 
-from retrieval.readers.base import END_OF_SECTION, Block, Reading, typed_lines
+from retrieval.readers.base import END_OF_SECTION, Block, BlockKind, Reading, typed_lines
 from retrieval.readers.numbering import Numbering, W, value
 from retrieval.readers.package import opened, parse, with_properties
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
@@ -68,7 +68,8 @@ class _Walk:
                 self.title = self.title or (text if name == "title" else "")
                 yield Block(text, "heading", level=level)
             else:
-                yield from (Block(line, "item" if marker else "paragraph") for line in typed_lines(text))
+                kind: BlockKind = "item" if marker else "paragraph"
+                yield from (Block(line, kind, depth=depth if marker else 0) for line in typed_lines(text))
         for reference in attached:
             yield from self._attached(reference)
 

@@ -1,6 +1,4 @@
-"""Shortening passages for a language model, when there are many or weak ones."""
-
-from statistics import fmean
+"""Shortening passages for a language model, when they are not among the best."""
 
 import numpy as np
 
@@ -8,16 +6,15 @@ from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 from retrieval.search.ranking import sentence_scores
 
-_FEW, _RELEVANT = 4, 0.5
+_KEPT_WHOLE = 4
 _SENTENCES, _SENTENCES_IF_FACTUAL = 12, 18
 _FIGURE_BONUS = 0.03
 
 
 def compressed(found: Found) -> list[str]:
     """Each hit's text: whole, or its likeliest sentences in their order."""
-    if len(found.hits) <= _FEW and fmean([hit.relevance for hit in found.hits] or [1]) > _RELEVANT:
-        return [hit.chunk.current_text for hit in found.hits]
-    return [_shortened(found, hit) for hit in found.hits]
+    whole = [hit.chunk.current_text for hit in found.hits[:_KEPT_WHOLE]]
+    return whole + [_shortened(found, hit) for hit in found.hits[_KEPT_WHOLE:]]
 
 
 def _shortened(found: Found, hit: Hit) -> str:

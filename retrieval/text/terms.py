@@ -8,6 +8,7 @@ from retrieval.text.language import LANGUAGES
 from retrieval.text.words import content_words, fold, stem
 
 _LONGEST_TERM = 64
+_WIDEST_PADDING = 12
 _JOINED = re.compile(r"[a-z0-9]+(?:(?:[-./_]|(?<=\d),(?=\d))[a-z0-9]+)*")
 _SPACED_CODE = re.compile(r"\b(?!USD|BRL|EUR|GBP)([A-Z]{2,5}) (?!(?:19|20)\d\d\b)(?=\d{3,}(?![.,]?\d))")
 _DASH = re.compile(r"[\u2010-\u2013]")
@@ -54,7 +55,15 @@ def keywords(query: str, language: str) -> list[Keyword]:
         frozenset(_term(word, other) for other in LANGUAGES): word
         for word in [*content_words(query, language), *codes(query)]
     }
-    return [Keyword(word, terms) for terms, word in found.items()]
+    return [Keyword(word, terms | _with_other_zeros(word)) for terms, word in found.items()]
+
+
+def _with_other_zeros(word: str) -> set[str]:
+    """Systems pad a number that people type short: 4512 is 0004512. Not 100, which 0100 seldom is."""
+    number = word.lstrip("0")
+    if not (word.isdecimal() and (len(number) >= 4 or len(word) >= 5) and number):
+        return set()
+    return {number.zfill(width) for width in range(len(number), _WIDEST_PADDING + 1)}
 
 
 def _term(word: str, language: str) -> str:

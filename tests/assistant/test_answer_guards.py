@@ -2,13 +2,15 @@ import re
 
 import pytest
 
-from assistant.answering.reply import Draft, Gathered, Source
+from assistant.answer.types.blocks import Source
+from assistant.answer.types.reply import Gathered
 from assistant.ingestion import delete_document
 from assistant.privacy.erasing import erase_person
 from assistant.privacy.subject import Subject
 from defense.findings import Finding, Severity
 from defense.models import Mediation, StoredFinding
 from retrieval.search.hits import Hit
+from tests.quoting import paragraph
 from verification.models import Answer, Review
 
 pytestmark = pytest.mark.slow
@@ -26,8 +28,7 @@ def quoting(monkeypatch):
     def quote(documents, *sentences, language="en"):
         chunks = [document.chunks.get() for document in documents]
         sources = [Source(Hit(chunk, 0, [1], 0, relevance=0.9), chunk.text) for chunk in chunks]
-        draft = Draft(" ".join(f"{sentence} [1]" for sentence in sentences), sources[:1], 0.9)
-        gathered = Gathered(QUESTION, language, sources, 0.9, draft)
+        gathered = Gathered(QUESTION, language, sources, 0.9, [paragraph(sources[0], *sentences)])
         monkeypatch.setattr("assistant.asking.gather", lambda *args: gathered)
 
     return quote
@@ -77,7 +78,7 @@ def test_an_exception_is_added_from_the_source_with_no_warning(owner, teammate):
     exception = "This does not apply to custom frames."
     owner.add(f"{RULE} {exception} The shop opens at 9:00.")
     answer = asked(teammate)
-    assert f"{RULE} [1] {exception} [1]" in answer["text"]
+    assert f"{RULE} {exception}" in answer["text"]
     assert (answer["status"], answer["needs_review"], answer["notes"]) == ("answered", False, [])
 
 
@@ -111,7 +112,7 @@ def test_the_original_is_cited_in_place_of_a_forward(owner, teammate, quoting):
 
 def test_balanced_removes_the_span_and_only_reviewers_see_it(offending, reviewer, teammate):
     answer = asked(teammate)
-    assert (answer["text"], answer["needs_review"]) == (f"{RULE} [1] {LAST} [1]", True)
+    assert (answer["text"], answer["needs_review"]) == (f"{RULE} {LAST} [1]", True)
     assert (
         answer["notes"][0]
         == "Part of this answer was removed because it seems to encourage something unlawful."

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 import inference
-from assistant.answering.phrases import say
+from assistant.answer.types.phrases import say
 from assistant.linking import link_now
 from assistant.models import Conversation, Message
 from assistant.tasks import expire_conversations

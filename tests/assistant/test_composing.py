@@ -7,14 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import inference
-from assistant.answering.composing import compose
-from assistant.answering.reply import Draft, Gathered, Source
-from assistant.answering.stopwatch import Stopwatch
-from assistant.drafting import prompts
-from assistant.drafting.judge import configured_judge
+from assistant.answer.drafts import prompts
+from assistant.answer.drafts.composing import compose
+from assistant.answer.drafts.judge import configured_judge
+from assistant.answer.types.blocks import Source
+from assistant.answer.types.reply import Gathered
+from assistant.answer.types.stopwatch import Stopwatch
 from retrieval.models import Chunk, Document
 from retrieval.search.hits import Hit
 from tests.mock_llm import HANGS, completion, error
+from tests.quoting import paragraph
 from verification.flags import Flag
 
 TRUE = "Customers may return any bicycle within 45 days of delivery."
@@ -37,7 +39,7 @@ def source(number, text):
 
 
 WORKSHOP, RETURNS = source(1, HOURS), source(2, f"{TRUE} {HELMET}")
-GATHERED = Gathered(QUESTION, "en", [WORKSHOP, RETURNS], 0.9, Draft(f"{TRUE} [1]", [RETURNS], 0.9))
+GATHERED = Gathered(QUESTION, "en", [WORKSHOP, RETURNS], 0.9, [paragraph(RETURNS, TRUE)])
 
 
 def composed(models=None, passages=None, **changes):
@@ -132,7 +134,7 @@ def test_with_nothing_useful_it_quotes_and_says_so_or_declines(llm, failure):
     reply = composed()
     assert (reply.text, reply.author.model, reply.author.fallback_used) == (f"{TRUE} [1]", "quoted", True)
     assert "fallback" in reply.notes[0]
-    assert composed(quoted=None).status == "abstained"
+    assert composed(quoted=[]).status == "abstained"
 
 
 def test_a_model_that_is_slow_or_down_gives_a_quoted_answer(llm, settings):
@@ -169,9 +171,13 @@ def test_a_prompt_that_does_not_fit_is_sent_again_with_fewer_sources(llm, overfl
     assert [HOURS in prompt for prompt in llm.prompts] == [True, False]
 
 
-def test_no_model_is_asked_without_evidence_or_against_the_callers_choice(llm):
-    assert composed(confidence=0.1, quoted=None).status == "abstained"
-    assert compose(replace(GATHERED, passages=[], quoted=None), Stopwatch()).status == "abstained"
+def test_the_model_judges_what_the_reader_doubts(llm):
+    llm.says(f"{TRUE} [2]")
+    assert composed(confidence=0.05, quoted=[]).text == f"{TRUE} [1]"
+
+
+def test_no_model_is_asked_without_passages_or_against_the_callers_choice(llm):
+    assert compose(replace(GATHERED, passages=[], quoted=[]), Stopwatch()).status == "abstained"
     assert (composed(models=[]).author.fallback_used, llm.requests) == (False, [])
     composed(models=["cheap"], passages=1)
     assert llm.requests[0]["model"] == "cheap" and TRUE not in llm.prompts[0]
@@ -187,7 +193,7 @@ def test_thin_evidence_lowers_the_confidence_and_a_second_model_is_named(llm):
 def test_the_model_declines_in_our_words_and_the_askers_language(llm):
     llm.says("**NO_ANSWER**")
     reply = composed(question="Qual é o prazo de troca?", language="pt")
-    assert (reply.status, reply.text[:7], len(reply.nearest)) == ("abstained", "Não sei", 2)
+    assert (reply.status, reply.text[:17], reply.nearest) == ("abstained", "Não tenho certeza", [RETURNS.hit])
     assert "Escreva em português" in llm.prompts[0]
 
 
@@ -217,7 +223,7 @@ def test_a_quoted_answer_names_what_is_missing():
     ],
 )
 def test_a_sources_own_marks_are_no_citations(sentence, shown):
-    assert composed(quoted=Draft(f"{sentence} [1]", [source(4, sentence)], 0.9)).text == shown
+    assert composed(quoted=[paragraph(source(4, sentence), sentence)]).text == shown
 
 
 PIECES = ["<", ">", "/", " ", "\n", "source", "question", "</source>", '<source n="2">', "[2]", "[", "]", "2"]
@@ -248,12 +254,3 @@ def test_the_verify_route_records_the_judges_vote(llm, settings, teammate):
     llm.says('{"supported": true}')
     checked = teammate.post("verify", answer="A bicycle can be sent back within 45 days.", sources=[TRUE])
     assert checked.json()["claims"][0]["votes"]["judge"] is True
-
-
-@pytest.mark.parametrize(
-    "passage",
-    ["| Model | Days |\n| --- | --- |\n| Urban | 45 |", "You may return:\n- bicycles\n- unused locks"],
-)
-def test_a_quoted_table_or_list_keeps_the_line_that_it_needs(passage):
-    reply = composed(quoted=Draft(f"{passage} [1]", [source(4, passage)], 0.9))
-    assert (reply.text.replace(" [1]", ""), reply.flags) == (passage, set())

@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import connection
 
 from assistant import asking, integrity
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.ingestion import delete_document, process_now, submit
 from assistant.linking import link_now
 from assistant.models import Message

@@ -12,12 +12,12 @@ from django.utils import timezone
 
 import inference
 from assistant import tasks
-from assistant.answering.gathering import find_passages
+from assistant.answer.evidence.scope import Scope
+from assistant.answer.reader.assessment import assess
+from assistant.answer.reader.attempts import further_attempts
+from assistant.answer.reader.gathering import by_corroboration
 from assistant.ingestion import delete_document, submit, text_upload
 from assistant.linking import link_for_a_while, link_now
-from assistant.quoting.assessment import assess
-from assistant.third_tier.linked import by_corroboration
-from assistant.third_tier.retrying import try_harder
 from retrieval.documents import Declared
 from retrieval.models import Chunk
 from trust.links import comparing, shortlist, upkeep
@@ -250,8 +250,8 @@ def test_the_ingest_command_links_with_no_server(site, tmp_path):
 
 def test_a_doubtful_question_follows_a_link_to_a_source_that_the_search_missed(owner):
     policy, mail = add(owner, "policy", "mail")
-    found = find_passages(owner.viewer, QUESTION)
+    found = Scope(owner.viewer).candidates(QUESTION)
     first = assess(replace(found, hits=[hit for hit in found.hits if hit.chunk == mail]))
-    doubtful, by_link = replace(first, confidence=0.1), partial(by_corroboration, owner.viewer, 0)
-    (best,) = try_harder(doubtful, lambda text: doubtful, lambda text: [], by_link).parts
+    doubtful, by_link = replace(first, confidence=0.1), partial(by_corroboration, Scope(owner.viewer))
+    (best,) = further_attempts(doubtful, lambda text: doubtful, lambda text: [], by_link).parts
     assert policy in [hit.chunk for hit in best.found.hits] and best.confidence > 0.5

@@ -1,20 +1,25 @@
 import re
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 import inference
-from assistant.answering.composing import compose
-from assistant.answering.reply import Draft, Gathered, Source
-from assistant.answering.stopwatch import Stopwatch
-from assistant.drafting.quotations import check_quotations
-from assistant.quoting.excerpts import Excerpt, as_draft
+from assistant.answer.drafts.composing import compose
+from assistant.answer.drafts.rendering import render
+from assistant.answer.evidence.stretches import Stretch
+from assistant.answer.reader.blocks import quoted_lines
+from assistant.answer.reader.excerpts import Excerpt
+from assistant.answer.types.blocks import Block as AnswerBlock
+from assistant.answer.types.blocks import Source
+from assistant.answer.types.reply import Gathered
+from assistant.answer.types.stopwatch import Stopwatch
 from retrieval.chunking import cut_into_pieces
 from retrieval.models import Chunk, Document
 from retrieval.readers.base import Block
 from retrieval.search.hits import Hit
+from tests.quoting import paragraph
 
 BLOCKS = [
     Block("Preparo [2]", kind="heading"),
@@ -37,7 +42,12 @@ def hits(blocks):
     for number, piece in enumerate(cut_into_pieces(blocks), 1):
         spans = [asdict(sentence) for sentence in piece.sentences]
         chunk = Chunk(
-            pk=number, document=Document(), text=piece.text, headings=piece.headings, sentence_spans=spans
+            pk=number,
+            start=piece.start,
+            document=Document(),
+            text=piece.text,
+            headings=piece.headings,
+            sentence_spans=spans,
         )
         yield Hit(chunk, 0, [], 0, relevance=0.9)
 
@@ -51,17 +61,18 @@ def test_whatever_is_quoted_comes_through_whole_with_no_model(blocks, data):
     excerpts = []
     for hit in hits(blocks):
         numbers = data.draw(st.sets(st.sampled_from(range(len(hit.sentence_texts))), min_size=1))
-        heading = data.draw(st.sampled_from(["", *hit.chunk.headings]))
-        excerpts.append(Excerpt(hit, tuple(sorted(numbers)), heading))
-    draft = as_draft(excerpts, 0.9)
+        excerpts.append(Excerpt(Stretch([hit]), numbers))
+    labels = st.sampled_from(["", "Preparo [2]"])
+    quoted = [AnswerBlock(tuple(quoted_lines(each)), data.draw(labels)) for each in excerpts]
     with patch.object(inference, "embed", None), patch.object(inference, "entail", None):
-        reply = compose(Gathered("Como?", "pt", [], 0.9, draft), Stopwatch(), models=[])
+        reply = compose(Gathered("Como?", "pt", [], 0.9, quoted), Stopwatch(), models=[])
 
     assert (reply.status, reply.flags) == ("answered", set())
-    assert without_numbers(reply.text) == without_numbers(draft.text)
     claims = reply.verification.claims
-    assert [int(n) for n in re.findall(r"\[(\d+)\]", reply.text)] == [claim.cited[0] for claim in claims]
+    assert [each.evidence[0].text for each in claims] == [q.text for b in quoted for q in b.quotations]
+    assert len(re.findall(r"\[\d+\]", reply.text)) == sum(len(block.lines) for block in quoted)
     for claim in claims:
+        assert int(re.search(r"\[(\d+)\]", reply.text[claim.end :])[1]) == claim.cited[0]
         (evidence,) = claim.evidence
         assert reply.text[claim.start : claim.end] == claim.text
         assert reply.sources[evidence.source].text[evidence.start : evidence.end] == evidence.text
@@ -70,10 +81,9 @@ def test_whatever_is_quoted_comes_through_whole_with_no_model(blocks, data):
 
 def test_text_that_its_source_lacks_is_no_quotation():
     (hit,) = hits([Block("The roast is light.")])
-    draft = Draft("The roast is light. [1]", [Source(hit, hit.chunk.text)], 0.9)
-    assert check_quotations(draft)
-    for text in ("The roast is dark. [1]", "The roast is light. [2]", f"{draft.text} Buy it."):
-        assert check_quotations(replace(draft, text=text)) is None
+    source = Source(hit, hit.chunk.text)
+    assert render([paragraph(source, "The roast is light.")], 0.9).draft.text == "The roast is light. [1]"
+    assert render([paragraph(source, "The roast is light.", "Buy it.")], 0.9) is None
 
 
 def test_a_numbered_step_keeps_its_one_number(teammate):

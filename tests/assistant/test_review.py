@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.answering.composing import compose
-from assistant.answering.reply import Draft, Source
-from assistant.answering.stopwatch import Stopwatch
+from assistant.answer.drafts.composing import compose
+from assistant.answer.types.blocks import Source
+from assistant.answer.types.stopwatch import Stopwatch
 from assistant.conversations import turns_of
 from assistant.ingestion import delete_document
+from tests.quoting import paragraph
 from tests.reviewing import (
     INVENTED,
     QUESTION,
@@ -168,8 +169,8 @@ def test_a_deleted_document_leaves_no_heading_or_note_and_the_others_stay(owner,
 
     def quoting_both(_, gathered):
         hits = sorted((source.hit for source in gathered.passages), key=lambda hit: hit.chunk.pk)
-        text = f"Secret terms\n{RETURNS} [1]\n\n{WORKSHOP} [2]"
-        quoted = Draft(text, [Source(hit, hit.chunk.text) for hit in hits], 0.9)
+        secret, other = (Source(hit, hit.chunk.text) for hit in hits)
+        quoted = [paragraph(secret, RETURNS, label="Secret terms"), paragraph(other, WORKSHOP)]
         reply = compose(replace(gathered, quoted=quoted), Stopwatch())
         return replace(reply, notes=["Secret terms say 45 days."])
 

@@ -25,11 +25,11 @@ def test_the_kind_of_query_sets_the_weights(db, text, intent):
     assert found.semantic + found.keyword + found.recency == pytest.approx(1)
 
 
-def test_only_weak_passages_are_cut_and_they_keep_the_sentence_that_matters(owner):
+def test_only_later_passages_are_cut_and_they_keep_the_sentence_that_matters(owner):
     fact = "The gate closes at 9 pm."
     owner.add(" ".join([*(f"Shelf {n} holds the spare tiles." for n in range(24)), fact]))
     found = find(owner.viewer, parse_query("When does the gate close?"), 1, Filters())
     (hit,) = found.hits
-    assert compressed(replace(found, hits=[replace(hit, relevance=0.9)])) == [hit.chunk.text]
-    (shortened,) = compressed(replace(found, hits=[replace(hit, relevance=0.2)]))
+    *best, shortened = compressed(replace(found, hits=[hit] * 5))
+    assert best == [hit.chunk.text] * 4
     assert (len(shortened.splitlines()), shortened.splitlines()[-1]) == (18, fact)

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import inference
-from assistant.answering.reply import CheckedDraft, Draft, Source
-from assistant.drafting.repair import repair
+from assistant.answer.drafts.repair import repair
+from assistant.answer.types.blocks import Source
+from assistant.answer.types.reply import CheckedDraft, Draft
 from verification.verifier import Alignment, TooLong, Verdict, factuality, verify
 from verification.verifier.claims import find_claims
 from verification.verifier.passages import Sources

@@ -74,6 +74,7 @@ class Answer(SiteModel):
     passages_used = models.PositiveSmallIntegerField(default=0, db_default=0)
     similarity = models.FloatField(default=0, db_default=0, help_text=_("Their mean relevance."))
     sample = models.BooleanField(default=False, db_default=False, help_text=_("Simulated for the dashboard."))
+    filtered = models.JSONField(default=dict, db_default={}, help_text="What a trust threshold let through.")
     made_with = models.JSONField(_("made with"), default=dict, help_text=_("The models and settings."))
     timings = models.JSONField(_("timings"), default=dict, help_text=_("Milliseconds in each stage."))
     created_at = models.DateTimeField(_("asked at"), default=timezone.now, editable=False)
@@ -125,7 +126,7 @@ class Citation(SiteModel):
 
     class Use(models.TextChoices):
         CITED = "cited", _("cited")
-        NEAREST = "nearest", _("nearest")  # offered with "I don't know"
+        NEAREST = "nearest", _("nearest")  # may help: offered in place of an answer, or beside one
         # The other side of a conflict: shown beside the answer, not in it.
         CONFLICTING = "conflicting", _("conflicting")
         CONSULTED = "consulted", _("consulted")  # not shown, but it limits who may see the answer
@@ -171,6 +172,9 @@ class Claim(SiteModel):
     source_valid = models.BooleanField()
     correction = models.TextField(blank=True)
     votes = models.JSONField(default=dict)
+    layout = models.JSONField(
+        default=dict, db_default={}, help_text="Of a quotation: `role`, `depth`, `key`."
+    )
 
     class Meta:
         ordering = ["start"]
@@ -180,5 +184,5 @@ class Claim(SiteModel):
 
     def snapshot(self) -> dict[str, Any]:
         """The claim as a review keeps it, which is also the API's shape."""
-        names = ("text", "start", "end", "verdict", "confidence", "evidence", "source_valid")
+        names = ("text", "start", "end", "verdict", "confidence", "evidence", "source_valid", "layout")
         return {name: getattr(self, name) for name in names} | {"correction": self.correction or None}

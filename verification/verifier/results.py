@@ -56,6 +56,9 @@ class CheckedClaim:
     votes: Mapping[str, bool] = field(default_factory=dict)
     alignment: Alignment = Alignment.NONE
     sentence: int = 0  # clauses of one sentence share this number
+    layout: Mapping[str, object] = field(
+        default_factory=dict
+    )  # of a quotation: its `role`, `depth` and `key`
 
     @property
     def is_supported(self) -> bool:

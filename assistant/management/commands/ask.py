@@ -29,7 +29,11 @@ class Command(SiteCommand):
                 line = source_line(
                     cited["title"] or cited["external_id"], cited["location"], cited["trust_score"]
                 )
-                self.stdout.write(f"[{cited['n']}] {line}" if use == "citations" else f"Nearest: {line}")
+                self.stdout.write(
+                    f"[{cited['n']}] {line}"
+                    if use == "citations"
+                    else f"\nMay help: {line}\n{cited['quote']}"
+                )
         for other in answer["conflicts"]:
             line = source_line(
                 other["title"] or other["external_id"], other["location"], other["trust_score"]

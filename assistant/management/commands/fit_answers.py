@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -6,78 +7,54 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
-from assistant.answering.gathering import find_passages
-from assistant.evaluation import figures
+import inference
+from assistant.answer.evidence.rewriting import without_courtesies
+from assistant.answer.evidence.scope import Scope
+from assistant.answer.reader.model import COEFFICIENTS
+from assistant.answer.reader.reading import read_candidates
 from assistant.evaluation.scratch import remembering, scratch_site
 from assistant.evaluation.sets import CorpusSet, read_corpus_set
 from assistant.management.base import LastroCommand
-from assistant.quoting.assessment import ANSWERED_FROM
-from assistant.quoting.candidates import candidates
-from assistant.quoting.fitting import Example, Trial, cross_validate, fit
-from assistant.quoting.model import COEFFICIENTS
-from assistant.third_tier.rewriting import without_courtesies
+from assistant.training.fitting import Example, fit
 
-_KINDS = ("answerable", "absent")
+_KINDS = ("answerable", "absent", "false_premise")
+_FEWEST_OF_A_KIND = 20
 
 
 class Command(LastroCommand):
-    help = "Fit the models that pick the sentences of an answer and decide whether to decline."
+    help = "Fit how the reader's scores choose an answer and decline, on sets that it was not trained on."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets with answers")
         parser.add_argument("--output", type=Path, default=COEFFICIENTS, help="default: the shipped file")
+        parser.add_argument("--caution", type=float, default=1.8, help="higher declines more; default: 1.8")
         parser.add_argument("--credit", default="", help="the data's authors and licences, kept in the file")
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:
         sets = [read_corpus_set(folder) for folder in options["folders"]]
-        with remembering():
-            examples = [example for each in sets for example in _examples(each, options["keep"])]
-            if any(sum(example.row["kind"] == kind for example in examples) < 20 for kind in _KINDS):
-                raise CommandError("Fitting needs at least 20 answerable and 20 absent questions.")
-            self.stdout.write(_report("Cross-validated by document", sets, cross_validate(examples)))
-            if len(sets) > 1:
-                self.stdout.write(
-                    _report("Fitted on the other sets", sets, cross_validate(examples, by_set=True))
-                )
+        kinds = [row["kind"] for each in sets for row in each.questions]
+        if min(kinds.count("answerable"), kinds.count("absent")) < _FEWEST_OF_A_KIND:
+            raise CommandError("Fitting needs at least 20 answerable and 20 absent questions.")
+        with ExitStack() as sites, remembering():
+            scopes = [Scope(sites.enter_context(scratch_site(each, options["keep"]))) for each in sets]
+            examples = [e for scope, each in zip(scopes, sets, strict=True) for e in examples_of(scope, each)]
             fitted = {
+                "reader": inference.reader_version(),
                 "sets": [each.name for each in sets],
                 "credit": options["credit"],
-                "model": asdict(fit(examples)),
+                "caution": options["caution"],
+                "model": asdict(fit(examples, options["caution"])),
             }
         options["output"].write_text(json.dumps(fitted, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        self.stdout.write(f"Fitted on {len(examples)} questions. Measure it on other sets with `evaluate`.")
 
 
-def _examples(corpus_set: CorpusSet, keep: bool) -> list[Example]:
+def examples_of(scope: Scope, corpus_set: CorpusSet) -> list[Example]:
     examples = []
-    with scratch_site(corpus_set, keep) as viewer:
-        for row in tqdm(
-            corpus_set.questions, desc=corpus_set.name, unit="question", disable=None, leave=False
-        ):
-            if row["kind"] in _KINDS:
-                found = find_passages(viewer, without_courtesies(row["question"]))
-                if options := candidates(found):
-                    examples.append(Example(corpus_set.name, row, found, options))
+    for row in tqdm(corpus_set.questions, desc=corpus_set.name, unit="question", disable=None, leave=False):
+        if row["kind"] in _KINDS:
+            found = scope.candidates(without_courtesies(row["question"]))
+            if reads := read_candidates(found):
+                examples.append(Example(scope, row, found, reads))
     return examples
-
-
-def _report(title: str, sets: list[CorpusSet], trials: list[Trial]) -> str:
-    rows = [[title, "right", "wrong", "absent declined", "length"]]
-    for each in sets:
-        # A question with no candidate at all is no example, and counts as declined.
-        answered = {
-            trial.example.row["id"]: trial
-            for trial in trials
-            if trial.example.set_name == each.name and trial.confidence >= ANSWERED_FROM
-        }
-        answerable, absent = (
-            [answered.get(row["id"]) for row in each.questions if row["kind"] == kind] for kind in _KINDS
-        )
-        measured = [
-            figures.share(bool(trial and trial.right) for trial in answerable),
-            figures.share(bool(trial and not trial.right) for trial in answerable),
-            figures.share(trial is None for trial in absent),
-            figures.mean(len(trial.text) for trial in answered.values()),
-        ]
-        rows.append([each.name, *map(figures.shown, measured)])
-    return figures.table(rows) + "\n"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import said_before, standalone
 from assistant.dialogue.requests import read_request
 from tests.mock_llm import error

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import recall
 from verification.models import Answer, Review
 

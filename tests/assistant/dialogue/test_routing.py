@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.answering.reply import Turn
+from assistant.answer.types.reply import Turn
 from assistant.dialogue import route_of
 from assistant.evaluation.routing import evaluate_routing, format_report
 from assistant.evaluation.sets import BadSet

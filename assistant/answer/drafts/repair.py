@@ -1,0 +1,174 @@
+"""Rebuilding a draft from its supported claims, so that nothing else in it can reach the reader."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+
+from assistant.answer.types.reply import CheckedDraft, Draft
+from retrieval.text.words import stems
+from verification.verifier import Alignment, CheckedClaim, asides, grammar
+from verification.verifier.layout import Block, Role, read_blocks
+from verification.verifier.markup import plain, without_marks
+
+_BRACKETED_NUMBERS = re.compile(r"\[(\d[\d ,;–-]{0,20})\]")
+_JOINT = re.compile(r"[,;]? ?(?:\w{1,8}(?: que)?,? )?")
+# Not "but", which qualifies what came before, nor a bare "and", which may join two names.
+_FULL_STOPS = {";", ", and", ", e"}
+_LONGEST_FRAGMENT = 6  # words
+
+
+@dataclass(frozen=True)
+class Piece:
+    before: str  # spacing, a bullet, a conjunction, or the line that a list or table needs
+    text: str
+    claim: CheckedClaim
+
+
+def repair(checked: CheckedDraft, question: str, language: str) -> CheckedDraft | None:
+    """The supported claims, citing 1..k in order of use. The verification is carried over, not redone."""
+    pieces = list(_Pruner(checked, question, language).pieces())
+    return assemble(pieces, checked) if pieces else None
+
+
+def assemble(pieces: list[Piece], checked: CheckedDraft) -> CheckedDraft:
+    draft, verification = checked.draft, checked.verification
+    used = [number for piece in pieces for number in _citations(piece.claim)]
+    order = list(dict.fromkeys([*used, *range(1, len(draft.sources) + 1)]))
+    renumbered = {old: new for new, old in enumerate(order, 1)}
+    text, claims = "", []
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+        text = (text + piece.before).lstrip()
+        claims.append(_moved(piece, len(text), renumbered))
+        marks = "".join(f"[{number}]" for number in claims[-1].cited)
+        text += piece.text if following and _share_a_mark(piece, following) else f"{piece.text} {marks}"
+    intact = len(claims) == len(verification.claims)
+    score = verification.score if intact else min(claim.confidence for claim in claims)
+    return CheckedDraft(
+        Draft(text, [draft.sources[old - 1] for old in order], draft.confidence),
+        replace(verification, claims=tuple(claims), score=score),
+    )
+
+
+def _share_a_mark(piece: Piece, following: Piece) -> bool:
+    """Quotations on one line from one source have one mark, after the last."""
+    are_quoted = piece.claim.votes.get("quotation") and following.claim.votes.get("quotation")
+    return bool(are_quoted) and "\n" not in following.before and piece.claim.cited == following.claim.cited
+
+
+def _citations(claim: CheckedClaim) -> list[int]:
+    """A quotation needs one of its sources; any other claim may rest on all of them together."""
+    if claim.alignment is not Alignment.EXACT:
+        return list(claim.supported_by)
+    return [number for number in claim.cited if number in claim.supported_by] or [claim.supported_by[0]]
+
+
+def _moved(piece: Piece, start: int, renumbered: dict[int, int]) -> CheckedClaim:
+    claim = piece.claim
+    return replace(
+        claim,
+        text=piece.text,
+        start=start,
+        end=start + len(piece.text),
+        cited=tuple(sorted(renumbered[number] for number in _citations(claim))),
+        supported_by=tuple(renumbered[number] for number in claim.supported_by),
+        evidence=tuple(replace(e, source=renumbered[e.source + 1] - 1) for e in claim.evidence),
+    )
+
+
+class _Pruner:
+    def __init__(self, checked: CheckedDraft, question: str, language: str) -> None:
+        self.text, self.language = checked.draft.text, language
+        self.claims = sorted(checked.verification.claims, key=lambda claim: claim.start)
+        self.blocks = read_blocks(self.text)
+        self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
+        self.shown: set[Block] = set()
+        self.ruled: set[int | None] = set()  # tables that have the line under their header
+
+    def pieces(self) -> Iterator[Piece]:
+        follows_kept, end, said = False, 0, set()
+        for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
+            clauses = list(group)
+            kept = self._standing(clauses)
+            dangles = not follows_kept and grammar.needs_antecedent(self._wording(clauses[0]))
+            wording = tuple(self._wording(claim) for claim in kept)
+            repeats = wording in said and not _is_fragment(wording[0])
+            opening = self._opening(kept[0], end) if kept and not (dangles or repeats) else None
+            follows_kept = opening is not None and kept == clauses
+            if opening is not None:
+                yield from self._sentence(opening, kept, whole=kept == clauses)
+                end = kept[-1].end
+                said.add(wording)
+
+    def _standing(self, clauses: list[CheckedClaim]) -> list[CheckedClaim]:
+        """The clauses before the first that failed, if the sentence can end there."""
+        kept = list(takewhile(lambda claim: claim.is_supported and claim.supported_by, clauses))
+        if not kept or kept == clauses:
+            return kept
+        joint = without_marks(self.text[kept[-1].end : clauses[len(kept)].start])
+        return kept if joint.strip() in _FULL_STOPS else []
+
+    def _sentence(self, opening: str, clauses: list[CheckedClaim], whole: bool) -> Iterator[Piece]:
+        for previous, claim in zip([None, *clauses], clauses, strict=False):
+            text = self._wording(claim)
+            if previous:
+                joint = without_marks(self.text[previous.end : claim.start])
+                opening = joint if joint and _JOINT.fullmatch(joint) else "; "
+            elif claim.text[0].isupper():
+                text = grammar.capitalized(text)
+            if claim is clauses[-1] and not whole:
+                text = text.rstrip(",;:.") + "."
+            yield Piece(opening, text, claim)
+
+    def _wording(self, claim: CheckedClaim) -> str:
+        def own_brackets(found: re.Match[str]) -> str:
+            """A source's own "[3]" is kept, in a form that is no citation."""
+            in_context = claim.text[max(0, found.start() - 12) : found.end()]
+            return f"({found[1]})" if any(in_context in e.text for e in claim.evidence) else found[0]
+
+        text = without_marks(_BRACKETED_NUMBERS.sub(own_brackets, claim.text)).strip()
+        if text.count("**") % 2:  # its pair lies past the full stop, or in a sentence that goes
+            text = text.replace("**", "")
+        if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
+            return text
+        # The verifier skips "Yes," and "According to source 9,", so they are not shown either.
+        return grammar.without_connective(asides.without_attribution(grammar.without_connective(text)))
+
+    def _opening(self, claim: CheckedClaim, previous_end: int) -> str | None:
+        """What goes before a sentence, or None if it can't stand without a line that has to go."""
+        block = next(block for block in reversed(self.blocks) if block.start <= claim.start)
+        if block in self.shown:
+            return " "
+        lead_in = self._lead_in(block, claim)
+        if lead_in is None:
+            return None
+        if block.role is Role.ROW and block.parent not in self.ruled:
+            self.ruled.add(block.parent)
+            lead_in += "|" + " --- |" * len(without_marks(claim.text).strip("| ").split("|")) + "\n"
+        self.shown.add(block)
+        gap = "\n\n" if "\n\n" in self.text[previous_end : block.start] else "\n"
+        return gap + lead_in + ("- " if block.role is Role.ITEM and claim.start >= block.body else "")
+
+    def _lead_in(self, block: Block, claim: CheckedClaim) -> str | None:
+        """The table header or list opening that the claim was checked with. Other such lines are left out."""
+        if block.parent is None or (parent := self.blocks[block.parent]) in self.shown:
+            return ""
+        needed = block.role is Role.ROW or (block.role is Role.ITEM and _is_fragment(plain(claim.text)))
+        if not needed:
+            return ""
+        line = without_marks(self.text[parent.body : parent.end]).strip()
+        judged = any(parent.start <= other.start < parent.end for other in self.claims)
+        if judged or not self._has_no_new_word(line):
+            return None
+        self.shown.add(parent)
+        return f"{line}\n"
+
+    def _is_verbatim(self, text: str) -> bool:
+        return text.rstrip(".") in self.known
+
+    def _has_no_new_word(self, line: str) -> bool:
+        return set(stems(line, self.language)) <= set(stems(self.known, self.language))
+
+
+def _is_fragment(text: str) -> bool:
+    return text[:1].islower() or (len(text.split()) <= _LONGEST_FRAGMENT and not grammar.has_verb(text))

@@ -1,0 +1,30 @@
+"""Whether what is left of a draft still answers the question: being true is not enough."""
+
+import inference
+from assistant.answer.types.reply import CheckedDraft, Gathered
+from verification.verifier.markup import plain
+
+# The reranker's logits. A right answer in other words than the question's can score -4, so between the
+# first two bars a text is judged against its alternatives.
+_IRRELEVANT = -6.0
+_RELEVANT = 3.0
+_MARGIN = 2.5
+
+
+def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bool:
+    """It lost little by being cut, and it is about as relevant as what retrieval found."""
+    quoted = " ".join(each.text for block in gathered.quoted for each in block.quotations if each.is_key)
+    evidence = " ".join(e.text for claim in kept.verification.claims for e in claim.evidence[:1])
+    texts = [kept.draft.text, whole.draft.text, evidence, quoted or gathered.passages[0].text]
+    try:
+        own, uncut, grounds, retrieved = inference.rerank(gathered.question, [plain(text) for text in texts])
+    except inference.InferenceError:
+        return False
+    # A terse "45 days" scores low, and the sentence that it rests on does not.
+    # So does any text, however right, against a question in other words than the documents'.
+    is_relevant = own > min(_IRRELEVANT, retrieved - _MARGIN)
+    return is_relevant and _keeps_up(own, uncut) and _keeps_up(max(own, grounds), retrieved)
+
+
+def _keeps_up(logit: float, rival: float) -> bool:
+    return logit >= min(_RELEVANT, rival - _MARGIN)

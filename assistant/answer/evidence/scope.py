@@ -1,0 +1,85 @@
+"""Where a question is looked up: for whom, in which documents and above what trust."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from assistant.answer.evidence.spelling import respelled
+from assistant.viewing import filters_for, shown_chunks, shown_documents
+from retrieval.models import Chunk, Revision
+from retrieval.readers import READERS
+from retrieval.search.hybrid import Found, find_candidates
+from retrieval.search.query import parse_query
+from tenancy.viewer import Viewer
+
+CANDIDATES = 12  # that the reader may read
+PASSAGES = 8  # that a language model is given
+_SUFFIXES = "|".join(re.escape(suffix) for suffix in READERS if suffix)
+_SUFFIX = re.compile(rf"(?<=\S)(?:{_SUFFIXES})\b", re.IGNORECASE)
+_NAME_START = re.compile(r"^|[\s\"'“`(]")
+_LEADS_TO_FILE = (
+    r"(?:\b(?:in|on|from|of|according to|n[oa]|d[oa]|de|em|segundo|conforme) )?"
+    r"(?:\b(?:the|[oa]) )?(?:\b(?:file|document|arquivo|documento) )?[\"'“`]?"
+)
+_MOST_NAMED, _LONGEST_NAME = 10, 255
+
+
+@dataclass(frozen=True)
+class Scope:
+    viewer: Viewer
+    trust_threshold: float = 0
+    document_ids: Collection[UUID] = ()  # none is all
+    said_before: str = ""
+
+    def candidates(self, question: str) -> Found:
+        """Best first by the search's cheap scores. Its query is spelled as they spell."""
+        found = self._search(question)
+        text = respelled(found)
+        return found if text == found.query.text else self._search(text)
+
+    def chunks(self, most: int | None = None, **lookups: object) -> list[Chunk]:
+        """As the viewer is shown them. A search's filters hold for whatever is loaded beside its results."""
+        shown = shown_chunks(self.viewer, **lookups)[:most]
+        return [chunk for chunk in shown if chunk.trust_score >= self.trust_threshold and self.has(chunk)]
+
+    def has(self, chunk: Chunk) -> bool:
+        ids = self.document_ids
+        return not ids or chunk.document_id in ids or chunk.document.parent_id in ids
+
+    def _search(self, question: str) -> Found:
+        ids = self.document_ids
+        where = Q(document__in=ids) | Q(document__parent__in=ids) if ids else None
+        filters = filters_for(self.viewer, self.trust_threshold, where)
+        return find_candidates(self.viewer, parse_query(question, self.said_before), CANDIDATES, filters)
+
+
+def within_named_files(scope: Scope, question: str) -> tuple[Scope, str]:
+    """A file's name says where to look, and is no word that the answer must have."""
+    named: set[UUID] = set()
+    for before in [question[: found.end()] for found in _SUFFIX.finditer(question)][:_MOST_NAMED]:
+        name, documents = _ending_in_file(scope, before[-_LONGEST_NAME:])
+        if documents:
+            named |= documents
+            rest = re.sub(rf"{_LEADS_TO_FILE}{re.escape(name)}[\"'”`]?,?", "", question, flags=re.IGNORECASE)
+            question = rest.replace(" ?", "?").strip() or name
+    return (replace(scope, document_ids=named) if named else scope), question
+
+
+def _ending_in_file(scope: Scope, text: str) -> tuple[str, set[UUID]]:
+    """A name may have spaces, so the longest that is stored is meant."""
+    names = [text[start.end() :] for start in _NAME_START.finditer(text)]
+    revisions = Revision.objects.of_tenant(scope.viewer.site_id).annotate(name=Lower("file_name"))
+    stored = set(revisions.filter(name__in=[name.lower() for name in names]).values_list("name", flat=True))
+    for name in (name for name in names if name.lower() in stored):
+        called = revisions.filter(name=name.lower()).values("document")
+        # A name that is masked for this viewer is not used, or guessing it would tell what it hides.
+        ids = {
+            each.pk for each in shown_documents(scope.viewer, pk__in=called)[:_MOST_NAMED] if not each.masked
+        }
+        if ids := ids & set(scope.document_ids or ids):
+            return name, ids
+    return "", set()

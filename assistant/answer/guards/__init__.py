@@ -1,0 +1,1 @@
+"""What stands between a checked answer and its asker."""

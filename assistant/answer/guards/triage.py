@@ -1,0 +1,48 @@
+"""Whether a checked reply is shown, shown with a warning, held for review or declined."""
+
+from dataclasses import replace
+
+from assistant.answer.types.phrases import say
+from assistant.answer.types.reply import NEAREST_OFFERED, Reply
+from feedback.adjustments import threshold_in_force
+from tenancy.viewer import Viewer
+from verification.confidence.calibration import calibrated_confidence
+from verification.flags import Flag
+from verification.models import LOW_CONFIDENCE, Answer
+from verification.review.flagging import holds_flagged
+
+
+def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
+    """The last step before recording: anything that flags the reply comes first."""
+    if reply.status not in Answer.STATING:
+        return reply
+    if reply.route == Answer.Route.DOCUMENTS:
+        reply = replace(reply, threshold=threshold_in_force(viewer.site_id))
+        if reply.confidence < reply.threshold:
+            return _declined(reply, language)
+        reply = _calibrated(viewer, reply)
+    if not reply.flags:
+        return reply
+    return replace(reply, held=holds_flagged(viewer.site_id))
+
+
+def _calibrated(viewer: Viewer, reply: Reply) -> Reply:
+    calibrated = calibrated_confidence(viewer.organization_id, reply.confidence)
+    low = (reply.confidence if calibrated is None else calibrated) < LOW_CONFIDENCE
+    flags = reply.flags | {Flag.LOW_CONFIDENCE} if low else reply.flags
+    return replace(reply, calibrated_confidence=calibrated, flags=flags)
+
+
+def _declined(reply: Reply, language: str) -> Reply:
+    nearest = [source.hit for source in reply.sources if not source.removed][:NEAREST_OFFERED]
+    return Reply(
+        Answer.Status.ABSTAINED,
+        say("unsure" if nearest else "unknown", language),
+        sources=reply.sources,
+        nearest=nearest,
+        author=reply.author,
+        first_draft=reply.first_draft,
+        filtered=reply.filtered,
+        flags=reply.flags,
+        threshold=reply.threshold,
+    )

@@ -1,0 +1,29 @@
+"""Telling the asker what the personal data policy kept out of an answer."""
+
+from assistant.answer.types.phrases import say
+from assistant.answer.types.reply import Reply
+from defense.policy import Handling
+from retrieval.masking import MASK
+from verification.models import Answer
+
+
+def withhold(reply: Reply, language: str) -> Reply:
+    """The sources were masked before anything read them, so no value is left to remove here."""
+    handlings = _handlings_in_evidence(reply)
+    if Handling.BLOCK in handlings:
+        text = say("personal_data_blocked", language)
+        return Reply(Answer.Status.REFUSED, text, sources=reply.sources, author=reply.author)
+    if handlings:
+        reply.notes.append(say("personal_data_masked", language))
+    return reply
+
+
+def _handlings_in_evidence(reply: Reply) -> set[str]:
+    claims = reply.verification.claims if reply.verification else ()
+    handlings = set()
+    for evidence in (each for claim in claims if MASK in claim.text for each in claim.evidence):
+        chunk = reply.sources[evidence.source].hit.chunk
+        at = chunk.text.find(evidence.text)
+        since, until = (at, at + len(evidence.text)) if at >= 0 else (0, len(chunk.text))
+        handlings |= {handling for start, end, handling in chunk.withheld if start < until and since < end}
+    return handlings

@@ -1,0 +1,1 @@
+"""Deciding whether the passages answer, and with which of their sentences."""

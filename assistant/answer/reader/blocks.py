@@ -1,0 +1,67 @@
+"""Excerpts as the blocks of an answer."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from assistant.answer.evidence.stretches import Place
+from assistant.answer.reader.excerpts import Excerpt
+from assistant.answer.types.blocks import Block, Quotation, QuotedLine, Source
+from retrieval.search.hits import Hit
+from retrieval.search.query import Query
+from retrieval.text.terms import index_terms
+
+
+def source_of(hit: Hit) -> Source:
+    above = [heading for heading in hit.chunk.headings if heading not in hit.sentence_texts]
+    return Source(hit, "\n".join([*above, hit.chunk.current_text]))
+
+
+def headings_of(hit: Hit) -> list[str]:
+    return [each for each in hit.chunk.heading_path if each != hit.chunk.document.title]
+
+
+def as_blocks(query: Query, excerpts: Sequence[Excerpt]) -> list[Block]:
+    several = len(excerpts) > 1
+    return [Block(tuple(quoted_lines(each)), _label(query, each, several), each.is_cut) for each in excerpts]
+
+
+def quoted_lines(excerpt: Excerpt) -> Iterator[QuotedLine]:
+    stretch = excerpt.stretch
+    for index, numbers in groupby(sorted(excerpt.numbers), key=lambda number: stretch.line_of[number]):
+        line = stretch.lines[index]
+        quotations = tuple(
+            Quotation(
+                source_of(hit),
+                hit.sentence_texts[own],
+                number in excerpt.keys,
+                number - 1 not in excerpt.numbers,
+            )
+            for number in numbers
+            for hit, own in _current(excerpt, number)
+        )
+        if quotations:
+            yield QuotedLine(quotations, line.role, line.depth)
+
+
+def _current(excerpt: Excerpt, number: int) -> list[Place]:
+    """Of two chunks that share a sentence, the one that has more of the excerpt is cited."""
+    stretch = excerpt.stretch
+    if number in stretch.retired:
+        return stretch.replacements.get(number, [])
+    having = [place for place, own in stretch.number_of.items() if own == number]
+    quoted = Counter(hit for (hit, _), own in stretch.number_of.items() if own in excerpt.numbers)
+    return [max(having, key=lambda place: quoted[place[0]])]
+
+
+def _label(query: Query, excerpt: Excerpt, one_of_several: bool) -> str:
+    """The nearest heading with a word of the question that the sentences lack; among several, the nearest."""
+    places = [excerpt.stretch.places[number] for number in excerpt.numbers]
+    hit = places[0][0]
+    quoted = set().union(*(own.sentence_terms[number] for own, number in places))
+    lacking = [keyword for keyword in query.keywords if not keyword.terms & quoted]
+    headings = [each.rstrip(":. ") for each in reversed(headings_of(hit))]
+    for heading in headings:
+        if any(keyword.terms & index_terms(heading, hit.chunk.language).keys() for keyword in lacking):
+            return heading
+    return headings[0] if one_of_several and headings else ""

@@ -1,0 +1,124 @@
+"""A section or document in outline, for "summarize X", "how does X work" and a bare topic."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from assistant.answer.evidence.scope import Scope
+from assistant.answer.evidence.stretches import Stretch, as_hits, replacements_in
+from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
+from assistant.answer.reader.blocks import headings_of, quoted_lines
+from assistant.answer.reader.excerpts import Excerpt
+from assistant.answer.reader.units import entries_under, with_label, with_nested
+from assistant.answer.types.blocks import Block
+from retrieval.search.hits import Hit
+from retrieval.text.terms import Keyword, index_terms, keywords
+from retrieval.text.words import fold
+
+_ROOM = 2000  # characters
+_MOST_CHUNKS = 60
+_SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
+_PASSAGES_CONSIDERED = 3
+_LONGEST_BARE_TOPIC = 4  # words
+_ASKS_FOR_OUTLINE = re.compile(
+    r"^(?:(?:can|could) you |pode |me |give me |me de |faca |quero )*(?:an? |um |uma )?"
+    r"(?:quick |short |breve )?"
+    r"(?:summari[sz]e|sum up|summary|overview|tl;?dr|explain|resum[aeo]|resumir|visao geral"
+    r"|explica|explique)\b(?P<named>.*)"
+    r"|^how (?:do|does) (?P<working>.+) work(?: here)?$|^(?P<summed>.+) (?:summary|overview|resumo)$"
+    r"|^como (?:e que )?funcionam? (?P<funciona>.+)"
+)
+_ASKS_SOMETHING = re.compile(
+    r"\b(?:what|which|who|when|where|why|how|can|is|are|do|does|i|my"
+    r"|qual|quais|quem|quando|onde|quant[oa]s?|qt[oa]s?|como|que|posso|pode|tem|tenho|meu|minha)\b"
+)
+# Any document is one of these, so they narrow nothing.
+_ANY_DOCUMENT = frozenset(
+    """policy policies rule rules section chapter page document file process
+    politica regra regras secao capitulo pagina documento arquivo processo""".split()  # noqa: SIM905
+)
+
+
+def asks_for_outline(question: str) -> bool:
+    return bool(_ASKS_FOR_OUTLINE.match(fold(question).strip(" ?.!")))
+
+
+def outline(scope: Scope, part: Assessment) -> list[Block]:
+    """Empty if the question asks for none, or if no section is about its topic."""
+    query = part.found.query
+    text = fold(query.text).strip(" ?.!")
+    asks = _ASKS_FOR_OUTLINE.match(text)
+    is_bare = len(text.split()) <= _LONGEST_BARE_TOPIC and not _ASKS_SOMETHING.search(text)
+    if not (asks or is_bare) or part.about_another or not part.chances:
+        return []
+    named = asks[asks.lastgroup or 0] if asks else text
+    topic = [each for each in keywords(named, query.language) if each.text not in _ANY_DOCUMENT]
+    lead = part.found.hits[0]
+    if not topic:  # "Summarize it", of the one document that was chosen
+        return _blocks(scope, part, lead, None) if asks and len(scope.document_ids) == 1 else []
+    for hit in part.found.hits[:_PASSAGES_CONSIDERED]:
+        # The widest that names the topic: the document, then its headings from the top.
+        for heading in [None, *headings_of(hit)]:
+            if hit.chunk.pk and _names(heading or hit.chunk.document.title, topic, hit, exactly=not asks):
+                return _blocks(scope, part, hit, heading)
+    if asks and part.confidence >= ANSWERED_FROM and lead.chunk.pk and headings_of(lead):
+        return _blocks(scope, part, lead, headings_of(lead)[-1])
+    return []
+
+
+def _names(heading: str, topic: list[Keyword], hit: Hit, exactly: bool) -> bool:
+    terms = index_terms(heading, hit.chunk.language).keys()
+    is_about_more = exactly and len(terms) > 2 * len(topic) + 2
+    return all(keyword.terms & terms for keyword in topic) and not is_about_more
+
+
+def _blocks(scope: Scope, part: Assessment, lead: Hit, heading: str | None) -> list[Block]:
+    under = {"headings__contains": [heading]} if heading else {}
+    chunks = scope.chunks(_MOST_CHUNKS, document=lead.chunk.document_id, born_of=None, **under)
+    hits = as_hits(chunks, part.found.hits, lead.relevance)
+    replacements = replacements_in(scope, hits)
+    excerpts = [
+        Excerpt(Stretch(list(section), replacements)) for _, section in groupby(hits, key=headings_of)
+    ]
+    units = [(rank, each, unit) for each in excerpts for rank, unit in _units(each.stretch, part)]
+    room = _ROOM
+    for _, excerpt, unit in sorted(units, key=lambda each: each[0]):
+        if (length := excerpt.stretch.length(unit - excerpt.numbers)) <= room:
+            excerpt.numbers |= unit
+            room -= length
+    shown = {each: lines for each, lines in enumerate(tuple(quoted_lines(e)) for e in excerpts) if lines}
+    labels = ["".join(headings_of(each.stretch.hits[0])[-1:]).rstrip(":. ") for each in excerpts]
+    sections = {
+        n for n, each in enumerate(excerpts) if any(line.role != "heading" for line in each.stretch.lines)
+    }
+    is_cut = len(chunks) == _MOST_CHUNKS or not sections <= shown.keys()
+    return [Block(lines, labels[n] if len(shown) > 1 else "", is_cut) for n, lines in shown.items()]
+
+
+def _units(stretch: Stretch, part: Assessment) -> Iterator[tuple[float, set[int]]]:
+    """What may be shown, with its rank: each section's opening, then paragraphs' openings, then the rest."""
+    chances = {stretch.number_of[place]: c for place, c in part.chances.items() if place in stretch.number_of}
+    lines = stretch.lines
+    body = [
+        n
+        for n, line in enumerate(lines)
+        if line.role != "heading" and (line.parent is None or line.is_proviso)
+    ]
+    for index in body:
+        line, entries = lines[index], entries_under(stretch, index)
+        for number in line.numbers:
+            unit, text = with_label(stretch, number), stretch.texts[number]
+            if (
+                number == line.numbers.start
+                and len(line.numbers) > 1
+                and number in with_label(stretch, number + 1)
+            ):
+                continue  # a label comes with what follows it
+            opens = len(unit) > number - line.numbers.start
+            rank = float((0 if index == body[0] else 2 if line.is_proviso else 1) if opens else 3)
+            rank -= any(map(str.isdigit, text[_SHORT_LABEL:])) + 4 * chances.get(number, 0)
+            if number == line.numbers[-1] and entries:  # a list comes whole, or as each item's opening
+                yield rank, unit | with_nested(stretch, entries)
+                yield rank, unit | {lines[entry].numbers.start for entry in entries}
+            if not text.endswith(":"):
+                yield rank, unit

@@ -1,0 +1,47 @@
+"""Giving the candidates to the reader, a few at a time, until one of them surely answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.special import expit
+
+import inference
+from assistant.answer.evidence.scope import CANDIDATES
+from assistant.answer.reader.passages import item_of, readable
+from retrieval.search.hits import Hit
+from retrieval.search.hybrid import Found
+
+# How many have been read by the end of each round, and the reader's logit that is then enough to stop.
+_ROUNDS = ((2, 1.5), (5, 1.5), (8, 0.5), (CANDIDATES, 0.5))
+# In fused score behind the best candidate. Further than the first, a passage hardly ever answers. Nearer than
+# the second, it may answer as well as the sure one, and be the more trusted.
+_OUT_OF_REACH, _LEVEL = 0.4, 0.03
+
+
+@dataclass(frozen=True)
+class Read:
+    hit: Hit
+    logit: float
+    sentences: dict[int, float]  # logits, by number
+
+
+def read_candidates(found: Found) -> list[Read]:
+    hits = [hit for hit in found.hits if not hit.aside and readable(hit)]
+    hits = [hit for hit in hits if hit.fused >= hits[0].fused - _OUT_OF_REACH]
+    done: list[Read] = []
+    for end, enough in _ROUNDS:
+        done += read(found, hits[len(done) : end])
+        sure = max((each.hit.fused for each in done if each.logit >= enough), default=None)
+        if sure is not None and all(hit.fused < sure - _LEVEL for hit in hits[len(done) :]):
+            break
+    return done
+
+
+def read(found: Found, hits: Sequence[Hit]) -> list[Read]:
+    numbers = [readable(hit) for hit in hits]
+    items = [item_of(found.query.text, hit, own) for hit, own in zip(hits, numbers, strict=True)]
+    done = []
+    for hit, own, reading in zip(hits, numbers, inference.read(items), strict=True):
+        hit.logit, hit.relevance = reading.passage, (float(expit(reading.passage)) + hit.fused) / 2
+        done.append(Read(hit, reading.passage, dict(zip(own, reading.sentences, strict=True))))
+    return done

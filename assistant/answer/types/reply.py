@@ -1,0 +1,96 @@
+"""An answer on its way from the passages to the reader."""
+
+from dataclasses import dataclass, field
+
+from assistant.answer.types.blocks import Block, Source
+from retrieval.search.hits import Hit
+from verification.flags import Flag
+from verification.models import QUOTED, Answer
+from verification.verifier import Verification
+
+NEAREST_OFFERED = 3  # passages
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: str  # "user" or "assistant"
+    text: str
+    answer: Answer | None = None  # where Lastro stored it; a client's history has none
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Unchecked text. Its `[n]` marks count in `sources`, from 1."""
+
+    text: str
+    sources: list[Source]
+    confidence: float  # that the sources hold the answer
+
+
+@dataclass(frozen=True)
+class Filtered:
+    """How many of the relevant passages a trust threshold let through."""
+
+    threshold: float
+    shown: int
+    total: int
+    lower: float | None  # the highest round threshold that would show more
+    more: int  # at that one
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """What retrieval found for a question."""
+
+    question: str  # a follow-up has its subject put back
+    language: str
+    passages: list[Source]  # for a language model, best first
+    confidence: float  # that they hold the answer
+    quoted: list[Block] = field(default_factory=list)  # empty unless some sentences answer
+    missing: list[str] = field(default_factory=list)  # parts of the question that nothing answers
+    nearest: list[Hit] = field(default_factory=list)  # passages that may help
+    filtered: Filtered | None = None
+
+
+@dataclass(frozen=True)
+class Author:
+    """What wrote the text, and what that used."""
+
+    provider: str = "lastro"
+    model: str = QUOTED
+    fallback_used: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+    relevances: tuple[float, ...] = ()  # of the passages that a model was given, or that are quoted
+
+
+@dataclass(frozen=True)
+class CheckedDraft:
+    """A first draft with the claims that failed still in it. For reviewers alone."""
+
+    draft: Draft
+    verification: Verification
+
+
+@dataclass
+class Reply:
+    """Text that may be shown. Where it states anything, `verification` is of exactly this text."""
+
+    status: Answer.Status
+    text: str
+    route: Answer.Route = Answer.Route.DOCUMENTS
+    sources: list[Source] = field(default_factory=list)
+    verification: Verification | None = None
+    nearest: list[Hit] = field(default_factory=list)
+    conflicts: list[Source] = field(default_factory=list)  # sentences that contradict what it rests on
+    filtered: Filtered | None = None
+    confidence: float = 0
+    factuality: float = 0
+    notes: list[str] = field(default_factory=list)
+    author: Author = Author()
+    first_draft: CheckedDraft | None = None
+    flags: set[Flag] = field(default_factory=set)
+    # Set by triage. Show the recorded answer, never a reply: one that is held still has its text.
+    calibrated_confidence: float | None = None
+    threshold: float = 0
+    held: bool = False

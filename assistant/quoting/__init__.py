@@ -1,1 +1,0 @@
-"""Answers made of the sources' own sentences: which sentences, with what context, and whether at all."""

@@ -1,1 +1,0 @@
-"""What is tried when the first search leaves a question in doubt."""
