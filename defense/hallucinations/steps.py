@@ -71,7 +71,8 @@ def _told_by(procedure: Procedure, reading: Reading) -> dict[int, CheckedClaim]:
         number: claim
         for number, step in enumerate(steps)
         for claim in quotations
-        if any(map(step.is_within, claim.evidence))
+        # Passages overlap, so a step may have been quoted from the one before.
+        if any(step.is_within(each) or step.text in each.text for each in claim.evidence)
     }
     reworded = [
         claim

@@ -38,7 +38,10 @@ def test_ask_open_the_evidence_and_copy_from_the_keyboard(sign_in, ask, owner, t
     answer.get_by_role("button", name="Copy with citations").press("Enter")
     expect(answer.get_by_text("Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.startswith(f"{WATERING} [1]\n\n[1] Garden rules (") and "/documents/" in copied
+    assert (
+        copied.startswith(f"Tools are kept in the shed. {WATERING} [1]\n\n[1] Garden rules (")
+        and "/documents/" in copied
+    )
 
 
 def test_progress_is_told_and_a_failure_gives_the_question_back(sign_in, teammate, monkeypatch):

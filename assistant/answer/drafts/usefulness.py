@@ -13,7 +13,7 @@ _MARGIN = 2.5
 
 def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bool:
     """It lost little by being cut, and it is about as relevant as what retrieval found."""
-    quoted = " ".join(each.text for block in gathered.quoted for each in block.quotations if each.is_key)
+    quoted = " ".join(each.text for block in gathered.quoted[:1] for each in block.quotations)
     evidence = " ".join(e.text for claim in kept.verification.claims for e in claim.evidence[:1])
     texts = [kept.draft.text, whole.draft.text, evidence, quoted or gathered.passages[0].text]
     try:

@@ -69,11 +69,22 @@ def _by_question(first: Assessment, look_up: LookUp) -> Outcome | None:
 
 def _with_subject(question: str, opening: str, language: str) -> str:
     """ "...and when does it end?" is about what the first question named."""
+    if again := _asked_again(question, opening, language):
+        return again
     names = _names(opening, language)
     if _names(question, language) or (not names and len(content_words(question, language)) > 2):
         return question
     subject = names or content_words(opening, language)[-2:]
     return f"{question.rstrip('?')} ({' '.join(subject)})?"
+
+
+def _asked_again(question: str, opening: str, language: str) -> str:
+    """ "...and what was that of 2025?" is the first question with one thing changed."""
+    for new in extract(question, language):
+        old = [each for each in extract(opening, language) if each.kind == new.kind]
+        if old and set(content_words(question, language)) <= {*words(new.text), *words(opening), "one"}:
+            return opening[: old[-1].start] + new.text + opening[old[-1].end :]
+    return ""
 
 
 def _by_hop(first: Assessment, look_up: LookUp) -> Outcome | None:

@@ -11,7 +11,7 @@ from assistant.answer.reader.context import terms_in_context
 from assistant.answer.reader.units import Unit
 from retrieval.search.hits import Hit
 
-ROOM = 1000  # characters, for all but the first unit, which is whole
+ROOM = 900  # characters, for all but the first unit, which is whole
 # A further sentence is quoted if its chance is this much for each 100 characters that it adds.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12

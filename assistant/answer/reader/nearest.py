@@ -10,19 +10,25 @@ from assistant.answer.types.blocks import Block
 from assistant.answer.types.reply import NEAREST_OFFERED
 from retrieval.search.hits import Hit
 
-_NOTHING_UNDER = -3.5  # the reader's logit: no passage is about the question at all
-_ROOM = 3000  # characters, for an answer with the passages beside it
-_MAY_ADD = 0.025  # the summed chance of a passage's sentences that the answer lacks
+_NOTHING_UNDER = -3.5  # the reader's logit
+_ROOM = 3300  # characters, for an answer with the passages beside it
+_MAY_ADD = 0.01  # the summed chance of a passage's sentences that the answer lacks
 
 
 def in_place_of_answer(parts: Sequence[Assessment]) -> list[Hit]:
     rankings = [
         list(dict.fromkeys(hit for hit in part.found.hits if not hit.aside and readable(hit)))
         for part in parts
-        if any(hit.logit >= _NOTHING_UNDER for hit, _ in part.chances)
+        if any(_bears_on(part, hit) for hit in {hit for hit, _ in part.chances})
     ]
     hits = {hit.chunk.pk: hit for rank in zip_longest(*rankings) for hit in rank if hit}
     return list(hits.values())[:NEAREST_OFFERED]
+
+
+def _bears_on(part: Assessment, hit: Hit) -> bool:
+    """The hotel limits of other cities don't answer for Oslo, and are worth seeing all the same."""
+    keywords = part.found.query.keywords
+    return hit.logit >= _NOTHING_UNDER or 2 * sum(bool(k.terms & hit.terms) for k in keywords) > len(keywords)
 
 
 def beside_answer(parts: Sequence[Assessment], blocks: Sequence[Block]) -> list[Hit]:

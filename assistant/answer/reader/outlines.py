@@ -15,7 +15,7 @@ from retrieval.search.hits import Hit
 from retrieval.text.terms import Keyword, index_terms, keywords
 from retrieval.text.words import fold
 
-_ROOM = 2000  # characters
+_ROOM = 1500  # characters
 _MOST_CHUNKS = 60
 _SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
 _PASSAGES_CONSIDERED = 3

@@ -17,6 +17,7 @@ from retrieval.search.hybrid import Found
 from retrieval.search.ranking import keyword_share
 
 _PREMISE_LENGTH = 350
+_LONG_QUESTION = 10  # keywords
 _FAR_AHEAD = 0.25  # in fused score
 
 
@@ -83,7 +84,8 @@ def quick_signals(asked: Asked, found: Found, reads: Sequence[Read], best: Read,
         "share_elsewhere": same_language * (in_corpus - own["passage_share"]),
         "share_nowhere": same_language * (1 - in_corpus),
         "fused_lead": min([_FAR_AHEAD, *(hit.fused - rival for rival in rivals)]),
-        "question_length": math.log(len(query.keywords) + 1),
+        "question_length": math.log(min(len(query.keywords), _LONG_QUESTION) + 1),
+        "is_long": float(len(query.keywords) > _LONG_QUESTION),
     }
 
 
