@@ -71,7 +71,7 @@ class _Setter:
         claims = [claim for claim in self.claims if claim["start"] < end and claim["end"] > start]
         layout = claims[0].get("layout") or {} if claims else {}
         role = "item" if _BULLET.match(said) else "row" if said.startswith("|") else "paragraph"
-        if role == "paragraph" and self.claims and not claims and said.endswith(":"):
+        if role == "paragraph" and self.claims and not claims and said.endswith((":", "?")):
             role = "label"
         body_end = start + marks.start() if marks else end
         return _Line(

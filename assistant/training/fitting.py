@@ -22,8 +22,6 @@ from retrieval.search.hybrid import Found
 
 # On the squares of the standardized coefficients. Deciding has many signals for its cases, so more of it.
 _PENALTY, _DECIDING_PENALTY = 1.0, 16.0
-# A few typed words are declined too often otherwise. Whoever tells their whole case will act on the answer.
-_TYPED_WEIGHT, _STORY_WEIGHT = 0.65, 1.2
 _FALSE_PREMISE_WEIGHT = 0.66  # the true sentence about its subject does less harm than a wrong one
 
 
@@ -50,9 +48,7 @@ class Trial:
     def weight(self, caution: float) -> float:
         if self.is_right:
             return 1
-        signals = self.weighed.signals
-        style = _STORY_WEIGHT if signals["is_long"] else 1 if signals["formal_question"] else _TYPED_WEIGHT
-        return caution * style * (_FALSE_PREMISE_WEIGHT if self.kind == "false_premise" else 1)
+        return caution * (_FALSE_PREMISE_WEIGHT if self.kind == "false_premise" else 1)
 
 
 def fit(examples: Sequence[Example], caution: float) -> AnswerModel:

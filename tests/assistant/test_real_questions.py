@@ -56,6 +56,7 @@ def test_everyday_words_and_an_aside_get_the_rule(owner):
     for question, needed in {
         "my dad died how many days off do i get": "five paid days",
         "Hello, I'm Tomas from the Leeds depot. What does a new locker key cost?": "$8",
+        "replacemnet lokcer key price": "$8",
         "I work in Glasgow, how much is a replacement locker key?": "$8",
     }.items():
         answer = owner.ask(question)

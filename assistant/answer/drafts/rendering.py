@@ -19,7 +19,7 @@ def render(blocks: Sequence[Block], confidence: float) -> CheckedDraft | None:
     sources: list[Source] = []
     claims: list[CheckedClaim] = []
     for block in blocks:
-        text += "\n" * bool(text) + (f"{_without_own_marks(block.label)}:\n" if block.label else "")
+        text += "\n" * bool(text) + _label(block)
         for line in block.lines:
             text += "  " * line.depth
             for each, following in zip(line.quotations, [*line.quotations[1:], None], strict=True):
@@ -36,6 +36,10 @@ def render(blocks: Sequence[Block], confidence: float) -> CheckedDraft | None:
                 text += "\n" if following is None else " … " if following.after_gap else " "
     draft = Draft(text.rstrip(), sources, confidence)
     return CheckedDraft(draft, Verification(tuple(claims), 1.0)) if claims else None
+
+
+def _label(block: Block) -> str:
+    return block.label and _without_own_marks(block.label) + ("\n" if block.label.endswith("?") else ":\n")
 
 
 def _without_own_marks(text: str) -> str:

@@ -13,7 +13,9 @@ from assistant.viewing import filters_for, shown_chunks, shown_documents
 from retrieval.models import Chunk, Revision
 from retrieval.readers import READERS
 from retrieval.search.hybrid import Found, find_candidates
+from retrieval.search.keyword import bm25
 from retrieval.search.query import parse_query
+from retrieval.text.terms import keywords
 from tenancy.viewer import Viewer
 
 CANDIDATES = 12  # that the reader may read
@@ -38,7 +40,7 @@ class Scope:
     def candidates(self, question: str) -> Found:
         """Best first by the search's cheap scores. Its query is spelled as they spell."""
         found = self._search(question)
-        text = respelled(found)
+        text = respelled(found, self._count_chunks)
         return found if text == found.query.text else self._search(text)
 
     def chunks(self, most: int | None = None, **lookups: object) -> list[Chunk]:
@@ -49,6 +51,10 @@ class Scope:
     def has(self, chunk: Chunk) -> bool:
         ids = self.document_ids
         return not ids or chunk.document_id in ids or chunk.document.parent_id in ids
+
+    def _count_chunks(self, text: str) -> dict[str, int]:
+        readable = Chunk.objects.for_viewer(self.viewer)
+        return bm25(self.viewer.site_id, readable, keywords(text, "en"), limit=1).chunks_with
 
     def _search(self, question: str) -> Found:
         ids = self.document_ids

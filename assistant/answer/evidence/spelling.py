@@ -1,20 +1,23 @@
 """A question in the spelling of the passages nearest to it: with their accents, and initials written out."""
 
 import re
+from collections.abc import Callable
 
 from retrieval.search.hybrid import Found
 from retrieval.text.words import STOP_WORDS, fold
 
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-])")
 _PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+( #?\d)?")
-_DOUBLED = re.compile(r"(\w)(?=\1)")
 _CONSULTED = 8  # passages
 _MOST_TRIED = 12  # unknown words of one question
-_SHORTEST_MISSPELLED, _SHORTEST_ACCENTED, _LONGEST_INITIALS = 6, 4, 5
+_MISSPELLED_LENGTHS = range(6, 25)
+_SHORTEST_ACCENTED, _LONGEST_INITIALS = 4, 5
 _STOP_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
 
+CountChunks = Callable[[str], dict[str, int]]  # for each word of a text, how many chunks have it, if any do
 
-def respelled(found: Found) -> str:
+
+def respelled(found: Found, count_chunks: CountChunks) -> str:
     text = "\n".join(f"{hit.chunk.context}\n{hit.chunk.text}" for hit in found.hits[:_CONSULTED])
     written = set(_WORD.findall(text.lower()))
     by_folded = {fold(word): word for word in sorted(written)}
@@ -36,8 +39,9 @@ def respelled(found: Found) -> str:
         if len(word) <= _LONGEST_INITIALS and (word.isupper() or len(word) == 2):
             before_number = bool(re.match(r" #?\d", match.string[match.end() :]))
             return _written_out(folded, nearest, before_number) or word
-        if same_language and word.islower() and len(word) >= _SHORTEST_MISSPELLED:
-            return next((right for plain, right in by_folded.items() if _is_slip(folded, plain)), word)
+        if same_language and word.islower() and len(word) in _MISSPELLED_LENGTHS:
+            meant = _meant(folded, count_chunks)
+            return by_folded.get(meant, meant) or word
         return word
 
     return _WORD.sub(as_written, found.query.text)
@@ -59,9 +63,12 @@ def _written_out(initials: str, text: str, before_number: bool) -> str:
     return names.popitem()[1] if len(names) == 1 else ""
 
 
-def _is_slip(typed: str, word: str) -> bool:
-    """Two letters swapped, or one doubled or not. Other slips too often make another word: "contract"."""
-    swaps = (typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in range(1, len(typed) - 1))
-    if typed[0] != word[0]:
-        return False
-    return word in swaps if len(typed) == len(word) else _DOUBLED.sub("", typed) == _DOUBLED.sub("", word)
+def _meant(typed: str, count_chunks: CountChunks) -> str:
+    """With two letters swapped back, or one doubled or not. Other slips too often make another word."""
+    inner = range(1, len(typed) - 1)
+    swapped = [typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in inner]
+    doubled = [
+        typed[:n] + typed[n + 1 :] if typed[n] == typed[n + 1] else typed[: n + 1] + typed[n:] for n in inner
+    ]
+    counts = count_chunks(" ".join([*swapped, *doubled]))
+    return max(counts, key=counts.__getitem__, default="")

@@ -15,6 +15,8 @@ ROOM = 900  # characters, for all but the first unit, which is whole
 # A further sentence is quoted if its chance is this much for each 100 characters that it adds.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
+# Chances are relative, so a further passage must also answer by itself: the reader's logits.
+_ANSWERS_BESIDE, _ANSWERS_ELSEWHERE = -0.5, 0.5
 _RIVAL = 0.4  # of the best chance: what a key sentence, or a second row, needs
 _TRUSTED_ALIKE = 0.03
 
@@ -68,8 +70,9 @@ def choose_excerpts(scope: Scope, part: Assessment) -> list[Excerpt]:
 def _may_join(asked: Asked, lead: Hit, hit: Hit, chance: float) -> bool:
     # A correction's original matches the question by the very sentence that was corrected.
     if hit.chunk.document_id == lead.chunk.document_id and (asked.wants_all or not lead.chunk.subject):
-        return chance >= _LEAST_CHANCE
-    return chance >= _LIKELY_ELSEWHERE and hit.chunk.trust_score >= lead.chunk.trust_score - _TRUSTED_ALIKE
+        return chance >= _LEAST_CHANCE and hit.logit >= _ANSWERS_BESIDE
+    is_trusted = hit.chunk.trust_score >= lead.chunk.trust_score - _TRUSTED_ALIKE
+    return chance >= _LIKELY_ELSEWHERE and hit.logit >= _ANSWERS_ELSEWHERE and is_trusted
 
 
 def _is_another_entry(

@@ -57,7 +57,9 @@ def gather(scope: Scope, question: str, follow_up: FollowUp | None = None) -> Ga
         outcome = Outcome([replace(outcome.parts[0], confidence=0)])
     blocks = _blocks(scope, outcome) if outcome.confidence >= ANSWERED_FROM else []
     parts = outcome.parts
-    offered = nearest.beside_answer(parts, blocks) if blocks else nearest.in_place_of_answer(parts)
+    # What the whole question found may help with a part that nothing answers.
+    searched = [*parts, with_leading_sides(scope, first)] if outcome.missing else parts
+    offered = nearest.beside_answer(searched, blocks) if blocks else nearest.in_place_of_answer(searched)
     passages = [] if any(part.about_another for part in parts) else _passages(parts)
     return Gathered(
         question, language, passages, outcome.confidence, blocks, outcome.missing, offered, filtered

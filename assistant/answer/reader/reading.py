@@ -16,6 +16,7 @@ _ROUNDS = ((2, 1.5), (5, 1.5), (8, 0.5), (CANDIDATES, 0.5))
 # In fused score behind the best candidate. Further than the first, a passage hardly ever answers. Nearer than
 # the second, it may answer as well as the sure one, and be the more trusted.
 _OUT_OF_REACH, _LEVEL = 0.4, 0.03
+_ALWAYS_IN_REACH = 5  # one rare keyword can put a wrong passage far ahead
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,11 @@ class Read:
 
 def read_candidates(found: Found) -> list[Read]:
     hits = [hit for hit in found.hits if not hit.aside and readable(hit)]
-    hits = [hit for hit in hits if hit.fused >= hits[0].fused - _OUT_OF_REACH]
+    hits = [
+        hit
+        for n, hit in enumerate(hits)
+        if n < _ALWAYS_IN_REACH or hit.fused >= hits[0].fused - _OUT_OF_REACH
+    ]
     done: list[Read] = []
     for end, enough in _ROUNDS:
         done += read(found, hits[len(done) : end])
