@@ -11,12 +11,12 @@ from assistant.answer.reader.context import terms_in_context
 from assistant.answer.reader.units import Unit
 from retrieval.search.hits import Hit
 
-ROOM = 900  # characters, for all but the first unit, which is whole
+ROOM = 950  # characters, for all but the first unit, which is whole
 # A further sentence is quoted if its chance is this much for each 100 characters that it adds.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
 # Chances are relative, so a further passage must also answer by itself: the reader's logits.
-_ANSWERS_BESIDE, _ANSWERS_ELSEWHERE = -0.5, 0.5
+_ANSWERS_BESIDE, _ANSWERS_ELSEWHERE = -1.0, 0.0
 _RIVAL = 0.4  # of the best chance: what a key sentence, or a second row, needs
 _TRUSTED_ALIKE = 0.03
 

@@ -17,7 +17,11 @@ _MAY_ADD = 0.01  # the summed chance of a passage's sentences that the answer la
 
 def in_place_of_answer(parts: Sequence[Assessment]) -> list[Hit]:
     rankings = [
-        list(dict.fromkeys(hit for hit in part.found.hits if not hit.aside and readable(hit)))
+        list(
+            dict.fromkeys(
+                hit for hit in part.found.hits if not hit.aside and readable(hit) and _bears_on(part, hit)
+            )
+        )
         for part in parts
         if any(_bears_on(part, hit) for hit in {hit for hit, _ in part.chances})
     ]

@@ -78,6 +78,7 @@ def quick_signals(asked: Asked, found: Found, reads: Sequence[Read], best: Read,
         "sentence_cosine": hit.sentence_cosines[number],
         "lacks_expected_kind": float(bool(asked.expects) and not has_kind),
         "other_language": 1 - same_language,
+        "in_portuguese": float(hit.chunk.language == "pt"),
         "context_share": same_language * keyword_share(query, terms_in_context(hit, number), found.matches),
         # Words that other passages have and this one lacks: the question is about those.
         "share_elsewhere": same_language * (in_corpus - own["passage_share"]),
