@@ -1,5 +1,6 @@
 """Storing an answer with its claims, its citations and any review."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from statistics import fmean
@@ -189,9 +190,12 @@ def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted:
 
 def _covering(chunk: Chunk, quoted: list[str]) -> str:
     """One unbroken stretch of the chunk that has all that was quoted, so that a reader can find it."""
-    spans = [(start, start + len(text)) for text in quoted if (start := chunk.text.find(text)) >= 0]
-    if not spans:
+    places = [[found.span() for found in re.finditer(re.escape(text), chunk.text)] for text in quoted]
+    if not (places := [each for each in places if each]):
         return " ".join(quoted)
+    # A sentence that the chunk repeats is taken where it stands nearest to the others.
+    anchor = min(places, key=len)[0][0]
+    spans = [min(each, key=lambda span: abs(span[0] - anchor)) for each in places]
     return chunk.text[min(start for start, _ in spans) : max(end for _, end in spans)]
 
 

@@ -61,7 +61,9 @@ class Chat(ConversationPage):
     ) -> str:
         question, threshold = form.cleaned_data["question"], form.trust_threshold()
         within = list(filter(None, [form.cleaned_data["document"]]))
-        answer = ask(self.viewer, question, conversation, (), threshold, progress, within)
+        answer = ask(
+            self.viewer, question, conversation, (), threshold, progress=progress, document_ids=within
+        )
         query = {name: form.data[name] for name in _KEPT if form.cleaned_data[name]}
         return reverse("conversation", args=[answer.message.conversation_id], query=query, fragment="latest")
 

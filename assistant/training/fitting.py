@@ -22,7 +22,7 @@ from retrieval.search.hybrid import Found
 
 # On the squares of the standardized coefficients. Deciding has many signals for its cases, so more of it.
 _PENALTY, _DECIDING_PENALTY = 1.0, 16.0
-_FALSE_PREMISE_WEIGHT = 0.6  # the true sentence about its subject does less harm than a wrong one
+_FALSE_PREMISE_WEIGHT = 0.66  # the true sentence about its subject does less harm than a wrong one
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,7 +37,6 @@ def train(
 ) -> None:
     """One pass, in the order given. Each question is its passages. `report` is told each step's loss."""
     torch.manual_seed(0)
-    torch.set_flush_denormal(True)
     folder = folder_of(base)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     reranker = AutoModelForSequenceClassification.from_pretrained(folder).eval().requires_grad_(False)

@@ -10,8 +10,8 @@ QUESTION = "How long do customers have to return a bicycle?"
 def test_an_answer_is_quoted_cited_checked_and_stored(owner, teammate):
     chunk = owner.add(RETURNS, external_id="returns").chunks.get()
     answer = teammate.ask(QUESTION)
-    assert (answer["status"], answer["text"]) == ("answered", RETURNS[:60] + " [1]")
-    (citation,), (claim,) = answer["citations"], answer["claims"]
+    assert (answer["status"], answer["text"]) == ("answered", f"{RETURNS} [1]")
+    (citation,), (claim, _) = answer["citations"], answer["claims"]
     assert (citation["chunk_id"], citation["trust_score"]) == (chunk.pk, chunk.trust_score)
     assert citation["quote"] in chunk.text
     assert (claim["verdict"], claim["text"]) == ("supported", answer["text"][claim["start"] : claim["end"]])

@@ -78,7 +78,7 @@ def test_a_declined_question_names_the_nearest_sources_and_goes_to_staff_once(ow
     owner.add("The greenhouse is watered every morning at 7.", title="Garden rules")
     address, answer = asked(teammate, "How much did the greenhouse cost?")
     page = teammate.browser.get(address).text
-    assert "Nearest sources" in page and "Garden rules" in page and "Send to staff" in page
+    assert "every morning at 7.</blockquote>" in page and "Garden rules" in page and "Send to staff" in page
 
     first, second = (teammate.browser.post(f"/answers/{answer.pk}/staff", follow=True).text for _ in range(2))
     assert "Sent to staff." in first and "Send to staff" not in first

@@ -9,6 +9,7 @@ from verification.verifier.markup import plain
 _IRRELEVANT = -6.0
 _RELEVANT = 3.0
 _MARGIN = 2.5
+_MAY_ANSWER = -2.0  # the reader's logit
 
 
 def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bool:
@@ -18,11 +19,12 @@ def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bo
     texts = [kept.draft.text, whole.draft.text, evidence, quoted or gathered.passages[0].text]
     try:
         own, uncut, grounds, retrieved = inference.rerank(gathered.question, [plain(text) for text in texts])
+        (reading,) = inference.read([(gathered.question, "", evidence)])
     except inference.InferenceError:
         return False
     # A terse "45 days" scores low, and the sentence that it rests on does not.
-    # So does any text, however right, against a question in other words than the documents'.
-    is_relevant = own > min(_IRRELEVANT, retrieved - _MARGIN)
+    # The reranker can score a right answer that low, against everyday words. The reader knows those.
+    is_relevant = own > _IRRELEVANT or reading.passage > _MAY_ANSWER
     return is_relevant and _keeps_up(own, uncut) and _keeps_up(max(own, grounds), retrieved)
 
 

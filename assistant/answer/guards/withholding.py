@@ -20,10 +20,12 @@ def withhold(reply: Reply, language: str) -> Reply:
 
 def _handlings_in_evidence(reply: Reply) -> set[str]:
     claims = reply.verification.claims if reply.verification else ()
-    handlings = set()
-    for evidence in (each for claim in claims if MASK in claim.text for each in claim.evidence):
+    handlings: set[str] = set()
+    for claim, evidence in ((c, each) for c in claims if MASK in c.text for each in c.evidence):
         chunk = reply.sources[evidence.source].hit.chunk
         at = chunk.text.find(evidence.text)
         since, until = (at, at + len(evidence.text)) if at >= 0 else (0, len(chunk.text))
-        handlings |= {handling for start, end, handling in chunk.withheld if start < until and since < end}
+        found = {handling for start, end, handling in chunk.withheld if start < until and since < end}
+        # A value in a sentence that is only context is masked, and no reason to refuse the answer.
+        handlings |= found if claim.layout.get("key", True) or not found else {Handling.MASK}
     return handlings

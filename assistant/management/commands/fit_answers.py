@@ -27,7 +27,7 @@ class Command(LastroCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets with answers")
         parser.add_argument("--output", type=Path, default=COEFFICIENTS, help="default: the shipped file")
-        parser.add_argument("--caution", type=float, default=1.55, help="higher declines more; default: 1.55")
+        parser.add_argument("--caution", type=float, default=1.5, help="higher declines more; default: 1.5")
         parser.add_argument("--credit", default="", help="the data's authors and licences, kept in the file")
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 

@@ -116,6 +116,6 @@ def test_a_question_that_fits_two_documents_stays_on_the_topic_and_a_new_one_lea
     orchids = "When do orchids flower?", "Orchids flower in spring."
     laptops = "What comes with laptops?", "A charger and a spare battery."
     delivery = "How many days does the delivery take?"
-    assert after(*orchids, delivery).startswith("The delivery takes 9 days")
-    assert after(*laptops, delivery).startswith("The delivery takes 4 days")
+    assert after(*orchids, delivery).endswith("The delivery takes 9 days. [1]")
+    assert after(*laptops, delivery).endswith("The delivery takes 4 days. [1]")
     assert "11:30" in after(*orchids, "When does the canteen open?")
