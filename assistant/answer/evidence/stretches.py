@@ -6,7 +6,6 @@ from functools import cached_property
 
 from assistant.answer.evidence.conflicts import Key, set_aside_outranked
 from assistant.answer.evidence.scope import Scope
-from assistant.viewing import shown_chunks
 from retrieval.layout import Line, Sentence, lines_of
 from retrieval.models import Chunk
 from retrieval.search.hits import Hit
@@ -93,8 +92,7 @@ def replacements_in(scope: Scope, hits: list[Hit]) -> dict[Place, list[Place]]:
         new |= {(original, numbers[0]): (corrected, None) for original, numbers, corrected in rows}
     if not new:
         return {}
-    chunks = shown_chunks(scope.viewer, pk__in=[pk for pk, _ in new.values()])[:]
-    trusted = [chunk for chunk in chunks if chunk.trust_score >= scope.trust_threshold]
+    trusted = replace(scope, document_ids=()).chunks(pk__in=[pk for pk, _ in new.values()])
     by_id = {hit.chunk.pk: hit for hit in [*as_hits(trusted, hits, hits[0].relevance), *hits]}
     return {
         (by_id[old], number): [

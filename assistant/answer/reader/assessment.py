@@ -58,7 +58,8 @@ def assess(found: Found) -> Assessment:
 
 
 def weigh(model: AnswerModel, asked: Asked, found: Found, reads: Sequence[Read]) -> Weighed:
-    of_passage = _by_trust(reads, model.passage_chances([passage_signals(asked, found, r) for r in reads]))
+    rows = {read.hit: passage_signals(asked, found, read) for read in reads}
+    of_passage = _by_trust(reads, model.passage_chances(list(rows.values())))
     chances = {
         (read.hit, number): of_passage[read.hit] * model.sentence_chance(signals)
         for read in reads
@@ -67,7 +68,7 @@ def weigh(model: AnswerModel, asked: Asked, found: Found, reads: Sequence[Read])
     chances = dict(sorted(chances.items(), key=lambda item: -item[1]))
     hit, number = next(iter(chances))
     best = next(read for read in reads if read.hit is hit)
-    signals = quick_signals(asked, found, reads, best, number)
+    signals = quick_signals(asked, found, reads, best, number, rows[hit])
     signals |= {"passage_chance": of_passage[hit], "sentence_chance": chances[hit, number] / of_passage[hit]}
     in_order = replace(found, hits=sorted(found.hits, key=lambda each: -of_passage.get(each, -math.inf)))
     assessment = Assessment(in_order, 0, chances, is_about_something_else(asked, found, hit, number))

@@ -32,8 +32,8 @@ _SENTENCES_FOLLOWED = 2
 class FollowUp:
     """A fragment that asks the last question again, of something else."""
 
-    last_answer: str = ""
-    new_words: Sequence[str] = ()
+    last_answer: str
+    new_words: Sequence[str]
 
 
 def gather(scope: Scope, question: str, follow_up: FollowUp | None = None) -> Gathered:

@@ -62,10 +62,11 @@ def sentence_signals(asked: Asked, found: Found, read: Read) -> dict[int, Signal
     return rows
 
 
-def quick_signals(asked: Asked, found: Found, reads: Sequence[Read], best: Read, number: int) -> Signals:
-    """Of the likeliest sentence, and with no further model call."""
+def quick_signals(
+    asked: Asked, found: Found, reads: Sequence[Read], best: Read, number: int, own: Signals
+) -> Signals:
+    """Of the likeliest sentence, and with no further model call. `own` are its passage's signals."""
     hit, query = best.hit, asked.query
-    own = passage_signals(asked, found, best)
     same_language = float(hit.chunk.language == query.language)
     known = [keyword for keyword in query.keywords if keyword.text in found.matches.chunks_with]
     in_corpus = keyword_share(query, {term for keyword in known for term in keyword.terms}, found.matches)
