@@ -9,12 +9,12 @@ from django.db import transaction
 from assistant.answer.drafts.composing import compose
 from assistant.answer.evidence.conflicts import with_other_sides
 from assistant.answer.evidence.scope import Scope
+from assistant.answer.evidence.topics import topic_to_outline
 from assistant.answer.guards.mediating import Mediator, record_mediation
 from assistant.answer.guards.screening import flag_if_suspicious, record_screening, screen_question
 from assistant.answer.guards.triage import triage
 from assistant.answer.guards.withholding import withhold
 from assistant.answer.reader.gathering import FollowUp, gather
-from assistant.answer.reader.outlines import asks_for_outline
 from assistant.answer.record import record_answer
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import Reply, Turn
@@ -96,7 +96,8 @@ def _refuse(asking: _Asking, screening: Screening) -> Answer:
 
 def _from_conversation(asking: _Asking, scope: Scope) -> _Outcome | None:
     question, turns = asking.question, asking.turns
-    if scope.document_ids and not turns and asks_for_outline(question):  # "Summarize this", of a document
+    # "Summarize this" is of the chosen document, not of the conversation.
+    if scope.document_ids and not turns and topic_to_outline(question) is not None:
         return None
     with asking.watch.stage("route"):
         recalled = recall(question, turns) if route_of(question, turns) == Answer.Route.CONVERSATION else None

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from inference import files, footprint
 from inference.int8 import Int8Linear
 from inference.packed import PackedEncoder, can_pack
-from inference.protocol import MOST_SENTENCES_READ, READER_WEIGHTS, Engine, Item, Model
+from inference.protocol import MOST_SENTENCES_READ, QUESTION_WEIGHTS, READER_WEIGHTS, Engine, Item, Model
+from inference.reader import changes
 from inference.reader.network import Network, encode
 
 _PAIR_WINDOW = 512
@@ -22,7 +24,8 @@ _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 def load(model: Model) -> Engine:
     kinds: dict[str, Callable[[Path], Engine]] = {
-        "embed": Embedder,
+        "embed": _embedder,
+        "embed_question": _question_embedder,
         "rerank": Reranker,
         "read": Reader,
         "entail": Entailer,
@@ -31,6 +34,18 @@ def load(model: Model) -> Engine:
     engine = kinds[model.kind](files.folder_of(model.name))
     footprint.release_freed_memory()
     return engine
+
+
+@cache
+def _embedder(folder: Path) -> "Embedder":
+    return Embedder(folder, _in_precision)
+
+
+def _question_embedder(folder: Path) -> "Embedder":
+    """Any model but the one that was taught people's questions embeds them as it does other text."""
+    if not changes.fits(QUESTION_WEIGHTS, folder):
+        return _embedder(folder)
+    return Embedder(folder, changes.adding(changes.load(QUESTION_WEIGHTS), _in_precision))
 
 
 def _precision() -> str:
@@ -46,11 +61,11 @@ def _dtype() -> Any:
     return torch.bfloat16 if _precision() == "bfloat16" else torch.float32
 
 
-def _packed(model: Any) -> PackedEncoder | None:
+def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
     """None for a family that its own library has to run."""
     if not can_pack(model.config):
         return None
-    return PackedEncoder(model.base_model, _in_precision)
+    return PackedEncoder(model.base_model, convert)
 
 
 def _in_precision(linear: Any) -> Any:
@@ -58,13 +73,13 @@ def _in_precision(linear: Any) -> Any:
 
 
 class Embedder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, convert: changes.Convert) -> None:
         self.model = SentenceTransformer(
             str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _dtype()}
         )
         footprint.share_vocabulary(self.model.tokenizer)
         footprint.leave_word_vectors_on_disk(self.model.transformers_model, folder)
-        self.packed = _packed(self.model.transformers_model) if self._reads_first_token() else None
+        self.packed = _packed(self.model.transformers_model, convert) if self._reads_first_token() else None
 
     def run(self, items: list[Item]) -> np.ndarray:
         windows = [self._windows(text) for (text,) in items]
@@ -112,7 +127,7 @@ class _Classifier:
 class _PairClassifier(_Classifier):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.packed = _packed(self.model)
+        self.packed = _packed(self.model, _in_precision)
 
     def logits(self, items: list[Item]) -> Any:
         firsts, seconds = (list(texts) for texts in zip(*items, strict=True))

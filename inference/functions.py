@@ -2,13 +2,14 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
 
 from inference import client
 from inference.memory import recall_or_run
-from inference.protocol import READER_WEIGHTS, Item, Model
+from inference.protocol import QUESTION_WEIGHTS, READER_WEIGHTS, Item, Model
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ def embed(texts: Sequence[str], model: str | None = None) -> np.ndarray:
     return recall_or_run(Model("embed", model or settings.LASTRO_SIMILARITY_MODEL), [(t,) for t in texts])
 
 
+def embed_questions(texts: Sequence[str], model: str) -> np.ndarray:
+    """Like `embed`, but each vector points at the passages that answer, not at those in the same words."""
+    return recall_or_run(_question_encoder(model), [(text,) for text in texts])
+
+
 def rerank(query: str, passages: Sequence[str]) -> list[float]:
     """Each passage's relevance to the query, as a logit."""
     if not passages:
@@ -53,13 +59,22 @@ def read(items: Sequence[Item]) -> list[Reading]:
     ]
 
 
-@cache
 def reader_version() -> str:
-    return hashlib.sha256(READER_WEIGHTS.read_bytes()).hexdigest()[:12]
+    """Of all the weights that answering adds to the models."""
+    return f"{_version(READER_WEIGHTS)}+{_version(QUESTION_WEIGHTS)}"
+
+
+@cache
+def _version(weights: Path) -> str:
+    return hashlib.sha256(weights.read_bytes()).hexdigest()[:12]
+
+
+def _question_encoder(model: str) -> Model:
+    return Model("embed_question", model, _version(QUESTION_WEIGHTS))
 
 
 def _reader() -> Model:
-    return Model("read", settings.LASTRO_READER_MODEL, reader_version())
+    return Model("read", settings.LASTRO_READER_MODEL, _version(READER_WEIGHTS))
 
 
 def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
@@ -80,7 +95,7 @@ def classify(texts: Sequence[str], model: str) -> list[float]:
 def warm_up(report: Callable[[str], None] = lambda message: None, search_model: str = "") -> None:
     """Downloads and loads every model, or raises InferenceError."""
     search = Model("embed", search_model or settings.LASTRO_EMBEDDING_MODEL)
-    models = list(dict.fromkeys([search, *_fixed_models()]))
+    models = list(dict.fromkeys([search, _question_encoder(search.name), *_fixed_models()]))
     for number, model in enumerate(models, 1):
         report(f"Loading model {number} of {len(models)}: {model.name}")
         try:

@@ -18,7 +18,7 @@ _ITEMS_PER_WRITE = 512
 
 @contextmanager
 def remembering(
-    path: Path, kinds: Collection[Kind] = ("embed", "rerank", "read", "entail")
+    path: Path, kinds: Collection[Kind] = ("embed", "embed_question", "rerank", "read", "entail")
 ) -> Iterator[None]:
     """Calls of these kinds in this block reuse results from the file. It holds hashes, never text."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,11 +6,12 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-Kind = Literal["embed", "rerank", "read", "entail", "classify"]
+Kind = Literal["embed", "embed_question", "rerank", "read", "entail", "classify"]
 Item = tuple[str, ...]  # one text to embed or classify, a pair to score, or a question and a passage to read
 
 MOST_SENTENCES_READ = 60  # of one passage
 READER_WEIGHTS = Path(__file__).with_name("reader") / "weights.safetensors"
+QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
 
 
 class Engine(Protocol):
@@ -49,3 +50,16 @@ class Lesson:
 
     item: Item
     needed: list[bool]
+
+
+@dataclass(frozen=True)
+class SearchLessons:
+    """For training the question encoder: one corpus, and questions that it answers."""
+
+    passages: np.ndarray  # a vector each
+    sentences: np.ndarray  # a vector each
+    passage_of_sentence: np.ndarray
+    questions: list[str]
+    vectors: np.ndarray  # each question's, from the base model
+    keyword_scores: np.ndarray  # by question and passage
+    answers: np.ndarray  # by question and passage: whether it answers

@@ -20,11 +20,18 @@ import numpy as np
 from inference.protocol import Engine, Item, Model, Run
 
 # Characters per batch, padding included: a question waits for one background batch at the most.
-_BATCH_SIZE = {"embed": 4000, "rerank": 3000, "read": 4000, "entail": 1500, "classify": 1500}
+_BATCH_SIZE = {
+    "embed": 4000,
+    "embed_question": 4000,
+    "rerank": 3000,
+    "read": 4000,
+    "entail": 1500,
+    "classify": 1500,
+}
 # A question calls several models in turn, and background work must not slip in between.
 _COURTESY_SECONDS = 0.1
 _PATIENCE_SECONDS = 2  # between background batches, or steady questions would halt ingestion
-_CACHED_KINDS = ("embed", "entail")
+_CACHED_KINDS = ("embed", "embed_question", "entail")
 
 
 class RecentResults:

@@ -1,6 +1,10 @@
-"""What the reader is taught for a question: a passage that answers, and those mistaken for one."""
+"""What the models are taught for a question: a passage that answers, and those mistaken for one."""
 
 import random
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from assistant.answer.evidence.linked import hits_of
 from assistant.answer.evidence.rewriting import without_courtesies
@@ -8,19 +12,26 @@ from assistant.answer.evidence.scope import Scope
 from assistant.answer.reader.passages import item_of, readable
 from assistant.evaluation.grading import as_words
 from assistant.evaluation.sets import Row
-from inference.protocol import Lesson
-from retrieval.models import Chunk
+from inference.protocol import Lesson, SearchLessons
+from retrieval.models import Chunk, Embedding
 from retrieval.search.hits import Hit
+from retrieval.search.keyword import bm25
+from retrieval.search.query import parse_query
+from retrieval.search.ranking import keyword_score
+from retrieval.search.semantic import as_array
+from retrieval.spaces import active_space
+from tenancy.viewer import Viewer
 
 _MISTAKEN = 2
 # Time goes by the token, so most passages are cut around what matters in them.
 _SHARE_CUT, _CUT_LENGTHS = 0.75, (300, 650)
+_as_words = lru_cache(20_000)(as_words)  # every question is checked against the same sentences
 
 
 def labelled(row: Row, hit: Hit, *fields: str) -> set[int]:
     """The sentences of a passage that these fields of a question name."""
-    wanted = [as_words(text) for field in fields for text in row.get(field) or []]
-    sentences = list(map(as_words, hit.sentence_texts))
+    wanted = [_as_words(text) for field in fields for text in row.get(field) or []]
+    sentences = list(map(_as_words, hit.sentence_texts))
     if row.get("whole_sentences"):
         return {number for number, sentence in enumerate(sentences) if sentence in wanted}
     if row["relevant"] and hit.chunk.document.external_id not in row["relevant"]:
@@ -67,3 +78,29 @@ def _around(hit: Hit, numbers: list[int], centre: int, chance: random.Random) ->
         else:
             end += 1
     return numbers[start:end]
+
+
+def search_lessons(viewer: Viewer, rows: Sequence[Row]) -> SearchLessons:
+    chunks = Chunk.objects.for_viewer(viewer)
+    stored = Embedding.objects.of_tenant(viewer.site_id).filter(space=active_space(), chunk__in=chunks)
+    whole = stored.filter(sentence=Embedding.WHOLE).select_related("chunk__document").order_by("chunk_id")
+    sentences = stored.exclude(sentence=Embedding.WHOLE)
+    hits = [Hit(each.chunk, 0, [], 0) for each in whole]
+    place = {hit.chunk.pk: number for number, hit in enumerate(hits)}
+    queries, scores, answers = [], [], []
+    for row in rows:
+        if any(answer := [bool(answering(row, hit)) for hit in hits]):
+            query = parse_query(without_courtesies(row["question"]))
+            matches = bm25(viewer.site_id, chunks, query.keywords, len(hits))
+            queries.append(query)
+            scores.append([keyword_score(query, matches.scores.get(pk, 0), matches) for pk in place])
+            answers.append(answer)
+    return SearchLessons(
+        passages=np.array([as_array(each.vector) for each in whole], dtype=np.float32),
+        sentences=np.array([as_array(each.vector) for each in sentences], dtype=np.float32),
+        passage_of_sentence=np.array([place[each.chunk_id] for each in sentences]),
+        questions=[query.text for query in queries],
+        vectors=np.array([query.vector for query in queries]),
+        keyword_scores=np.array(scores, dtype=np.float32),
+        answers=np.array(answers),
+    )

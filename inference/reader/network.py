@@ -1,18 +1,16 @@
 """The reader's network: the reranker with low-rank changes to its layers, and a head for sentences."""
 
-import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file
 
 from inference.packed import PackedEncoder
 from inference.protocol import Item
+from inference.reader import changes
 
 _WINDOW, _QUESTION_TOKENS, _CONTEXT_TOKENS = 512, 96, 64
 # The last layers of a reranker care for the first token alone, so sentences are read from earlier ones too.
@@ -43,19 +41,10 @@ def encode(tokenizer: Any, item: Item) -> Encoded:
     return Encoded([*ids, separator], spans)
 
 
-def fingerprint(folder: Path) -> str:
-    """Tells one revision of a reranker from another, wherever its files are kept."""
-    with safe_open(folder / "model.safetensors", framework="pt") as tensors:
-        head = [tensors.get_tensor(name) for name in sorted(tensors.keys()) if name.startswith("classifier.")]
-    return hashlib.sha256(b"".join(each.float().numpy().tobytes() for each in head)).hexdigest()[:16]
-
-
 class Network(torch.nn.Module):
-    def __init__(self, reranker: Any, convert: Callable[[int, Any], Any]) -> None:
-        """`convert` is given each linear layer with its number, four to a layer, and may change it."""
+    def __init__(self, reranker: Any, convert: changes.Convert) -> None:
         super().__init__()
-        numbers = count()
-        self.encoder = PackedEncoder(reranker.base_model, lambda linear: convert(next(numbers), linear))
+        self.encoder = PackedEncoder(reranker.base_model, convert)
         self.passage_head = reranker.classifier.float()
         width = reranker.config.hidden_size * (len(_POOLED_LAYERS) + 1)
         self.sentence_head = torch.nn.Sequential(
@@ -66,23 +55,15 @@ class Network(torch.nn.Module):
         )
 
     @classmethod
-    def trained(cls, reranker: Any, folder: Path, weights: Path, convert: Callable[[Any], Any]) -> "Network":
-        with safe_open(weights, framework="pt") as file:
-            made_for = file.metadata()
-        if not (folder / "model.safetensors").exists() or fingerprint(folder) != made_for["fingerprint"]:
+    def trained(cls, reranker: Any, folder: Path, weights: Path, convert: changes.Convert) -> "Network":
+        if not changes.fits(weights, folder):
+            made_for = changes.made_for(weights)
             raise ValueError(
                 f"the reader was trained on {made_for['model']} at revision {made_for['revision']}, "
                 "and fits no other. Set LASTRO_READER_MODEL to that model or to its folder"
             )
-        tensors = {name: tensor.float() for name, tensor in load_file(weights).items()}
-
-        def changed(number: int, linear: Any) -> Any:
-            if f"{number}.up" in tensors:
-                change = tensors.pop(f"{number}.up") @ tensors.pop(f"{number}.down")
-                linear.weight.data = (linear.weight.float() + change).to(linear.weight.dtype)
-            return convert(linear)
-
-        network = cls(reranker, changed)
+        tensors = changes.load(weights)
+        network = cls(reranker, changes.adding(tensors, convert))
         network.load_state_dict(tensors)
         return network.eval()
 

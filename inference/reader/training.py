@@ -5,47 +5,41 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from inference.files import folder_of
 from inference.protocol import Lesson
-from inference.reader.network import Network, encode, fingerprint
+from inference.reader import changes
+from inference.reader.network import Network, encode
 
-_RANK = 32
 _FROZEN_LINEARS = 4 * 3  # the lowest layers know words, not questions, and learning there costs as much
 _QUESTIONS_A_STEP = 4
 _RATES = {"change": 5e-4, "passage_head": 1e-4, "sentence_head": 1e-3}
-_WARM_UP = 0.05
-
-
-class _Changed(torch.nn.Module):
-    def __init__(self, linear: Any) -> None:
-        super().__init__()
-        self.linear = linear
-        outputs, inputs = linear.weight.shape
-        self.down = torch.nn.Parameter(torch.randn(_RANK, inputs) * inputs**-0.5)
-        self.up = torch.nn.Parameter(torch.zeros(outputs, _RANK))
-
-    def forward(self, rows: Any) -> Any:
-        return torch.addmm(self.linear(rows), rows @ self.down.T, self.up.T)
 
 
 def train(
-    base: str, questions: Sequence[Sequence[Lesson]], output: Path, report: Callable[[float], None]
+    base: str,
+    questions: Sequence[Sequence[Lesson]],
+    output: Path,
+    report: Callable[[float], None],
+    start: Path | None = None,
 ) -> None:
-    """One pass, in the order given. Each question is its passages. `report` is told each step's loss."""
+    """One pass over the questions, each of which is its passages, from the weights in `start` if given.
+
+    `report` is told each step's loss.
+    """
     torch.manual_seed(0)
     folder = folder_of(base)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     reranker = AutoModelForSequenceClassification.from_pretrained(folder).eval().requires_grad_(False)
-    changes: dict[int, _Changed] = {}
-    network = Network(
-        reranker,
-        lambda n, linear: changes.setdefault(n, _Changed(linear)) if n >= _FROZEN_LINEARS else linear,
-    )
-    learned = {f"{n}.{name}": getattr(each, name) for n, each in changes.items() for name in ("down", "up")}
+    learning = changes.Learning(_FROZEN_LINEARS)
+    network, learned = Network(reranker, learning), learning.parameters
+    if start:
+        earlier = changes.load(start)
+        for name, parameter in learned.items():
+            parameter.data = earlier.pop(name)
+        network.load_state_dict(earlier)
     groups = {
         "change": list(learned.values()),
         "passage_head": list(network.passage_head.requires_grad_().parameters()),
@@ -55,9 +49,7 @@ def train(
         [{"params": groups[n], "lr": rate} for n, rate in _RATES.items()], fused=True
     )
     batches = [questions[n : n + _QUESTIONS_A_STEP] for n in range(0, len(questions), _QUESTIONS_A_STEP)]
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: _pace((step + 1) / (len(batches) + 1))
-    )
+    schedule = changes.schedule(optimizer, len(batches))
     for batch in batches:
         total = 0.0
         for lessons in batch:
@@ -71,12 +63,7 @@ def train(
         optimizer.zero_grad()
         schedule.step()
         report(total)
-    tensors = {name: each.detach().half() for name, each in (learned | network.state_dict()).items()}
-    save_file(tensors, output, {"model": base, "revision": folder.name, "fingerprint": fingerprint(folder)})
-
-
-def _pace(done: float) -> float:
-    return max(min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)), 0)
+    changes.save((learned | network.state_dict()).items(), output, base, folder)
 
 
 def _loss(lessons: Sequence[Lesson], passages: Any, sentences: list[Any]) -> Any:

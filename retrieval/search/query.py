@@ -18,11 +18,14 @@ class Query:
     keywords: list[Keyword]
     space: VectorSpace
     vector: np.ndarray
+    seeks_answer: bool = False
     topic: np.ndarray | None = None  # of what was said just before it
 
 
-def parse_query(text: str, said_before: str = "") -> Query:
+def parse_query(text: str, said_before: str = "", seeks_answer: bool = False) -> Query:
+    """With `seeks_answer` it is near the passages that answer it, whatever their words."""
     space, language = active_space(), detect_language(text)
-    vector, *topic = inference.embed([text, said_before] if said_before else [text], space.model)
+    embed = inference.embed_questions if seeks_answer else inference.embed
+    vector, *topic = embed([text, said_before] if said_before else [text], space.model)
     intent = intent_of(text, vector, space.model)
-    return Query(text, language, intent, keywords(text, language), space, vector, *topic)
+    return Query(text, language, intent, keywords(text, language), space, vector, seeks_answer, *topic)

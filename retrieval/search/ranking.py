@@ -29,17 +29,20 @@ def fuse(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
         _SENTENCE_SHARE * max(h.sentence_cosines) + (1 - _SENTENCE_SHARE) * h.whole_cosine for h in hits
     ]
     semantic = _spread(cosines)
-    # Against a chunk that has every keyword, so that a stray match in another language counts for little.
-    full_match = sum(matches.idf(keyword.text) for keyword in query.keywords) or 1
     now, weights = timezone.now(), query.intent
     for hit, closeness in zip(hits, semantic, strict=True):
         document = hit.chunk.document
         age = max((now - (document.published_at or document.uploaded_at)).days, 0)
         hit.fused = (1 - _OFF_TOPIC_COST * hit.off_topic) * (
             weights.semantic * closeness
-            + weights.keyword * min(hit.bm25 / full_match, 1)
+            + weights.keyword * keyword_score(query, hit.bm25, matches)
             + weights.recency * math.exp(-age / _RECENCY_DAYS)
         )
+
+
+def keyword_score(query: Query, bm25: float, matches: KeywordMatches) -> float:
+    """Against a chunk that has every keyword, so that a stray match in another language counts for little."""
+    return min(bm25 / (sum(matches.idf(keyword.text) for keyword in query.keywords) or 1), 1)
 
 
 def _spread(cosines: Sequence[float]) -> list[float]:

@@ -40,7 +40,9 @@ _LATEST_WORDS = re.compile(r"\b(?:last|latest|most recent|[uú]ltim[oa]|mais rec
 
 def once_singled_out(query: Query) -> Query:
     """Minutes do not say that they are the last, so once they are found that word is no longer asked for."""
-    return parse_query(_LATEST_WORDS.sub("", query.text)) if _LATEST.search(fold(query.text)) else query
+    if not _LATEST.search(fold(query.text)):
+        return query
+    return parse_query(_LATEST_WORDS.sub("", query.text), seeks_answer=query.seeks_answer)
 
 
 def singled_out(site_id: int, readable: QuerySet[Chunk], query: Query) -> set[UUID]:

@@ -15,6 +15,7 @@ from assistant.answer.reader import model
 from assistant.evaluation.answers import Graded
 from assistant.evaluation.sets import read_corpus_set, read_rows
 from assistant.training import sources
+from inference.protocol import QUESTION_WEIGHTS, READER_WEIGHTS
 from verification.models import Answer, Citation
 
 RULE = "Bicycles are serviced every six months."
@@ -55,11 +56,34 @@ def test_labels_find_their_sentences_again(sets, tmp_path):
 
 
 @pytest.mark.slow
-def test_training_changes_the_layers_and_gives_weights_like_the_shipped_ones(db, sets, tmp_path):
-    call_command("train_reader", sets / "train/acme", output=tmp_path / "weights")
-    made, shipped = load_file(tmp_path / "weights"), load_file(inference.protocol.READER_WEIGHTS)
+@pytest.mark.parametrize(
+    ("command", "weights"), [("train_reader", READER_WEIGHTS), ("train_question_encoder", QUESTION_WEIGHTS)]
+)
+def test_training_changes_the_layers_and_gives_weights_like_the_shipped_ones(
+    db, sets, tmp_path, command, weights
+):
+    call_command(command, sets / "train/acme", output=tmp_path / "weights")
+    made, shipped = load_file(tmp_path / "weights"), load_file(weights)
     assert {name: each.shape for name, each in made.items()} == {n: each.shape for n, each in shipped.items()}
     assert all(each.any() for name, each in made.items() if name.endswith(".up"))
+
+
+@pytest.mark.slow
+def test_a_second_pass_goes_on_from_the_first(db, sets, tmp_path):
+    call_command("train_reader", sets / "train/acme", output=tmp_path / "weights", start=READER_WEIGHTS)
+    made, shipped = load_file(tmp_path / "weights"), load_file(READER_WEIGHTS)
+    assert 0 < max(abs(made[name] - shipped[name]).max() for name in made) < 0.01
+
+
+@pytest.mark.slow
+def test_only_the_model_that_was_taught_embeds_questions_its_own_way(settings):
+    def alike(model):
+        return (
+            inference.embed_questions(["kid is sick"], model)[0] @ inference.embed(["kid is sick"], model)[0]
+        )
+
+    assert 0.7 < alike(settings.LASTRO_EMBEDDING_MODEL) < 0.99
+    assert alike("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2") == pytest.approx(1, abs=1e-3)
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from assistant.answer.evidence.spelling import respelled
+from assistant.answer.evidence.topics import topic_to_outline
 from assistant.viewing import filters_for, shown_chunks, shown_documents
 from retrieval.models import Chunk, Revision
 from retrieval.readers import READERS
@@ -60,7 +61,11 @@ class Scope:
         ids = self.document_ids
         where = Q(document__in=ids) | Q(document__parent__in=ids) if ids else None
         filters = filters_for(self.viewer, self.trust_threshold, where)
-        return find_candidates(self.viewer, parse_query(question, self.said_before), CANDIDATES, filters)
+        query = parse_query(question, self.said_before, seeks_answer=True)
+        # "Summary" is no word that the answer must have.
+        if of_topic := keywords(topic_to_outline(question) or "", query.language):
+            query = replace(query, keywords=of_topic)
+        return find_candidates(self.viewer, query, CANDIDATES, filters)
 
 
 def within_named_files(scope: Scope, question: str) -> tuple[Scope, str]:

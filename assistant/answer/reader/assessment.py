@@ -72,9 +72,7 @@ def weigh(model: AnswerModel, asked: Asked, found: Found, reads: Sequence[Read])
     signals |= {"passage_chance": of_passage[hit], "sentence_chance": chances[hit, number] / of_passage[hit]}
     in_order = replace(found, hits=sorted(found.hits, key=lambda each: -of_passage.get(each, -math.inf)))
     assessment = Assessment(in_order, 0, chances, is_about_something_else(asked, found, hit, number))
-    return Weighed(
-        assessment, by_style(asked, signals | {"question": 1}), partial(close_signals, asked, hit, number)
-    )
+    return Weighed(assessment, by_style(asked, signals), partial(close_signals, asked, hit, number))
 
 
 def _by_trust(reads: Sequence[Read], chances: Sequence[float]) -> dict[Hit, float]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from assistant.answer.evidence.asked import Asked, read_question
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.evidence.stretches import Stretch, around
+from assistant.answer.evidence.topics import topic_to_outline
 from assistant.answer.reader.assessment import Assessment
 from assistant.answer.reader.context import terms_in_context
 from assistant.answer.reader.units import Unit
 from retrieval.search.hits import Hit
 
 ROOM = 950  # characters, for all but the first unit, which is whole
+_OUTLINE_ROOM = 1500
 # A further sentence is quoted if its chance is this much for each 100 characters that it adds.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
@@ -45,6 +47,8 @@ def choose_excerpts(scope: Scope, part: Assessment) -> list[Excerpt]:
     ranked.sort(key=lambda each: -each[0])
     excerpts = {stretch: Excerpt(stretch) for stretch in chances}
     best, said = ranked[0], set()
+    is_outline = topic_to_outline(asked.query.text) is not None
+    most, worth = (_OUTLINE_ROOM, _WORTH / 2) if is_outline else (ROOM, _WORTH)
     for chance, stretch, number in ranked:
         excerpt, is_best = excerpts[stretch], (stretch, number) == best[1:]
         if not is_best and (
@@ -57,9 +61,9 @@ def choose_excerpts(scope: Scope, part: Assessment) -> list[Excerpt]:
         # A list has the current wording in the place of a retired item. A paragraph can do without.
         gone = {each for each in stretch.retired if stretch.lines[stretch.line_of[each]].role != "item"}
         added = unit.numbers - gone - excerpt.numbers
-        room = ROOM - sum(each.stretch.length(each.numbers) for each in excerpts.values())
+        room = most - sum(each.stretch.length(each.numbers) for each in excerpts.values())
         gain = sum(chances[stretch].get(each, 0) for each in added)
-        if is_best or not added or stretch.length(added) <= min(room, 100 * gain / _WORTH):
+        if is_best or not added or stretch.length(added) <= min(room, 100 * gain / worth):
             excerpt.numbers |= added
             excerpt.keys |= {number} if chance >= _RIVAL * best[0] else set()
             excerpt.is_cut |= unit.is_cut

@@ -1,11 +1,11 @@
 """A section or document in outline, for "summarize X", "how does X work" and a bare topic."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.evidence.stretches import Stretch, as_hits, replacements_in
+from assistant.answer.evidence.topics import is_bare_topic, topic_to_outline
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
 from assistant.answer.reader.blocks import headings_of, quoted_lines
 from assistant.answer.reader.excerpts import Excerpt
@@ -13,25 +13,12 @@ from assistant.answer.reader.units import entries_under, with_label, with_nested
 from assistant.answer.types.blocks import Block
 from retrieval.search.hits import Hit
 from retrieval.text.terms import Keyword, index_terms, keywords
-from retrieval.text.words import fold
 
 _ROOM = 1500  # characters
 _MOST_CHUNKS = 60
 _SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
 _PASSAGES_CONSIDERED = 3
-_LONGEST_BARE_TOPIC = 4  # words
-_ASKS_FOR_OUTLINE = re.compile(
-    r"^(?:(?:can|could) you |pode |me |give me |me de |faca |quero )*(?:an? |um |uma )?"
-    r"(?:quick |short |breve )?"
-    r"(?:summari[sz]e|sum up|summary|overview|tl;?dr|explain|resum[aeo]|resumir|visao geral"
-    r"|explica|explique)\b(?P<named>.*)"
-    r"|^how (?:do|does) (?P<working>.+) work(?: here)?$|^(?P<summed>.+) (?:summary|overview|resumo)$"
-    r"|^como (?:e que )?funcionam? (?P<funciona>.+)"
-)
-_ASKS_SOMETHING = re.compile(
-    r"\b(?:what|which|who|when|where|why|how|can|is|are|do|does|i|my"
-    r"|qual|quais|quem|quando|onde|quant[oa]s?|qt[oa]s?|como|que|posso|pode|tem|tenho|meu|minha)\b"
-)
+_ON_TOPIC = -1.0  # the reader's logit
 # Any document is one of these, so they narrow nothing.
 _ANY_DOCUMENT = frozenset(
     """policy policies rule rules section chapter page document file process
@@ -39,20 +26,14 @@ _ANY_DOCUMENT = frozenset(
 )
 
 
-def asks_for_outline(question: str) -> bool:
-    return bool(_ASKS_FOR_OUTLINE.match(fold(question).strip(" ?.!")))
-
-
 def outline(scope: Scope, part: Assessment) -> list[Block]:
     """Empty if the question asks for none, or if no section is about its topic."""
     query = part.found.query
-    text = fold(query.text).strip(" ?.!")
-    asks = _ASKS_FOR_OUTLINE.match(text)
-    is_bare = len(text.split()) <= _LONGEST_BARE_TOPIC and not _ASKS_SOMETHING.search(text)
-    if not (asks or is_bare) or part.about_another or not part.chances:
+    asks = topic_to_outline(query.text) is not None
+    if not (asks or is_bare_topic(query.text)) or part.about_another or not part.chances:
         return []
-    named = asks[asks.lastgroup or 0] if asks else text
-    topic = [each for each in keywords(named, query.language) if each.text not in _ANY_DOCUMENT]
+    named = topic_to_outline(query.text) if asks else query.text
+    topic = [each for each in keywords(named or "", query.language) if each.text not in _ANY_DOCUMENT]
     lead = part.found.hits[0]
     if not topic:  # "Summarize it", of the one document that was chosen
         return _blocks(scope, part, lead, None) if asks and len(scope.document_ids) == 1 else []
@@ -61,6 +42,10 @@ def outline(scope: Scope, part: Assessment) -> list[Block]:
         for heading in [None, *headings_of(hit)]:
             if hit.chunk.pk and _names(heading or hit.chunk.document.title, topic, hit, exactly=not asks):
                 return _blocks(scope, part, hit, heading)
+    # "Summarize travel allowances": a heading has part of the topic, and the reader finds that it answers.
+    for heading in reversed(headings_of(lead) if asks and lead.chunk.pk and lead.logit >= _ON_TOPIC else []):
+        if any(_names(heading, [keyword], lead, exactly=True) for keyword in topic):
+            return _blocks(scope, part, lead, heading)
     if asks and part.confidence >= ANSWERED_FROM and lead.chunk.pk and headings_of(lead):
         return _blocks(scope, part, lead, headings_of(lead)[-1])
     return []

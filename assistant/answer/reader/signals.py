@@ -86,6 +86,7 @@ def quick_signals(
         "share_nowhere": same_language * (1 - in_corpus),
         "fused_lead": min([_FAR_AHEAD, *(hit.fused - rival for rival in rivals)]),
         "question_length": math.log(min(len(query.keywords), _LONG_QUESTION) + 1),
+        "is_formal": float(asked.is_formal),
         "is_long": float(len(query.keywords) > _LONG_QUESTION),
     }
 

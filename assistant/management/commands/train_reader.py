@@ -1,7 +1,6 @@
 import importlib
 import random
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from django.conf import settings
@@ -13,9 +12,8 @@ from assistant.evaluation.scratch import remembering, scratch_site
 from assistant.evaluation.sets import read_corpus_set
 from assistant.management.base import LastroCommand
 from assistant.training.lessons import lessons_for
+from assistant.training.progress import reporting_loss
 from inference.protocol import READER_WEIGHTS, Lesson
-
-_STEPS_A_REPORT = 50
 
 
 class Command(LastroCommand):
@@ -24,26 +22,22 @@ class Command(LastroCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets")
         parser.add_argument("--output", type=Path, default=READER_WEIGHTS, help="default: the shipped file")
+        parser.add_argument("--start", type=Path, metavar="FILE", help="go on from these weights")
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        losses: list[float] = []
         questions: list[list[Lesson]] = []
         for each in map(read_corpus_set, options["folders"]):
             with scratch_site(each, options["keep"]) as viewer, remembering():
-                chance = random.Random(each.name)
+                # A second pass is shown other wrong passages.
+                chance = random.Random(each.name + ("2" if options["start"] else ""))
                 rows = tqdm(each.questions, desc=each.name, unit="question", disable=None, leave=False)
                 questions += filter(None, (lessons_for(Scope(viewer), row, chance) for row in rows))
         if not questions:
             raise CommandError("These sets have no question to learn from.")
         random.Random(0).shuffle(questions)
         self.stderr.write(f"Training on {len(questions)} questions, {sum(map(len, questions))} passages")
-
-        def report(loss: float) -> None:
-            losses.append(loss)
-            if len(losses) % _STEPS_A_REPORT == 0:
-                self.stderr.write(f"Step {len(losses)}: loss {fmean(losses[-_STEPS_A_REPORT:]):.3f}")
-
         # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
         training = importlib.import_module("inference.reader.training")
-        training.train(settings.LASTRO_READER_MODEL, questions, options["output"], report)
+        report = reporting_loss(self.stderr.write)
+        training.train(settings.LASTRO_READER_MODEL, questions, options["output"], report, options["start"])

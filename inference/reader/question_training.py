@@ -1,0 +1,57 @@
+"""Training the question encoder. Passages keep their vectors, and questions learn to point at them."""
+
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from inference.files import folder_of
+from inference.packed import PackedEncoder
+from inference.protocol import SearchLessons
+from inference.reader import changes
+
+_QUESTIONS_A_STEP, _QUESTION_TOKENS = 24, 128
+_RATE = 4e-4
+# The best weights of a cosine and of the keyword score, so that it learns what keywords do not find.
+_COSINE_WEIGHT, _KEYWORD_WEIGHT = 45, 4
+
+
+def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callable[[float], None]) -> None:
+    """One pass: a second one measured no better. `report` is told each step's loss."""
+    torch.manual_seed(0)
+    chance, folder, learning = random.Random(0), folder_of(base), changes.Learning()
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
+    encoder = PackedEncoder(model, learning)
+    batches = []
+    for lessons in sets:
+        order = chance.sample(range(len(lessons.questions)), len(lessons.questions))
+        batches += [
+            (lessons, order[n : n + _QUESTIONS_A_STEP]) for n in range(0, len(order), _QUESTIONS_A_STEP)
+        ]
+    chance.shuffle(batches)
+    optimizer = torch.optim.AdamW(learning.parameters.values(), _RATE)
+    schedule = changes.schedule(optimizer, len(batches))
+    for lessons, rows in batches:
+        tokens = tokenizer([lessons.questions[n] for n in rows], truncation=True, max_length=_QUESTION_TOKENS)
+        loss = _loss(lessons, rows, torch.nn.functional.normalize(encoder(tokens["input_ids"])))
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        report(loss.item())
+    changes.save(learning.parameters.items(), output, base, folder)
+
+
+def _loss(lessons: SearchLessons, rows: list[int], vectors: Any) -> Any:
+    """Passages are scored as search scores them. A vector is also held near the base model's."""
+    answers, by_sentence = torch.tensor(lessons.answers[rows]), vectors @ torch.tensor(lessons.sentences).T
+    owners = torch.tensor(lessons.passage_of_sentence).expand(len(rows), -1)
+    best_sentence = torch.full(answers.shape, -1.0).scatter_reduce(1, owners, by_sentence, "amax")
+    cosines = (best_sentence + vectors @ torch.tensor(lessons.passages).T) / 2
+    scores = _COSINE_WEIGHT * cosines + _KEYWORD_WEIGHT * torch.tensor(lessons.keyword_scores[rows])
+    missed = scores.logsumexp(1) - scores.masked_fill(~answers, -torch.inf).logsumexp(1)
+    return (missed + 1 - (vectors * torch.tensor(lessons.vectors[rows])).sum(1)).mean()
