@@ -25,7 +25,14 @@ SECTIONS = {
         "personal_data",
     ],
     "Measuring": ["evaluate", "benchmark", "export_questions", "sample_activity"],
-    "Fitting": ["reader_sets", "train_reader", "fit_answers", "fit_verifier", "fit_guards"],
+    "Fitting": [
+        "reader_sets",
+        "train_question_encoder",
+        "train_reader",
+        "fit_answers",
+        "fit_verifier",
+        "fit_guards",
+    ],
 }
 INTRODUCTION = """# Commands
 

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from inference.engines import Embedder
 from inference.files import folder_of
 from inference.packed import PackedEncoder
 from inference.protocol import SearchLessons
@@ -17,6 +18,11 @@ _QUESTIONS_A_STEP, _QUESTION_TOKENS = 24, 128
 _RATE = 4e-4
 # The best weights of a cosine and of the keyword score, so that it learns what keywords do not find.
 _COSINE_WEIGHT, _KEYWORD_WEIGHT = 45, 4
+
+
+def can_learn(base: str) -> bool:
+    """A change applies only to a model that is run packed, and whose vector is its first token's."""
+    return Embedder(folder_of(base), lambda linear: linear).packed is not None
 
 
 def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callable[[float], None]) -> None:

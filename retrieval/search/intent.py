@@ -1,6 +1,7 @@
 """What kind of query it is, which sets the weights of fusion."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,6 +9,8 @@ import numpy as np
 
 import inference
 from retrieval.text.words import fold, words
+
+Embed = Callable[[Sequence[str], str], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,13 @@ _LIKE_AN_EXAMPLE = 0.8
 _SHORTEST_STATEMENT = 6
 
 
-def intent_of(text: str, vector: np.ndarray, model: str) -> Intent:
+def intent_of(text: str, vector: np.ndarray, model: str, embed: Embed = inference.embed) -> Intent:
+    """`embed` is what made the vector."""
     folded = fold(text)
     for intent, pattern in _WORDING:
         if re.search(pattern, folded):
             return intent
-    similarity = _example_vectors(model) @ vector
+    similarity = _example_vectors(model, embed) @ vector
     if similarity.max() >= _LIKE_AN_EXAMPLE:
         return list(_EXAMPLES.values())[int(similarity.argmax())]
     is_statement = text.rstrip().endswith(".") and len(words(text)) >= _SHORTEST_STATEMENT
@@ -69,5 +73,5 @@ def intent_of(text: str, vector: np.ndarray, model: str) -> Intent:
 
 
 @cache
-def _example_vectors(model: str) -> np.ndarray:
-    return inference.embed(list(_EXAMPLES), model)
+def _example_vectors(model: str, embed: Embed) -> np.ndarray:
+    return embed(list(_EXAMPLES), model)

@@ -27,5 +27,5 @@ def parse_query(text: str, said_before: str = "", seeks_answer: bool = False) ->
     space, language = active_space(), detect_language(text)
     embed = inference.embed_questions if seeks_answer else inference.embed
     vector, *topic = embed([text, said_before] if said_before else [text], space.model)
-    intent = intent_of(text, vector, space.model)
+    intent = intent_of(text, vector, space.model, embed)
     return Query(text, language, intent, keywords(text, language), space, vector, seeks_answer, *topic)

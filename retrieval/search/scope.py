@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from uuid import UUID
 
@@ -42,7 +43,8 @@ def once_singled_out(query: Query) -> Query:
     """Minutes do not say that they are the last, so once they are found that word is no longer asked for."""
     if not _LATEST.search(fold(query.text)):
         return query
-    return parse_query(_LATEST_WORDS.sub("", query.text), seeks_answer=query.seeks_answer)
+    plain = parse_query(_LATEST_WORDS.sub("", query.text), seeks_answer=query.seeks_answer)
+    return replace(plain, keywords=[each for each in plain.keywords if each in query.keywords])
 
 
 def singled_out(site_id: int, readable: QuerySet[Chunk], query: Query) -> set[UUID]:

@@ -6,6 +6,7 @@ import uuid
 import pytest
 from django.core.files.base import ContentFile
 
+from assistant.answer.evidence.topics import topic_to_outline
 from retrieval.models import Chunk
 
 pytestmark = pytest.mark.slow
@@ -253,3 +254,30 @@ def test_a_language_model_is_given_eight_passages_with_their_context(owner, llm)
     llm.says("NO_ANSWER")
     assert owner.ask("what colour is the forklift")["status"] == "abstained"
     assert llm.prompts[-1].count("] Depot > Bay ") == 8
+
+
+@pytest.mark.parametrize(
+    ("question", "topic"),
+    [
+        ("Summarize remote work", " remote work"),
+        ("férias, como funciona?", "ferias"),
+        ("Who writes the executive summary?", None),
+        ("qual o prazo para enviar o resumo?", None),
+        ("Resume deadline for internal jobs?", None),
+        ("How do I report an injury at work?", None),
+    ],
+)
+def test_only_a_request_for_an_overview_has_a_topic(question, topic):
+    assert topic_to_outline(question) == topic
+
+
+def test_a_summary_of_a_code_that_does_not_exist_is_declined(owner):
+    owner.add("# Contract CT 412\n\nThe supplier cleans the depot every week. The fee is $900 a month.")
+    assert "$900" in owner.ask("Summarize contract CT 412")["text"]
+    assert owner.ask("Summarize contract CT 999")["status"] == "abstained"
+
+
+def test_a_record_is_found_by_its_code_among_others_like_it(owner):
+    owner.add("Work order #70412 will be closed on 3 May.\n\nWork order #70655 will be closed on 28 May.")
+    assert "3 May" in owner.ask("When will WO 70412 be closed?")["text"]
+    assert owner.ask("When will WO 70999 be closed?")["status"] == "abstained"

@@ -15,8 +15,9 @@ from retrieval.models import Chunk, Revision
 from retrieval.readers import READERS
 from retrieval.search.hybrid import Found, find_candidates
 from retrieval.search.keyword import bm25
-from retrieval.search.query import parse_query
+from retrieval.search.query import Query, parse_query
 from retrieval.text.terms import keywords
+from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
 CANDIDATES = 12  # that the reader may read
@@ -62,10 +63,15 @@ class Scope:
         where = Q(document__in=ids) | Q(document__parent__in=ids) if ids else None
         filters = filters_for(self.viewer, self.trust_threshold, where)
         query = parse_query(question, self.said_before, seeks_answer=True)
-        # "Summary" is no word that the answer must have.
-        if of_topic := keywords(topic_to_outline(question) or "", query.language):
-            query = replace(query, keywords=of_topic)
-        return find_candidates(self.viewer, query, CANDIDATES, filters)
+        return find_candidates(self.viewer, _about_topic(query), CANDIDATES, filters)
+
+
+def _about_topic(query: Query) -> Query:
+    """In "summarize X", the first is no word that the answer must have."""
+    if not (of_topic := keywords(topic_to_outline(query.text) or "", query.language)):
+        return query
+    asking = {each.text for each in keywords(fold(query.text), query.language)} - {k.text for k in of_topic}
+    return replace(query, keywords=[each for each in query.keywords if each.text not in asking])
 
 
 def within_named_files(scope: Scope, question: str) -> tuple[Scope, str]:

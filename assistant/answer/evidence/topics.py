@@ -8,9 +8,9 @@ _LONGEST_BARE_TOPIC = 4  # words
 _ASKS_FOR_OUTLINE = re.compile(
     r"^(?:(?:can|could) you |pode |me |give me |me de |faca |quero )*(?:an? |um |uma )?"
     r"(?:quick |short |breve )?"
-    r"(?:summari[sz]e|sum up|summary|overview|tl;?dr|explain|resum[aeo]|resumir|visao geral"
-    r"|explica|explique)\b(?P<named>.*)"
-    r"|^how (?:do|does) (?P<working>.+) work(?: here)?$"
+    r"(?:summari[sz]e|sum up|summary|overview|tl;?dr|explain|resum[ao]|resume (?:a|o|as|os)"
+    r"|resumir|visao geral|explica|explique)\b(?P<named>.*)"
+    r"|^how (?:do|does) (?!(?:i|we|you) )(?P<working>.+) work(?: here)?$"
     r"|^(?P<summed>.+?),? (?:summary|overview|in short|resumo|como funcionam?)$"
     r"|^como (?:e que )?funcionam? (?P<funciona>.+)"
 )
@@ -23,7 +23,9 @@ _ASKS_SOMETHING = re.compile(
 def topic_to_outline(question: str) -> str | None:
     """The X of "summarize X", without accents. It is None if the question asks for no such thing."""
     found = _ASKS_FOR_OUTLINE.match(fold(question).strip(" ?.!"))
-    return found[found.lastgroup or 0] if found else None
+    if not found or (found["summed"] and _ASKS_SOMETHING.search(found["summed"])):  # "Who writes the summary"
+        return None
+    return found[found.lastgroup or 0]
 
 
 def is_bare_topic(question: str) -> bool:

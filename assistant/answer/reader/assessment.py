@@ -7,6 +7,7 @@ from functools import partial
 
 from assistant.answer.evidence.asked import Asked, read_question
 from assistant.answer.evidence.stretches import Place
+from assistant.answer.reader.coverage import has_expected_kind
 from assistant.answer.reader.model import AnswerModel, Signals, shipped_model
 from assistant.answer.reader.reading import Read, read_candidates
 from assistant.answer.reader.signals import (
@@ -21,6 +22,7 @@ from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 
 ANSWERED_FROM = 0.5
+_SURE_OF_RECORD = 0.75
 _TRUST_POWER = 3  # of two passages that answer alike, the more trusted leads
 _NEARLY_AS_LIKELY = 0.25
 
@@ -50,11 +52,24 @@ class Weighed:
 def assess(found: Found) -> Assessment:
     if not (reads := read_candidates(found)):
         return Assessment(found)
-    model = shipped_model()
-    weighed = weigh(model, read_question(found.query), found, reads)
+    model, asked = shipped_model(), read_question(found.query)
+    weighed = weigh(model, asked, found, reads)
     if weighed.assessment.about_another:
         return weighed.assessment
-    return replace(weighed.assessment, confidence=model.confidence(weighed.signals, weighed.look_closer))
+    confidence = model.confidence(weighed.signals, weighed.look_closer)
+    if _is_record_asked_for(asked, weighed):
+        confidence = max(confidence, _SURE_OF_RECORD)
+    return replace(weighed.assessment, confidence=confidence)
+
+
+def _is_record_asked_for(asked: Asked, weighed: Weighed) -> bool:
+    """The sentence has the question's code, all its other words, and the kind of value that it asks for.
+
+    The reader learned from prose, and underrates such lines.
+    """
+    hit, number = next(iter(weighed.assessment.chances))
+    has_all = bool(asked.codes) and math.isclose(weighed.signals["context_share"], 1)
+    return has_all and has_expected_kind(asked, hit.sentence_texts[number], hit.chunk.language)
 
 
 def weigh(model: AnswerModel, asked: Asked, found: Found, reads: Sequence[Read]) -> Weighed:

@@ -18,7 +18,6 @@ _ROOM = 1500  # characters
 _MOST_CHUNKS = 60
 _SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
 _PASSAGES_CONSIDERED = 3
-_ON_TOPIC = -1.0  # the reader's logit
 # Any document is one of these, so they narrow nothing.
 _ANY_DOCUMENT = frozenset(
     """policy policies rule rules section chapter page document file process
@@ -42,13 +41,12 @@ def outline(scope: Scope, part: Assessment) -> list[Block]:
         for heading in [None, *headings_of(hit)]:
             if hit.chunk.pk and _names(heading or hit.chunk.document.title, topic, hit, exactly=not asks):
                 return _blocks(scope, part, hit, heading)
-    # "Summarize travel allowances": a heading has part of the topic, and the reader finds that it answers.
-    for heading in reversed(headings_of(lead) if asks and lead.chunk.pk and lead.logit >= _ON_TOPIC else []):
-        if any(_names(heading, [keyword], lead, exactly=True) for keyword in topic):
-            return _blocks(scope, part, lead, heading)
-    if asks and part.confidence >= ANSWERED_FROM and lead.chunk.pk and headings_of(lead):
-        return _blocks(scope, part, lead, headings_of(lead)[-1])
-    return []
+    headings = headings_of(lead)
+    if not (asks and part.confidence >= ANSWERED_FROM and lead.chunk.pk and headings):
+        return []
+    # "Summarize travel allowances": a heading above the passage that answers may have part of the topic.
+    naming = [each for each in headings if any(_names(each, [word], lead, exactly=True) for word in topic)]
+    return _blocks(scope, part, lead, (naming or headings)[-1])
 
 
 def _names(heading: str, topic: list[Keyword], hit: Hit, exactly: bool) -> bool:

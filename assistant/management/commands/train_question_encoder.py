@@ -22,6 +22,10 @@ class Command(LastroCommand):
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
+        training = importlib.import_module("inference.reader.question_training")
+        if not training.can_learn(active_model()):
+            raise CommandError(f"{active_model()} can't be taught: it takes a BERT model with CLS pooling.")
         sets = []
         for each in map(read_corpus_set, options["folders"]):
             with scratch_site(each, options["keep"]) as viewer, remembering():
@@ -29,6 +33,4 @@ class Command(LastroCommand):
         if not (count := sum(len(lessons.questions) for lessons in sets)):
             raise CommandError("These sets have no question to learn from.")
         self.stderr.write(f"Training on {count} questions")
-        # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
-        training = importlib.import_module("inference.reader.question_training")
         training.train(active_model(), sets, options["output"], reporting_loss(self.stderr.write))
