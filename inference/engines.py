@@ -38,7 +38,7 @@ def load(model: Model) -> Engine:
 
 @cache
 def _embedder(folder: Path) -> "Embedder":
-    return Embedder(folder, _in_precision)
+    return Embedder(folder)
 
 
 def _question_embedder(folder: Path) -> "Embedder":
@@ -73,7 +73,7 @@ def _in_precision(linear: Any) -> Any:
 
 
 class Embedder:
-    def __init__(self, folder: Path, convert: changes.Convert) -> None:
+    def __init__(self, folder: Path, convert: changes.Convert = _in_precision) -> None:
         self.model = SentenceTransformer(
             str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _dtype()}
         )

@@ -22,7 +22,7 @@ _COSINE_WEIGHT, _KEYWORD_WEIGHT = 45, 4
 
 def can_learn(base: str) -> bool:
     """A change applies only to a model that is run packed, and whose vector is its first token's."""
-    return Embedder(folder_of(base), lambda linear: linear).packed is not None
+    return Embedder(folder_of(base)).packed is not None
 
 
 def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callable[[float], None]) -> None:

@@ -21,6 +21,7 @@ _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
 _ANSWERS_BESIDE, _ANSWERS_ELSEWHERE = -1.0, 0.0
 _RIVAL = 0.4  # of the best chance: what a key sentence, or a second row, needs
 _TRUSTED_ALIKE = 0.03
+_FURTHER_OFF_TOPIC = 0.5  # of the conversation
 
 
 @dataclass
@@ -76,7 +77,8 @@ def _may_join(asked: Asked, lead: Hit, hit: Hit, chance: float) -> bool:
     if hit.chunk.document_id == lead.chunk.document_id and (asked.wants_all or not lead.chunk.subject):
         return chance >= _LEAST_CHANCE and hit.logit >= _ANSWERS_BESIDE
     is_trusted = hit.chunk.trust_score >= lead.chunk.trust_score - _TRUSTED_ALIKE
-    return chance >= _LIKELY_ELSEWHERE and hit.logit >= _ANSWERS_ELSEWHERE and is_trusted
+    is_on_topic = hit.off_topic - lead.off_topic < _FURTHER_OFF_TOPIC
+    return chance >= _LIKELY_ELSEWHERE and hit.logit >= _ANSWERS_ELSEWHERE and is_trusted and is_on_topic
 
 
 def _is_another_entry(
@@ -88,6 +90,9 @@ def _is_another_entry(
         stretch.lines[stretch.line_of[number]],
         best_stretch.lines[best_stretch.line_of[best_number]],
     )
+    holds_best = stretch is best_stretch and best_line.parent == stretch.line_of[number]
+    if holds_best and line.role == "item" and not asked.wants_all:
+        return True  # it comes as the parent, and by itself would bring its siblings
     are_cousins = line.depth > 0 and best_line.depth > 0 and line.parent != best_line.parent
     if not (are_cousins or line.role == best_line.role == "row"):
         return False

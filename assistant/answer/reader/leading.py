@@ -54,8 +54,15 @@ def repeats_itself(part: Assessment, last_answer: str, new_words: Sequence[str])
     if hit.sentence_texts[number] not in last_answer:
         return False
     asked = read_question(part.found.query)
-    likeness = coverage.likeness(asked, in_context(hit, number), terms_in_context(hit, number))
+    quoted = [place for place in part.likeliest if place[0] is hit]
     new = [
-        alike for each, alike in zip(asked.query.keywords, likeness, strict=True) if each.text in new_words
+        alike
+        for place in quoted
+        for each, alike in zip(
+            asked.query.keywords,
+            coverage.likeness(asked, in_context(*place), terms_in_context(*place)),
+            strict=True,
+        )
+        if each.text in new_words
     ]
     return bool(new) and max(new) < _SAME_MEANING
