@@ -19,7 +19,7 @@ from assistant.answer.record import record_answer
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import Reply, Turn
 from assistant.answer.types.stopwatch import Progress, Stopwatch
-from assistant.conversations import add_exchange, turns_of
+from assistant.conversations import add_exchange, sent_turns, turns_of
 from assistant.dialogue import recall, route_of, said_before, standalone, words_asked_anew
 from assistant.dialogue.recollection import Recollection
 from assistant.models import Conversation
@@ -65,7 +65,8 @@ def ask(
     rules, watch = rules_for(viewer), Stopwatch(progress)
     # Masked first, a number that was typed is neither stored nor sent on, and can't be traced to its owner.
     question, history = rules.mask(question), [replace(turn, text=rules.mask(turn.text)) for turn in history]
-    asking = _Asking(viewer, rules, question, turns_of(conversation) if conversation else history, watch)
+    turns = turns_of(viewer, conversation) if conversation else sent_turns(viewer, history)
+    asking = _Asking(viewer, rules, question, turns, watch)
     with watch.stage("screen"):
         screening = screen_question(viewer, question, asking.turns)
     if screening.action == Action.BLOCK:

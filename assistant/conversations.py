@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -8,20 +9,42 @@ from django.utils.translation import gettext as _
 
 from assistant.answer.types.reply import Turn
 from assistant.models import Conversation, Message
+from assistant.past_answers import PastAnswers
 from defense.policy import rules_for
-from retrieval.text.words import fold
-from tenancy.audit import audit
+from feedback.models import Rating
+from retrieval.text.words import fold, shortened
+from tenancy.audit import audit, target_of
+from tenancy.models import AuditEntry
 from tenancy.viewer import Viewer
 from verification.flags import Flag
-from verification.models import Answer, Review
+from verification.models import Answer, Citation, Label, Review
 from verification.review.flagging import flag_answer, lock_answer
 
 _LATEST_COMPARED = 5
 
 
-def turns_of(conversation: Conversation) -> list[Turn]:
-    messages = conversation.messages.select_related("answer").prefetch_related("answer__reviews")
-    return [Turn(message.role, message.content, message.answer) for message in messages]
+def messages_of(past: PastAnswers, conversation: Conversation) -> list[Message]:
+    """As the viewer may see them now."""
+    messages = list(conversation.messages.select_related("answer"))
+    past.prepare([message.answer for message in messages if message.answer])
+    for message in messages:
+        if message.role == Message.Role.ASSISTANT and message.text:
+            message.text = past.echo(message.text)
+    return messages
+
+
+def turns_of(viewer: Viewer, conversation: Conversation) -> list[Turn]:
+    past = PastAnswers(viewer)
+    messages = messages_of(past, conversation)
+    return [Turn(each.role, each.content, each.answer, each.answer_id in past.outdated) for each in messages]
+
+
+def sent_turns(viewer: Viewer, history: Sequence[Turn]) -> list[Turn]:
+    """A client's own history, less the answers whose sources have since closed to the viewer."""
+    past = PastAnswers(viewer)
+    return [
+        replace(each, text=past.echo(each.text)) if each.role == "assistant" else each for each in history
+    ]
 
 
 def conversation_with(viewer: Viewer, history: Sequence[Turn]) -> Conversation | None:
@@ -31,7 +54,7 @@ def conversation_with(viewer: Viewer, history: Sequence[Turn]) -> Conversation |
     own = Conversation.objects.for_viewer(viewer).filter(messages__text=history[-2].text)
     said = [(turn.role, turn.text) for turn in history]
     for conversation in own.distinct()[:_LATEST_COMPARED]:
-        if [(turn.role, turn.text.strip()) for turn in turns_of(conversation)] == said:
+        if [(turn.role, turn.text.strip()) for turn in turns_of(viewer, conversation)] == said:
             return conversation
     return None
 
@@ -44,7 +67,7 @@ def add_exchange(
     earlier = [] if conversation else history
     # One that was deleted while the answer was being written gives way to a new one.
     if not (conversation and _stored(conversation).update(updated_at=timezone.now())):
-        title = " ".join(answer.question.split())[:80]
+        title = shortened(" ".join(answer.question.split()), 80)
         conversation = Conversation.objects.create(
             site_id=viewer.site_id, user_id=viewer.user_id, title=title
         )
@@ -59,9 +82,18 @@ def find_conversations(viewer: Viewer, words: str) -> QuerySet[Conversation]:
     own = Conversation.objects.for_viewer(viewer)
     if wanted := fold(words).split():
         said = {pk: [title] for pk, title in own.values_list("pk", "title")}
-        rows = Message.objects.for_viewer(viewer).filter(conversation__in=said)
-        for pk, *texts in rows.values_list("conversation", "text", "answer__text").iterator():
-            said[pk] += filter(None, texts)
+        rows, past = Message.objects.for_viewer(viewer).filter(conversation__in=said), PastAnswers(viewer)
+        closed = Citation.objects.of_tenant(viewer.site_id).filter(Citation.closed_to(viewer))
+        changed = list(
+            Answer.objects.for_viewer(viewer).filter(message__in=rows, pk__in=closed.values("answer"))
+        )
+        past.close(changed)
+        now = {answer.pk: answer.text for answer in changed}
+        for pk, role, *texts, id in rows.values_list(
+            "conversation", "role", "text", "answer__text", "answer"
+        ):
+            text = "".join(filter(None, texts))
+            said[pk].append(text if role == Message.Role.USER else now.get(id) or past.echo(text))
 
         def matches(text: str) -> bool:
             folded = fold(text)
@@ -81,9 +113,20 @@ def rename(viewer: Viewer, conversation: Conversation, title: str) -> None:
 
 @transaction.atomic
 def delete(viewer: Viewer, conversation: Conversation) -> None:
-    """Its answers stay until retention ends: reviews, ratings and guards' findings rest on them."""
+    """Its answers stay until retention ends, as nobody's: reviews, ratings and findings rest on them."""
     audit(viewer, "conversation_deleted", conversation)
+    site_id, user_id = viewer.site_id, conversation.user_id
+    ids = list(conversation.messages.exclude(answer=None).values_list("answer", flat=True))
     conversation.delete()
+    answers = Answer.objects.of_tenant(site_id).filter(pk__in=ids)
+    reviews = Review.objects.of_tenant(site_id).filter(answer__in=ids)
+    ratings = Rating.objects.of_tenant(site_id).filter(answer__in=ids, user=user_id)
+    targets = [target_of(row) for rows in (answers, reviews, ratings) for row in rows]
+    AuditEntry.objects.of_tenant(site_id).filter(user=user_id, target__in=targets).update(user=None)
+    Label.objects.of_tenant(site_id).filter(answer__in=ids, user=user_id).update(user=None)
+    ratings.update(user=None, rater="")
+    answers.filter(route=Answer.Route.CONVERSATION, reviews=None).delete()  # they only repeat what was said
+    answers.update(user=None)
 
 
 @transaction.atomic

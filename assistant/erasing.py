@@ -9,7 +9,7 @@ from assistant.models import Message
 from defense.mediator import forget_decisions
 from retrieval.documents import discard_files, discard_revisions
 from retrieval.models import PENDING, Document
-from retrieval.parts import holders
+from retrieval.parts import holders, name_digest
 from retrieval.text.language import detect_language
 from retrieval.threads import retire_repeated
 from tenancy.audit import audit
@@ -38,8 +38,11 @@ def erase(actor: Viewer, document: Document) -> None:
         retire_repeated(locked.site_id, locked.thread)
 
 
-def forget_holders_files(part: Document) -> None:
+def take_out_of_holders(part: Document) -> None:
     """The stored message or mailbox has the part inside it. What was read from the rest of it stays."""
+    for parent in Document.objects.of_tenant(part.site_id).select_for_update().filter(children=part):
+        parent.deleted_parts.append(name_digest(part.part))
+        parent.save(update_fields=["deleted_parts"])
     for holder in holders(part):
         discard_files(holder.revisions.exclude(status__in=PENDING))
 

@@ -7,13 +7,18 @@ from pathlib import Path
 from retrieval.readers import READERS
 
 _HIDDEN = (".", "~$")  # Office keeps a lock file beside an open one
+# Where file servers keep what was deleted, snapshots and thumbnails.
+_SYSTEM = {"#recycle", "$recycle.bin", "@recycle", "recycler", "lost+found", "system volume information"}
+_SYSTEM |= {"#snapshot", "~snapshot", "@recently-snapshot", "@eadir"}
 
 
 def files_in(folder: Path) -> Iterator[Path]:
     """Raises OSError if any subfolder can't be listed. Links that lead out of the folder are left out."""
     root = folder.resolve()
     for parent, folders, names in os.walk(folder, onerror=_raise):
-        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN) and name != "lost+found")
+        folders[:] = sorted(
+            name for name in folders if not name.startswith(_HIDDEN) and name.casefold() not in _SYSTEM
+        )
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(_HIDDEN)):
             if path.is_file() and path.resolve().is_relative_to(root):
                 yield path

@@ -10,10 +10,11 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assistant.erasing import erase, forget_holders_files
+from assistant.audience import follow_upload
+from assistant.erasing import erase, take_out_of_holders
 from assistant.processing import process
 from assistant.tasks import process_revision
-from retrieval.documents import Declared, accept, may_change, next_version, requeue
+from retrieval.documents import Declared, accept, may_change, namesake, next_version, requeue
 from retrieval.models import PENDING, Document, Revision
 from retrieval.parts import family
 from tenancy.viewer import Viewer
@@ -24,21 +25,37 @@ _MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 
 def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: bool = True) -> Document:
     """Stores the upload and queues its processing. Raises ValidationError, by field."""
-    if not viewer.can_vouch and needs_vouching(viewer.site_id, declared.source_type, declared.channel):
-        field = "source_type" if declared.source_type else "channel"
+    require_right_to_declare(viewer, declared.source_type, declared.channel, declared.author)
+    with transaction.atomic():
+        received = accept(viewer, upload, declared)
+        follow_upload(received)
+    if received.revision and queue:
+        _queue(received.revision)
+    return received.document
+
+
+def require_right_to_declare(viewer: Viewer, source_type: str, channel: str, author: str) -> None:
+    if not viewer.can_vouch and needs_vouching(viewer.site_id, source_type, channel):
+        field = "source_type" if source_type else "channel"
         raise ValidationError(
             {field: _("Only experts and staff may declare an origin with this much authority.")}
         )
-    if not viewer.can_vouch and needs_vouching(
-        viewer.site_id, declared.source_type, declared.channel, declared.author
-    ):
+    if not viewer.can_vouch and needs_vouching(viewer.site_id, source_type, channel, author):
         raise ValidationError(
             {"author": _("Only experts and staff may declare an author with this authority.")}
         )
-    document, revision = accept(viewer, upload, declared)
-    if revision and queue:
-        _queue(revision)
-    return document
+
+
+class SameName(Exception):
+    """The person must say whether the file replaces the document that has its name."""
+
+
+def submit_file(viewer: Viewer, upload: "File[bytes]", declared: Declared, same_name: str) -> Document:
+    """For people, who know a document by its file's name. Raises SameName or ValidationError."""
+    other = None if declared.external_id or same_name == "keep" else namesake(viewer, upload.name or "")
+    if other and same_name != "replace":
+        raise SameName(_("A document of a file with this name is here already. Replace it, or keep both?"))
+    return replace_file(viewer, other, upload, declared) if other else submit(viewer, upload, declared)
 
 
 def retry(viewer: Viewer, document: Document) -> None:
@@ -47,11 +64,11 @@ def retry(viewer: Viewer, document: Document) -> None:
     _queue(requeue(viewer, document))
 
 
-def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]") -> None:
-    """A new version, with the readers and the origin of the last. Raises ValidationError."""
+def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", given: Declared) -> Document:
+    """A new version, with the readers and the origin of the last unless given. Raises ValidationError."""
     _require_right_to_change(viewer, document)
-    stored = Document.objects.for_viewer(viewer).get(pk=document.pk)  # its external id, never masked
-    submit(viewer, upload, next_version(stored))
+    stored = Document.objects.of_tenant(viewer.site_id).get(pk=document.pk)  # its external id, never masked
+    return submit(viewer, upload, next_version(stored, given))
 
 
 def process_now(document: Document) -> None:
@@ -80,8 +97,10 @@ def text_upload(text: str) -> "ContentFile[bytes]":
 def delete_document(viewer: Viewer, document: Document) -> None:
     _require_right_to_change(viewer, document)
     with transaction.atomic():
-        forget_holders_files(document)
-        erase(viewer, document)
+        # It may have just gone along with the message that held it.
+        for stored in Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk):
+            take_out_of_holders(stored)
+            erase(viewer, stored)
 
 
 def pending_jobs(site_id: int | None = None) -> int:

@@ -3,10 +3,21 @@
 from collections.abc import Iterator
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
 
+from retrieval.audience import NOBODY
 from retrieval.documents import is_intact
-from retrieval.models import PENDING, Chunk, Document, Embedding, Posting, Revision, Status, VectorSpace
+from retrieval.models import (
+    PENDING,
+    Chunk,
+    Document,
+    Embedding,
+    Posting,
+    Revision,
+    Status,
+    VectorSpace,
+    not_hidden,
+)
 from retrieval.spaces import index_name
 from trust.models import ScoreChange
 
@@ -32,7 +43,9 @@ def problems() -> list[str]:
             ~Exists(ScoreChange.unscoped.filter(chunk=OuterRef("pk")))
         ).count(),
         "Chunks whose readers differ from their document's": published.exclude(
-            groups=F("document__groups"), site=F("document__site")
+            (not_hidden("document__") & Q(groups=F("document__groups")))
+            | (~not_hidden("document__") & Q(groups=[NOBODY])),
+            site=F("document__site"),
         ).count(),
         "Hidden chunks that no job will publish": Chunk.unscoped.filter(
             ~Exists(Revision.unscoped.filter(document=OuterRef("document"), status__in=PENDING)),

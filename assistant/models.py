@@ -68,6 +68,7 @@ class SyncSource(SiteModel):
     kind = models.CharField(max_length=10, choices=Kind)
     address = models.JSONField()
     declared = models.JSONField()
+    rejects_forged_senders = models.BooleanField(default=False, db_default=False)  # the operator's word
     minutes = models.PositiveIntegerField()
     tried_at = models.DateTimeField(null=True)
     reached_at = models.DateTimeField(null=True)
@@ -82,12 +83,16 @@ class SyncSource(SiteModel):
 
 
 class SyncedItem(SiteModel):
-    """A file or message as it was last seen. If staff delete its document, it stays out until it changes."""
+    """A file or message as it was last seen. If staff delete its document, its content stays out."""
 
     source = models.ForeignKey(SyncSource, models.CASCADE, related_name="items")
     key = models.TextField()
     fingerprint = models.CharField(max_length=100)
-    document = models.ForeignKey("retrieval.Document", models.SET_NULL, null=True, related_name="+")
+    digest = models.CharField(max_length=64, default="", db_default="")  # of its content
+    missing_since = models.DateTimeField(null=True)
+    document = models.ForeignKey(
+        "retrieval.Document", models.SET_NULL, null=True, related_name="synced_items"
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "key"], name="synced_item_key")]

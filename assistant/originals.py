@@ -1,5 +1,6 @@
 """The file as it was uploaded. Nothing in it can be masked, so it is for those who may see all of it."""
 
+import logging
 from collections.abc import Iterator
 from itertools import islice
 from uuid import UUID
@@ -7,10 +8,13 @@ from uuid import UUID
 from django.db.models import Q
 
 from defense.models import QuarantinedPassage
-from defense.policy import Handling, rules_for
+from defense.policy import Handling, Rules, rules_for
 from retrieval.models import Chunk, Document, Revision, Status
 from retrieval.parts import family
+from retrieval.readers.unseen import every_text
 from tenancy.viewer import Viewer
+
+logger = logging.getLogger(__name__)
 
 
 def original_for(viewer: Viewer, document: Document, most_checked: int | None = None) -> Revision | None:
@@ -30,7 +34,22 @@ def original_for(viewer: Viewer, document: Document, most_checked: int | None = 
     if members.filter(unread).exists():  # what was not read may hold anything
         return None
     texts = islice(_texts(viewer.site_id, ids), most_checked)
-    return None if any(map(rules.restricted, texts)) else revision
+    if any(map(rules.restricted, texts)):
+        return None
+    return revision if most_checked or _has_nothing_unseen(rules, ids, viewer.site_id) else None
+
+
+def _has_nothing_unseen(rules: Rules, ids: list[UUID], site_id: int) -> bool:
+    revisions = Revision.objects.of_tenant(site_id).filter(document__in=ids, status=Status.READY)
+    try:
+        for revision in revisions.exclude(file=""):
+            with revision.file.open("rb") as file:
+                if any(map(rules.restricted, every_text(revision.file_name, file.read()))):
+                    return False
+    except Exception:  # what can't be searched may hold anything
+        logger.warning("An original could not be searched for personal data.", exc_info=True)
+        return False
+    return True
 
 
 def _texts(site_id: int, ids: list[UUID]) -> Iterator[str]:

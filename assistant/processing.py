@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from copy import copy
+from itertools import islice
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 import inference
+from assistant.audience import follow_upload, set_missing
 from assistant.erasing import erase
 from assistant.locks import exclusively
 from assistant.viewing import index_for_partial_readers
@@ -21,10 +23,8 @@ from retrieval.indexing import embed_chunks, index_again, new_chunk, store_chunk
 from retrieval.models import PENDING, Chunk, Document, Revision, Status
 from retrieval.parts import (
     adopt_parts,
-    parts_with_other_readers,
-    pass_on_readers,
+    holders,
     refuse_if_too_deep,
-    take_parents_readers,
 )
 from retrieval.readers.base import Reading, Unreadable
 from retrieval.reembedding import complete_vectors
@@ -32,11 +32,13 @@ from retrieval.spaces import active_space
 from retrieval.threads import retire_repeated
 from retrieval.versions import Carryover
 from trust.changes import minding_changes
-from trust.corrections import hand_over_corrections, place_corrected, retire_corrected, with_their_corrections
+from trust.corrections import place_corrected, retire_corrected
 from trust.graph import outbox
+from trust.handover import hand_over, take_back
 from trust.links.upkeep import minding_links
 from trust.ontology.matching import note_terms
 from trust.scoring import rescore, score_chunks
+from verification.forgetting import follow_version
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +84,7 @@ def _ingest(revision: Revision) -> None:
         reading = readers.read(revision.file_name, file.read())
     document = revision.document
     describe(document, revision, reading)
+    vars(document).update(revision.audience or {})  # not saved: it says whom the new chunks are indexed for
     chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
     carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
     length = sum(len(block.text) + 1 for block in reading.blocks)
@@ -113,47 +116,66 @@ def _begin(revision: Revision) -> None:
 @transaction.atomic
 def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryover: Carryover) -> None:
     """The swap: in one transaction the old version stops answering and the new one starts."""
-    document = revision.document
+    as_read = revision.document
     if not _set_status(revision, Status.READY):
         return
-    take_parents_readers(document)
-    former_thread = Document.objects.of_tenant(document.site_id).get(pk=document.pk).thread
+    revision.refresh_from_db(fields=["audience"])
+    # Again, since people may have changed it while the file was being read.
+    document = revision.document = Document.objects.of_tenant(revision.site_id).get(pk=as_read.pk)
+    former = copy(document)
+    describe(document, revision, reading)
+    vars(document).update(revision.audience or {})
+    document.awaits_version &= document.revisions.filter(pk__gt=revision.pk).exists()
     with minding_links(document):
-        kept = {chunk.pk for chunk in carryover.kept}
-        version = chain(carryover.kept, document.chunks.filter(pk__in=chunk_ids).iterator())
-        kept = with_their_corrections(document, kept | hand_over_corrections(document, kept, version))
+        version = document.chunks.filter(pk__in=chunk_ids)
+        carryover.move()
+        kept = hand_over(former, {chunk.pk for chunk in carryover.kept}, version)
+        follow_version(document, former.groups, kept, version)
         document.chunks.exclude(pk__in=[*chunk_ids, *kept]).delete()
-        _carry_over(document, carryover, len(chunk_ids))
+        _carry_over(document, len(chunk_ids) + len(carryover.kept))
         complete_vectors(document.chunks.all())
-        document.chunks.update(published=True, groups=document.groups)
-        described = {field.name for field in Document._meta.fields} - {"id", "status", "error"}
-        document.save(update_fields=described)
+        document.chunks.update(published=True, groups=document.chunk_groups)
+        document.save()
         index_for_partial_readers(document.site_id, document.chunks.filter(pk__in=kept).iterator())
         outbox.document_changed(document)
         retire_corrected(document)
-        rescore(document.site_id, kept, "new_version")
+        rescore(document.site_id, kept | take_back(document), "new_version")
+        if document.edited != as_read.edited:
+            follow_description(document, retitled=document.title != as_read.title)
     discard_revisions(document.revisions.filter(pk__lt=revision.pk))
-    _publish_parts(revision, reading, former_thread)
-
-
-def _publish_parts(revision: Revision, reading: Reading, former_thread: str) -> None:
-    """Its attachments or messages follow it, and so do the replies that quote any of them."""
-    document = revision.document
-    for dropped in adopt_parts(revision, reading):
-        erase(document.site.operator(), dropped)
-    moved = parts_with_other_readers(document)
-    for part in moved:
-        with minding_links(part):
-            pass_on_readers(document, part)
-        outbox.document_changed(part)
-    for thread in sorted({former_thread, document.thread, *(part.thread for part in moved)}):
+    _publish_parts(revision, reading)
+    for thread in sorted({former.thread, document.thread}):
         retire_repeated(document.site_id, thread)
 
 
-def _carry_over(document: Document, carryover: Carryover, added: int) -> None:
+def _publish_parts(revision: Revision, reading: Reading) -> None:
+    """Its attachments or messages follow it."""
+    document = revision.document
+    received, dropped = adopt_parts(revision, reading)
+    for each in received:
+        follow_upload(each)
+        set_missing(each.document, document.missing_since)
+    # A synced mailbox may have been caught half written.
+    is_synced = dropped and [document, *holders(document)][-1].synced_items.exists()
+    for part in dropped:
+        set_missing(part, timezone.now()) if is_synced else erase(document.site.operator(), part)
+
+
+def follow_description(document: Document, retitled: bool) -> None:
+    """Call it in the transaction that saved it, minding its links."""
+    chunks = document.chunks.filter(published=True)
+    if retitled:
+        for batch in _batches(chunks.iterator()):
+            index_again(batch)
+        complete_vectors(chunks)
+    index_for_partial_readers(document.site_id, chunks.iterator())
+    outbox.document_changed(document)
+    rescore(document.site_id, chunks.values_list("pk", flat=True), "described")
+
+
+def _carry_over(document: Document, own_chunks: int) -> None:
     """Unchanged chunks keep their rows. Call it before the document's new description is saved."""
-    carryover.move()
-    place_corrected(document, after=added + len(carryover.kept))
+    place_corrected(document, after=own_chunks)
     if not Document.objects.of_tenant(document.site_id).filter(pk=document.pk, title=document.title).exists():
         for batch in _batches(document.chunks.filter(published=True).iterator()):
             index_again(batch)

@@ -68,6 +68,9 @@ def lay_out(chunks: Sequence[Chunk], corrected: Sequence[Chunk], marked: Marked 
             # A quotation is retired where its original is held, which does not make it outdated.
             retired = number in chunk.retired and not chunk.is_quoted
             text = chunk.text[sentence.start : sentence.end].rstrip()  # a quarantine's mark is padded
+            retired &= not any(
+                text in each.current_text for each in corrections[chunk.start]
+            )  # only added to
             paragraphs[-1].runs.append(Run(text, is_marked, retired))
             if is_marked and not any(run.marked for run in paragraphs[-1].runs[:-1]):
                 paragraphs[-1].place = here

@@ -10,10 +10,12 @@ from assistant.linking import is_ingesting, is_linking, link_for_a_while
 from assistant.privacy import retention
 from assistant.processing import process
 from assistant.sync.following import due_sources, follow_if_due
+from assistant.sync.missing import purge_overdue
+from retrieval.documents import remove_discarded_files
 from retrieval.masking import needing_index
 from retrieval.models import PENDING, Chunk, Revision, Status
 from retrieval.storage import has_room
-from tenancy.models import Organization
+from tenancy.models import Organization, Site
 from trust.models import ChangedInput, GraphChange, Rescoring
 from trust.tasks import finish_site_rescoring
 from trust.tuning import calibrate_trust
@@ -82,6 +84,12 @@ def expire_conversations() -> None:
 
 
 @shared_task
+def purge_missing_documents() -> None:
+    for site in Site.objects.all():
+        purge_overdue(site)
+
+
+@shared_task
 def mirror_graph() -> None:
     upkeep.mirror_changes()
 
@@ -90,6 +98,7 @@ def mirror_graph() -> None:
 def sweep() -> None:
     """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
     now = timezone.now()
+    remove_discarded_files()
     waiting = Revision.unscoped.filter(status__in=PENDING, queued_at__lt=now - _PATIENCE)
     for revision_id, status in waiting.order_by("status", "pk").values_list("pk", "status")[
         :_REQUEUED_AT_ONCE

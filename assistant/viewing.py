@@ -89,7 +89,7 @@ class _Masks:
             return [self._personal_data]
         author = hidden.name_words([document.author.partition("<")[0].partition("@")[0]])
         people = partial(hidden.people, self._names | author)
-        return [self._personal_data, hidden.figures, hidden.addresses, people]
+        return [self._personal_data, hidden.figures, hidden.addresses, people, hidden.other_names]
 
     def changes(self, document: Document, *texts: str) -> bool:
         """Most rows have no personal data, and are not worth copying."""
@@ -130,6 +130,7 @@ def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Do
     masks, prepared = _Masks(viewer.site_id, rules_for(viewer)), []
     for document in documents:
         own = viewer.user_id is not None and document.uploaded_by_id == viewer.user_id
+        own &= not document.changed_by_others
         in_part = not (own or _reads_whole(viewer, document.groups))
         shown = document
         if in_part or masks.changes(document):

@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "config.sign_in_limits.limited_sign_in",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "assistant.pages.password.first_password_changed",
     "assistant.pages.masking.masked_pages",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -111,6 +112,9 @@ LASTRO_OIDC_SCOPES = f"openid {os.environ.get('LASTRO_OIDC_SCOPES') or 'profile 
 LASTRO_OIDC_GROUPS_CLAIM = os.environ.get("LASTRO_OIDC_GROUPS_CLAIM") or "groups"
 LASTRO_OIDC_ROLES_CLAIM = os.environ.get("LASTRO_OIDC_ROLES_CLAIM") or "roles"
 LASTRO_OIDC_ROLES = environment.pairs("LASTRO_OIDC_ROLES")
+LASTRO_OIDC_GROUPS = environment.pairs("LASTRO_OIDC_GROUPS")
+LASTRO_OIDC_TRUST_EMAIL = os.environ.get("LASTRO_OIDC_TRUST_EMAIL", "").strip() == "1"
+LASTRO_OIDC_KEY_DAYS = environment.positive_number("LASTRO_OIDC_KEY_DAYS", 14)
 LASTRO_OIDC_DEFAULT_ROLE = os.environ.get("LASTRO_OIDC_DEFAULT_ROLE", "").strip()
 
 LANGUAGE_CODE = "en"
@@ -190,6 +194,7 @@ CELERY_BEAT_SCHEDULE = {
     "sync": {"task": "assistant.tasks.sync_due_sources", "schedule": 60, "options": {"expire_seconds": 60}},
     "calibrate confidence": {"task": "assistant.tasks.calibrate_all", "schedule": crontab(0, 2)},
     "retention": {"task": "assistant.tasks.expire_conversations", "schedule": crontab(30, 2)},
+    "purge": {"task": "assistant.tasks.purge_missing_documents", "schedule": crontab(45, 2)},
     "rescore": {"task": "trust.tasks.rescore_all_daily", "schedule": crontab(0, 3)},
     "calibrate trust": {
         "task": "assistant.tasks.calibrate_all_trust",

@@ -65,6 +65,14 @@ class Rules:
         """As long as the text, so that every offset holds."""
         return masking.mask(text, [self.spans])
 
+    def unmask(self, typed: str, stored: str) -> str:
+        """Puts the stored values back in an edited copy, unless it can't be told which mask is which."""
+        values = [stored[start:end] for start, end in self.spans(stored) if stored[start:end] not in typed]
+        masks = re.findall(f"{masking.MASK}+", typed)
+        if list(map(len, masks)) != list(map(len, values)):
+            return typed
+        return re.sub(f"{masking.MASK}+", lambda _: values.pop(0), typed)
+
     def mask_within(self, data: Any) -> Any:
         """Masks every string in what is about to become JSON."""
         if isinstance(data, dict):
@@ -90,9 +98,14 @@ class Rules:
 
 
 def rules_for(viewer: Viewer) -> Rules:
-    policy = policy_of(viewer.organization_id)
+    return replace(rules_for_anyone(viewer.organization_id), groups=viewer.groups)
+
+
+def rules_for_anyone(organization_id: int) -> Rules:
+    """With nothing lifted."""
+    policy = policy_of(organization_id)
     handling = DEFAULT_HANDLING | {kind: Handling(each) for kind, each in policy.handling.items()}
-    return Rules(viewer.organization_id, tuple(policy.regulations), handling, viewer.groups)
+    return Rules(organization_id, tuple(policy.regulations), handling, None)
 
 
 def policy_of(organization_id: int) -> CompliancePolicy:

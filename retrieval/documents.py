@@ -3,25 +3,28 @@
 import hashlib
 import json
 import uuid
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from retrieval.models import Channel, Document, Revision, SourceType, Status
+from retrieval.audience import EVERYONE, Audience
+from retrieval.models import Channel, DiscardedFile, Document, Revision, SourceType, Status
 from retrieval.readers.base import Reading, split_name
 from tenancy.audit import audit
-from tenancy.viewer import Viewer, group_name
+from tenancy.viewer import Role, Viewer
+
+DESCRIBED = ("title", "source_type", "channel", "author", "published_at", "topic")
 
 
 @dataclass(frozen=True)
@@ -37,18 +40,27 @@ class Declared:
     topic: str = ""
     groups: list[str] | None = None
     partial_groups: list[str] | None = None
+    doubts_senders: bool = False  # a message's From line counts only if its server authenticated it
+
+
+@dataclass(frozen=True)
+class Received:
+    document: Document
+    revision: Revision | None  # None if the same upload is already there
+    audience: Audience  # whom the upload is for
+    is_answering_file: bool  # whether the version that answers has these very bytes
 
 
 def may_change(viewer: Viewer, document: Document) -> bool:
-    """Its uploader may; so may staff who can read it, and the operator."""
-    if viewer.user_id in (None, document.uploaded_by_id):
+    """Its uploader and staff may while they can read it. An admin could join any group, so their own too."""
+    is_own = viewer.user_id == document.uploaded_by_id
+    if viewer.user_id is None or (is_own and viewer.role == Role.ADMIN):
         return True
-    return viewer.is_staff and (not document.groups or not set(document.groups).isdisjoint(viewer.groups))
+    return document.audience.includes(viewer) and (is_own or viewer.is_staff)
 
 
-@transaction.atomic
-def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> tuple[Document, Revision | None]:
-    """The document, and its new revision unless the same upload is already there."""
+def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Received:
+    """Call it in a transaction, in which the document's readers must then be brought in line."""
     if upload.size > settings.LASTRO_MAX_FILE_BYTES:
         limit = settings.LASTRO_MAX_FILE_BYTES // 2**20
         raise ValidationError({"file": _("The file is over the limit of %d MB.") % limit}, code="too_large")
@@ -60,22 +72,32 @@ def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> tuple[D
     )
     if document.parent_id or not may_change(viewer, document):
         raise ValidationError({"external_id": _("This id is in use. Choose another.")})
-
-    description = _description(declared, document.revisions.order_by("pk").last())
-    if revision := add_revision(document, upload, description, viewer.can_vouch):
-        audit(viewer, "document_uploaded", document, revision=revision.pk)
-    return document, revision
+    document.changed_by_others |= viewer.user_id != document.uploaded_by_id
+    if viewer.user_id:
+        document.deleted_parts = []
+    received = add_revision(document, upload, _description(declared, document.audience), viewer.can_vouch)
+    if received.revision:
+        audit(viewer, "document_uploaded", document, revision=received.revision.pk)
+    return received
 
 
 def add_revision(
     document: Document, upload: "File[bytes]", description: dict[str, Any], vouched: bool
-) -> Revision | None:
-    """None if it would change nothing. Call it with the document's row locked."""
+) -> Received:
+    """Call it with the document's row locked."""
     latest = document.revisions.order_by("pk").last()
-    digest = _digest(upload, description)
+    digest, audience = (
+        _digest(upload, description),
+        Audience(description["groups"], description["partial_groups"]),
+    )
+    is_same_file = bool(latest and _digest(upload, latest.declared) == latest.digest)
+    is_answering_file = bool(latest and is_same_file and latest.status == Status.READY)
     if latest and latest.digest == digest and latest.status != Status.FAILED and latest.vouched >= vouched:
-        return None
-
+        return Received(document, None, audience, is_answering_file)
+    if not document.revisions.exclude(status=Status.FAILED).exists():  # it has no text to guard
+        document.groups, document.partial_groups = audience.groups, audience.partial_groups
+    if latest:
+        _drop_outdated_edits(document, latest.declared, description, is_same_file)
     revision = Revision(
         site_id=document.site_id,
         document=document,
@@ -90,24 +112,46 @@ def add_revision(
         describe(document, revision, Reading([]))
     document.status, document.error = Status.QUEUED, ""
     document.save()
-    return revision
+    return Received(document, revision, audience, is_answering_file)
+
+
+def _drop_outdated_edits(
+    document: Document, before: dict[str, Any], now: dict[str, Any], is_same_file: bool
+) -> None:
+    """An edit stands until a version declares something new. Another file has a date of its own."""
+    document.edited = {
+        name: value
+        for name, value in document.edited.items()
+        if not (now[name] and now[name] != before[name]) and (is_same_file or name != "published_at")
+    }
 
 
 def same_upload(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Document | None:
     """The document that this person has already made of this very file, described in the same way."""
-    own = Document.objects.for_viewer(viewer).filter(uploaded_by=viewer.user_id, parent=None)
-    newer = Revision.unscoped.filter(document=OuterRef("document"), pk__gt=OuterRef("pk"))
-    same = Revision.objects.of_tenant(viewer.site_id).filter(
-        ~Exists(newer), digest=_digest(upload, _description(declared, None))
-    )
+    description = _description(declared, EVERYONE)
+    readers = {name: description[name] for name in ("groups", "partial_groups")}
+    own = Document.objects.for_viewer(viewer).filter(uploaded_by=viewer.user_id, parent=None, **readers)
+    same = _latest_revisions(viewer).filter(digest=_digest(upload, description))
     return own.filter(pk__in=same.values("document")).first()
 
 
-def next_version(document: Document) -> Declared:
-    """What was declared of its latest version, less the date, which a new version has of its own."""
+def namesake(viewer: Viewer, file_name: str) -> Document | None:
+    """The newest document of a file with this name that the person may replace."""
+    named = _latest_revisions(viewer).filter(file_name__iexact=PurePath(file_name).name).values("document")
+    documents = Document.objects.for_viewer(viewer).filter(pk__in=named, parent=None)
+    return next((each for each in documents if may_change(viewer, each)), None)
+
+
+def _latest_revisions(viewer: Viewer) -> QuerySet[Revision]:
+    newer = Revision.unscoped.filter(document=OuterRef("document"), pk__gt=OuterRef("pk"))
+    return Revision.objects.of_tenant(viewer.site_id).filter(~Exists(newer))
+
+
+def next_version(document: Document, given: Declared) -> Declared:
+    """What is given, over what was declared of its latest version. A new version has its own date."""
     declared = document.revisions.latest("pk").declared
-    kept = {field.name: declared[field.name] for field in fields(Declared)}
-    return replace(Declared(**kept), external_id=document.external_id, published_at=None)
+    kept = {name: getattr(given, name) or declared[name] for name in DESCRIBED if name != "published_at"}
+    return replace(given, external_id=document.external_id, **kept)
 
 
 @transaction.atomic
@@ -128,9 +172,9 @@ def requeue(viewer: Viewer, document: Document) -> Revision:
 
 
 def describe(document: Document, revision: Revision, reading: Reading) -> None:
-    """Sets the document's fields from what was declared, else from what the file says of itself."""
+    """Sets the document's fields from people's edits, else what was declared, else what the file says."""
     declared = revision.declared
-    for name in ("source_type", "channel", "topic", "groups", "partial_groups"):
+    for name in ("source_type", "channel", "topic"):
         setattr(document, name, declared[name])
     document.title = (declared["title"] or reading.title or split_name(revision.file_name)[0])[:500]
     document.author = (declared["author"] or reading.author)[:300]
@@ -139,6 +183,14 @@ def describe(document: Document, revision: Revision, reading: Reading) -> None:
     document.published_at = datetime.fromisoformat(date) if date else reading.published_at
     document.uploaded_at, document.vouched = revision.created_at, revision.vouched
     _describe_mail(document, reading, declared.get("sent_with"))
+    if reading.envelope and declared.get("doubts_senders"):
+        document.sender_verified &= reading.envelope.authenticated
+    apply_edits(document)
+
+
+def apply_edits(document: Document) -> None:
+    for name, value in document.edited.items():
+        setattr(document, name, datetime.fromisoformat(value) if name == "published_at" and value else value)
 
 
 def _describe_mail(document: Document, reading: Reading, sent_with: dict[str, Any] | None) -> None:
@@ -164,22 +216,24 @@ def discard_revisions(revisions: QuerySet[Revision]) -> None:
 
 def discard_files(revisions: QuerySet[Revision]) -> None:
     """The files go once the transaction has committed."""
-    for revision in revisions.exclude(file=""):
-        transaction.on_commit(partial(revision.file.storage.delete, revision.file.name))
+    names = revisions.exclude(file="").values_list("file", flat=True)
+    if DiscardedFile.objects.bulk_create(DiscardedFile(name=name) for name in names):
+        transaction.on_commit(remove_discarded_files, robust=True)
     revisions.update(file="")
 
 
-def _description(declared: Declared, latest: Revision | None) -> dict[str, object]:
+def remove_discarded_files() -> None:
+    for discarded in DiscardedFile.objects.all():
+        default_storage.delete(discarded.name)
+        discarded.delete()
+
+
+def _description(declared: Declared, current: Audience) -> dict[str, Any]:
     description = asdict(replace(declared, topic=declared.topic.strip().lower()))
     description["published_at"] = declared.published_at and declared.published_at.isoformat()
-    for name in ("groups", "partial_groups"):
-        given = description[name]
-        if given is None:
-            given = latest.declared[name] if latest else []
-        description[name] = sorted({group_name(group) for group in given})
-    if description["partial_groups"] and not description["groups"]:
-        raise ValidationError({"partial_groups": _("Also give `groups`: who may read the document whole.")})
-    return description
+    if not declared.doubts_senders:  # left out, as in the digests of stored versions
+        del description["doubts_senders"]
+    return description | asdict(current.changed(declared.groups, declared.partial_groups))
 
 
 def is_intact(revision: Revision) -> bool:

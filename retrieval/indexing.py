@@ -30,7 +30,7 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
         sentence_spans=[asdict(sentence) for sentence in piece.sentences],
         language=piece.language,
         extraction=asdict(piece.extraction),
-        groups=document.groups,
+        groups=document.chunk_groups,
     )
 
 

@@ -14,7 +14,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.indexing import texts_to_embed
-from retrieval.models import Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex, readable_by
+from retrieval.models import Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex, not_hidden, readable_by
 from retrieval.spaces import active_space
 from retrieval.text.terms import index_terms
 from tenancy.viewer import Viewer
@@ -26,7 +26,8 @@ Finder = Callable[[str], Iterable[tuple[int, int]]]  # the spans of a text to ma
 
 def partly_readable_by(viewer: Viewer, path: str = "") -> Q:
     """Documents (reached through `path`) that the viewer may read only masked."""
-    return Q(**{f"{path}partial_groups__overlap": list(viewer.groups)}) & ~readable_by(viewer, path)
+    in_part = Q(**{f"{path}partial_groups__overlap": list(viewer.groups)})
+    return in_part & not_hidden(path) & ~readable_by(viewer, path)
 
 
 def mask(text: str, finders: Sequence[Finder]) -> str:

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 
+from retrieval.audience import NOBODY, Audience
 from retrieval.layout import Line, Sentence, lines_of
 from retrieval.readers.base import QUOTED
 from tenancy.models import User
@@ -48,6 +49,11 @@ def readable_by(viewer: Viewer, path: str = "") -> Q:
     return Q(**{f"{path}groups": []}) | Q(**{f"{path}groups__overlap": list(viewer.groups)})
 
 
+def not_hidden(path: str = "") -> Q:
+    """Documents (reached through `path`) whose stored text may be shown at all."""
+    return Q(**{f"{path}missing_since": None, f"{path}awaits_version": False})
+
+
 class Maskable(SiteModel):
     """A row that `retrieval.masking` can copy for a viewer. The copy is neither stored nor read again."""
 
@@ -84,6 +90,14 @@ class Document(Maskable):
     topic = models.CharField(_("topic"), max_length=50, blank=True)
     groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
+    missing_since = models.DateTimeField(_("missing since"), null=True, blank=True)  # from a synced source
+    # Its stored text was for other readers than these, so nobody reads it until the new version is ready.
+    awaits_version = models.BooleanField(default=False, db_default=False)
+    # What people changed in its description. It outweighs what a later version's file says of itself.
+    edited = models.JSONField(default=dict, db_default={}, blank=True)
+    changed_by_others = models.BooleanField(default=False, db_default=False)  # than its uploader
+    # Digests of the names of attachments or messages that someone deleted, which a sync must not bring back.
+    deleted_parts = models.JSONField(default=list, db_default=[], blank=True)
     vouched = models.BooleanField(
         _("vouched for"), default=False, help_text=_("Added by an expert, by staff or by a sync.")
     )
@@ -91,7 +105,7 @@ class Document(Maskable):
         _("sender verified"),
         default=True,
         db_default=True,
-        help_text=_("False if a message's own authentication results failed."),
+        help_text=_("False if a message may have a forged sender."),
     )
     # Of an attachment, or of a mailbox's message: what holds it, and its name there.
     parent = models.ForeignKey(
@@ -120,9 +134,17 @@ class Document(Maskable):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        """Whoever uploaded a document can follow its status. Its text, in chunks, goes by groups alone."""
-        own = Q(uploaded_by=viewer.user_id) if viewer.user_id else Q(pk__in=[])
+        """Its uploader follows its status until another changes it. Its text goes by groups alone."""
+        own = Q(uploaded_by=viewer.user_id, changed_by_others=False) if viewer.user_id else Q(pk__in=[])
         return readable_by(viewer) | own
+
+    @property
+    def audience(self) -> Audience:
+        return Audience(self.groups, self.partial_groups)
+
+    @property
+    def chunk_groups(self) -> list[str]:
+        return [NOBODY] if self.missing_since or self.awaits_version else self.groups
 
 
 def _stored_name(revision: "Revision", name: str) -> str:
@@ -136,6 +158,8 @@ class Revision(SiteModel):
     file = models.FileField(upload_to=_stored_name)
     file_name = models.CharField(max_length=255)
     declared = models.JSONField(default=dict)
+    # The readers that the document gets once this version answers, if they are more than it has now.
+    audience = models.JSONField(null=True)
     vouched = models.BooleanField()
     digest = models.CharField(max_length=64)
     # The uploader's language, in which the worker words a failure or a warning.
@@ -154,7 +178,16 @@ class Revision(SiteModel):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        return readable_by(viewer, "document__") & Q(status=Status.READY)
+        return readable_by(viewer, "document__") & not_hidden("document__") & Q(status=Status.READY)
+
+
+class DiscardedFile(models.Model):
+    """A stored file that has yet to be removed from the disk. The row outlives a crash."""
+
+    name = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Chunk(Maskable):
@@ -172,7 +205,7 @@ class Chunk(Maskable):
     language = models.CharField(_("language"), max_length=2)
     term_count = models.PositiveIntegerField(default=0)
     extraction = models.JSONField(default=dict)
-    # The document's, repeated here so that every search filters on one table.
+    # The document's `chunk_groups`, repeated here so that every search filters on one table.
     groups = ArrayField(models.CharField(max_length=100), default=list)
     published = models.BooleanField(default=False)
 
@@ -236,6 +269,10 @@ class Chunk(Maskable):
     @property
     def retired(self) -> set[int]:
         return {number for numbers in self.retired_sentences.values() for number in numbers}
+
+    def retired_as(self, reason: str) -> list[str]:
+        retired = (self.sentences[number] for number in self.retired_sentences.get(reason, []))
+        return [self.text[sentence.start : sentence.end] for sentence in retired]
 
     @property
     def current_text(self) -> str:

@@ -1,9 +1,10 @@
 """Documents inside documents: the attachments of a message, and the messages of a mailbox."""
 
+import hashlib
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.conf import settings
@@ -11,10 +12,11 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from retrieval.documents import add_revision
-from retrieval.models import Document, Revision
+from retrieval.documents import Received, add_revision, discard_files
+from retrieval.models import PENDING, Document, Revision
 from retrieval.readers.base import Part, Reading, Unreadable
 
+PASSED_ON = ("source_type", "channel", "topic")  # of a description, to a document's parts
 _LONGEST_ID = 500
 
 
@@ -44,44 +46,33 @@ def refuse_if_too_deep(document: Document) -> None:
         )
 
 
-def adopt_parts(revision: Revision, reading: Reading) -> list[Document]:
-    """Queues each new or changed part as a child, and returns the children that this version lacks.
+def adopt_parts(revision: Revision, reading: Reading) -> tuple[list[Received], list[Document]]:
+    """Queues each new or changed part as a child. Also returns the children that this version lacks.
 
     Call it in the transaction that publishes the parent, so that some job is always pending in between.
     """
-    parent = revision.document
+    parent, received = revision.document, []
     children = {child.part: child for child in parent.children.select_for_update()}
     description = _inherited(revision, reading)
     for part in _uniquely_named(reading.parts):
+        if name_digest(part.name) in parent.deleted_parts:
+            for each in (parent, *holders(parent)):  # their files have it inside
+                discard_files(each.revisions.exclude(status__in=PENDING))
+            continue
         child = children.pop(part.name, None) or _new_child(parent, part.name)
-        add_revision(child, ContentFile(part.data, name=part.name), description, revision.vouched)
-    return list(children.values())
+        upload = ContentFile(part.data, name=part.name)
+        received.append(add_revision(child, upload, description, revision.vouched))
+    return received, list(children.values())
 
 
-def parts_with_other_readers(document: Document) -> list[Document]:
-    readers = (document.groups, document.partial_groups)
-    return [
-        each for some in family(document) for each in some if (each.groups, each.partial_groups) != readers
-    ]
-
-
-def pass_on_readers(document: Document, part: Document) -> None:
-    """Parts change readers along with what holds them, and not only once they are read again."""
-    part.groups, part.partial_groups = document.groups, document.partial_groups
-    part.save(update_fields=["groups", "partial_groups"])
-    part.chunks.update(groups=document.groups)
-
-
-def take_parents_readers(document: Document) -> None:
-    """In case they changed while this child was being read. Call it with the child's row locked."""
-    if document.parent_id:
-        stored = Document.objects.of_tenant(document.site_id).get(pk=document.pk)
-        document.groups, document.partial_groups = stored.groups, stored.partial_groups
+def name_digest(part: str) -> str:
+    return hashlib.sha256(part.encode()).hexdigest()[:16]
 
 
 def _inherited(revision: Revision, reading: Reading) -> dict[str, Any]:
     parent = revision.document
-    description = revision.declared | {"external_id": "", "title": ""}
+    description = revision.declared | asdict(parent.audience) | {"external_id": "", "title": ""}
+    description |= {name: parent.edited[name] for name in PASSED_ON if name in parent.edited}
     if reading.envelope:
         description["sent_with"] = {
             "author": parent.author,
@@ -117,6 +108,8 @@ def _new_child(parent: Document, name: str) -> Document:
         parent=parent,
         part=name,
         groups=parent.groups,
+        missing_since=parent.missing_since,
+        changed_by_others=parent.changed_by_others,
         uploaded_by_id=parent.uploaded_by_id,
         uploaded_at=timezone.now(),
     )

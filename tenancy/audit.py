@@ -15,3 +15,8 @@ def audit(actor: Viewer, action: str, target: Model, **details: Any) -> None:
 
 def target_of(row: Model) -> str:
     return f"{row._meta.model_name}:{row.pk}"
+
+
+def has_done(user_id: int | None, action: str, target: str) -> bool:
+    """So that a double click on Delete is not told that there is nothing to delete."""
+    return AuditEntry.unscoped.filter(user=user_id or 0, action=action, target=target).exists()

@@ -19,7 +19,9 @@ class KeyAuthentication(BaseAuthentication):
             return None
         membership = membership_for(secret.strip())
         if membership is None:
-            raise AuthenticationFailed("This key is unknown or was revoked.")
+            raise AuthenticationFailed(
+                "This key is unknown or was revoked, or its person must sign in again."
+            )
         return membership.user, membership.viewer()
 
     def authenticate_header(self, request: Request) -> str:

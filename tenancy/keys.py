@@ -2,8 +2,11 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from tenancy.audit import audit
@@ -30,9 +33,12 @@ def revoke_key(actor: Viewer, key: ApiKey) -> None:
 
 
 def membership_for(secret: str) -> Membership | None:
+    """Only a sign-in tells that a provider still knows someone, so without one their keys lapse."""
+    confirmed_since = timezone.now() - timedelta(days=settings.LASTRO_OIDC_KEY_DAYS)
     return (
         Membership.unscoped.select_related("user", "site")
         .filter(keys__digest=_digest(secret), keys__revoked_at=None, user__is_active=True)
+        .filter(Q(user__identity=None) | Q(user__last_login__gte=confirmed_since))
         .first()
     )
 

@@ -13,9 +13,15 @@ _SLUG_HELP = _("Used in sign-in names, commands and the API. It can't be changed
 class User(AbstractUser):
     """A person. What they may do is in their memberships; a superuser is the operator of the server."""
 
+    must_change_password = models.BooleanField(default=False, db_default=False)  # it was printed in a log
+
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
+
+    def set_password(self, raw_password: str | None) -> None:
+        super().set_password(raw_password)
+        self.must_change_password = False
 
 
 class OutsideIdentity(models.Model):

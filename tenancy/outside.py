@@ -1,5 +1,6 @@
 """People whom the organization's identity provider vouches for."""
 
+import logging
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -13,26 +14,40 @@ from tenancy.audit import audit
 from tenancy.models import Membership, OutsideIdentity, Site, User
 from tenancy.viewer import Role, group_name
 
+logger = logging.getLogger(__name__)
+
 _LONGEST_NAME = 100
 Claims = Mapping[str, Any]
 
 
+class ClaimLeftOut(Exception):
+    pass
+
+
 @transaction.atomic
 def admit(claims: Claims) -> User | None:
-    """Brings the person's access into line with the claims. None if that leaves them no way in."""
+    """Brings the person's access into line with the claims. None if that leaves them no way in.
+
+    Raises ClaimLeftOut.
+    """
+    _require_whole(claims)
     sites, role = list(map(find_site, settings.LASTRO_OIDC_SITES)), _role(claims)
     # Never by name or address: people choose those, and a local account's were never verified.
     known = User.objects.filter(identity__issuer=claims["iss"], identity__subject=claims["sub"]).first()
+    if not role:
+        path = settings.LASTRO_OIDC_ROLES_CLAIM
+        logger.warning(
+            "Subject %r has no role. Their claim %r has %r.", claims["sub"], path, _values(claims, path)[:20]
+        )
     if not (known or role):
         return None
     user = known or _new_user(claims)
     if not user.is_active:
         return None
-    verified = claims.get("email_verified") in (True, "true")
+    verified = claims.get("email_verified", settings.LASTRO_OIDC_TRUST_EMAIL) in (True, "true")
     user.email = next(iter(_values(claims, "email")), "") if verified else ""
     user.save(update_fields=["email"])
-    # Keycloak names a group by its path.
-    groups = {group_name(name.lstrip("/")) for name in _values(claims, settings.LASTRO_OIDC_GROUPS_CLAIM)}
+    groups = _meanings(claims, settings.LASTRO_OIDC_GROUPS_CLAIM, settings.LASTRO_OIDC_GROUPS)
     for site in sites:
         _set_access(site, user, role, {name for name in groups if 0 < len(name) <= _LONGEST_NAME})
     return user if role else None
@@ -52,10 +67,26 @@ def _values(claims: Claims, path: str) -> list[str]:
     return [value for value in values if isinstance(value, str) and value.isprintable() and len(value) < 255]
 
 
+def _require_whole(claims: Claims) -> None:
+    """Entra leaves out over 200 groups, and says where they are. That is not having none."""
+    elsewhere = [*(claims.get("_claim_names") or ()), *(["groups"] if claims.get("hasgroups") else [])]
+    for path in (settings.LASTRO_OIDC_GROUPS_CLAIM, settings.LASTRO_OIDC_ROLES_CLAIM):
+        if path in elsewhere and claim_at(claims, path) is None:
+            raise ClaimLeftOut(
+                f"the provider left out the claim {path!r} of subject {claims['sub']!r} as too long. "
+                "Have it send only the groups that are assigned to this application."
+            )
+
+
+def _meanings(claims: Claims, path: str, mapping: Mapping[str, str]) -> set[str]:
+    """With no mapping, each value stands for itself. Keycloak names a group by its path, as in `/staff`."""
+    values = {group_name(value.lstrip("/")) for value in _values(claims, path)}
+    return {meaning for key, meaning in mapping.items() if key.lstrip("/") in values} if mapping else values
+
+
 def _role(claims: Claims) -> str | None:
     """The highest that any value stands for."""
-    meanings = settings.LASTRO_OIDC_ROLES or {role: role for role in Role.values}
-    given = {meanings.get(value.casefold()) for value in _values(claims, settings.LASTRO_OIDC_ROLES_CLAIM)}
+    given = _meanings(claims, settings.LASTRO_OIDC_ROLES_CLAIM, settings.LASTRO_OIDC_ROLES)
     given.add(settings.LASTRO_OIDC_DEFAULT_ROLE)
     return next((role for role in reversed(Role.values) if role in given), None)
 

@@ -1,8 +1,45 @@
 from io import StringIO
 
+import pytest
+from django.core.files.base import ContentFile
 from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from assistant.integrity import problems
+from retrieval.models import Chunk, Document
+from trust.corrections import correct
 
 
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", dry_run=True, stdout=(printed := StringIO()))
     assert printed.getvalue() == "No changes detected\n"
+
+
+FORMAT_1 = [
+    ("assistant", "0002_sync_sources"),
+    ("retrieval", "0008_translated_names"),
+    ("tenancy", "0005_translated_names"),
+    ("trust", "0005_translated_names"),
+    ("verification", "0006_translated_names"),
+]
+
+
+@pytest.mark.slow
+def test_format_1_migrates_whole_and_gets_the_restriction_that_it_waited_for(
+    transactional_db, owner, teammate
+):
+    stuck = owner.add("The bonus is $900.", external_id="d")
+    owner.add(ContentFile(b"", name="empty.txt"), external_id="d", groups=["board"])
+    for model in (Document, Chunk):  # as that format left them
+        model.unscoped.update(groups=[])
+    chunk = owner.add("The gate opens at 6.").chunks.get()
+    correct(owner.viewer, chunk, "The gate opens at 7.")
+    answer = teammate.ask("When does the gate open?")
+    MigrationExecutor(connection).migrate(FORMAT_1)
+    call_command("migrate", verbosity=0)
+    assert "900" not in str(teammate.search("bonus")) and "900" in str(owner.search("bonus"))
+    assert stuck.chunks.get().groups == ["board"] and problems() == []
+    stored = teammate.get(f"answers/{answer['id']}").json()
+    assert (stored["text"], stored["citations"]) == (answer["text"], answer["citations"])
+    assert "at 7" in teammate.ask("When does the gate open?")["text"]

@@ -1,7 +1,9 @@
 """Corrections: the original stays, held low, and a corrected chunk answers in its place."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -12,6 +14,8 @@ from django.utils.translation import gettext as _
 
 from retrieval.chunking import CHUNK_SIZE, whole_piece
 from retrieval.indexing import embed_chunks, new_chunk, store_chunks
+from retrieval.layout import Sentence
+from retrieval.masking import MASK
 from retrieval.models import Chunk, Document
 from retrieval.retiring import retire
 from retrieval.spaces import active_space
@@ -19,13 +23,15 @@ from retrieval.text.words import words
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from trust import formulas
-from trust.aiming import replaced_sentences, subject_of
+from trust.aiming import Edit, aim, are_rows, subject_of, wording
 from trust.feedback import lock_chunk, save_signal
+from trust.graph import outbox
 from trust.links.reading import linked_ids
-from trust.links.upkeep import queue_chunks
+from trust.links.upkeep import minding_links, queue_chunks
 from trust.models import Correction, Signal, TrustSettings
 from trust.ontology.matching import note_terms
 from trust.scoring import lock_chunks, preview, rescore, score_chunks
+from verification.forgetting import keep_for_former_readers
 from verification.models import Citation
 
 LONGEST_CORRECTION = 3 * CHUNK_SIZE
@@ -37,27 +43,36 @@ class AlreadyDecided(Exception):
     """The message is for the person who came second."""
 
 
-def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
-    """Counts against the chunk at once, and applies unless it needs approval. Raises ValidationError."""
+def plan(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Edit:
+    """What a correction would do. Raises ValidationError."""
     if chunk.groups and not set(chunk.groups) & set(viewer.groups):
         raise PermissionDenied(_("Only someone who may read all of a passage can correct it."))
-    text = _checked(chunk, text)
-    sentences = replaced_sentences(chunk, text, quote or _last_quoted(viewer, chunk))
+    edit = aim(chunk, _checked(chunk, text), quote or _last_quoted(viewer, chunk))
+    if MASK in edit.text:
+        raise ValidationError({"text": _("Leave out the masked part, or nobody could read it any more.")})
+    return edit
+
+
+def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
+    """Counts against the chunk at once, and applies unless it needs approval. Raises ValidationError."""
+    edit = plan(viewer, chunk, text, quote)
     with transaction.atomic():
         original = _lock(chunk)
         save_signal(viewer, original, Signal.Kind.CORRECTION)
-        if standing := original.corrections.filter(status=Status.APPLIED, text=text).first():
+        if standing := original.corrections.filter(status=Status.APPLIED, text=edit.text).first():
             score_chunks([original], "correction")
             return standing
-        correction, _created = original.corrections.update_or_create(  # type: ignore[misc]  # user may be None
-            site_id=original.site_id,
-            user_id=viewer.user_id,
-            status=Status.PENDING,
-            defaults={"text": text, "sentences": sentences, "created_at": timezone.now()},
+        # A person's second thought on a sentence takes the place of their first.
+        waiting = original.corrections.filter(user=viewer.user_id, status=Status.PENDING, former_sentences=[])
+        correction = next(
+            (each for each in waiting if set(each.sentences) & set(edit.sentences)),
+            Correction(site_id=original.site_id, original=original, user_id=viewer.user_id),
         )
+        vars(correction).update(asdict(edit), created_at=timezone.now())
+        correction.save()
         audit(viewer, "correction_proposed", correction)
         if viewer.can_vouch or _open_to_everyone(viewer):
-            _apply(viewer, correction, original)
+            _decide(viewer, correction, original, Status.APPLIED)
         else:
             score_chunks([original], "correction")
         return correction
@@ -67,7 +82,7 @@ def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correct
 def approve(viewer: Viewer, seen: Correction) -> Correction:
     """Of the text as it was `seen`. Raises AlreadyDecided."""
     correction, original = _take(viewer, seen)
-    _apply(viewer, correction, original)
+    _decide(viewer, correction, original, Status.APPLIED)
     return correction
 
 
@@ -75,45 +90,58 @@ def approve(viewer: Viewer, seen: Correction) -> Correction:
 def reject(viewer: Viewer, seen: Correction) -> Correction:
     """The chunk gets back the point that the correction cost it."""
     correction, original = _take(viewer, seen)
-    _decide(viewer, correction, Status.REJECTED)
-    if not original.corrections.filter(user=correction.user_id).exclude(corrected=None).exists():
-        original.signals.filter(user=correction.user_id, kind=Signal.Kind.CORRECTION).delete()
+    _decide(viewer, correction, original, Status.REJECTED)
+    _withdraw_signal(correction)
     score_chunks([original], "correction_rejected")
     return correction
 
 
-def hand_over_corrections(document: Document, kept: set[int], version: Iterable[Chunk]) -> set[int]:
-    """Moves corrections from chunks that a new version drops to those of its own that repeat the error.
-
-    Otherwise an edit nearby would bring a corrected sentence back. Gives the chunks that took some over.
-    """
-    leaving = _made(document).filter(original__born_of=None).exclude(original__in=kept)
-    orphans = {each: _wording(each.original, each.sentences) for each in leaving.select_related("original")}
-    heirs: dict[Correction, dict[int, tuple[Chunk, list[int]]]] = defaultdict(dict)
-    for chunk in version if orphans else ():
-        has = _wording(chunk, range(len(chunk.sentences)))
-        for correction, wrong in orphans.items():
-            if chunk.heading_path == correction.original.heading_path and set(wrong) <= set(has):
-                numbers = [number for number, text in enumerate(has) if text in wrong]
-                # By place in the document, since chunks overlap.
-                heirs[correction][chunk.start + chunk.sentences[numbers[0]].start] = chunk, numbers
-    taken_over = set()
-    for correction, places in heirs.items():
-        heir, numbers = next(iter(places.values()))
-        if len(places) == 1 and len(numbers) == len(correction.sentences):  # or it can't be told which
-            correction.original, correction.sentences = heir, numbers
-            correction.save(update_fields=["original", "sentences"])
-            taken_over.add(heir.pk)
-    return taken_over
+def may_undo(viewer: Viewer, correction: Correction) -> bool:
+    is_theirs = viewer.is_staff or viewer.user_id == correction.user_id
+    return is_theirs and correction.status in (Status.PENDING, Status.APPLIED)
 
 
-def with_their_corrections(document: Document, chunk_ids: set[int]) -> set[int]:
-    """These chunks, the corrected chunks made from them, and those made from these in turn."""
-    ids = set(chunk_ids)
-    for original, corrected in _made(document).order_by("corrected_id").values_list("original", "corrected"):
-        if original in ids:
-            ids.add(corrected)
-    return ids
+@transaction.atomic
+def undo(viewer: Viewer, seen: Correction) -> None:
+    """What it replaced answers again, be that an earlier correction. Raises ValidationError."""
+    original = _lock(seen.original)
+    correction = Correction.objects.for_viewer(viewer).filter(pk=seen.pk).first()
+    if correction and correction.status == Status.UNDONE:
+        return
+    if not (correction and may_undo(viewer, correction)):
+        raise PermissionDenied
+    born, correction.corrected = correction.corrected, None
+    if born and born.corrections.filter(status__in=[Status.PENDING, Status.APPLIED]).exists():
+        raise ValidationError(_("This correction has itself been corrected. Undo that one first."))
+    _decide(viewer, correction, original, Status.UNDONE)
+    _withdraw_signal(correction)
+    touched = _touched(original)
+    with minding_links(original.document):
+        if born:
+            keep_for_former_readers(born.citations.all(), original.document.groups)
+            born.delete()
+            _bring_back_earlier(original)
+        retire_corrected(original.document)
+    outbox.document_changed(original.document)
+    rescore(original.site_id, touched, "correction_undone")
+
+
+def _bring_back_earlier(original: Chunk) -> None:
+    made = original.corrections.exclude(corrected=None).order_by("-decided_at")
+    taken = {number for each in made if each.status == Status.APPLIED for number in each.sentences}
+    for earlier in made:
+        if earlier.corrected and earlier.status == Status.REPLACED and taken.isdisjoint(earlier.sentences):
+            taken.update(earlier.sentences)
+            earlier.status = Status.APPLIED
+            earlier.save(update_fields=["status"])
+            _bring_back_earlier(earlier.corrected)
+
+
+def _withdraw_signal(correction: Correction) -> None:
+    original = correction.original
+    theirs = original.corrections.filter(user=correction.user_id)
+    if not theirs.filter(status__in=[Status.PENDING, Status.APPLIED]).exists():
+        original.signals.filter(user=correction.user_id, kind=Signal.Kind.CORRECTION).delete()
 
 
 def place_corrected(document: Document, after: int) -> None:
@@ -126,7 +154,7 @@ def place_corrected(document: Document, after: int) -> None:
 
 def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) -> None:
     """The later chunks of a list repeat its lead-in, which must not go on confirming what was corrected."""
-    wrong = [original.text[each.start : each.end] for each in map(original.sentences.__getitem__, numbers)]
+    wrong = wording(original, numbers)
     for chunk in document.chunks.filter(headings__overlap=wrong):
         chunk.headings = [*chunk.heading_path, *(each for each in chunk.lead_ins if each not in wrong)]
         chunk.save(update_fields=["headings"])
@@ -143,7 +171,7 @@ def retire_corrected(document: Document) -> None:
         if correction.corrected and correction.status == Status.REPLACED:
             retired[correction.corrected.pk].update(range(len(correction.corrected.sentences)))
         if original.pk not in born:
-            _drop_lead_ins(document, original, correction.sentences)
+            _drop_lead_ins(document, original, correction.sentences if correction.lowers_original else [])
             places = {original.start + original.sentences[number].start for number in correction.sentences}
             for twin in _overlapping(original).exclude(pk__in=born):
                 shared = (n for n, each in enumerate(twin.sentences) if twin.start + each.start in places)
@@ -152,11 +180,6 @@ def retire_corrected(document: Document) -> None:
     for chunk in document.chunks.filter(affected).order_by("pk"):
         if retired[chunk.pk] != set(chunk.retired_sentences.get(_RETIRED_AS, [])):
             retire(chunk, _RETIRED_AS, retired[chunk.pk])
-
-
-def _wording(chunk: Chunk, numbers: Iterable[int]) -> list[str]:
-    sentences = (chunk.sentences[number] for number in numbers)
-    return [" ".join(chunk.text[each.start : each.end].split()) for each in sentences]
 
 
 def _checked(chunk: Chunk, text: str) -> str:
@@ -201,18 +224,20 @@ def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
         raise PermissionDenied
     if correction.status != Status.PENDING:
         raise AlreadyDecided(_("Someone decided this correction first. Nothing was saved."))
-    if correction.text != seen.text:
+    if (correction.text, correction.sentences) != (seen.text, seen.sentences):
         raise AlreadyDecided(_("Its author changed this correction. Read it again, then decide."))
     return correction, original
 
 
-def _apply(viewer: Viewer, correction: Correction, original: Chunk) -> None:
+def apply(correction: Correction, original: Chunk) -> None:
+    """Call it in a transaction that has the document locked."""
     corrected = _corrected_chunk(correction, original)
     store_chunks([corrected], embed_chunks([corrected], active_space()))
     note_terms([corrected])
     replaced = list(_replace_earlier(original, set(correction.sentences)))
-    correction.corrected, correction.offset = corrected, 0
-    _decide(viewer, correction, Status.APPLIED)
+    correction.status, correction.corrected, correction.offset = Status.APPLIED, corrected, 0
+    correction.former_sentences, correction.former_groups = [], []
+    correction.save()
     retire_corrected(original.document)
     correction.offset = formulas.CORRECTED_START - preview(corrected).value
     correction.save(update_fields=["offset"])
@@ -225,7 +250,11 @@ def _apply(viewer: Viewer, correction: Correction, original: Chunk) -> None:
 def _corrected_chunk(correction: Correction, original: Chunk) -> Chunk:
     document = original.document
     position = document.chunks.aggregate(last=Max("position"))["last"] + 1
-    chunk = new_chunk(document, position, whole_piece(correction.text, original.language))
+    piece = whole_piece(correction.text, original.language)
+    if are_rows(original, correction.sentences):
+        rows = [Sentence(*line.span(), "row") for line in re.finditer(r".+", piece.text)]
+        piece = replace(piece, sentences=rows)
+    chunk = new_chunk(document, position, piece)
     vars(chunk).update(_place_of(correction, original), headings=original.headings)
     chunk.subject = subject_of(original, correction.text, correction.sentences)
     chunk.published = True
@@ -247,10 +276,14 @@ def _replace_earlier(original: Chunk, sentences: set[int] | None) -> Iterator[in
             yield from _replace_earlier(earlier.corrected, None)
 
 
-def _decide(viewer: Viewer, correction: Correction, status: Correction.Status) -> None:
-    correction.status, correction.decided_by_id = status, viewer.user_id
-    correction.decided_at = timezone.now()
-    correction.save()
+def _decide(viewer: Viewer, correction: Correction, original: Chunk, status: Correction.Status) -> None:
+    correction.decided_by_id, correction.decided_at = viewer.user_id, timezone.now()
+    correction.owes_notice = status != Status.APPLIED and viewer.user_id != correction.user_id
+    if status == Status.APPLIED:
+        apply(correction, original)
+    else:
+        correction.status = status
+        correction.save()
     audit(viewer, f"correction_{status}", correction)
 
 

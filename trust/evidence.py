@@ -43,7 +43,8 @@ def correction_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
     now, ids = timezone.now(), [chunk.pk for chunk in chunks]
     facts: dict[int, dict[str, Any]] = defaultdict(dict)
     for correction in made.filter(original__in=ids) | made.filter(corrected__in=ids):
-        facts[correction.original_id]["corrected"] = True
+        if correction.lowers_original:
+            facts[correction.original_id]["corrected"] = True
         born = facts[correction.corrected_id or 0]
         born["offset"], born["own_date"] = correction.offset, True
         born["age_days"] = (now - correction.created_at) / timedelta(days=1)

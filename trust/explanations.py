@@ -25,6 +25,8 @@ REASONS = {
     "correction": gettext_lazy("someone corrected it"),
     "corrected": gettext_lazy("written as a correction"),
     "correction_rejected": gettext_lazy("a correction was rejected"),
+    "correction_undone": gettext_lazy("a correction was undone"),
+    "described": gettext_lazy("its document's description changed"),
     "used_in_decision": gettext_lazy("used in a decision"),
     "ignored": gettext_lazy("marked as not useful"),
     "feedback_withdrawn": gettext_lazy("feedback was withdrawn"),

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Set
+from functools import cache
+from pathlib import Path
 
 from retrieval.text.words import STOP_WORDS, fold, words
 from verification.literals.numbers import CARDINALS, ORDINALS
 
 Span = tuple[int, int]
+COMMON_WORDS = Path(__file__).with_name("common_words.txt")  # `bin/common_words.py` makes it
+_OPENS_SENTENCE = re.compile(r"(?:[\n.!?;|>•]|\n[-*]|\d\))[\s\"“(]*$")
 
 _LETTERS = r"(?:[^\W_]|[\u0300-\u036f])+"
 _WORD = re.compile(_LETTERS)
@@ -77,3 +81,36 @@ def people(known: Set[str], text: str) -> Iterator[Span]:
     for place, word in enumerate(found, 1):
         if named[place] and (word[0][0].isupper() or named[place - 1] or named[place + 1]):
             yield word.span()
+
+
+def other_names(text: str) -> Iterator[Span]:
+    """Capitalized words that may be names which no directory has. Places and products go with them."""
+    for line in re.finditer(r".+", text):
+        found = [word for word in _WORD.finditer(line[0]) if not _is_function_word(word[0])]
+        is_prose = any(word[0].islower() for word in found)
+        capitalized = [word for word in found if word[0][0].isupper()]
+        rare = [word for word in capitalized if not _is_common(word[0]) and not _is_initials(word[0])]
+        starts, ends = {word.start() for word in rare}, {word.end() for word in rare}
+        for word in capitalized:
+            is_in_a_name = word.start() in starts or word.end() + 1 in starts or word.start() - 1 in ends
+            opens = _OPENS_SENTENCE.search(line[0][max(word.start() - 6, 0) : word.start()].rjust(6, "\n"))
+            # "Hope" and "Chase" are common words, but not with a capital inside a sentence.
+            if is_in_a_name or (is_prose and not opens and not _is_initials(word[0])):
+                yield line.start() + word.start(), line.start() + word.end()
+
+
+def _is_initials(word: str) -> bool:
+    return word.isupper() and len(word) <= 3
+
+
+def _is_function_word(word: str) -> bool:
+    return len(word) < 2 or not word.isalpha() or any(fold(word) in each for each in STOP_WORDS.values())
+
+
+def _is_common(word: str) -> bool:
+    return not _common_words().isdisjoint([word.lower(), word.lower().removesuffix("s")])
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(COMMON_WORDS.read_text("utf-8").split())

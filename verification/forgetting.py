@@ -1,14 +1,16 @@
-"""Taking a deleted document's text out of the answers and reviews that drew on it."""
+"""Taking a document's text out of the answers and reviews that drew on it, or keeping it from some."""
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
 from retrieval.models import Chunk, Document
-from verification.models import Answer, Citation, Review
+from retrieval.text.words import words
+from verification.models import Answer, Citation, Claim, Review
 from verification.verifier.markup import cited_numbers, without_marks
 
 REMOVED = {
@@ -16,6 +18,7 @@ REMOVED = {
     "pt": "(Removido: a fonte foi excluída.)",
 }
 _LONG_ENOUGH_TO_TELL = 5
+_COPIED_RUN = 5  # words
 _MARKS = re.compile(r"(?: ?\[\d+\])*")
 _UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 
@@ -45,20 +48,64 @@ def forget_vanished(answer: Answer) -> None:
         answer.refresh_from_db()
 
 
+def keep_for_former_readers(citations: QuerySet[Citation], groups: list[str]) -> None:
+    """What they quote was for these groups, whoever reads the document later."""
+    if groups:
+        citations.filter(former_groups=[]).update(former_groups=groups)
+
+
+def follow_version(
+    document: Document, former_groups: list[str], kept: Collection[int], added: QuerySet[Chunk]
+) -> None:
+    """Call it before the former chunks go. A quotation that the new version still has moves to its chunk."""
+    keep_for_former_readers(document.citations.exclude(chunk__in=kept, title=document.title), former_groups)
+    leaving = document.citations.exclude(chunk__in=kept).exclude(quote="")
+    for quote in set(leaving.values_list("quote", flat=True)):
+        if heir := added.filter(text__contains=quote).first():
+            leaving.filter(quote=quote).update(chunk=heir)
+
+
 def _forget(citations: QuerySet[Citation]) -> dict[int | None, set[str]]:
     removed: dict[int | None, set[str]] = defaultdict(set)
-    for answer in Answer.unscoped.filter(pk__in=citations.values("answer")).select_for_update():
+    answers = Answer.unscoped.filter(pk__in=citations.values("answer")).select_for_update()
+    for answer in answers.prefetch_related("citations", "claims", "reviews"):
         gone = set(citations.filter(answer=answer).values_list("n", flat=True))
-        told = [claim.snapshot() for claim in answer.claims.all()]
-        told += [claim for review in answer.reviews.all() for claim in review.released.claims]
-        sentences = {without_marks(claim["text"]).strip() for claim in told if _rests_on(claim, gone)}
-        shown = citations.filter(answer=answer).exclude(use=Citation.Use.CONSULTED)
-        sentences.update(*shown.values_list("quote", "title"))
-        removed[answer.user_id] |= {each for each in sentences if len(each) >= _LONG_ENOUGH_TO_TELL}
-        _scrub_answer(answer, gone)
-        _scrub_reviews(answer, gone)
+        removed[answer.user_id] |= told_from(answer, gone)
+        kept = scrub(answer, gone, REMOVED[answer.language])
+        answer.save(update_fields=["text", "notes"])
+        Claim.unscoped.filter(answer=answer).exclude(pk__in=[claim.pk for claim in kept]).delete()
+        Claim.unscoped.bulk_update(kept, ["start", "end"])
+        for review in answer.reviews.all():
+            review.version += 1
+            review.save()
     citations.update(quote="", passage="", title="", location={})
     return removed
+
+
+def told_from(answer: Answer, sources: set[int]) -> set[str]:
+    """The sentences, quotations and titles that the asker had from the citations with these numbers."""
+    told = [claim.snapshot() for claim in answer.claims.all()]
+    told += [claim for review in answer.reviews.all() for claim in review.released.claims]
+    sentences = {without_marks(claim["text"]).strip() for claim in told if _rests_on(claim, sources)}
+    for citation in answer.citations.all():
+        if citation.n in sources and citation.use != Citation.Use.CONSULTED:
+            sentences |= {citation.quote, citation.title}
+    return {each for each in sentences if len(each) >= _LONG_ENOUGH_TO_TELL}
+
+
+def scrub(answer: Answer, gone: set[int], removed: str) -> list[Claim]:
+    """Changes the answer and its prefetched rows, and saves nothing. Gives the claims that are left."""
+    citations = [each for each in answer.citations.all() if each.n in gone]
+    _scrub_reviews(answer, citations, removed)
+    claims = {claim.pk: claim for claim in answer.claims.all()}
+    snapshots = [claim.snapshot() | {"pk": pk} for pk, claim in claims.items()]
+    answer.text, kept = _without(answer.text, snapshots, gone, removed)
+    answer.notes = []  # one may name or quote a source
+    for each in kept:
+        claims[each["pk"]].start, claims[each["pk"]].end = each["start"], each["end"]
+    for citation in citations:
+        citation.quote, citation.passage, citation.title, citation.location = "", "", "", {}
+    return [claims[each["pk"]] for each in kept]
 
 
 def _rests_on(claim: dict[str, Any], gone: set[int]) -> bool:
@@ -66,29 +113,26 @@ def _rests_on(claim: dict[str, Any], gone: set[int]) -> bool:
     return not claim["evidence"] or any(evidence["n"] in gone for evidence in claim["evidence"])
 
 
-def _scrub_answer(answer: Answer, gone: set[int]) -> None:
-    claims = [claim.snapshot() | {"pk": claim.pk} for claim in answer.claims.all()]
-    answer.text, kept = _without(answer.text, claims, gone, REMOVED[answer.language])
-    answer.notes = []  # one may name or quote a source
-    answer.save(update_fields=["text", "notes"])
-    answer.claims.exclude(pk__in=[claim["pk"] for claim in kept]).delete()
-    for claim in kept:
-        answer.claims.filter(pk=claim["pk"]).update(start=claim["start"], end=claim["end"])
-
-
-def _scrub_reviews(answer: Answer, gone: set[int]) -> None:
-    """Nothing tells which source a failed claim or a reviewer's words came from, so those go whole."""
-    removed, follows_edit = REMOVED[answer.language], False
-    for review in answer.reviews.order_by("pk"):
+def _scrub_reviews(answer: Answer, citations: list[Citation], removed: str) -> None:
+    """A reviewer's words go whole if they, or the answer judged, cite or copy a source that is gone."""
+    gone, follows_edit = {each.n for each in citations}, False
+    runs = {run for each in citations for run in _runs(each.passage)}
+    for review in sorted(answer.reviews.all(), key=lambda each: each.pk):
+        cites = follows_edit or not gone.isdisjoint([*review.cited, *review.edited_cited])
         review.text, review.claims = _without(review.text, review.claims, gone, removed)
         if follows_edit:
             review.text = removed
-        if review.status == Review.Status.EDITED:
+        if review.status == Review.Status.EDITED and (cites or runs & _runs(review.edited_text)):
             review.edited_text, review.edited_cited, follows_edit = removed, [], True
-        review.draft = review.comment = ""
+        if cites or runs & _runs(review.comment):
+            review.comment = ""
+        review.draft = ""  # nothing tells which source a failed claim came from
         review.draft_claims, review.draft_sources, review.details, review.notes = [], [], [], []
-        review.version += 1
-        review.save()
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    said = words(text)
+    return {tuple(said[start : start + _COPIED_RUN]) for start in range(len(said) - _COPIED_RUN + 1)}
 
 
 def _without(

@@ -7,6 +7,7 @@ from assistant.admin import (  # noqa: F401 (importing registers their pages)
     corrections,
     documents,
     findings,
+    groups,
     mediation,
     menu,
     organization,

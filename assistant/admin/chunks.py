@@ -1,26 +1,28 @@
 from django.contrib import admin
 from django.template.loader import render_to_string
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from assistant.admin.masked_search import MaskedSearch
 from assistant.templatetags import lastro
 from retrieval.models import Chunk
+from retrieval.text.words import shortened
 from tenancy.admin import ReadOnlyAdmin, site
 from tenancy.viewer import STAFF_ROLES
 
 
 @admin.register(Chunk, site=site)
-class ChunkAdmin(ReadOnlyAdmin):
+class ChunkAdmin(MaskedSearch, ReadOnlyAdmin):
     roles = STAFF_ROLES
     list_display = ["beginning", "document", "place", "trust"]
     list_filter = ["site", "language"]
     list_select_related = ["document"]
+    linked_by = ["document"]
     search_fields = ["text", "document__title"]
     fields = ["document", "place", "text", "trust", "why"]
 
     @admin.display(description=_("text"))
     def beginning(self, chunk: Chunk) -> str:
-        return Truncator(chunk.text).chars(100)
+        return shortened(chunk.text, 100)
 
     @admin.display(description=_("location"))
     def place(self, chunk: Chunk) -> str:

@@ -9,12 +9,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant.admin.one_site import OneSiteAdmin
-from assistant.privacy.erasing import erase_person
+from assistant.privacy.erasing import Uploads, erase_person
 from assistant.privacy.exporting import export
+from assistant.privacy.preview import preview
 from assistant.privacy.subject import subject_of
 from defense.bases import record_basis, withdraw_basis
 from defense.models import CompliancePolicy, LawfulBasis, PersonalDataRequest
@@ -129,18 +131,16 @@ class LawfulBasisAdmin(ScopedAdmin):
 
 
 class RequestForm(forms.Form):
-    account = forms.CharField(label=_("Their account, if they have one"), max_length=150, required=False)
+    account = forms.CharField(
+        label=_("Their whole username, if they have an account"), max_length=150, required=False
+    )
     identifiers = forms.CharField(
         label=_("Their full name, numbers and addresses, one a line"),
         required=False,
         widget=forms.Textarea({"rows": 4}),
     )
     action = forms.ChoiceField(choices=[("export", "export"), ("erase", "erase")])
-    sure = forms.BooleanField(label=_("I understand that an erasure can't be undone"), required=False)
-
-    def clean(self) -> None:
-        if self.cleaned_data.get("action") == "erase" and not self.cleaned_data.get("sure"):
-            self.add_error("sure", _("Tick this box to erase."))
+    uploads = forms.ChoiceField(label=_("Their uploads"), choices=Uploads.choices, required=False)
 
 
 @admin.register(PersonalDataRequest, site=site)
@@ -158,14 +158,27 @@ class PersonalDataRequestAdmin(OneSiteAdmin):
 
     def _carry_out(self, request: HttpRequest, viewer: Viewer, given: dict[str, Any]) -> HttpResponse:
         subject = subject_of(viewer, given["account"], given["identifiers"].splitlines())
+        # A second step counts only for the very request that the first one showed.
+        seal = salted_hmac("personal data request", repr([viewer.site_id, *given.values()])).hexdigest()
+        is_confirmed, uploads = request.POST.get("confirmed") == seal, given["uploads"] or Uploads.UNVOUCHED
+        shown: dict[str, Any] = {"given": given, "seal": seal}
         if given["action"] == "export":
-            return JsonResponse(
-                export(subject),
-                json_dumps_params={"ensure_ascii": False, "indent": 2},
-                headers={"Content-Disposition": 'attachment; filename="personal-data.json"'},
-            )
-        erased = erase_person(subject)
-        readable = Document.objects.for_viewer(viewer).filter(pk__in=[each.pk for each in erased.documents])
-        response = self.site_page(request, viewer, self.template, erased=erased, documents=readable)
+            exported = export(subject)
+            if is_confirmed or not exported["records_left_out"]:
+                return JsonResponse(
+                    exported,
+                    json_dumps_params={"ensure_ascii": False, "indent": 2},
+                    headers={"Content-Disposition": 'attachment; filename="personal-data.json"'},
+                )
+            shown["left_out"] = exported["records_left_out"]
+        elif is_confirmed:
+            erased, readable = erase_person(subject, uploads), Document.objects.for_viewer(viewer)
+            shown = {"erased": erased} | {
+                name: readable.filter(pk__in=[each.pk for each in getattr(erased, name)])
+                for name in ("documents", "uploads_kept")
+            }
+        else:
+            shown["preview"] = preview(subject, uploads)
+        response = self.site_page(request, viewer, self.template, **shown)
         response.status_code = 200
         return response

@@ -51,7 +51,10 @@ class ConflictAdmin(QueueAdmin):
         try:
             settle(self.viewer_for(request, link), link, *decision)
         except AlreadySettled as problem:
-            return self._show(request, self.get_object(request, str(object_id)), str(problem), 409)
+            link = self.get_object(request, str(object_id))
+            is_repeated = (link.resolution, link.winner_id) == decision and link.resolved_by == request.user
+            if not is_repeated:
+                return self._show(request, link, str(problem), 409)
         self.message_user(request, f"{decision[0].label.capitalize()}: {link}")
         return redirect("admin:trust_link_changelist")
 

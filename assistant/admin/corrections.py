@@ -1,6 +1,10 @@
+from collections.abc import Callable
+
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 
 from assistant.admin.queue import QueueAdmin, StatusFilter
@@ -9,7 +13,11 @@ from tenancy.admin import site
 from trust import corrections
 from trust.models import Correction
 
-_DECISIONS = {"approve": corrections.approve, "reject": corrections.reject}
+_DECISIONS: dict[str, tuple[Callable[..., object], str]] = {
+    "approve": (corrections.approve, Correction.Status.APPLIED),
+    "reject": (corrections.reject, Correction.Status.REJECTED),
+    "undo": (corrections.undo, Correction.Status.UNDONE),
+}
 
 
 class CorrectionStatus(StatusFilter):
@@ -26,16 +34,24 @@ class CorrectionAdmin(QueueAdmin):
         correction = self.get_object(request, str(object_id))
         if request.method != "POST":
             return self._show(request, correction)
-        if (decide := _DECISIONS.get(request.POST.get("action", ""))) is None:
+        if (action := request.POST.get("action", "")) not in _DECISIONS:
             return self._show(request, correction, gettext("Approve it or reject it."), 400)
-        correction.text = request.POST.get("text", correction.text).replace("\r\n", "\n")
+        decide, status = _DECISIONS[action]
+        if request.POST.get("seen", _version(correction)) != _version(correction):
+            problem = gettext("This item changed while you had it open. Read it again, then decide.")
+            return self._show(request, correction, problem, 409)
+        problem = ""
         try:
-            decided = decide(self.viewer_for(request, correction), correction)
-        except corrections.AlreadyDecided as conflict:
-            return self._show(request, self.get_object(request, str(object_id)), str(conflict), 409)
+            decide(self.viewer_for(request, correction), correction)
+        except (corrections.AlreadyDecided, ValidationError) as error:
+            problem = " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
         except InferenceError:
             problem = gettext("The models are not available right now. Nothing was saved.")
             return self._show(request, self.get_object(request, str(object_id)), problem, 503)
+        decided = self.get_object(request, str(object_id))
+        # A double click finds the person's own decision.
+        if problem and (decided.status, decided.decided_by) != (status, request.user):
+            return self._show(request, decided, problem, 409)
         self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
         return redirect("admin:trust_correction_changelist")
 
@@ -54,7 +70,15 @@ class CorrectionAdmin(QueueAdmin):
             title,
             correction=correction,
             sentences=sentences,
+            seen=_version(correction),
             problem=problem,
         )
         response.status_code = status
         return response
+
+
+def _version(correction: Correction) -> str:
+    """Keyed, since the text may have a masked number."""
+    return salted_hmac(
+        "correction", f"{correction.original_id} {correction.sentences} {correction.text}"
+    ).hexdigest()

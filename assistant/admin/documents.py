@@ -10,18 +10,21 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant import ingestion
-from assistant.pages.uploads import UNDECLARED
-from retrieval.documents import Declared
+from assistant.admin.document_editing import closed_documents, closed_documents_view, edit_view
+from assistant.admin.masked_search import MaskedSearch
+from assistant.pages.uploads import UNDECLARED, same_name_field
+from retrieval.documents import Declared, may_change
 from retrieval.models import Channel, Document, SourceType
-from tenancy.admin import ScopedAdmin, site
+from tenancy.admin import site
 from tenancy.admin.people import GroupsField
 from tenancy.models import Group, Site
-from tenancy.viewer import STAFF_ROLES
+from tenancy.signed_in import viewers_of
+from tenancy.viewer import STAFF_ROLES, Role
 from trust.graph.connection import GraphUnavailable
 from trust.graph.reading import impact
 from trust.models import GraphChange
@@ -60,6 +63,8 @@ class UploadForm(forms.Form):
         help_text=_("Use a document's id to replace it."),
     )
 
+    same_name = same_name_field()
+
     def clean(self) -> None:
         given = self.cleaned_data
         if not self.errors and bool(given["file"]) == bool(given["text"]):
@@ -70,12 +75,13 @@ class UploadForm(forms.Form):
 
 
 @admin.register(Document, site=site)
-class DocumentAdmin(ScopedAdmin):
+class DocumentAdmin(MaskedSearch):
     roles = STAFF_ROLES
     list_display = ["name", "status", "source_type", "published_at", "readers", "site", "error"]
+    change_list_template = "admin/document_list.html"
     list_filter = ["site", "status", "source_type"]
     list_select_related = ["site__organization"]
-    actions = ["retry"]
+    actions = ["edit", "retry"]
     search_fields = ["title", "external_id", "author"]
     fieldsets = [
         (
@@ -111,8 +117,12 @@ class DocumentAdmin(ScopedAdmin):
     def passages(self, document: Document) -> str:
         url = reverse("admin:retrieval_chunk_changelist", query={"document__id__exact": str(document.pk)})
         source = reverse("document", args=[document.pk])
-        links = (source, _("Read it"), url, _("Its passages and their trust"))
-        return format_html('<a href="{}">{}</a> · <a href="{}">{}</a>', *links)
+        links = [
+            (source, _("Read it")),
+            (url, _("Its passages and their trust")),
+            (reverse("document-edit", args=[document.pk]), _("Readers and description")),
+        ]
+        return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
     @admin.display(description=_("impact"))
     def reach(self, document: Document) -> str:
@@ -120,6 +130,10 @@ class DocumentAdmin(ScopedAdmin):
             return gettext("Shown when the operator has set up Neo4j.")
         url = reverse("admin:retrieval_document_impact", args=[document.pk])
         return format_html('<a href="{}">{}</a>', url, _("Sources, concepts and conflicts within three hops"))
+
+    @admin.action(description=_("Change the readers or description of the selected documents"))
+    def edit(self, request: HttpRequest, documents: QuerySet[Document]) -> HttpResponse | None:
+        return edit_view(self, request, list(documents))
 
     @admin.action(description=_("Try the selected failed documents again"))
     def retry(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
@@ -133,8 +147,19 @@ class DocumentAdmin(ScopedAdmin):
         self.message_user(request, gettext("Documents that will be read again: %d") % queued)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.impact_view)
-        return [path("<uuid:pk>/impact/", view, name="retrieval_document_impact"), *super().get_urls()]
+        guarded = self.admin_site.admin_view
+        return [
+            path("<uuid:pk>/impact/", guarded(self.impact_view), name="retrieval_document_impact"),
+            path("closed/", guarded(self.closed_view), name="retrieval_document_closed"),
+            *super().get_urls(),
+        ]
+
+    def closed_view(self, request: HttpRequest) -> HttpResponse:
+        return closed_documents_view(self, request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        closed = closed_documents(viewers_of(request, [Role.ADMIN])).count()
+        return super().changelist_view(request, {"closed": closed})
 
     def impact_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
         """A page of its own, so that the document's never waits for Neo4j."""
@@ -147,7 +172,7 @@ class DocumentAdmin(ScopedAdmin):
         return self.page(request, "admin/impact.html", title, impact=found, behind=behind, mirrored=mirrored)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A document changes by being uploaded again, so that its chunks and scores follow."""
+        """A document changes through `edit_document`, so that its chunks and scores follow."""
         return False
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
@@ -155,6 +180,8 @@ class DocumentAdmin(ScopedAdmin):
         if form.is_valid():
             try:
                 document = self._submit(request, **form.cleaned_data)
+            except ingestion.SameName as question:
+                form.add_error("same_name", str(question))
             except ValidationError as error:
                 form.add_error(None, error.messages)
             else:
@@ -165,8 +192,14 @@ class DocumentAdmin(ScopedAdmin):
     def _submit(self, request: HttpRequest, site: Site, file: Any, text: str, **given: Any) -> Document:
         for name in ("groups", "partial_groups"):
             given[name] = [group.name for group in given[name]] or None
-        declared = Declared(**given)
-        return ingestion.submit(self.viewer_for(request, site), file or ingestion.text_upload(text), declared)
+        viewer, same_name = self.viewer_for(request, site), given.pop("same_name")
+        if file:
+            return ingestion.submit_file(viewer, file, Declared(**given), same_name)
+        return ingestion.submit(viewer, ingestion.text_upload(text), Declared(**given))
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        allowed = super().has_delete_permission(request)
+        return allowed and (obj is None or may_change(self.viewer_for(request, obj), obj))
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         ingestion.delete_document(self.viewer_for(request, obj), obj)

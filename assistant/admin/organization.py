@@ -13,8 +13,11 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from assistant.admin.masked_search import MaskedSearch
 from assistant.admin.one_site import OneSiteAdmin
 from assistant.tasks import follow_changed_inputs
+from defense.policy import rules_for_anyone
+from retrieval.masking import MASK
 from tenancy.admin import ScopedAdmin, site
 from tenancy.models import Organization
 from tenancy.viewer import STAFF_ROLES, Viewer
@@ -141,9 +144,29 @@ class ConceptForm(InputForm):
         label=_("Definition"), max_length=2000, required=False, widget=forms.Textarea({"rows": 3})
     )
 
+    def full_clean(self) -> None:
+        """The page showed personal data masked, and sends it back so."""
+        if self.is_bound and self.instance.pk:
+            self.data, rules = self.data.copy(), rules_for_anyone(self.instance.organization_id)  # type: ignore[attr-defined]
+            stored = {
+                "name": self.instance.name,
+                "aliases": ",".join(self.instance.aliases),
+                "definition": self.instance.definition,
+            }
+            self.data.update(
+                {name: rules.unmask(self.data.get(name, ""), text) for name, text in stored.items()}
+            )
+        super().full_clean()
+
+    def clean(self) -> None:
+        super().clean()
+        for name in ("name", "aliases", "definition"):
+            if MASK in str(self.cleaned_data.get(name, "")):
+                self.add_error(name, _("Keep each masked part as it is, or take them all out."))
+
 
 @admin.register(Concept, site=site)
-class ConceptAdmin(ImportingAdmin):
+class ConceptAdmin(MaskedSearch, ImportingAdmin):
     roles = STAFF_ROLES
     form = ConceptForm
     kind = ChangedInput.Kind.ONTOLOGY

@@ -14,8 +14,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from assistant.admin.marking import marked
+from assistant.admin.masked_search import MaskedSearch
 from assistant.admin.queue import QueueAdmin, StatusFilter
 from assistant.correcting import save_edit_as_corrections
+from assistant.past_answers import PastAnswers
 from assistant.reports.downloads import cases_download
 from defense.mediator import Remedy
 from defense.models import Mediation
@@ -51,7 +53,7 @@ class ReviewStatus(StatusFilter):
 
 
 @admin.register(Review, site=site)
-class ReviewAdmin(QueueAdmin):
+class ReviewAdmin(MaskedSearch, QueueAdmin):
     list_display = ["question", "riskiness", "why", "asker_saw", "age", "who", "site"]
     list_filter = [ReviewStatus, "held", "site"]
     list_select_related = ["answer", "reviewer", "site__organization"]
@@ -110,6 +112,8 @@ class ReviewAdmin(QueueAdmin):
         try:
             return self._act(request, review, **form.cleaned_data)
         except deciding.ReviewConflict as conflict:
+            if _repeats(request, decided := self.get_object(request, str(object_id)), form):
+                return self._done(request, decided)
             problem, status = str(conflict), 409
         except ValidationError as error:
             problem, status = " ".join(error.messages), 400
@@ -129,6 +133,9 @@ class ReviewAdmin(QueueAdmin):
             decided = deciding.decide(viewer, review, _DECISIONS[action], **words)
             if action == "edit" and "as_correction" in request.POST:
                 save_edit_as_corrections(viewer, decided)
+        return self._done(request, decided)
+
+    def _done(self, request: HttpRequest, decided: Review) -> HttpResponse:
         self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
         return self._go_on(request)
 
@@ -147,6 +154,9 @@ class ReviewAdmin(QueueAdmin):
         self, request: HttpRequest, review: Review, problem: str = "", status: int = 200
     ) -> HttpResponse:
         """After a refusal the page keeps what the reviewer typed."""
+        answer = review.answer
+        PastAnswers(self.viewer_for(request, review)).close([answer])
+        review = next(each for each in answer.reviews.all() if each == review)
         response = self.page(
             request,
             "admin/review.html",
@@ -164,6 +174,15 @@ class ReviewAdmin(QueueAdmin):
         )
         response.status_code = status
         return response
+
+
+def _repeats(request: HttpRequest, review: Review, form: ActionForm) -> bool:
+    """Whether this person has just made this very decision, as with a double click."""
+    given = form.cleaned_data
+    is_same_text = given["action"] != "edit" or given["text"].strip() == review.edited_text
+    return (
+        review.reviewer == request.user and review.status == _DECISIONS.get(given["action"]) and is_same_text
+    )
 
 
 def _mediated(viewer: Viewer, review: Review) -> dict[str, Any]:

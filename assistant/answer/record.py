@@ -176,6 +176,7 @@ def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted:
         n=n,
         chunk=chunk if chunk.pk else None,  # a web result is not stored
         document=document if chunk.pk else None,
+        partial=chunk.partial,
         external_id=document.external_id,
         title=document.title,
         published_at=document.published_at,

@@ -17,6 +17,7 @@ from assistant.api.search import SuggestionSerializer
 from assistant.api.streaming import EVENT_SCHEMA, EVENT_STREAM, Work, event_response, events
 from assistant.asking import ask
 from assistant.models import Conversation, Message
+from assistant.past_answers import PastAnswers
 from assistant.viewing import shown_documents
 from defense.policy import rules_for
 from tenancy.viewer import Viewer
@@ -167,7 +168,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
 
 
 def _used_as(answer: Answer, use: Citation.Use) -> Any:
-    return CitationSerializer(answer.citations.filter(use=use), many=True).data
+    return CitationSerializer([each for each in answer.citations.all() if each.use == use], many=True).data
 
 
 def answering(viewer: Viewer, given: dict[str, Any]) -> Work:
@@ -207,5 +208,6 @@ class OneAnswer(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """An answer that you were given."""
         answer = get_object_or_404(Answer.objects.for_viewer(self.viewer), pk=id)
+        PastAnswers(self.viewer).prepare([answer])
         # It may be older than the policy, or have been given to someone with a lawful basis.
         return Response(rules_for(self.viewer).mask_within(AnswerSerializer(answer).data))

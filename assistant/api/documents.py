@@ -10,7 +10,9 @@ from rest_framework.response import Response
 from assistant import ingestion
 from assistant.api.base import ApiView, JSONParser, PageQuery
 from assistant.api.fields import Choice, Moment, Names, Text, Verbatim
+from assistant.editing import edit_document
 from assistant.viewing import shown_documents
+from defense.policy import rules_for
 from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
 from tenancy.viewer import Viewer
@@ -71,6 +73,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "partial_groups",
             "uploaded_at",
             "parent",
+            "missing_since",
         ]
 
     def get_error(self, document: Document) -> str | None:
@@ -115,6 +118,13 @@ class OneDocument(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """A document and how far its processing has come."""
         return Response(DocumentSerializer(_document(self.viewer, id)).data)
+
+    @extend_schema(request=Description, responses=DocumentSerializer)
+    def patch(self, request: Request, id: UUID) -> Response:
+        """Changes a document's readers or description. A change of readers holds when the reply is sent."""
+        edited = edit_document(self.viewer, _document(self.viewer, id), **self.validated(Description))
+        # Whoever has just shut themselves out is told so this once.
+        return Response(rules_for(self.viewer).mask_within(DocumentSerializer(edited).data))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:

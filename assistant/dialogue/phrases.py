@@ -63,6 +63,10 @@ _PHRASES = {
         "That answer went to a reviewer. The outcome is shown under it.",
         "Aquela resposta foi para revisão. O resultado aparece abaixo dela.",
     ),
+    "outdated": (
+        "That answer's source has changed, or you may no longer read it. Ask the question again.",
+        "A fonte daquela resposta mudou, ou você não pode mais lê-la. Faça a pergunta de novo.",
+    ),
     "unverified": (
         "This repeats the history that was sent with the question. It was not checked against the documents.",
         "Isto repete o histórico enviado com a pergunta. Não foi conferido com os documentos.",

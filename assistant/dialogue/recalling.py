@@ -118,7 +118,7 @@ class _Writer:
         if not turn:
             return self._decline("no_answer")
         if _is_withheld(turn):
-            return self._decline("with_reviewer")
+            return self._decline("outdated" if turn.is_outdated else "with_reviewer")
         if wish is Wish.SOURCE:
             return self._sources(turn)
         only = _main_sentence(exchange) if wish is Wish.SHORTEN else None
@@ -198,7 +198,7 @@ def _is_withheld(turn: Turn) -> bool:
     if not turn.answer:
         return False
     overruled = turn.answer.reviews.filter(status__in=[Review.Status.REJECTED, Review.Status.EDITED])
-    return turn.answer.status == Answer.Status.HELD or overruled.exists()
+    return turn.is_outdated or turn.answer.status == Answer.Status.HELD or overruled.exists()
 
 
 def _main_sentence(exchange: Exchange) -> list[int] | None:

@@ -131,9 +131,10 @@ def _spans(text: str, only: Sequence[int] | None) -> list[tuple[int, int]]:
 
 def _read_afresh(answer: Answer) -> tuple[list[Citation], list[Claim]]:
     """Citations first: a deletion before that is already out of the text, and one after it fails the save."""
-    citations = list(answer.citations.exclude(use=Citation.Use.NEAREST))
-    answer.refresh_from_db(fields=["text"])
-    return citations, list(answer.claims.all())
+    shown = [each.pk for each in answer.citations.all() if each.use != Citation.Use.NEAREST]
+    citations = list(Citation.objects.of_tenant(answer.site_id).filter(pk__in=shown))
+    answer.text = Answer.objects.of_tenant(answer.site_id).get(pk=answer.pk).text
+    return citations, list(Claim.objects.of_tenant(answer.site_id).filter(answer=answer))
 
 
 def _renumbered(text: str, numbers: dict[int, int]) -> str:

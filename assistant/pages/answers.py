@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.db.models import prefetch_related_objects
+
 from assistant.answer.types.phrases import say
+from assistant.conversations import messages_of
 from assistant.marking import Claims, KeyedSpan, Piece, chunk_pieces, claim_pieces, evidence_pieces, keyed
 from assistant.models import Conversation, Message
-from assistant.viewing import shown_chunks
+from assistant.past_answers import PastAnswers
 from defense.models import Mediation
 from defense.policy import rules_for
 from tenancy.viewer import Viewer
@@ -117,18 +120,11 @@ def _found(evidence: Sequence[tuple[str, str]], quote: str) -> list[KeyedSpan]:
 
 
 def shown_turns(viewer: Viewer, conversation: Conversation) -> list[tuple[Message, ShownAnswer | None]]:
-    messages = conversation.messages.select_related("answer").prefetch_related(
-        "answer__citations", "answer__claims", "answer__ratings", "answer__reviews"
-    )
-    cited_ids = conversation.messages.values("answer__citations__chunk")
-    readable = {chunk.pk: chunk for chunk in shown_chunks(viewer, pk__in=cited_ids)[:]}
+    messages = messages_of(PastAnswers(viewer), conversation)
+    prefetch_related_objects([message.answer for message in messages if message.answer], "ratings")
     mediations = Mediation.objects.of_tenant(viewer.site_id)
     mediated = set(mediations.filter(answer__message__conversation=conversation).values_list("answer"))
     mask = rules_for(viewer).mask
-    for message in messages:
-        for citation in message.answer.citations.all() if message.answer else []:
-            # Today's text and score are shown only to someone who may still read the passage.
-            citation.chunk = readable.get(citation.chunk_id or 0)
     return [
         (m, ShownAnswer(m.answer, (m.answer_id,) in mediated, mask) if m.answer else None) for m in messages
     ]

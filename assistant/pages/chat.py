@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from assistant.answer.types.stopwatch import Progress
 from assistant.api.streaming import EVENT_STREAM, event_response, events
 from assistant.asking import ask
+from assistant.correcting import tell_outcomes
 from assistant.demo import suggested_questions
 from assistant.ingestion import pending_jobs
 from assistant.models import Conversation
@@ -40,7 +42,10 @@ class QuestionForm(ThresholdForm):
 class Chat(ConversationPage):
     def get(self, request: HttpRequest, id: UUID | None = None) -> HttpResponse:
         form = QuestionForm(initial={name: request.GET.get(name) for name in _KEPT})
-        return self._show(self.conversation(id) if id else None, form)
+        conversation = self.conversation(id) if id else None
+        for outcome in tell_outcomes(self.viewer):
+            messages.info(request, outcome)
+        return self._show(conversation, form)
 
     def post(self, request: HttpRequest, id: UUID | None = None) -> HttpResponseBase:
         """The page's script is sent each stage and then the address that a plain form is redirected to."""

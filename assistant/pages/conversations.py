@@ -16,6 +16,7 @@ from assistant import conversations
 from assistant.models import Conversation
 from assistant.pages.base import SitePage
 from defense.policy import rules_for
+from tenancy.audit import has_done
 from tenancy.signed_in import viewers_of
 from verification.models import Answer
 
@@ -70,8 +71,9 @@ class Rename(ConversationPage):
 
 class Delete(ConversationPage):
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        conversation = self.conversation(id)
-        conversations.delete(self.viewer, conversation)
+        if not has_done(request.user.pk, "conversation_deleted", f"conversation:{id}"):
+            conversation = self.conversation(id)
+            conversations.delete(self.viewer, conversation)
         messages.success(request, _("The conversation was deleted."))
         return redirect("chat")
 

@@ -15,13 +15,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from assistant import ingestion
+from assistant.editing import edit_document
 from assistant.library import MOST_FOUND, entries_of, find_documents
 from assistant.pages.base import SitePage
-from assistant.pages.uploads import DescriptionForm, FilterForm
+from assistant.pages.uploads import EditForm, FilterForm, UploadForm
 from assistant.viewing import shown_documents
 from retrieval.documents import Declared, may_change, same_upload
 from retrieval.models import Document, Status
 from retrieval.readers import READERS
+from tenancy.audit import has_done
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import Viewer
 
@@ -39,14 +41,14 @@ class Documents(SitePage):
     section = "documents"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self._show(DescriptionForm(self.viewer))
+        return self._show(UploadForm(self.viewer))
 
     def post(self, request: HttpRequest) -> HttpResponse:
         """A file that is refused holds no other back. The page's script sends one at a time."""
-        form, files = DescriptionForm(self.viewer, request.POST), request.FILES.getlist("files")
+        form, files = UploadForm(self.viewer, request.POST), request.FILES.getlist("files")
         if not files:
             form.add_error(None, _("Choose at least one file."))
-        outcomes = [self._add(each, form.declared()) for each in files] if form.is_valid() else []
+        outcomes = [self._add(each, form) for each in files] if form.is_valid() else []
         problems = [str(cause) for causes in form.errors.values() for cause in causes]
         status = 400 if problems or any(each["refused"] for each in outcomes) else 200
         if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
@@ -56,20 +58,21 @@ class Documents(SitePage):
         messages.success(request, _("Received. Each file answers as soon as it is ready."))
         return redirect(reverse("documents", query={"site": self.viewer.site_id}))
 
-    def _add(self, upload: "File[bytes]", declared: Declared) -> dict[str, Any]:
-        outcome = {"name": upload.name, "refused": False, "text": _("Received")}
+    def _add(self, upload: "File[bytes]", form: UploadForm) -> dict[str, Any]:
+        outcome, declared = {"name": upload.name, "refused": False, "text": _("Received")}, form.declared()
         try:
             same = same_upload(self.viewer, upload, declared)
             if same and same.status != Status.FAILED:
                 return outcome | {"text": _("Already here")}
-            ingestion.submit(
-                self.viewer, upload, replace(declared, external_id=same.external_id if same else "")
-            )
+            declared = replace(declared, external_id=same.external_id if same else "")
+            ingestion.submit_file(self.viewer, upload, declared, form.cleaned_data["same_name"])
+        except ingestion.SameName as question:
+            return outcome | {"refused": True, "text": str(question), "asks": True}
         except ValidationError as error:
             return outcome | {"refused": True, "text": " ".join(error.messages)}
         return outcome
 
-    def _show(self, form: DescriptionForm, status: int = 200, **context: Any) -> HttpResponse:
+    def _show(self, form: UploadForm, status: int = 200, **context: Any) -> HttpResponse:
         viewer, filters = self.viewer, FilterForm(self.request.GET)
         found: Any = []
         if not filters.is_valid():
@@ -120,12 +123,36 @@ class Replace(DocumentPage):
         try:
             if not (files := request.FILES.getlist("file")):
                 raise ValidationError(_("Choose the file of the new version."))
-            ingestion.replace_file(self.viewer, document, files[0])
+            ingestion.replace_file(self.viewer, document, files[0], Declared())
         except ValidationError as error:
             messages.error(request, " ".join(error.messages))
         else:
             messages.success(request, _("The new version was received."))
         return redirect(_url(id))
+
+
+class Edit(DocumentPage):
+    def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self._changeable(id)
+        return self.page("pages/document_edit.html", document=document, form=EditForm(self.viewer, document))
+
+    def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        document = self._changeable(id)
+        form = EditForm(self.viewer, document, request.POST)
+        try:
+            if form.is_valid():
+                edit_document(self.viewer, document, **form.changes())
+                messages.success(request, _("Saved."))
+                return redirect(_url(id) if shown_documents(self.viewer, pk=id).count() else "documents")
+        except ValidationError as error:
+            form.add_error(None, error.messages)
+        return self.page("pages/document_edit.html", 400, document=document, form=form)
+
+    def _changeable(self, id: UUID) -> Document:
+        document = self.document(id)
+        if not may_change(self.viewer, document):
+            raise PermissionDenied
+        return document
 
 
 class Delete(DocumentPage):
@@ -136,8 +163,9 @@ class Delete(DocumentPage):
         return self.page("pages/document_delete.html", document=document, parts=document.children.count())
 
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        document = self.document(id)
-        ingestion.delete_document(self.viewer, document)
+        if not has_done(request.user.pk, "document_deleted", f"document:{id}"):
+            document = self.document(id)
+            ingestion.delete_document(self.viewer, document)
         messages.success(request, _("The document was deleted."))
         return redirect("documents")
 

@@ -17,8 +17,13 @@ from tenancy.signed_in import viewers_of
 
 # Here an address is an account's name or a setting.
 _ADMINISTRATIVE = ("tenancy_", "trust_person", "trust_maildomain")
-# Between tags, and in the hidden fields that carry a stored quote or question.
-_TEXT = re.compile(r'(?<=>)[^<>]+|(?:(?<=name="quote" value=")|(?<=name="question" value="))[^"]+')
+# Between tags, and in the attributes that carry stored text.
+_CARRYING = [f'name="{name}" value="' for name in ("quote", "question", "name", "aliases")]
+_TEXT = re.compile(
+    r"(?<=>)[^<>]+|(?:"
+    + "|".join(f"(?<={each})" for each in [*_CARRYING, 'aria-label="', 'title="'])
+    + ')[^"]+'
+)
 _SEARCH_LINK = re.compile(r'(?<=/search\?q=)[^&"<>\s]+')
 
 
@@ -28,7 +33,7 @@ def masked_pages(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRe
         media_type = response.get("Content-Type", "").partition(";")[0]
         if media_type not in ("text/html", "text/csv") or not _shows_stored_text(request):
             return response
-        finders = [rules.spans for rules in _rules_of(request)]
+        finders = [rules.spans for rules in rules_of(request)]
 
         def masked(content: bytes) -> bytes:
             text = content.decode()
@@ -53,7 +58,7 @@ def _shows_stored_text(request: HttpRequest) -> bool:
     return name == "conversation" or (route.namespace == "admin" and not name.startswith(_ADMINISTRATIVE))
 
 
-def _rules_of(request: HttpRequest) -> list[Rules]:
+def rules_of(request: HttpRequest) -> list[Rules]:
     """One list can mix organizations, so the policies of all of the person's apply."""
     viewers = viewers_of(request)
     of_organization = {viewer.organization_id: viewer for viewer in viewers}

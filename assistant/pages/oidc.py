@@ -1,6 +1,7 @@
 """Signing in through an OpenID Connect provider. Authlib checks state, nonce, PKCE and the ID token."""
 
 import logging
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from django.contrib.auth import login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.decorators import method_decorator
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
@@ -19,11 +21,11 @@ from django.views import View
 from django.views.decorators.cache import never_cache
 
 from tenancy.accounts import UnknownSite
-from tenancy.outside import admit, claim_at
+from tenancy.outside import ClaimLeftOut, admit, claim_at
 
 logger = logging.getLogger(__name__)
 
-_SESSION_SECONDS = 12 * 3600  # claims are read only at sign-in, so a session must not outlive them by long
+_SESSION_LASTS = timedelta(hours=12)  # claims are read only at sign-in, and must not be outlived by long
 _PROVIDER_SECONDS = 10
 
 
@@ -48,6 +50,9 @@ class _Step(View):
         except AuthlibBaseError as error:
             logger.warning("A sign-in was not completed: %r", str(error))
             return self.failed(400, _("The sign-in was cancelled, has expired or could not be confirmed."))
+        except ClaimLeftOut as error:
+            logger.error("A sign-in was refused, and nothing was changed: %s", error)
+            return self.failed(403, _("The provider did not send your groups. Ask an administrator."))
         except (requests.RequestException, UnknownSite) as error:
             logger.error("Single sign-on is not working: %s", error)
             return self.failed(503, _("Single sign-on is not available now. The server's log says why."))
@@ -74,7 +79,7 @@ class Callback(_Step):
             return self.failed(403, _("Your account has no access to Lastro. Ask an administrator."))
         wanted = request.session.pop("after_sign_in", "")
         login(request, user)
-        request.session.set_expiry(_SESSION_SECONDS)
+        request.session.set_expiry(timezone.now() + _SESSION_LASTS)  # a number would count only idle time
         return redirect(wanted if wanted.startswith("/") else settings.LOGIN_REDIRECT_URL)
 
     def _claims(self) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A passage with its score explained, people's feedback on it, and signs that they read it."""
 
+from typing import Any
+
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -8,14 +10,15 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
-from assistant.correcting import correct_passage
+from assistant.correcting import correct_passage, previewed
 from assistant.pages.base import SitePage
 from assistant.viewing import shown_chunks
 from inference import InferenceError
 from retrieval.models import Chunk
 from tenancy.signed_in import viewers_of
+from trust import corrections
 from trust.feedback import give_signal, withdraw_signal
-from trust.models import Engagement, Signal
+from trust.models import Correction, Engagement, Signal
 from trust.usage import count_engagement, engage
 from verification.models import Citation
 
@@ -36,6 +39,8 @@ class FeedbackForm(forms.Form):
     )
     text = forms.CharField(required=False)
     quote = forms.CharField(required=False)
+    preview = forms.BooleanField(required=False)
+    undo = forms.IntegerField(min_value=1, max_value=2**63 - 1, required=False)
 
 
 class Passage(SitePage):
@@ -53,7 +58,13 @@ class Passage(SitePage):
         if not form.is_valid():
             return self._show(chunk, " ".join(str(causes[0]) for causes in form.errors.values()), 400)
         try:
-            self._give(chunk, **form.cleaned_data)
+            given = form.cleaned_data
+            if given.pop("preview"):
+                edit = corrections.plan(self.viewer, chunk, given["text"], given["quote"])
+                return self._show(chunk, preview=previewed(chunk, edit))
+            if correction_id := given.pop("undo"):
+                return self._undo(chunk, correction_id)
+            self._give(chunk, **given)
         except ValidationError as error:
             return self._show(chunk, " ".join(error.messages), 400)
         except InferenceError:
@@ -63,6 +74,12 @@ class Passage(SitePage):
         back = request.POST.get("next", "")
         is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
         return redirect(back if is_ours else reverse("passage", args=[id]))
+
+    def _undo(self, chunk: Chunk, id: int) -> HttpResponse:
+        here = Correction.objects.for_viewer(self.viewer).filter(original__document=chunk.document_id)
+        correction = get_object_or_404(here, pk=id)
+        corrections.undo(self.viewer, correction)
+        return redirect("passage", correction.original_id)
 
     def _give(self, chunk: Chunk, kind: str, withdraw: str, text: str, quote: str) -> None:
         if withdraw:
@@ -81,8 +98,9 @@ class Passage(SitePage):
                 return chunk
         raise Http404
 
-    def _show(self, chunk: Chunk, problem: str = "", status: int = 200) -> HttpResponse:
-        return self.page("pages/passage.html", status, chunk=chunk, problem=problem, typed=self.request.POST)
+    def _show(self, chunk: Chunk, problem: str = "", status: int = 200, **context: Any) -> HttpResponse:
+        typed = self.request.POST
+        return self.page("pages/passage.html", status, chunk=chunk, problem=problem, typed=typed, **context)
 
 
 class Engage(SitePage):

@@ -6,16 +6,19 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.documents import Declared
-from retrieval.models import PENDING, Channel, SourceType, Status
+from retrieval.models import PENDING, Channel, Document, SourceType, Status
 from tenancy.models import Group
 from tenancy.viewer import Viewer
 
 UNDECLARED = [("", _("not declared"))]
 
 
-class DescriptionForm(forms.Form):
-    """What is said of all the files of one upload."""
+def same_name_field() -> forms.ChoiceField:
+    choices = [("", _("Ask me")), ("replace", _("Replace that document")), ("keep", _("Keep both"))]
+    return forms.ChoiceField(label=_("If a file of that name is here"), choices=choices, required=False)
 
+
+class DescriptionForm(forms.Form):
     groups = forms.MultipleChoiceField(
         label=_("Who may read them"),
         required=False,
@@ -34,10 +37,11 @@ class DescriptionForm(forms.Form):
         label=_("Date"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
     )
 
-    def __init__(self, viewer: Viewer, data: Any = None) -> None:
-        super().__init__(data, label_suffix="")
+    def __init__(self, viewer: Viewer, data: Any = None, **initial: Any) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
         groups = Group.objects.for_viewer(viewer).values_list("name", flat=True)
-        names = groups if viewer.is_staff else sorted(viewer.groups)
+        present = [*initial.get("groups", []), *initial.get("partial_groups", [])]
+        names = sorted({*(groups if viewer.is_staff else viewer.groups), *present})
         for name in ("groups", "partial_groups"):
             self.fields[name].choices = [(each, each) for each in names]  # type: ignore[attr-defined]
 
@@ -45,8 +49,36 @@ class DescriptionForm(forms.Form):
         if self.cleaned_data.get("partial_groups") and self.cleaned_data.get("groups") == []:
             self.add_error("groups", _("Also choose who may read them whole."))
 
+
+class UploadForm(DescriptionForm):
+    """What is said of all the files of one upload."""
+
+    same_name = same_name_field()
+
     def declared(self) -> Declared:
-        return Declared(**self.cleaned_data)
+        """With no group ticked, a document that is replaced keeps its readers."""
+        given = {name: value for name, value in self.cleaned_data.items() if name != "same_name"}
+        return Declared(**(given if given["groups"] else given | {"groups": None, "partial_groups": None}))
+
+
+class EditForm(DescriptionForm):
+    title = forms.CharField(label=_("Title"), max_length=500, required=False)
+    author = forms.CharField(label=_("Author"), max_length=300, required=False)
+    topic = forms.CharField(label=_("Topic"), max_length=50, required=False)
+    field_order = ["groups", "partial_groups", "title", "author", "topic"]
+
+    def __init__(self, viewer: Viewer, document: Document, data: Any = None) -> None:
+        shown = {name: getattr(document, name) for name in self.base_fields}
+        if document.published_at:  # the field has no time of day, and must not count as changed for that
+            shown["published_at"] = document.published_at.replace(hour=0, minute=0, second=0, microsecond=0)
+        super().__init__(viewer, data, **shown)
+        self.fields["groups"].label = _("Who may read it")
+        self.fields["partial_groups"].label = _("Who may read it masked")
+        if document.parent_id:
+            del self.fields["groups"], self.fields["partial_groups"]
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 class FilterForm(forms.Form):

@@ -24,6 +24,7 @@ urlpatterns = [
     path("documents/<uuid:id>", source.Source.as_view(), name="document"),
     path("documents/<uuid:id>/file", source.Original.as_view(), name="document-file"),
     path("documents/<uuid:id>/versions", documents.Replace.as_view(), name="document-versions"),
+    path("documents/<uuid:id>/edit", documents.Edit.as_view(), name="document-edit"),
     path("documents/<uuid:id>/retry", documents.Retry.as_view(), name="document-retry"),
     path("documents/<uuid:id>/delete", documents.Delete.as_view(), name="document-delete"),
     path("passages/<int:id>", Passage.as_view(), name="passage"),

@@ -6,9 +6,11 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import CASCADE, QuerySet
+from django.db.models import CASCADE, Q, QuerySet, TextChoices
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from assistant.erasing import erase
 from assistant.privacy.places import MENTIONING, account_fields
 from assistant.privacy.subject import Subject
 from feedback.models import Rating
@@ -17,7 +19,8 @@ from retrieval.models import Document
 from tenancy.audit import audit
 from tenancy.models import Site, User
 from trust.changes import note_change
-from trust.models import ChangedInput
+from trust.models import ChangedInput, Correction, Signal
+from trust.scoring import rescore
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,41 @@ class Erased:
     anonymized: int  # rows that stay, such as a correction, and no longer say whose they are
     masked: int  # rows in which the person was mentioned
     account_deleted: bool
+    uploads_deleted: int
+    uploads_kept: list[Document]
     documents: list[Document]  # that still mention the person: someone must replace or delete them
 
 
+class Uploads(TextChoices):
+    """Which of the person's uploads go. One that was vouched for is the organization's own."""
+
+    UNVOUCHED = "unvouched", gettext_lazy("Delete those that no expert or staff vouched for")
+    DELETE = "delete", gettext_lazy("Delete all")
+    KEEP = "keep", gettext_lazy("Keep all")
+
+
+def uploads_to_delete(subject: Subject, choice: str) -> QuerySet[Document]:
+    uploads = subject.uploads()
+    if choice == Uploads.UNVOUCHED:
+        return uploads.filter(vouched=False)
+    return uploads if choice == Uploads.DELETE else uploads.none()
+
+
 @transaction.atomic
-def erase_person(subject: Subject) -> Erased:
+def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
     """Raises ValidationError."""
     actor, user = subject.actor, subject.user
     if user and user.pk == actor.user_id:
         raise ValidationError(_("Another administrator must erase your account."))
     target = user or Site.objects.get(pk=actor.site_id)
     counts = Counter({"deleted": _delete_ratings(subject), "anonymized": 0})
+    going = list(uploads_to_delete(subject, uploads))
+    for document in going:
+        erase(actor, document)
+    kept = list(subject.uploads())
+    for document in kept:  # so that they can still be found
+        audit(actor, "uploader_erased", document)
+    counts["deleted"] += _delete_waiting_corrections(subject)
     if entries := subject.directory_entries().delete()[0]:
         counts["deleted"] += entries
         note_change(actor.organization_id, ChangedInput.Kind.DIRECTORY)
@@ -49,7 +76,31 @@ def erase_person(subject: Subject) -> Erased:
     audit(actor, "personal_data_erased", target, **counts)
     documents = subject.of_tenant(Document).filter(pk__in=subject.passages().values("document"))
     account_deleted = user is not None and _delete_if_unused(user)
-    return Erased(**counts, account_deleted=account_deleted, documents=list(documents))
+    return Erased(
+        **counts,
+        account_deleted=account_deleted,
+        uploads_deleted=len(going),
+        uploads_kept=kept,
+        documents=list(documents),
+    )
+
+
+def _delete_waiting_corrections(subject: Subject) -> int:
+    """With those that were turned down. One that was once applied is the organization's."""
+    if not subject.user:
+        return 0
+    never_applied = Q(status=Correction.Status.PENDING, decided_at=None) | Q(
+        status__in=["rejected", "undone"]
+    )
+    corrections = subject.of_tenant(Correction).filter(never_applied, user=subject.user)
+    chunks = list(corrections.values_list("original", flat=True))
+    deleted = corrections.delete()[0]
+    signals = subject.of_tenant(Signal).filter(
+        user=subject.user, kind=Signal.Kind.CORRECTION, chunk__in=chunks
+    )
+    signals.exclude(chunk__corrections__user=subject.user).delete()
+    rescore(subject.actor.site_id, chunks, "feedback_withdrawn")
+    return deleted
 
 
 def _delete_ratings(subject: Subject) -> int:

@@ -1,20 +1,25 @@
 """A person's data as JSON (LGPD Art. 18, GDPR Art. 15 and 20)."""
 
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from assistant.models import Conversation, Message
+from assistant.past_answers import PastAnswers
 from assistant.privacy.places import EXPORTED, MENTIONING
 from assistant.privacy.subject import Subject
-from defense.policy import rules_for
+from defense.policy import Rules, rules_for
 from feedback.models import Rating
 from retrieval.models import Chunk
 from tenancy.audit import audit
-from tenancy.models import Site
+from tenancy.models import Membership, Site
 from trust.models import Person
 from verification.models import Answer
+from verification.models.answers import sources_readable_by
 
 
 def export(subject: Subject) -> dict[str, Any]:
@@ -32,6 +37,7 @@ def export(subject: Subject) -> dict[str, Any]:
         records[model._meta.model_name] = list(readable.values("pk", *EXPORTED.get(model, ())))
         left_out += rows.count() - len(records[model._meta.model_name])
     records["message"] = _messages(subject, [each["pk"] for each in records.get("conversation", [])])
+    answers = _as_they_may_see(subject, records.get("answer", []))
     passages = _passages(subject)
     site = Site.objects.get(pk=subject.actor.site_id)
     audit(subject.actor, "personal_data_exported", subject.user or site)
@@ -41,6 +47,8 @@ def export(subject: Subject) -> dict[str, Any]:
         "account": _account(subject),
         "identifiers": list(subject.identifiers),
         "records": {name: rows for name, rows in records.items() if rows},
+        "staff_answers": _staff_answers(answers),
+        "uploads": _uploads(subject),
         "passages": passages,
         "mentions": {
             model._meta.model_name: count
@@ -59,7 +67,9 @@ def _readable(subject: Subject, rows: QuerySet[Any]) -> QuerySet[Any]:
     actor = subject.actor
     if actor.user_id is None:
         return rows
-    closed = subject.of_tenant(Answer).exclude(pk__in=Answer.objects.for_viewer(actor))
+    closed = subject.of_tenant(Answer).exclude(sources_readable_by(actor, "pk"))
+    if rows.model is Answer:
+        return rows.exclude(pk__in=closed)
     if rows.model in (Conversation, Message):
         path = "messages" if rows.model is Conversation else "conversation__messages"
         return rows.exclude(**{f"{path}__answer__in": closed})
@@ -78,15 +88,46 @@ def _messages(subject: Subject, conversations: list[Any]) -> list[dict[str, Any]
     return list(messages.values("pk", "conversation", "role", "text", "answer"))
 
 
+def _as_they_may_see(subject: Subject, rows: list[dict[str, Any]]) -> list[Answer]:
+    """The file goes to the person, so it has nothing from a source that has since closed to them."""
+    membership = subject.of_tenant(Membership).filter(user=subject.user).first()
+    viewer = membership.viewer() if membership else replace(subject.actor, groups=())
+    answers = subject.of_tenant(Answer).in_bulk([row["pk"] for row in rows])
+    PastAnswers(viewer).close(list(answers.values()))
+    for row in rows:
+        row["text"] = answers[row["pk"]].text
+    return list(answers.values())
+
+
+def _staff_answers(answers: list[Answer]) -> list[dict[str, Any]]:
+    return [
+        {"answer": answer.pk, "text": review.released.text}
+        | {name: getattr(review, name) for name in ("status", "comment", "decided_at")}
+        for answer in answers
+        for review in answer.reviews.all()
+        if not review.is_open
+    ]
+
+
+def _uploads(subject: Subject) -> list[dict[str, Any]]:
+    """Their text, as it was read."""
+    chunks = subject.of_tenant(Chunk).filter(document__in=subject.uploads(), published=True, born_of=None)
+    rules, texts = rules_for(subject.actor).for_outside(), defaultdict(list)
+    for chunk in _readable(subject, chunks).select_related("document"):
+        texts[chunk.document].append(_masked_but_own(subject, rules, chunk.text))
+    return [{"document_id": each.pk, "title": each.title, "text": text} for each, text in texts.items()]
+
+
+def _masked_but_own(subject: Subject, rules: Rules, text: str) -> str:
+    characters = list(rules.mask(text))
+    for own in subject.pattern.finditer(text) if subject.identifiers else ():
+        characters[own.start() : own.end()] = own[0]
+    return "".join(characters)
+
+
 def _passages(subject: Subject) -> list[dict[str, Any]]:
     """Only the sentences that name the person, with other people's numbers masked."""
-    rules = rules_for(subject.actor).for_outside()
-
-    def mask_others(text: str) -> str:
-        characters = list(rules.mask(text))
-        for own in subject.pattern.finditer(text):
-            characters[own.start() : own.end()] = own[0]
-        return "".join(characters)
+    mask_others = partial(_masked_but_own, subject, rules_for(subject.actor).for_outside())
 
     def naming(chunk: Chunk) -> list[str]:
         text = mask_others(chunk.text)

@@ -7,8 +7,9 @@ from django.apps import apps
 from django.db.models import ForeignKey
 
 from assistant.models import Conversation, Message
-from defense.models import Mediation
+from defense.models import Mediation, QuarantinedPassage
 from feedback.models import Rating
+from retrieval.models import Document
 from tenancy.models import AuditEntry, Membership, User
 from tenancy.scoping import ScopedModel
 from trust.models import Correction, Person, Signal
@@ -20,6 +21,7 @@ EXPORTED: dict[Any, tuple[str, ...]] = {
     Person: ("name", "email", "role", "topics"),
     Conversation: ("title", "updated_at"),
     Answer: ("question", "text", "status", "created_at"),
+    Document: ("title", "external_id", "uploaded_at", "status"),
     Rating: ("answer", "value", "reason", "comment_tag", "created_at"),
     Signal: ("chunk", "kind", "created_at"),
     Correction: ("text", "status", "created_at"),
@@ -36,7 +38,8 @@ MENTIONING: dict[Any, tuple[str, ...]] = {
     Citation: ("title", "quote", "passage"),
     Review: ("text", "claims", "notes", "details", "draft", "draft_claims", "edited_text", "comment"),
     Mediation: ("draft", "constraints", "text"),
-    Correction: ("text",),
+    Correction: ("text", "former_sentences"),
+    QuarantinedPassage: ("text",),
 }
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import chain
 from operator import or_
 from typing import Any
 
@@ -14,7 +15,7 @@ from django.utils.translation import gettext as _
 from assistant.privacy.places import account_fields
 from feedback.models import Rating
 from feedback.rating import rater_digest
-from retrieval.models import Chunk
+from retrieval.models import Chunk, Document
 from retrieval.text.words import fold
 from tenancy.models import Site, User
 from tenancy.people import local_username
@@ -23,6 +24,7 @@ from trust.models import Person
 
 MOST_IDENTIFIERS = 20
 _SHORTEST, _LONGEST = 5, 200
+_GAP = r"[\s().@/_+'-]{0,3}"
 _ACCENTED = {"a": "aáàâã", "e": "eéê", "i": "ií", "o": "oóôõ", "u": "uúü", "c": "cç", "n": "nñ"}
 
 
@@ -58,6 +60,10 @@ class Subject:
         matches = (Q(**{f"{name}__iregex": self.pattern.pattern}) for name in fields)
         return self.of_tenant(model).filter(reduce(or_, matches))
 
+    def uploads(self) -> QuerySet[Document]:
+        uploads = self.of_tenant(Document).filter(uploaded_by=self.user, parent=None)
+        return uploads if self.user else uploads.none()
+
     def passages(self) -> QuerySet[Chunk]:
         return self.mentions(Chunk, ["text", "document__title", "document__author"])
 
@@ -79,12 +85,29 @@ def subject_of(actor: Viewer, username: str, identifiers: Iterable[str]) -> Subj
         raise ValidationError(_("Each name, number or address needs from 5 to 200 letters or digits."))
     if not username:
         return Subject(actor, None, given)
-    local = local_username(Site.objects.get(pk=actor.site_id), username)
-    for user in User.objects.filter(username__in=[username, local]):
-        subject = Subject(actor, user, given)
-        if any(rows.exists() for field, rows in subject.own_rows() if field.model is not Person):
-            return subject
+    for user in User.objects.filter(username=username):
+        if _has_data(actor, user):
+            known = [each for each in _known_as(actor, user) if len(_characters(each)) >= _SHORTEST]
+            return Subject(actor, user, tuple(dict.fromkeys([*given, *known])))
+    local = User.objects.filter(username=local_username(Site.objects.get(pk=actor.site_id), username)).first()
+    if local and _has_data(actor, local):
+        raise ValidationError(
+            _("Give the whole username. This site has one that ends so: %s") % local.username
+        )
     raise ValidationError(_("This site has no data of that account."))
+
+
+def _has_data(actor: Viewer, user: User) -> bool:
+    return any(
+        rows.exists() for field, rows in Subject(actor, user, ()).own_rows() if field.model is not Person
+    )
+
+
+def _known_as(actor: Viewer, user: User) -> list[str]:
+    """Their addresses and full names. A first name alone would be other people's too."""
+    entries = Person.objects.for_viewer(actor).filter(user=user).values_list("name", "email")
+    own = [user.get_full_name(), user.email, re.split("[/:]", user.username)[-1]]
+    return [each for each in (*own, *chain(*entries)) if " " in each.strip() or "@" in each]
 
 
 def _characters(identifier: str) -> list[str]:
@@ -92,4 +115,10 @@ def _characters(identifier: str) -> list[str]:
 
 
 def _any_spelling(identifier: str) -> str:
-    return r"[\s().@/_+'-]{0,3}".join(f"[{_ACCENTED.get(each, each)}]" for each in _characters(identifier))
+    """A spreadsheet drops a number's leading zeros."""
+    whole = "".join(_characters(identifier))
+    rest = whole.lstrip("0") if whole.isdigit() and len(whole.lstrip("0")) >= _SHORTEST else whole
+    spelled = (
+        _GAP.join(f"[{_ACCENTED.get(each, each)}]" for each in form) for form in dict.fromkeys([whole, rest])
+    )
+    return "|".join(spelled)

@@ -1,24 +1,22 @@
-"""One round of a sync: add what is new or changed, then delete what is gone."""
+"""One round of a sync: add what is new or changed, then hide what is gone."""
 
-import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import filterfalse
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.utils import timezone
 
-from assistant.erasing import erase
 from assistant.locks import exclusively
 from assistant.models import SyncSource
 from assistant.sync.folder import folder_items
 from assistant.sync.imap import imap_items
 from assistant.sync.items import Item, Refused, Unreachable
-from retrieval.documents import Declared, accept
-from retrieval.models import Document
+from assistant.sync.missing import missing_from, note_missing, purge, purge_overdue
+from assistant.sync.taking import Taker
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +24,6 @@ _OPENERS: dict[str, Callable[..., AbstractContextManager[list[Item]]]] = {
     SyncSource.Kind.FOLDER: folder_items,
     SyncSource.Kind.IMAP: imap_items,
 }
-_FEW = 10
-_LONGEST_ID = 500
 _PROBLEMS_KEPT = 20
 
 
@@ -60,7 +56,10 @@ def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
         except Unreachable as error:
             done.problems.insert(0, f"Unreachable, so nothing was deleted. {error}")
         else:
-            _delete_gone(source, {item.key for item in items}, confirm_deletions, done)
+            note_missing(source, {item.key for item in items})
+            done.deleted = purge_overdue(source.site)
+            if confirm_deletions:
+                done.deleted += purge(source.site, missing_from(source), timezone.now())
             stored.update(reached_at=timezone.now())
         stored.update(problems="\n".join(done.problems[:_PROBLEMS_KEPT]))
     return done
@@ -79,54 +78,12 @@ def follow_if_due(source_id: int) -> list[int]:
 
 
 def _add_changed(source: SyncSource, items: list[Item], done: Round) -> None:
-    known = dict(source.items.values_list("key", "fingerprint"))
-    for item in items:
-        if known.get(item.key) == item.fingerprint:
-            continue
+    taker = Taker(source, {item.key for item in items})
+    done.revisions = taker.revisions
+    for item in filterfalse(taker.has_seen, items):
         try:
-            _add(source, item, done)
+            taker.take(item)
         except Refused as error:
             done.problems.append(f"{item.key}: {error}")
         except ValidationError as error:
             done.problems.append(f"{item.key}: {' '.join(error.messages)}")
-
-
-def _add(source: SyncSource, item: Item, done: Round) -> None:
-    name, file = item.fetch()
-    with file, transaction.atomic():
-        declared = Declared(external_id=_external_id(source, name), **source.declared)
-        document, revision = accept(source.site.operator(), file, declared)
-        # Someone who took this id first has no say over the synced file.
-        Document.objects.of_tenant(source.site_id).filter(pk=document.pk).update(uploaded_by=None)
-        seen = {"site_id": source.site_id, "fingerprint": item.fingerprint, "document": document}
-        former = source.items.filter(key=item.key).exclude(document=document).first()
-        source.items.update_or_create(key=item.key, defaults=seen)
-        if former and former.document_id:  # the source was pointed elsewhere, and the key is another's now
-            unlisted = {"site_id": source.site_id, "document": former.document}
-            source.items.get_or_create(key=f"/{former.document_id}", defaults=unlisted)
-    done.revisions += [revision.pk] if revision else []
-
-
-def _external_id(source: SyncSource, name: str) -> str:
-    whole = f"sync:{source.name}/{name}"
-    digest = hashlib.sha256(whole.encode()).hexdigest()[:16]
-    return whole if len(whole) <= _LONGEST_ID else f"{whole[: _LONGEST_ID - len(digest)]}{digest}"
-
-
-def _delete_gone(source: SyncSource, keys: set[str], confirmed: bool, done: Round) -> None:
-    """A disk that is not mounted looks like a folder whose files were all deleted."""
-    rows = list(source.items.values_list("pk", "key", "document"))
-    every = {document for _, _, document in rows if document}
-    gone = every - {document for _, key, document in rows if key in keys}
-    suspect = gone and not keys or len(gone) > max(_FEW, len(every) / 2)
-    if suspect and not confirmed:
-        done.problems.insert(
-            0,
-            f"{len(gone)} of its {len(every)} documents vanished at once, so nothing was deleted. "
-            f"If that is right: sync run {source.name} --site {source.site} --confirm-deletions",
-        )
-        return
-    for document in Document.objects.of_tenant(source.site_id).filter(pk__in=gone):
-        erase(source.site.operator(), document)
-        done.deleted += 1
-    source.items.filter(pk__in=[pk for pk, key, _ in rows if key not in keys]).delete()

@@ -14,12 +14,14 @@ from assistant.history_chart import history_chart
 from assistant.pages.answers import Wording
 from assistant.pages.typesetting import typeset
 from retrieval.models import Chunk
+from retrieval.text.words import shortened
 from trust.explanations import LABELS, REASONS
 from trust.formulas import band
 from trust.scoring import explanation
 from verification.models import Answer, Citation
 
 register = template.Library()
+register.filter(shortened)
 
 _TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
 _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}

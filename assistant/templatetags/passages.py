@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.marking import chunk_pieces
 from retrieval.models import Chunk
-from trust.corrections import LONGEST_CORRECTION
+from tenancy.signed_in import viewers_of
+from trust.corrections import LONGEST_CORRECTION, may_undo
 from trust.models import Correction, Signal
 from verification.models import Citation
 
@@ -27,9 +28,15 @@ def chunk_actions(
     context: template.Context, chunk: Chunk, citation: Citation | None = None
 ) -> dict[str, Any]:
     request, typed = context["request"], context.get("typed") or {}
-    quote, anchor = (citation.quote, f"#s-{citation.answer_id}-{citation.n}") if citation else ("", "")
+    quote, anchor = chunk.current_text, ""
+    if citation:
+        quote, anchor = citation.quote, f"#s-{citation.answer_id}-{citation.n}"
+    viewer = next(each for each in viewers_of(request) if each.site_id == chunk.site_id)
     given = set(chunk.signals.filter(user=request.user.pk).values_list("kind", flat=True))
-    corrections = list(chunk.corrections.defer("text"))
+    readable = Correction.objects.for_viewer(viewer).defer("text")
+    corrections = list(readable.filter(original=chunk.pk))
+    own = [each for each in corrections if each.user_id == viewer.user_id]
+    origin = Correction.objects.of_tenant(chunk.site_id).filter(corrected=chunk.pk).defer("text").first()
     return {
         "chunk": chunk,
         "csrf_token": context["csrf_token"],
@@ -40,12 +47,9 @@ def chunk_actions(
         "editing": "text" in typed,
         "longest": LONGEST_CORRECTION,
         "applied": [each for each in corrections if each.status == Correction.Status.APPLIED],
-        "waiting": any(
-            each.status == Correction.Status.PENDING and each.user_id == request.user.pk
-            for each in corrections
-        ),
-        "origin": Correction.objects.of_tenant(chunk.site_id)
-        .filter(corrected=chunk.pk)
-        .defer("text")
-        .first(),
+        "waiting": [each for each in own if each.status == Correction.Status.PENDING],
+        "rejected": bool(own) and own[-1].status == Correction.Status.REJECTED,
+        "origin": origin,
+        "undoable": [each for each in [origin, *corrections] if each and may_undo(viewer, each)],
+        "preview": context.get("preview"),
     }

@@ -4,43 +4,63 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.conf import settings
+
+from config.backups import encryption
 from config.errors import LaunchError
 
 MANIFEST = "manifest.json"
+CREDENTIALS_KEY = (
+    "credentials_key"  # a file of the home. It opens other systems, so it never travels in clear.
+)
 _SEAL_BYTES = 64
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[ZipFile]:
+def writing(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
     """Only this user can read the file, and it takes its name only once it is whole."""
     if path.exists() and not path.is_file():
         raise LaunchError(f"{path} is not a regular file. Give the name of the file to write.")
     with tempfile.TemporaryDirectory(prefix=".lastro-backup-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         draft.touch(mode=0o600)
-        with draft.open("r+b") as file:
-            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with draft.open("r+b") as file, _in_clear() if passphrase else nullcontext(file) as plain:
+            with ZipFile(plain, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.comment = bytes(_SEAL_BYTES)
                 yield archive
-            file.write(_seal(file))
+            plain.write(_seal(plain))
+            if passphrase:
+                plain.seek(0)
+                encryption.encrypt(plain, file, passphrase)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[ZipFile]:
+def reading(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
     """Every byte is checked before the block begins."""
     with path.open("rb") as file:
-        if _seal(file) != file.read():
-            raise LaunchError(f"{path} is damaged, or is not a backup of Lastro. Nothing was changed.")
-        with ZipFile(file) as archive:
-            yield archive
+        is_encrypted = file.read(len(encryption.MAGIC)) == encryption.MAGIC
+        if is_encrypted and not passphrase:
+            raise LaunchError(f"{path} is encrypted. Give --passphrase-file.")
+        with _in_clear() if is_encrypted else nullcontext(file) as plain:
+            if is_encrypted and passphrase:
+                encryption.decrypt(file, plain, passphrase)
+            if _seal(plain) != plain.read():
+                raise LaunchError(f"{path} is damaged, or is not a backup of Lastro. Nothing was changed.")
+            with ZipFile(plain) as archive:
+                yield archive
+
+
+def _in_clear() -> IO[bytes]:
+    """Beside the data itself, never on the backup's disk. It has no name, so a crash leaves nothing."""
+    return tempfile.TemporaryFile(dir=settings.LASTRO_HOME)
 
 
 def _seal(file: IO[bytes]) -> bytes:

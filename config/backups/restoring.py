@@ -38,6 +38,9 @@ class Backup:
                 self._restore_file(name, added)
             self._restore_tables()
         write_private(settings.LASTRO_HOME / "secret_key", self.manifest["secret_key"])
+        if archive.CREDENTIALS_KEY in self._members.namelist():
+            key = self._members.read(archive.CREDENTIALS_KEY).decode()
+            write_private(settings.LASTRO_HOME / archive.CREDENTIALS_KEY, key)
         for name in former - set(self.manifest["files"]):
             default_storage.delete(name)
 
@@ -71,8 +74,8 @@ class Backup:
 
 
 @contextmanager
-def open_backup(path: Path) -> Iterator[Backup]:
-    with archive.reading(path) as members:
+def open_backup(path: Path, passphrase: str | None = None) -> Iterator[Backup]:
+    with archive.reading(path, passphrase) as members:
         yield Backup(members)
 
 

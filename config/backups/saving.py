@@ -17,11 +17,13 @@ from config.backups import archive, tables
 from retrieval.models import Revision
 
 
-def save_backup(path: Path) -> set[str]:
+def save_backup(path: Path, passphrase: str | None = None) -> set[str]:
     """Returns the names of uploaded files that were already missing, which it does without."""
     copied: set[str] = set()
     missing: set[str] = set()
-    with archive.writing(path) as backup:
+    with archive.writing(path, passphrase) as backup:
+        if passphrase and (key := settings.LASTRO_HOME / archive.CREDENTIALS_KEY).exists():
+            backup.writestr(archive.CREDENTIALS_KEY, key.read_text())
         while True:
             with _snapshot():
                 needed = stored_files()

@@ -27,6 +27,8 @@ _WRITTEN_CPF = re.compile(r"(?<!\d)\d{3}\.\d{3}\.\d{3}-\d\d(?!\d)")
 _CPF = re.compile(
     rf"{_WRITTEN_CPF.pattern}|{_AFTER_NAME}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d\d{_END}", _FLAGS
 )
+# A spreadsheet takes it for a number, and drops its leading zeros.
+_SHORT_CPF = re.compile(rf"{_AFTER_NAME}(?:\d{{8,10}}|\d{{1,2}}\.\d{{3}}\.\d{{3}}-\d\d){_END}", _FLAGS)
 _CNPJ = re.compile(
     rf"{_AFTER_NAME}(?:\d\d{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{4}}{_GAP}"
     rf"|\w\w\.?\w{{3}}\.?\w{{3}}/?\w{{4}}-?)\d\d{_END}",
@@ -93,6 +95,12 @@ def _cpfs(text: str) -> Spans:
         # One in a hundred numbers of this length passes the check by chance.
         if check_digits.is_cpf(_bare(match[0])) and (
             _WRITTEN_CPF.fullmatch(match[0]) or not _is_named_otherwise(text, match)
+        ):
+            yield match.span()
+    for match in _SHORT_CPF.finditer(text):
+        if (
+            check_digits.is_cpf(_bare(match[0]).zfill(11))
+            and label_of(text, *match.span()) == DataType.BR_CPF
         ):
             yield match.span()
 

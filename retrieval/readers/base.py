@@ -61,6 +61,7 @@ class Envelope:
     thread: str
     sender_verified: bool  # False with no single address, or where its authentication results failed
     forwards: bool
+    authenticated: bool  # a server found that it came from its sender's domain
 
 
 @dataclass(frozen=True)

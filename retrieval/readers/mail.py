@@ -87,7 +87,12 @@ def _reading(message: EmailMessage) -> Reading:
         author=sender,
         published_at=sent_at,
         parts=[_attachment(leaf) for leaf in leaves if not _is_body(leaf) and not _is_decoration(leaf)],
-        envelope=Envelope(_thread(message), verified, forwards=bool(_FORWARD.search(subject))),
+        envelope=Envelope(
+            _thread(message),
+            verified,
+            bool(_FORWARD.search(subject)),
+            _authentication_passed(message, address),
+        ),
     )
 
 
@@ -103,6 +108,14 @@ def _authentication_failed(message: EmailMessage) -> bool:
         if failed and ("dmarc", "pass") not in results:
             return True
     return False
+
+
+def _authentication_passed(message: EmailMessage, sender: str) -> bool:
+    """By the topmost header, which the last server wrote. SPF and DKIM must be the sender's own."""
+    domain = re.escape(sender.rpartition("@")[2].rstrip(">").lower())
+    results = re.sub(r"\([^()]*\)", "", _header(message, "Authentication-Results").lower())
+    aligned = rf"(?:spf|dkim) ?= ?pass\b[^;]*[=@]{domain}(?![\w.-])"
+    return bool(re.search(rf"(?:^|;) ?(?:(?:dmarc|compauth) ?= ?pass\b|{aligned})", results))
 
 
 def _blocks(message: EmailMessage, body: Body, subject: str) -> list[Block]:

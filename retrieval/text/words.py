@@ -78,3 +78,13 @@ def stem(word: str, language: str) -> str:
 
 def stems(text: str, language: str) -> list[str]:
     return [stem(word, language) for word in content_words(text, language)]
+
+
+def shortened(text: str, length: int) -> str:
+    """Never cut inside a number or an address, since masking would not know the part that is left."""
+    if len(text) <= length:
+        return text
+    kept = text[:length].split(" ")[:-1]
+    while kept and any(map(str.isdigit, kept[-1])):
+        kept.pop()
+    return " ".join(kept) + "…"

@@ -1,15 +1,19 @@
+import uuid
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from tenancy.admin.admin_site import site
 from tenancy.admin.scoped import ReadOnlyAdmin
 from tenancy.keys import issue_key, revoke_key
 from tenancy.models import ApiKey, Membership
+
+_USED_FORMS = "key_forms"  # in the session
 
 
 class KeyForm(forms.Form):
@@ -18,6 +22,7 @@ class KeyForm(forms.Form):
         label=_("Person"),
         help_text=_("The key has this person's role and groups."),
     )
+    once = forms.UUIDField(initial=uuid.uuid4, required=False, widget=forms.HiddenInput)
 
 
 @admin.register(ApiKey, site=site)
@@ -38,6 +43,14 @@ class KeyAdmin(ReadOnlyAdmin):
         if not form.is_valid():
             return self.form_page(request, form, str(_("Issue a key")))
         membership = form.cleaned_data["membership"]
+        # Reloading the page of a new key sends its form again.
+        once, used = f"{form.cleaned_data['once']} {membership.pk}", request.session.get(_USED_FORMS, [])
+        if form.cleaned_data["once"] and once in used:
+            self.message_user(
+                request, _("That key was issued already, and is shown only once."), messages.WARNING
+            )
+            return redirect("admin:tenancy_apikey_changelist")
+        request.session[_USED_FORMS] = [*used[-20:], once]
         secret = issue_key(self.viewer_for(request, membership), membership)
         # In this response alone: a message would put it in a cookie.
         return self.page(

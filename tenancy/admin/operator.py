@@ -61,3 +61,8 @@ class AccountAdmin(OperatorAdmin, UserAdmin[User]):
         (None, {"fields": ["username", "password", "first_name", "last_name", "email", "last_login"]}),
         (_("Access"), {"fields": ["is_active", "is_superuser"]}),
     ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        """Only another operator can take one's rights, so the server always has one."""
+        own = ("is_active", "is_superuser") if obj == request.user else ()
+        return (*super().get_readonly_fields(request, obj), *own)

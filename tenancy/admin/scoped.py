@@ -1,5 +1,6 @@
 """The base of every admin page that shows a tenant's rows."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -11,10 +12,11 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from tenancy.audit import audit, target_of
+from tenancy.audit import audit, has_done, target_of
 from tenancy.models import AuditEntry, Organization, Site, User
 from tenancy.scoping import ScopedModel
 from tenancy.signed_in import viewers_of
@@ -34,6 +36,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
 
     roles: Collection[str] = (Role.ADMIN,)
     operator_manages = False  # True gives a superuser every site's rows: never for content
+    linked_by: Collection[str] = ()  # relations by which other pages filter its list
     list_per_page = 50
 
     def viewers(self, request: HttpRequest) -> list[Viewer]:
@@ -83,6 +86,14 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
             for each in super().get_list_filter(request)
         ]
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django takes a filter on any column from the address, which would spell out what is masked."""
+        filters = [
+            each if isinstance(each, str) else getattr(each, "parameter_name", "")
+            for each in self.list_filter
+        ]
+        return re.sub(r"(__id)?__(exact|isnull|gte|lt)$", "", lookup) in [*filters, *self.linked_by]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """A row never moves to another tenant."""
         tenant = [self.model.tenant_key.removesuffix("_id")] if obj else []
@@ -120,6 +131,12 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         obj.save()
         action = f"{self.opts.model_name}_{'changed' if change else 'added'}"
         audit(viewer, action, obj, fields=form.changed_data)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        name = self.opts.model_name
+        if request.method == "POST" and has_done(request.user.pk, f"{name}_deleted", f"{name}:{object_id}"):
+            return redirect(f"admin:{self.opts.app_label}_{name}_changelist")
+        return super().delete_view(request, object_id, extra_context)
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         audit(self.viewer_for(request, obj), f"{self.opts.model_name}_deleted", obj)

@@ -63,7 +63,7 @@ def test_nothing_is_left_of_a_document_that_was_used_everywhere(
     with django_capture_on_commit_callbacks(execute=True):
         version(f"The {WORD} gate opens at 5.")
         asking.ask(owner.viewer, "When does the gate open?")
-        message = version(f"The {WORD} gate opens at 6.")
+        message = version(f"The {WORD.lower()} gate opens at 6.")  # with a capital it is masked as a name
     other = owner.add(
         "The warehouse in Recife stores 55 pallets of coffee.", groups=["board"], source_type="chat"
     )

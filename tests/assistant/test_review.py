@@ -48,7 +48,9 @@ def chat(person, answer):
 
 
 def all_that_is_read(person, answer):
-    return f"{api(person, answer)} {chat(person, answer)} {turns_of(answer.message.conversation)}"
+    return (
+        f"{api(person, answer)} {chat(person, answer)} {turns_of(person.viewer, answer.message.conversation)}"
+    )
 
 
 def test_only_a_doubtful_statement_is_flagged(returns, teammate):
@@ -80,7 +82,10 @@ def test_a_held_answer_shows_nothing_until_approved_and_its_draft_never(returns,
     assert (after["review"]["status"], after["review"]["text"]) == ("approved", f"{RETURNS} [1]")
     assert [citation["quote"] for citation in after["review"]["citations"]] == [RETURNS]
     assert [claim["verdict"] for claim in after["review"]["claims"]] == ["supported"]
-    assert "45 days" in chat(teammate, answer) and "45 days" in turns_of(answer.message.conversation)[-1].text
+    assert (
+        "45 days" in chat(teammate, answer)
+        and "45 days" in turns_of(teammate.viewer, answer.message.conversation)[-1].text
+    )
     assert "99 euros" not in all_that_is_read(teammate, answer)
     assert Label.unscoped.get().correct
 

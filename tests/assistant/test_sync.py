@@ -1,18 +1,27 @@
 import os
 import shutil
 from contextlib import suppress
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
+from imapclient import IMAPClient
 
 from assistant import processing
+from assistant.editing import edit_document
 from assistant.ingestion import delete_document
+from assistant.integrity import problems
 from assistant.models import SyncSource
-from assistant.tasks import sync_due_sources
+from assistant.sync import imap
+from assistant.tasks import purge_missing_documents, sync_due_sources
 from retrieval.models import Chunk, Document
+from tenancy.models import Site
 from tests.dovecot import HOST, PASSWORD, USER, running_dovecot
 from tests.mail_files import eml
+from trust.corrections import correct
+from trust.feedback import give_signal
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +48,9 @@ def folder(tmp_path):
 
 
 def texts():
-    return sorted(Chunk.unscoped.filter(position=0).values_list("text", flat=True))
+    return sorted(
+        Chunk.unscoped.filter(position=0, document__missing_since=None).values_list("text", flat=True)
+    )
 
 
 def test_ingest_tells_what_became_of_each_file_and_resumes(run, folder, tmp_path, monkeypatch):
@@ -88,36 +99,124 @@ def test_a_folder_is_followed_on_its_schedule(run, folder, tmp_path, owner):
     assert texts() == []
 
 
-def test_a_folder_that_is_gone_or_suddenly_empty_deletes_nothing(run, folder):
-    run("sync", "folder", "docs", folder)
+@pytest.fixture
+def synced(run, folder):
+    """The document of rh/b.txt, with a correction."""
+    (folder / "rh/b.txt").write_text("The gate opens at 6:00. Visitors sign in.")
+    run("sync", "folder", "docs", folder, "--everyone")
     run("sync", "run")
+    document = Document.unscoped.get(external_id="sync:docs/rh/b.txt")
+    correct(document.site.operator(), document.chunks.get(), "The gate opens at 7:00.")
+    return document
+
+
+def gate(person):
+    return person.ask("When does the gate open?")["text"]
+
+
+def test_a_new_source_must_name_its_readers(run, folder):
+    assert "--everyone" in run("sync", "folder", "docs", folder) and not SyncSource.unscoped.exists()
+
+
+def test_what_goes_missing_stops_answering_and_comes_back_whole(run, folder, synced, teammate, tmp_path):
+    past = teammate.ask("When does the gate open?")["id"]
+    (folder / "rh").rename(tmp_path / "away")
+    assert "1 missing" in run("sync", "run") and "1 missing" in run("sync", "list")
+    assert ":00" not in gate(teammate) and problems() == []
+    assert "gone missing" in str(teammate.get(f"answers/{past}").json()["notes"])
+    (tmp_path / "away").rename(folder / "rh")
+    assert "missing" not in run("sync", "run")
+    assert "7:00" in gate(teammate) and "7:00" in teammate.get(f"answers/{past}").json()["text"]
+
+
+def test_what_is_missing_is_deleted_after_30_days_or_on_request(run, folder, synced):
     shutil.rmtree(folder)
-    assert "Unreachable" in run("sync", "run")
+    assert "Unreachable" in run("sync", "run") and len(texts()) == 2
     folder.mkdir()
-    assert "Error" in run("sync", "run")
-    assert "vanished at once" in run("sync", "list")
-    assert texts() == ["Alfa.", "Beta."]
-    assert "2 deleted" in run("sync", "run", "docs", "--confirm-deletions")
-    assert texts() == []
-
-
-def test_losing_most_of_a_folder_waits_for_the_operator(run, folder):
-    for number in range(11):
-        (folder / f"rh/{number}.txt").touch()
-    run("sync", "folder", "docs", folder)
     run("sync", "run")
-    shutil.rmtree(folder / "rh")
-    assert "12 of its 13 documents vanished" in run("sync", "run")
-    assert texts() == ["Alfa.", "Beta."]
+    for days, left in ((29, 2), (31, 1)):
+        Document.unscoped.filter(pk=synced.pk).update(missing_since=timezone.now() - timedelta(days))
+        purge_missing_documents()
+        assert Document.unscoped.count() == left
+    assert "1 deleted" in run("sync", "run", "docs", "--confirm-deletions")
+    (folder / "a.txt").write_text("Alfa.")
+    assert "1 ready" in run("sync", "run")
 
 
-def test_a_mailbox_is_followed_on_a_real_server(run, tmp_path, settings):
+def test_a_half_written_file_loses_nothing(run, folder, synced, teammate):
+    give_signal(teammate.viewer, synced.chunks.get(born_of=None), "validation")
+    for text in ("The gate op", "The gate opens at 6:00. Visitors sign in."):
+        (folder / "rh/b.txt").write_text(text)
+        run("sync", "run")
+    assert "7:00" in gate(teammate)
+    assert synced.chunks.get(born_of=None).signals.filter(kind="validation").exists()
+
+
+def test_a_renamed_file_keeps_its_document_and_no_copy_of_it_is_public(run, folder, synced, owner, teammate):
+    edit_document(owner.viewer, synced, groups=["board"])
+    (folder / "rh/b.txt").rename(folder / "gate.txt")
+    run("sync", "run")
+    synced.refresh_from_db()
+    assert (synced.external_id, synced.title, synced.groups) == ("sync:docs/gate.txt", "gate", ["board"])
+    assert "7:00" in gate(owner)
+    shutil.copy(folder / "gate.txt", folder / "copy.txt")
+    run("sync", "run")
+    (folder / "gate.txt").unlink()
+    (folder / "edited.txt").write_text("The gate opens at 8:00.")
+    run("sync", "run")
+    assert ":00" not in str(teammate.search("gate opens")["results"])
+
+
+def test_a_sources_restriction_holds_at_once_and_spares_what_staff_restricted(run, folder, synced, owner):
+    edit_document(owner.viewer, synced, groups=["board"])
+    run("sync", "folder", "docs", folder, "--group", "hr")
+    assert sorted(Chunk.unscoped.filter(position=0).values_list("groups", flat=True)) == [["board"], ["hr"]]
+    run("sync", "folder", "docs", folder, "--everyone")
+    run("sync", "run")
+    assert sorted(Document.unscoped.values_list("groups", flat=True)) == [[], ["board"]]
+
+
+def test_what_staff_deleted_or_people_threw_away_stays_out(run, folder, synced, owner):
+    (folder / "m.eml").write_bytes(eml("Gama.", attachments={"c.txt": b"Delta."}))
+    run("sync", "run")
+    for document in (synced, Document.unscoped.get(part="c.txt")):
+        delete_document(owner.viewer, document)
+    for name in ("#recycle", "$RECYCLE.BIN"):
+        (folder / name).mkdir()
+        (folder / name / "old.txt").write_text("Lixo.")
+    (folder / "rh/b.txt").chmod(0o600)
+    run("sync", "run")
+    (folder / "rh").rename(folder / "people")
+    run("sync", "folder", "docs", folder, "--topic", "news")
+    run("sync", "run")
+    assert texts() == ["Alfa.", "Gama."]
+
+
+@pytest.mark.parametrize(
+    ("results", "options", "verified"),
+    [
+        (None, [], False),
+        (None, ["--rejects-forged-senders"], True),
+        ("mx.ipe.example; dmarc=pass", [], True),
+        ("mx.ipe.example; spf=pass smtp.mailfrom=a@ipe.example", [], True),
+        ("mx.ipe.example; spf=pass smtp.mailfrom=a@forger.example", [], False),
+    ],
+)
+def test_a_synced_sender_is_believed_only_with_a_reason(run, folder, results, options, verified):
+    header = f"Authentication-Results: {results}\n" if results else ""
+    (folder / "m.eml").write_text(f"{header}From: ceo@ipe.example\nSubject: Gate\n\nIt shuts at 9.\n")
+    run("sync", "folder", "docs", folder, "--everyone", *options)
+    run("sync", "run")
+    assert Document.unscoped.get(title="Gate").sender_verified == verified
+
+
+def test_a_mailbox_is_followed_on_a_real_server(run, tmp_path, settings, monkeypatch):
     password, box = tmp_path / "password", "Políticas"
     password.write_text(f"{PASSWORD}\n")
 
     def synced(*options):
         account = ["--host", HOST, "--user", USER, "--password-file", password, "--mailbox", box]
-        run("sync", "imap", "mail", *account, *options)
+        run("sync", "imap", "mail", "--everyone", *account, *options)
         return run("sync", "run")
 
     def refill(*bodies):
@@ -150,9 +249,24 @@ def test_a_mailbox_is_followed_on_a_real_server(run, tmp_path, settings):
         assert texts() == ["Alfa.", "Gama."]
 
         refill()
-        assert "vanished at once" in synced(*trusting)
+        assert "3 missing" in synced(*trusting) and texts() == []
+        refill("Gama.", "Alfa.")
+        monkeypatch.setattr(imap, "SEARCHED_AT_ONCE", 1)
+        assert "2 unchanged" in synced(*trusting)
+
+        delete_document(Site.objects.get().operator(), Chunk.unscoped.get(text="Gama.").document)
+        refill("Delta.", "Gama.", "Alfa.", "Zeta.")
+        fetch = IMAPClient.fetch
+
+        def hanging_up_on_the_first(client, uids, parts):
+            if uids == [1]:
+                client.shutdown()
+            return fetch(client, uids, parts)
+
+        monkeypatch.setattr(IMAPClient, "fetch", hanging_up_on_the_first)
+        assert "did not give this message" in synced(*trusting)
         password.write_text("wrong")
         assert "refused the user or the password" in run("sync", "run")
     assert "Unreachable" in run("sync", "run")
-    assert texts() == ["Alfa.", "Gama."]
+    assert texts() == ["Alfa.", "Zeta."]
     assert PASSWORD not in str(SyncSource.unscoped.values().get())

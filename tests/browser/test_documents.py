@@ -35,3 +35,20 @@ def test_upload_open_the_source_and_delete(sign_in, ask, teammate):
     page.get_by_role("link", name="Delete").click()
     page.get_by_role("button", name="Delete").click()
     expect(listed).to_have_count(1)
+
+
+def test_a_file_of_the_same_name_asks_before_it_replaces(sign_in, owner):
+    page = sign_in(owner)
+    page.goto("/documents")
+    for text in ("It opens at 6.", "It opens at 7."):
+        page.evaluate(DROP, ["Gate.txt", text])
+        page.get_by_role("button", name="Upload").click()
+        expect(page.locator(".entries > li")).to_contain_text("Ready")
+    page.get_by_role("button", name="Replace").click()
+    expect(page.locator("#chosen")).to_contain_text("Received")
+    page.get_by_role("link", name="Gate", exact=True).click()
+    expect(page.locator(".source")).to_contain_text("at 7")
+    page.get_by_role("link", name="Readers and description").click()
+    page.get_by_role("group", name="Who may read it", exact=True).get_by_label("board").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".closed")).to_have_text("Only board")

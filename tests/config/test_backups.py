@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, connections
 
 from assistant import integrity
-from config.backups import archive, saving, tables
+from config.backups import archive, encryption, saving, tables
 from config.backups.restoring import open_backup
 from config.errors import LaunchError
 from retrieval.models import Chunk, Revision
@@ -137,3 +137,30 @@ def test_the_integrity_check_names_what_is_wrong(owner):
         "Hidden chunks that no job will publish: 1",
         f"The file {name}, of document {document.pk}, is missing.",
     ]
+
+
+@pytest.mark.parametrize("size", [10, 3 * 2**20])
+def test_an_encrypted_backup_opens_only_whole_and_with_its_passphrase(tmp_path, size):
+    path, content = tmp_path / "saved", random.Random(1).randbytes(size)
+    with archive.writing(path, "três palavras") as written:
+        written.writestr("secret_rows", content)
+    whole = path.read_bytes()
+    assert b"secret_rows" not in whole
+    with archive.reading(path, "três palavras") as read:
+        assert read.read("secret_rows") == content
+    one_frame = len(encryption.MAGIC) + 16 + min(2**20 + 16, size)
+    for data, passphrase in ((whole, None), (whole, "other"), (whole[:one_frame], "três palavras")):
+        path.write_bytes(data)
+        with pytest.raises(LaunchError, match="passphrase"), archive.reading(path, passphrase):
+            pass
+
+
+def test_the_key_of_stored_credentials_goes_only_in_an_encrypted_backup(transactional_db, settings, tmp_path):
+    settings.LASTRO_HOME = tmp_path
+    (tmp_path / archive.CREDENTIALS_KEY).write_text("opens other systems")
+    (tmp_path / "phrase").write_text("long words\n")
+    call_command("backup", tmp_path / "plain")
+    call_command("backup", tmp_path / "sealed", passphrase_file=tmp_path / "phrase")
+    for name, passphrase in (("plain", None), ("sealed", "long words")):
+        with archive.reading(tmp_path / name, passphrase) as read:
+            assert (archive.CREDENTIALS_KEY in read.namelist()) == bool(passphrase)

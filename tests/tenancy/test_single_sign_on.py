@@ -1,10 +1,13 @@
+from datetime import timedelta
 from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import requests
 from django.contrib.auth import get_user
+from django.contrib.sessions.models import Session
 from django.test import Client
+from django.utils import timezone
 
 from config.checks import check_settings
 from tenancy.keys import issue_key, membership_for
@@ -136,3 +139,33 @@ def test_a_wrong_issuer_or_site_is_explained(sign_in, configured, client, provid
     configured.LASTRO_OIDC_ISSUER, configured.LASTRO_OIDC_CLIENT_ID = "http://id.example", ""
     configured.LASTRO_OIDC_ROLES = {"staff": "boss"}
     assert [error.id for error in check_settings()] == ["lastro.E040", "lastro.E041", "lastro.E042"]
+
+
+def test_a_session_and_keys_end_without_a_new_sign_in(visit, site):
+    browser, callback = visit("s1", roles="member")
+    browser.get(callback)
+    user, ends = get_user(browser), Session.objects.get().expire_date
+    browser.get("/")  # it notes the site in the session, which saves it
+    assert Session.objects.get().expire_date == ends < timezone.now() + timedelta(hours=12)
+    key = issue_key(site.operator(), user.memberships.get())
+    assert membership_for(key)
+    User.objects.update(last_login=timezone.now() - timedelta(days=15))
+    assert membership_for(key) is None
+    browser, callback = visit("s1", roles="member")
+    browser.get(callback)
+    assert membership_for(key)
+
+
+def test_keycloaks_paths_give_a_role_and_a_refusal_is_logged(sign_in, configured, caplog):
+    configured.LASTRO_OIDC_ROLES_CLAIM, configured.LASTRO_OIDC_ROLES = "groups", {"it": "admin"}
+    assert access_of(sign_in("k1", groups=["/IT"])[1]) == [("admin", {"it"})]
+    assert sign_in("k2", groups=["/sales"])[0].status_code == 403 and "/sales" in caplog.text
+
+
+def test_entras_ids_addresses_and_long_lists(sign_in, configured, caplog):
+    configured.LASTRO_OIDC_ROLES_CLAIM, configured.LASTRO_OIDC_ROLES = "groups", {"0a-1b": "member"}
+    configured.LASTRO_OIDC_GROUPS, configured.LASTRO_OIDC_TRUST_EMAIL = {"0a-1b": "hr"}, True
+    _, user = sign_in("e1", groups=["0A-1B", "9f-9f"], email="ana@ipe.example")
+    assert (access_of(user), user.email) == ([("member", {"hr"})], "ana@ipe.example")
+    assert sign_in("e1", _claim_names={"groups": "src1"})[0].status_code == 403
+    assert access_of(user) == [("member", {"hr"})] and "too long" in caplog.text

@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 from assistant.ingestion import delete_document
 from assistant.integrity import problems
 from retrieval.models import Chunk, Embedding
-from trust.aiming import replaced_sentences
+from trust.aiming import aim
 from trust.corrections import AlreadyDecided, approve, reject
 from trust.models import Correction, Signal
 from trust.tuning import save_settings
@@ -81,13 +81,12 @@ def test_the_later_of_two_corrections_to_a_sentence_stands_and_a_repeat_adds_not
         ("The hotel limit is now R$ 500 a night.", "", [1]),
         ("São 5 dias.", PAYMENT, [2]),
         ("São 5 dias.", DEADLINE, [0]),
-        (POLICY.replace("380", "400"), "", [0, 1, 2]),
+        (POLICY.replace("380", "400"), "", [1]),
         (HOTEL, f"{HOTEL} {PAYMENT}", [1, 2]),
-        ("Este texto foi revogado.", "", [0, 1, 2]),
     ],
 )
 def test_which_sentences_a_correction_replaces(chunk, text, quote, replaced):
-    assert replaced_sentences(chunk, text, quote) == replaced
+    assert aim(chunk, text, quote).sentences == replaced
 
 
 def test_a_members_correction_counts_at_once_and_applies_when_approved(chunk, teammate, reviewer):
@@ -165,7 +164,7 @@ def test_an_edit_nearby_does_not_bring_a_corrected_sentence_back(chunk, owner):
     assert owner.ask(QUESTION)["text"] == f"{FRAGMENT} [1]" and problems() == []
 
     fixed = owner.add(DEADLINE.replace("30", "40"), external_id="manual").chunks.get()
-    assert fixed.trust_score > 0.3 and not Correction.unscoped.exists()
+    assert fixed.trust_score > 0.3 and Correction.unscoped.get().status == "pending"
 
 
 def test_a_correction_may_not_plant_an_instruction_or_make_a_mask_the_text(chunk, expert):

@@ -65,8 +65,16 @@ class Tie:
     @property
     def counts(self) -> bool:
         """Only if all who read our chunk may read theirs, since its score would betray the other."""
-        ours, theirs = set(self.ours.chunk.groups), set(self.theirs.chunk.groups)
-        return not theirs or (bool(ours) and ours <= theirs)
+        return _all_read(self.ours.chunk.groups, self.theirs.chunk.groups)
+
+    @property
+    def binds(self) -> bool:
+        """As `counts`, and also while their document is missing: an outage undoes no decision."""
+        return _all_read(self.ours.chunk.document.groups, self.theirs.chunk.document.groups)
+
+
+def _all_read(ours: list[str], theirs: list[str]) -> bool:
+    return not theirs or (bool(ours) and set(ours) <= set(theirs))
 
 
 @dataclass(frozen=True)

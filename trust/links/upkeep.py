@@ -59,7 +59,9 @@ def _links_of(pending: PendingLink) -> list[Link]:
     among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
     for passage in read_passages(list(among.filter(pk=pending.pk).select_related("document")), space):
         near = neighbours(passage.chunk, among, space)
-        left_out = linked_ids(pending.site_id, [pending.pk])
+        # A settled conflict may come from a former version, and says nothing of the other sentences.
+        found = Link.objects.of_tenant(pending.site_id).filter(resolution=Resolution.OPEN)
+        left_out = {tie.theirs.chunk.pk for tie in ties_of(found, [pending.pk])[pending.pk]}
         if not pending.retrieved:
             left_out.update(waiting(pending.site_id).filter(chunk__in=near).values_list("pk", flat=True))
         return find_links(passage, read_passages([each for each in near if each.pk not in left_out], space))
@@ -103,7 +105,7 @@ def follow_links(site_id: int, chunk_ids: Collection[int], reason: str) -> None:
     chunks, moved = lock_chunks(site_id, chunk_ids), set()
     ties = ties_of(Link.objects.of_tenant(site_id).exclude(winner=None), chunk_ids)
     for chunk in chunks:
-        lost = {tie.ours.number for tie in ties[chunk.pk] if tie.is_lost and tie.counts}
+        lost = {tie.ours.number for tie in ties[chunk.pk] if tie.is_lost and tie.binds}
         if lost != set(chunk.retired_sentences.get(_RETIRED_AS, [])):
             retire(chunk, _RETIRED_AS, lost)
             moved.add(chunk.pk)

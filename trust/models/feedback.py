@@ -1,8 +1,10 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk, readable_by
+from retrieval.text.words import shortened
 from tenancy.models import User
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Viewer
@@ -47,6 +49,8 @@ class Correction(SiteModel):
         APPLIED = "applied", _("applied")
         REPLACED = "replaced", _("replaced by a later one")
         REJECTED = "rejected", _("rejected")
+        UNDONE = "undone", _("undone")
+        ADOPTED = "adopted", _("now in the document")
 
     original = models.ForeignKey(
         Chunk, models.CASCADE, related_name="corrections", verbose_name=_("original text")
@@ -56,6 +60,15 @@ class Correction(SiteModel):
     sentences = models.JSONField(help_text=_("The numbers of the original's sentences that it replaces."))
     status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.PENDING)
     corrected = models.OneToOneField(Chunk, models.CASCADE, null=True, related_name="born_of")
+    # False for an addition or a table's row, which casts no doubt on the rest of the chunk.
+    lowers_original = models.BooleanField(default=True, db_default=True)
+    # Once a new version changed the sentences that it replaced: those, and who could read them.
+    former_sentences = models.JSONField(default=list, db_default=[])
+    former_headings = models.JSONField(null=True)  # only if the document had those sentences elsewhere too
+    former_groups = ArrayField(models.CharField(max_length=100), default=list, db_default=[])
+    owes_notice = models.BooleanField(
+        default=False, db_default=False
+    )  # its author has yet to hear the outcome
     offset = models.FloatField(null=True, help_text=_("What starts the corrected chunk at 0.9."))
     created_at = models.DateTimeField(_("date"), auto_now_add=True)
     decided_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -66,19 +79,17 @@ class Correction(SiteModel):
         verbose_name = _("correction")
         verbose_name_plural = _("corrections")
         constraints = [
-            models.UniqueConstraint(
-                fields=["original", "user"], condition=Q(status="pending"), name="one_waiting_correction"
-            ),
             models.CheckConstraint(
-                condition=Q(status__in=["pending", "rejected"], corrected=None)
-                | Q(status__in=["applied", "replaced"], corrected__isnull=False),
+                condition=Q(status="applied", corrected__isnull=False)
+                | Q(status="replaced")
+                | ~Q(status="applied") & Q(corrected=None),
                 name="correction_has_chunk",
             ),
         ]
 
     def __str__(self) -> str:
-        return self.text[:80]
+        return shortened(self.text, 80)
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        return readable_by(viewer, "original__")
+        return readable_by(viewer, "original__") & readable_by(viewer, "former_")

@@ -1,12 +1,14 @@
 import uuid
 from typing import TYPE_CHECKING, Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk, Document, readable_by
+from retrieval.text.words import shortened
 from tenancy.models import User
 from tenancy.scoping import SiteModel
 from tenancy.viewer import Viewer
@@ -86,7 +88,7 @@ class Answer(SiteModel):
         indexes = [models.Index(fields=["site", "created_at"], name="answer_time")]
 
     def __str__(self) -> str:
-        return self.question[:80]
+        return shortened(self.question, 80)
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
@@ -136,6 +138,9 @@ class Citation(SiteModel):
     n = models.PositiveSmallIntegerField()
     chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="citations")
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="citations")
+    # If it quotes a version that was since replaced: who could read that one. They limit who sees this too.
+    former_groups = ArrayField(models.CharField(max_length=100), default=list, db_default=[])
+    partial = models.BooleanField(default=False, db_default=False)  # quoted masked, for partial access
     external_id = models.CharField(max_length=500)
     title = models.CharField(max_length=500)
     published_at = models.DateTimeField(null=True)
@@ -146,17 +151,28 @@ class Citation(SiteModel):
     trust_score = models.FloatField()
     trust_breakdown = models.JSONField()
 
+    is_closed = False  # emptied for someone who may not read it now
+
     class Meta:
         ordering = ["n"]
 
     def __str__(self) -> str:
         return f"[{self.n}] {self.title}"
 
+    @staticmethod
+    def closed_to(viewer: Viewer) -> Q:
+        """Those whose text the viewer may not read now. The asker keeps what they were quoted masked."""
+        whole = readable_by(viewer, "document__") & readable_by(viewer, "former_")
+        masked = Q(partial=True, answer__user=viewer.user_id) & (
+            readable_by(viewer, "document__") | Q(document__partial_groups__overlap=list(viewer.groups))
+        )
+        return Q(document__isnull=False) & ~(whole | masked)
+
 
 def sources_readable_by(viewer: Viewer, answer_field: str) -> Q:
     """Rows whose answer drew on nothing that the viewer may not read."""
     citations = Citation.unscoped.filter(answer=OuterRef(answer_field), document__isnull=False)
-    return ~Q(Exists(citations.exclude(readable_by(viewer, "document__"))))
+    return ~Q(Exists(citations.exclude(readable_by(viewer, "document__") & readable_by(viewer, "former_"))))
 
 
 class Claim(SiteModel):
@@ -180,7 +196,7 @@ class Claim(SiteModel):
         ordering = ["start"]
 
     def __str__(self) -> str:
-        return self.text[:80]
+        return shortened(self.text, 80)
 
     def snapshot(self) -> dict[str, Any]:
         """The claim as a review keeps it, which is also the API's shape."""

@@ -97,8 +97,10 @@ class Review(SiteModel):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        """Having asked the question opens nothing here."""
-        return sources_readable_by(viewer, "answer_id") if viewer.is_staff else Q(pk__in=[])
+        """Having asked the question opens nothing here. Show one through `PastAnswers`."""
+        unanswered = Q(answer__status__in=[Answer.Status.ABSTAINED, Answer.Status.PARTIAL])
+        sent = unanswered & Q(flags__contains=[Flag.SENT_TO_STAFF.value])
+        return sources_readable_by(viewer, "answer_id") | sent if viewer.is_staff else Q(pk__in=[])
 
     @property
     def is_open(self) -> bool:

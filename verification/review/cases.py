@@ -5,11 +5,13 @@ from typing import Any
 
 from tenancy.viewer import Viewer
 from verification.models import Review
+from verification.models.answers import sources_readable_by
 
 
 def evaluation_cases(viewer: Viewer) -> Iterator[dict[str, Any]]:
     """The latest verdict on each answer that stated something and still has all of its sources."""
     decided = Review.objects.for_viewer(viewer).exclude(status=Review.Status.PENDING).exclude(claims=[])
+    decided = decided.filter(sources_readable_by(viewer, "answer_id"))
     latest = decided.order_by("answer_id", "-pk").distinct("answer_id")
     for review in latest.select_related("answer").prefetch_related("answer__citations").iterator(200):
         sources = [citation.passage for citation in review.answer.citations.all()]

@@ -9,13 +9,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from retrieval.masking import MASK, partly_readable_by
 from retrieval.models import readable_by
 from tenancy.audit import audit
 from tenancy.models import Membership
 from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label
-from verification.models import Label, Review
+from verification.models import Citation, Label, Review
 from verification.review.flagging import lock_answer
 
 CLAIM_LASTS = timedelta(minutes=10)
@@ -63,8 +62,12 @@ def decide(viewer: Viewer, seen: Review, status: Review.Status, text: str = "", 
     review = _take(viewer, seen)
     if review.version != seen.version:
         raise ReviewConflict(_("This item changed while you had it open. Read it again, then decide."))
+    closed = set(review.answer.citations.filter(Citation.closed_to(viewer)).values_list("n", flat=True))
+    is_seen_whole = closed.isdisjoint(review.cited)
+    if status == Review.Status.APPROVED and not is_seen_whole:
+        raise ValidationError(_("You may not read a source of this answer, so write one or reject it."))
     if status == Review.Status.EDITED:
-        review.edited_text, review.edited_cited = _checked_edit(review, text)
+        review.edited_text, review.edited_cited = _checked_edit(review, text, closed)
     review.status, review.comment = status, comment.strip()
     review.reviewer_id, review.decided_at, review.claimed_until = viewer.user_id, timezone.now(), None
     _check_asker_may_read(review)
@@ -72,7 +75,7 @@ def decide(viewer: Viewer, seen: Review, status: Review.Status, text: str = "", 
     review.answer.needs_review = False
     review.answer.save(update_fields=["needs_review"])
     # A refusal, or an earlier reviewer's text, has no claims and says nothing of Lastro's confidence.
-    if review.claims:
+    if review.claims and is_seen_whole:
         record_label(review.answer, viewer.user_id, status == Review.Status.APPROVED, Label.Source.REVIEW)
     audit(viewer, f"review_{status}", review)
     return review
@@ -98,14 +101,14 @@ def _take(viewer: Viewer, seen: Review) -> Review:
     return review
 
 
-def _checked_edit(review: Review, text: str) -> tuple[str, list[int]]:
+def _checked_edit(review: Review, text: str, closed: set[int]) -> tuple[str, list[int]]:
     if not text.strip():
         raise ValidationError(_("Write the answer that the asker should get, or reject this one."))
     if text.split() == review.text.split():
         raise ValidationError(_("The text is unchanged. Change it, or approve it as it is."))
     cited = {int(number) for number in MARK.findall(text)}
     known = review.answer.citations.exclude(document=None).values_list("n", flat=True)
-    if unknown := cited - set(known):
+    if unknown := cited - (set(known) - closed):
         raise ValidationError(_("There is no source [%d].") % min(unknown))
     return text.strip(), sorted(cited)
 
@@ -118,9 +121,10 @@ def _check_asker_may_read(review: Review) -> None:
     if nothing_new or asker is None:
         return
     cited = review.answer.citations.filter(n__in=[citation.n for citation in review.released.citations])
-    if review.status == Review.Status.APPROVED:  # quoted masked, unlike what a reviewer may write
-        cited = cited.exclude(partly_readable_by(asker.viewer(), "document__"), quote__contains=MASK)
-    if closed := cited.exclude(document=None).exclude(readable_by(asker.viewer(), "document__")).first():
+    shut = Citation.closed_to(asker.viewer())
+    if review.status != Review.Status.APPROVED:  # unlike a quotation, a reviewer's words are not masked
+        shut |= Q(document__isnull=False) & ~readable_by(asker.viewer(), "document__")
+    if closed := cited.filter(shut).first():
         raise ValidationError(
             _("The asker may no longer read source [%d]. Edit it out, or reject.") % closed.n
         )

@@ -88,6 +88,34 @@ _PHRASES = {
         "en": "A person wrote this as a correction to: “{subject}”",
         "pt": "Uma pessoa escreveu isto como correção de: “{subject}”",
     },
+    "closed": {
+        "en": "(Hidden: you may not read its source now.)",
+        "pt": "(Oculto: você não pode ler a fonte agora.)",
+    },
+    "source_replaced": {
+        "en": "Source {n} was replaced by a newer version since this answer. Ask again for what holds now.",
+        "pt": "A fonte {n} foi substituída por uma versão mais nova. Pergunte de novo para saber o que vale.",
+    },
+    "source_missing": {
+        "en": "Source {n} has gone missing since this answer, and may no longer hold.",
+        "pt": "A fonte {n} desapareceu depois desta resposta e pode não valer mais.",
+    },
+    "source_corrected": {
+        "en": "Source {n} was corrected since this answer. Ask again for what holds now.",
+        "pt": "A fonte {n} foi corrigida depois desta resposta. Pergunte de novo para saber o que vale.",
+    },
+    "settled_against": {
+        "en": "Staff have settled a conflict against this answer. What holds is: “{text}”",
+        "pt": "A equipe resolveu um conflito contra esta resposta. O que vale é: “{text}”",
+    },
+    "settled_for": {
+        "en": "Staff have settled the conflict: this answer's source holds.",
+        "pt": "A equipe resolveu o conflito: vale a fonte desta resposta.",
+    },
+    "settled_no_conflict": {
+        "en": "Staff have settled the conflict: both sources hold.",
+        "pt": "A equipe resolveu o conflito: as duas fontes valem.",
+    },
     "personal_data_masked": {
         "en": "Personal data in this answer is masked under your organization's policy.",
         "pt": "Dados pessoais desta resposta estão mascarados pela política da sua organização.",

@@ -16,6 +16,7 @@ class Turn:
     role: str  # "user" or "assistant"
     text: str
     answer: Answer | None = None  # where Lastro stored it; a client's history has none
+    is_outdated: bool = False  # its source has since changed, or closed to the asker
 
 
 @dataclass(frozen=True)

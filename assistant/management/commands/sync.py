@@ -12,6 +12,7 @@ from assistant.management.base import SiteCommand, validated
 from assistant.management.progress import Progress
 from assistant.models import SyncSource
 from assistant.sync.following import follow
+from assistant.sync.missing import KEPT_FOR, missing_from
 from assistant.sync.sources import remove_source, save_source
 from retrieval.models import Document
 from tenancy.viewer import Viewer
@@ -33,7 +34,9 @@ class Command(SiteCommand):
         _add_imap_arguments(imap)
         run = actions.add_parser("run", help="sync now, and wait until the documents are read")
         run.add_argument("name", nargs="?", help="all of the site's sources by default")
-        run.add_argument("--confirm-deletions", action="store_true", help="even if most or all are gone")
+        run.add_argument(
+            "--confirm-deletions", action="store_true", help="delete what is missing now, not after 30 days"
+        )
         remove = actions.add_parser("remove", help="stop following a source")
         remove.add_argument("name")
         remove.add_argument("--delete-documents", action="store_true", help="they stay by default")
@@ -57,13 +60,21 @@ class Command(SiteCommand):
 
     def _save(self, viewer: Viewer, options: dict[str, Any]) -> None:
         described = {name: options[name] for name in _DESCRIPTION}
-        declared = validated(Description, groups=options["group"], **described)
+        declared = validated(Description, groups=[] if options["everyone"] else options["group"], **described)
         if options["action"] == SyncSource.Kind.FOLDER:
             address = {"path": options["path"]}
         else:
             port = options["port"] or (143 if options["starttls"] else 993)
             address = {name: options[name] for name in _IMAP} | {"port": port}
-        source = save_source(viewer, options["name"], options["action"], address, declared, options["every"])
+        source = save_source(
+            viewer,
+            options["name"],
+            declared,
+            kind=options["action"],
+            address=address,
+            minutes=options["every"],
+            rejects_forged_senders=options["rejects_forged_senders"],
+        )
         self.stdout.write(f"{_described(source)}\nTo sync now: sync run {source.name} --site {source.site}")
 
     def _sync(self, source: SyncSource, confirm_deletions: bool) -> bool:
@@ -71,18 +82,25 @@ class Command(SiteCommand):
         for problem in done.problems:
             self.stderr.write(f"{source.name}: {problem}")
         synced = Document.objects.of_tenant(source.site_id).filter(pk__in=source.items.values("document"))
-        documents = list(synced.order_by("external_id"))
+        documents = list(synced.filter(missing_since=None).order_by("external_id"))
         progress = Progress(len(documents), self.stderr)
         for document in documents:
             progress.process(document, document.external_id)
-        self.stdout.write(f"{source.name}: {progress.finish()}, {done.deleted} deleted")
+        self.stdout.write(f"{source.name}: {progress.finish()}, {done.deleted} deleted{_missing(source)}")
         return not (done.problems or progress.outcomes["failed"])
 
 
 def _add_source_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", type=_name, help="yours to choose; use it again to change the source")
     parser.add_argument("--every", type=_up_to(525_600), default=15, metavar="MINUTES", help="default 15")
-    parser.add_argument("--group", action="append", help="only this group may read them; may be repeated")
+    readers = parser.add_mutually_exclusive_group()
+    readers.add_argument("--group", action="append", help="only this group may read them; may be repeated")
+    readers.add_argument("--everyone", action="store_true", help="a new source needs this or --group")
+    parser.add_argument(
+        "--rejects-forged-senders",
+        action="store_true",
+        help="its mail server does, so believe a From line that has no authentication result",
+    )
     for name in _DESCRIPTION:
         parser.add_argument(f"--{name.replace('_', '-')}", help=f"`{name}`, as in the API, for every file")
 
@@ -113,8 +131,15 @@ def _described(source: SyncSource) -> str:
     reached = (
         f"last reached {source.reached_at:%Y-%m-%d %H:%M} UTC" if source.reached_at else "not reached yet"
     )
-    line = f"{source.name}: {where}; every {source.minutes} min; read by {readers}; {reached}"
+    line = (
+        f"{source.name}: {where}; every {source.minutes} min; read by {readers}; {reached}{_missing(source)}"
+    )
     return "\n  ".join([line, *source.problems.splitlines()])
+
+
+def _missing(source: SyncSource) -> str:
+    count = missing_from(source).count()
+    return f", {count} missing (hidden, and deleted after {KEPT_FOR.days} days)" if count else ""
 
 
 def _name(text: str) -> str:

@@ -34,14 +34,23 @@ function takeUploads(form) {
     line.className = state;
     line.querySelector("span").textContent = text;
     line.querySelector("progress").hidden = state !== "sending";
-    line.querySelector("button").hidden = state === "sending" || state === "sent";
+    line.querySelector(".remove").hidden = state === "sending" || state === "sent";
+    for (const choice of line.querySelectorAll("button[value]")) choice.hidden = state !== "staged asks";
   }
 
   function stage(file, isFolder = false) {
     list.querySelectorAll(".sent").forEach((line) => line.remove());
     const line = document.getElementById("chosen-file").content.firstElementChild.cloneNode(true);
     line.querySelector("b").textContent = file.name;
-    line.querySelector("button").addEventListener("click", () => {
+    for (const choice of line.querySelectorAll("button[value]")) {
+      choice.addEventListener("click", async () => {
+        const description = new FormData(form);
+        description.set("same_name", choice.value);
+        await send(line, file, description);
+        await refresh();
+      });
+    }
+    line.querySelector(".remove").addEventListener("click", () => {
       staged.delete(line);
       line.remove();
       input.focus();
@@ -67,7 +76,7 @@ function takeUploads(form) {
         const sent = request.status === 200 && request.response;
         const text = request.status === 413 ? form.dataset.tooLarge : request.response?.text;
         // One that was not taken stays chosen, to be sent again.
-        show(line, sent ? "sent" : "staged refused", text ?? form.dataset.notSent);
+        show(line, sent ? "sent" : `staged ${request.response?.asks ? "asks" : "refused"}`, text ?? form.dataset.notSent);
         if (sent) staged.delete(line);
         done();
       };

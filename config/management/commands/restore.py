@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from config import database
+from config.backups.encryption import read_passphrase
 from config.backups.restoring import Backup, holds_data, open_backup
 from config.processes import report
 from config.supervisor import pausing
@@ -22,13 +23,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument("--passphrase-file", type=Path, help="has the passphrase of an encrypted backup")
         parser.add_argument(
             "--overwrite", "--force", action="store_true", help="replace all the data that is here now"
         )
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         try:
-            with open_backup(file) as backup, database.available():
+            with (
+                open_backup(file, read_passphrase(options["passphrase_file"])) as backup,
+                database.available(),
+            ):
                 _restore(backup, overwrite)
         except OSError as error:
             raise CommandError(f"{file} was not restored: {error.strerror}.") from error

@@ -37,7 +37,7 @@ class Command(BaseCommand):
                 if not (os.environ.get("LASTRO_MODEL_SOCKET") and inference.is_listening()):
                     started.start_models()
                 database.prepare()
-                operator, how_to_sign_in = sign_in.operator()
+                operator, how_to_sign_in = sign_in.operator(demo)
                 started.wait_for_models()
                 started.start_worker()
                 started.start_beat()

@@ -1,0 +1,123 @@
+"""Taking in a source's new and changed items. One that was only moved keeps its document."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import asdict
+from functools import reduce
+from pathlib import PurePath
+
+from django.core.files import File
+from django.db import transaction
+
+from assistant.audience import follow_upload
+from assistant.models import SyncedItem, SyncSource
+from assistant.sync.items import Item
+from assistant.sync.sources import audience_of
+from retrieval.audience import Audience
+from retrieval.documents import Declared, accept
+from retrieval.models import Document
+
+_LONGEST_ID = 500
+
+
+class Taker:
+    """For one round. It knows the source's rows as they were when that began."""
+
+    def __init__(self, source: SyncSource, listed: set[str]) -> None:
+        self.source, self.revisions = source, list[int]()
+        self.rows = {row.key: row for row in source.items.all()}
+        self.vanished = {key: row for key, row in self.rows.items() if key not in listed and row.document_id}
+        self.with_content: dict[str, list[SyncedItem]] = defaultdict(list)
+        self.with_name: dict[str, list[SyncedItem]] = defaultdict(list)
+        for row in self.rows.values():
+            self.with_content[row.digest].append(row)
+        if source.kind == SyncSource.Kind.FOLDER:
+            for row in self.vanished.values():
+                self.with_name[PurePath(row.key).name].append(row)
+        self.documents = Document.objects.of_tenant(source.site_id)
+        own = self.documents.filter(synced_items__source=source).values_list("pk", "groups", "partial_groups")
+        audience = audience_of(source)
+        self.restricted = {
+            pk: each for pk, *groups in own if not (each := Audience(*groups)).covers(audience)
+        }
+
+    def has_seen(self, item: Item) -> bool:
+        row = self.rows.get(item.key)
+        if row is None or row.fingerprint != item.fingerprint:
+            return False
+        # A row may have no digest yet. A message with a document needs none: its content names it.
+        return bool(row.digest or (row.document_id and self.source.kind == SyncSource.Kind.IMAP))
+
+    def take(self, item: Item) -> None:
+        """Raises Refused or ValidationError."""
+        name, file = item.fetch()
+        with file, transaction.atomic():
+            digest, row = _digest(file), self.source.items.filter(key=item.key).first()
+            seen: dict[str, object] = {"fingerprint": item.fingerprint, "digest": digest}
+            # An empty fingerprint asks for it to be described again.
+            is_same = (
+                row and row.fingerprint and (row.digest == digest or row.fingerprint == item.fingerprint)
+            )
+            if not is_same:
+                document = self._document(item, name, file, digest)
+                if row and row.document_id not in (None, document and document.pk):
+                    self._unlist(row)
+                seen["document"] = document
+            self.source.items.update_or_create(site_id=self.source.site_id, key=item.key, defaults=seen)
+
+    def _document(self, item: Item, name: str, file: "File[bytes]", digest: str) -> Document | None:
+        """None if staff deleted this content."""
+        external_id = _external_id(self.source, name)
+        named = self.documents.filter(external_id=external_id)
+        is_new = not named.filter(synced_items__source=self.source).exists()
+        if is_new and (moved := self._moved(item, digest)):
+            if not named.exists():
+                is_new = not self.documents.filter(synced_items=moved).update(external_id=external_id)
+        elif is_new and any(each.document_id is None for each in self.with_content[digest]):
+            return None
+        # After the first version its readers are its own, and staff may change them.
+        readers = asdict(self._first_readers(digest)) if is_new else {"groups": None, "partial_groups": None}
+        doubts_senders = not self.source.rejects_forged_senders
+        declared = Declared(external_id, doubts_senders=doubts_senders, **self.source.declared | readers)
+        received = accept(self.source.site.operator(), file, declared)
+        follow_upload(received)
+        # Someone who took this id first has no say over the synced file.
+        self.documents.filter(pk=received.document.pk).update(uploaded_by=None)
+        self.revisions += [received.revision.pk] if received.revision else []
+        return received.document
+
+    def _moved(self, item: Item, digest: str) -> SyncedItem | None:
+        """The vanished item with this content, or else the only one with this name."""
+        same = [row for row in self.with_content[digest] if row.key in self.vanished]
+        named = [row for row in self.with_name[PurePath(item.key).name] if row.key in self.vanished]
+        likely = [row for row in same if row in named] or same or (named if len(named) == 1 else [])
+        return self.vanished.pop(likely[0].key) if likely else None
+
+    def _first_readers(self, digest: str) -> Audience:
+        """It may be a copy of a file that staff restricted, or that file renamed and edited at once."""
+        just_gone = (
+            [row for row in self.vanished.values() if not row.missing_since] if self.restricted else []
+        )
+        related = [row.document_id for row in (*self.with_content[digest], *just_gone)]
+        audiences = [self.restricted[pk] for pk in related if pk in self.restricted] or [
+            audience_of(self.source)
+        ]
+        return reduce(lambda one, other: one.shared_with(other) or one, audiences)
+
+    def _unlist(self, row: SyncedItem) -> None:
+        """The source was pointed elsewhere, and the key is another's now."""
+        kept = {"site_id": row.site_id, "document_id": row.document_id, "digest": row.digest}
+        self.source.items.get_or_create(key=f"/{row.document_id}", defaults=kept)
+
+
+def _digest(file: "File[bytes]") -> str:
+    digest = hashlib.sha256()
+    for block in file.chunks():
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def _external_id(source: SyncSource, name: str) -> str:
+    whole = f"sync:{source.name}/{name}"
+    digest = hashlib.sha256(whole.encode()).hexdigest()[:16]
+    return whole if len(whole) <= _LONGEST_ID else f"{whole[: _LONGEST_ID - len(digest)]}{digest}"

@@ -1,0 +1,54 @@
+"""Who may read a document."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from tenancy.viewer import Viewer, group_name
+
+NOBODY = "NOBODY"  # no group has capitals in its name
+
+
+@dataclass(frozen=True)
+class Audience:
+    groups: list[str]  # who reads it whole; with none, the whole site
+    partial_groups: list[str]
+
+    def includes(self, viewer: Viewer) -> bool:
+        """Whether they read it whole."""
+        return not self.groups or not set(self.groups).isdisjoint(viewer.groups)
+
+    def covers(self, other: "Audience") -> bool:
+        """Whether the other's readers may all read at least as much here."""
+        whole = set(self.groups)
+        return not whole or (
+            whole >= set(other.groups) != set()
+            and whole | set(self.partial_groups) >= set(other.partial_groups)
+        )
+
+    def shared_with(self, other: "Audience") -> "Audience | None":
+        """What both allow. None if they have no whole reader in common."""
+        if self.covers(other) or other.covers(self):
+            return other if self.covers(other) else self
+        whole = set(self.groups) & set(other.groups)
+        some = {*self.groups, *self.partial_groups} & {*other.groups, *other.partial_groups}
+        return Audience(sorted(whole), sorted(some - whole)) if whole else None
+
+    def changed(self, groups: Iterable[str] | None, partial_groups: Iterable[str] | None) -> "Audience":
+        """What is None stays, so nothing opens by omission. Raises ValidationError."""
+        whole = self.groups if groups is None else _names(groups)
+        in_part = (self.partial_groups if whole else []) if partial_groups is None else _names(partial_groups)
+        if in_part and not whole:
+            raise ValidationError(
+                {"partial_groups": _("Also give `groups`: who may read the document whole.")}
+            )
+        return Audience(whole, in_part)
+
+
+EVERYONE = Audience([], [])
+
+
+def _names(groups: Iterable[str]) -> list[str]:
+    return sorted(set(map(group_name, groups)))

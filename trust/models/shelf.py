@@ -1,0 +1,20 @@
+from django.db import models
+
+from retrieval.models import Document
+from tenancy.models import User
+from tenancy.scoping import SiteModel
+
+
+class Shelved(SiteModel):
+    """Feedback or a settled conflict whose text a new version dropped, until that text is there again.
+
+    It knows the text by digests alone.
+    """
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    other = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")  # of a conflict
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    said = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.pk)
