@@ -13,6 +13,7 @@ from retrieval.models import PENDING, Document, Revision, Status
 from retrieval.parts import family
 from retrieval.threads import retire_repeated
 from trust.graph import outbox
+from trust.handover import corrections_of
 from trust.links.upkeep import minding_links
 from verification.forgetting import keep_for_former_readers
 
@@ -25,7 +26,9 @@ def follow_upload(received: Received) -> None:
     shared = document.audience.shared_with(wanted)
     if shared is None:
         for each in _members(document):
-            keep_for_former_readers(each.citations.all(), each.groups)
+            if not each.awaits_version:
+                keep_for_former_readers(each.citations.all(), each.groups)
+                keep_for_former_readers(corrections_of(each), each.groups)
         set_audience(document, wanted, awaits_version=True)
         return
     set_audience(document, shared)

@@ -129,8 +129,11 @@ def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryov
     with minding_links(document):
         version = document.chunks.filter(pk__in=chunk_ids)
         carryover.move()
-        kept = hand_over(former, {chunk.pk for chunk in carryover.kept}, version)
-        follow_version(document, former.groups, kept, version)
+        # While it awaited this version, the readers of the last one were already noted.
+        were_for = [] if former.awaits_version else former.groups
+        opens = former.awaits_version or not former.audience.covers(document.audience)
+        kept = hand_over(document, {chunk.pk for chunk in carryover.kept}, version, were_for, opens)
+        follow_version(document, were_for, kept, version)
         document.chunks.exclude(pk__in=[*chunk_ids, *kept]).delete()
         _carry_over(document, len(chunk_ids) + len(carryover.kept))
         complete_vectors(document.chunks.all())

@@ -96,8 +96,10 @@ class _Masks:
         described = (document.title, document.author, document.error, document.warning, document.external_id)
         return any(map(self.restricted, (*texts, *described)))
 
-    def external_id(self, document: Document) -> str:
-        """It may be a file's name. Partial access leaves its figures alone, since clients go by it."""
+    def external_id(self, document: Document, in_part: bool) -> str:
+        """Partial access hides one that has a file's name, and leaves others alone: clients go by them."""
+        if in_part and any(mark in document.external_id for mark in "/#"):
+            return masking.MASK * len(document.external_id)
         return masking.mask(document.external_id, [self._personal_data])
 
     def _personal_data(self, text: str) -> list[tuple[int, int]]:
@@ -115,7 +117,7 @@ def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
         shown = chunk
         if in_part or masks.changes(chunk.document, chunk.text, *chunk.headings, *_places(chunk)):
             shown = masking.masked_chunk(chunk, masks.finders(chunk.document, in_part))
-            shown.document.external_id = masks.external_id(chunk.document)
+            shown.document.external_id = masks.external_id(chunk.document, in_part)
             shown.withheld = tuple(
                 (each.finding.start, each.finding.end, each.handling) for each in masks.restricted(chunk.text)
             )
@@ -135,7 +137,7 @@ def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Do
         shown = document
         if in_part or masks.changes(document):
             shown = masking.masked_document(document, masks.finders(document, in_part))
-            shown.external_id = masks.external_id(document)
+            shown.external_id = masks.external_id(document, in_part)
         shown.partial = in_part
         prepared.append(shown)
     return prepared

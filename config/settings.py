@@ -284,6 +284,10 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "AnswerStatus": "verification.models.Answer.Status",
         "ReviewStatus": "verification.models.Review.Status",
+        "SourceTypeEnum": "retrieval.models.SourceType",
+        "ChannelEnum": "retrieval.models.Channel",
+        "DeclaredSourceTypeEnum": "assistant.api.documents.SOURCE_TYPES",
+        "DeclaredChannelEnum": "assistant.api.documents.CHANNELS",
         "DocumentStatus": "retrieval.models.Status",
     },
 }

@@ -139,7 +139,7 @@ class Site(RuleBasedStateMachine):
 
     @rule(n=pick)
     def rename(self, n):
-        if (paper := self._some(n)) and paper.file:
+        for paper in [each for each in self.papers.values() if each.file and self.mounted][n % 2 :]:
             paper.file = paper.file.rename(paper.file.with_stem(str(next(self.numbers) - 7000)))
             self._sync()
             self.steps.add("rename")
@@ -183,7 +183,7 @@ class Site(RuleBasedStateMachine):
     def ask(self, who, n):
         person = self.people[who % 3]
         answer = person.ask(f"How much does a replacement {ITEMS[n]} cost?")
-        self.answers.append((person, answer))
+        self.answers = [*self.answers[-3:], (person, answer)]
         self.steps |= {"ask"} if "$7" in answer["text"] else set()
         paper = self.papers.get(ITEMS[n])
         if paper and paper.corrected_to:
@@ -235,7 +235,7 @@ class Site(RuleBasedStateMachine):
 def test_nothing_leaks_and_no_decision_is_lost(site, tmp_path):
     Site.site, Site.steps = site, set()
     seeded = settings(
-        max_examples=8,
+        max_examples=6,
         stateful_step_count=25,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

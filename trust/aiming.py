@@ -96,8 +96,10 @@ def _fragment(
             has_rival and near <= set(quoted)
         ):
             replaced |= near
+    if not replaced and _has_figure(changed[0]) and not _only_adds(changed[0], []):
+        replaced = _with_figure(chunk, old, quoted)
     if not replaced:
-        return _addition(chunk, old, changed[0], likeness[0], text)
+        return _addition(chunk, old, likeness[0], text)
     numbers = sorted(replaced)
     if are_rows(chunk, numbers) and len(new) == 1 and not _has_labels(new[0], old[numbers[0]]):
         return _edit(chunk, numbers, _row_with_value(old, numbers, quoted, new[0]))
@@ -109,12 +111,21 @@ def _only_adds(new: _Statement, near: list[_Statement]) -> bool:
     return bool(_ALSO.search(" ".join(new.words))) and not is_rewording
 
 
-def _addition(
-    chunk: Chunk, old: dict[int, _Statement], new: _Statement, scores: dict[int, float], text: str
-) -> Edit:
-    current = [number for number in old if number not in chunk.retired]
-    states_value = any(_rivals(new, each) for each in old.values()) and not _only_adds(new, [])
-    if states_value or not current:
+def _has_figure(statement: _Statement) -> bool:
+    return any(map(str.isdigit, statement.text))
+
+
+def _with_figure(chunk: Chunk, old: dict[int, _Statement], quoted: list[int]) -> set[int]:
+    """A new figure beside the old one would leave both standing, so it must be clear which it replaces."""
+    having = {number for number, each in old.items() if _has_figure(each) and number not in chunk.retired}
+    having = having.intersection(quoted) or having
+    if len(having) > 1:
+        raise ValidationError({"text": _("It is not clear what this replaces. Edit the passage's own text.")})
+    return having
+
+
+def _addition(chunk: Chunk, old: dict[int, _Statement], scores: dict[int, float], text: str) -> Edit:
+    if not (current := [number for number in old if number not in chunk.retired]):
         raise ValidationError({"text": _("It is not clear what this replaces. Edit the passage's own text.")})
     number = max(current, key=scores.__getitem__)
     return _edit(chunk, [number], old[number].text + ("\n" if are_rows(chunk, [number]) else " ") + text)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from retrieval.chunking import CHUNK_SIZE, whole_piece
-from retrieval.indexing import embed_chunks, new_chunk, store_chunks
+from retrieval.indexing import embed_chunks, index_again, new_chunk, store_chunks
 from retrieval.layout import Sentence
 from retrieval.masking import MASK
 from retrieval.models import Chunk, Document
@@ -147,9 +147,12 @@ def _withdraw_signal(correction: Correction) -> None:
 def place_corrected(document: Document, after: int) -> None:
     """After a new version moved their originals. Corrected chunks come after the document's own."""
     for position, correction in enumerate(_made(document).order_by("corrected_id"), after):
-        document.chunks.filter(born_of=correction).update(
-            position=position, **_place_of(correction, correction.original)
-        )
+        original, corrected = correction.original, document.chunks.filter(born_of=correction)
+        renamed = [each for each in corrected if each.heading_path != original.heading_path]
+        corrected.update(position=position, **_place_of(correction, original))
+        if renamed:
+            corrected.update(headings=original.headings)
+            index_again(list(corrected.all()))
 
 
 def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) -> None:

@@ -8,13 +8,16 @@ from difflib import SequenceMatcher
 from django.db.models import QuerySet
 
 from retrieval.models import Chunk, Document
+from retrieval.text.words import content_words, words
 from trust import shelf
 from trust.aiming import wording
 from trust.corrections import apply
 from trust.models import Correction
+from verification.forgetting import keep_for_former_readers
 
 Status = Correction.Status
 _COMPARED_CLOSELY = 20  # sentences
+_WORDS_AROUND_A_VALUE = 1  # "It rose to $20" tells no more than the sentence that it corrects
 _SAME_SECTION = 0.3  # added to the share of words that two sentences have in common
 
 
@@ -63,16 +66,20 @@ class _Version:
         return self.places([text])[n]
 
 
-def hand_over(document: Document, kept: set[int], added: QuerySet[Chunk]) -> set[int]:
-    """Call it before the former chunks go, with the document as it was. Gives all the chunks that stay."""
+def hand_over(
+    document: Document, kept: set[int], added: QuerySet[Chunk], former_groups: list[str], opens: bool
+) -> set[int]:
+    """Call it before the former chunks go. Gives those that stay. `opens` if it has new readers."""
     former = document.chunks.filter(published=True)
-    leaving = list(_corrections(document).filter(original__born_of=None).exclude(original__in=kept))
+    leaving = list(corrections_of(document).filter(original__born_of=None).exclude(original__in=kept))
     if leaving:
         before, now = _Version(former.filter(born_of=None)), _Version([*former.filter(pk__in=kept), *added])
         for correction in leaving:
-            _move(document, correction, before, now)
+            _move(correction, before, now, former_groups)
+    if opens:
+        _hold_back_new_matter(document, former_groups)
     staying = kept | set(added.values_list("pk", flat=True))
-    made = _corrections(document).exclude(corrected=None).order_by("corrected_id")
+    made = corrections_of(document).exclude(corrected=None).order_by("corrected_id")
     for original, corrected in made.values_list("original", "corrected"):
         if original in staying:
             staying.add(corrected)
@@ -85,7 +92,7 @@ def take_back(document: Document) -> set[int]:
 
     Gives the chunks to score again.
     """
-    unsettled = _corrections(document).filter(status__in=[Status.PENDING, Status.ADOPTED])
+    unsettled = corrections_of(document).filter(status__in=[Status.PENDING, Status.ADOPTED])
     open_questions = list(unsettled.exclude(former_sentences=[]).order_by("decided_at", "pk"))
     version = _Version(document.chunks.filter(born_of=None) if open_questions else [])
     for correction in open_questions:
@@ -98,10 +105,26 @@ def take_back(document: Document) -> set[int]:
             correction.save()
             if correction.decided_at:
                 apply(correction, correction.original)
-    return shelf.bring_back(document) | set(_corrections(document).values_list("original", flat=True))
+    return shelf.bring_back(document) | set(corrections_of(document).values_list("original", flat=True))
 
 
-def _move(document: Document, correction: Correction, before: _Version, now: _Version) -> None:
+def _hold_back_new_matter(document: Document, former_groups: list[str]) -> None:
+    """Whoever redacted the file never saw what corrections add to it, so staff decide on those again."""
+    for correction in corrections_of(document).filter(original__born_of=None, former_sentences=[]):
+        original, born = correction.original, correction.corrected
+        chain = _flattened(correction)
+        said = words(" ".join(wording(original, correction.sentences)))
+        added = {word for each in chain for word in content_words(each.text, original.language)} - set(said)
+        rows = corrections_of(document).filter(pk__in=[each.pk for each in chain])
+        if sum(map(str.isalpha, added)) <= _WORDS_AROUND_A_VALUE:
+            rows.update(former_groups=[])
+            continue
+        for each in chain if born else ():
+            _ask_staff(each, _Place(original, correction.sentences))
+        keep_for_former_readers(rows, former_groups)
+
+
+def _move(correction: Correction, before: _Version, now: _Version, former_groups: list[str]) -> None:
     said = _said(correction.original)
     wrong = correction.former_sentences or [said[number] for number in correction.sentences]
     place = (
@@ -118,7 +141,8 @@ def _move(document: Document, correction: Correction, before: _Version, now: _Ve
             headings = correction.original.heading_path if len(before.places(wrong)) > 1 else None
         for each in _flattened(correction):
             each.former_sentences, each.former_headings = wrong, headings
-            _ask_staff(document, each, place)
+            _ask_staff(each, place)
+            keep_for_former_readers(Correction.unscoped.filter(pk=each.pk), former_groups)
 
 
 def _same_place(correction: Correction, before: list[_Place], now: list[_Place]) -> _Place | None:
@@ -147,16 +171,15 @@ def _flattened(correction: Correction) -> list[Correction]:
     return chain
 
 
-def _ask_staff(document: Document, correction: Correction, place: _Place) -> None:
+def _ask_staff(correction: Correction, place: _Place) -> None:
     correction.original, correction.sentences, correction.corrected = place.chunk, place.numbers, None
-    correction.former_groups = correction.former_groups or document.groups
     if correction.status in (Status.APPLIED, Status.PENDING, Status.ADOPTED):
         is_adopted = " ".join(correction.text.split()) in " ".join(_said(place.chunk))
         correction.status = Status.ADOPTED if is_adopted else Status.PENDING
     correction.save()
 
 
-def _corrections(document: Document) -> QuerySet[Correction]:
+def corrections_of(document: Document) -> QuerySet[Correction]:
     rows = Correction.objects.of_tenant(document.site_id).filter(original__document=document.pk)
     return rows.select_related("original", "corrected")
 

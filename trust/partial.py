@@ -10,6 +10,7 @@ from verification.literals.numbers import CARDINALS, ORDINALS
 
 Span = tuple[int, int]
 COMMON_WORDS = Path(__file__).with_name("common_words.txt")  # `bin/common_words.py` makes it
+_COMMON_ENDING = re.compile(r"\w{3}(?:aç(?:ão|ões)|(?:[ae]mento|idade|agem|ência|ári[oa]|tion|ment)s?)$")
 _OPENS_SENTENCE = re.compile(r"(?:[\n.!?;|>•]|\n[-*]|\d\))[\s\"“(]*$")
 
 _LETTERS = r"(?:[^\W_]|[\u0300-\u036f])+"
@@ -108,7 +109,10 @@ def _is_function_word(word: str) -> bool:
 
 
 def _is_common(word: str) -> bool:
-    return not _common_words().isdisjoint([word.lower(), word.lower().removesuffix("s")])
+    lower = word.lower()
+    return bool(_COMMON_ENDING.search(lower)) or not _common_words().isdisjoint(
+        [lower, lower.removesuffix("s")]
+    )
 
 
 @cache

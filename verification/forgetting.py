@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
+from retrieval.audience import NOBODY
 from retrieval.models import Chunk, Document
 from retrieval.text.words import words
 from verification.models import Answer, Citation, Claim, Review
@@ -48,10 +49,12 @@ def forget_vanished(answer: Answer) -> None:
         answer.refresh_from_db()
 
 
-def keep_for_former_readers(citations: QuerySet[Citation], groups: list[str]) -> None:
-    """What they quote was for these groups, whoever reads the document later."""
-    if groups:
-        citations.filter(former_groups=[]).update(former_groups=groups)
+def keep_for_former_readers(rows: QuerySet[Any], groups: list[str]) -> None:
+    """Citations or corrections whose text was for these groups, whoever reads the document later."""
+    for earlier in set(map(tuple, rows.values_list("former_groups", flat=True))) if groups else ():
+        both = sorted(set(earlier or groups) & set(groups)) or [NOBODY]
+        if both != list(earlier):
+            rows.filter(former_groups=list(earlier)).update(former_groups=both)
 
 
 def follow_version(
@@ -116,9 +119,10 @@ def _rests_on(claim: dict[str, Any], gone: set[int]) -> bool:
 def _scrub_reviews(answer: Answer, citations: list[Citation], removed: str) -> None:
     """A reviewer's words go whole if they, or the answer judged, cite or copy a source that is gone."""
     gone, follows_edit = {each.n for each in citations}, False
+    was_shown = any(each.use in (Citation.Use.CITED, Citation.Use.CONFLICTING) for each in citations)
     runs = {run for each in citations for run in _runs(each.passage)}
     for review in sorted(answer.reviews.all(), key=lambda each: each.pk):
-        cites = follows_edit or not gone.isdisjoint([*review.cited, *review.edited_cited])
+        cites = was_shown or follows_edit or not gone.isdisjoint([*review.cited, *review.edited_cited])
         review.text, review.claims = _without(review.text, review.claims, gone, removed)
         if follows_edit:
             review.text = removed

@@ -1,6 +1,7 @@
 from collections.abc import Callable
+from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -9,7 +10,10 @@ from django.utils.translation import gettext
 
 from assistant.admin.queue import QueueAdmin, StatusFilter
 from inference import InferenceError
+from retrieval.models import readable_by
 from tenancy.admin import site
+from tenancy.signed_in import viewers_of
+from tenancy.viewer import Role
 from trust import corrections
 from trust.models import Correction
 
@@ -29,6 +33,16 @@ class CorrectionAdmin(QueueAdmin):
     list_display = ["__str__", "original", "user", "created_at", "site"]
     list_filter = [CorrectionStatus, "site"]
     list_select_related = ["original__document", "user", "site__organization"]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """One about a former version is for that version's readers, among whom there may be no staff."""
+        for viewer in viewers_of(request, [Role.ADMIN]):
+            waiting = Correction.objects.of_tenant(viewer.site_id).filter(status=Correction.Status.PENDING)
+            unseen = waiting.filter(readable_by(viewer, "original__") & ~readable_by(viewer, "former_"))
+            if groups := {name for each in unseen.values_list("former_groups", flat=True) for name in each}:
+                notice = gettext("Corrections of former versions wait for staff in these groups: %s")
+                self.message_user(request, notice % ", ".join(sorted(groups)), messages.WARNING)
+        return super().changelist_view(request, extra_context)
 
     def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         correction = self.get_object(request, str(object_id))

@@ -17,14 +17,16 @@ from retrieval.documents import Declared
 from retrieval.models import Channel, Document, SourceType
 from tenancy.viewer import Viewer
 
+SOURCE_TYPES, CHANNELS = SourceType.values, Channel.values  # the schema names them
+
 
 class Description(serializers.Serializer[Any]):
     external_id = Text(
         max_length=500, required=False, allow_blank=True, help_text="Send it again to replace the document."
     )
     title = Text(max_length=500, required=False, allow_blank=True)
-    source_type = Choice(SourceType.values, required=False, allow_blank=True)
-    channel = Choice(Channel.values, required=False, allow_blank=True)
+    source_type = Choice(SOURCE_TYPES, required=False, allow_blank=True)
+    channel = Choice(CHANNELS, required=False, allow_blank=True)
     author = Text(max_length=300, required=False, allow_blank=True)
     published_at = Moment(required=False, help_text="The document's own date.")
     topic = Text(max_length=50, required=False, allow_blank=True)

@@ -46,6 +46,7 @@ EXAMPLES: dict[str, Any] = {
     "Health": {"status": "ok"},
     "Pending": {"pending_jobs": 0, "pending_links": 2},
     "UploadRequest": {"text": _TEXT, "external_id": "returns", "title": "Returns"},
+    "PatchedDescriptionRequest": {"groups": ["hr"], "title": "Returns"},
     "Document": _DOCUMENT,
     "DocumentPage": _page(_DOCUMENT),
     "ChunkPage": _page(_CHUNK),

@@ -25,6 +25,8 @@ def _restrict(apps: Any, document: Any, wanted: Audience) -> None:
         if shared is None:
             citations = _rows(apps, "verification.Citation").filter(document__in=generation)
             citations.update(former_groups=document.groups)
+            corrections = _rows(apps, "trust.Correction").filter(original__document__in=generation)
+            corrections.update(former_groups=document.groups)
         parts = _rows(apps, "retrieval.Document").filter(parent__in=generation)
         generation = list(parts.values_list("pk", flat=True))
 
@@ -81,6 +83,7 @@ class Migration(migrations.Migration):
         ("feedback", "0001_initial"),
         ("sessions", "0001_initial"),
         ("tenancy", "0006_first_password"),
+        ("trust", "0006_decisions_across_versions"),
         ("verification", "0008_former_readers"),
     ]
     operations = [

@@ -42,6 +42,11 @@ class Uploads(TextChoices):
     KEEP = "keep", gettext_lazy("Keep all")
 
 
+def refuse_own_account(subject: Subject) -> None:
+    if subject.user and subject.user.pk == subject.actor.user_id:
+        raise ValidationError(_("Another administrator must erase your account."))
+
+
 def uploads_to_delete(subject: Subject, choice: str) -> QuerySet[Document]:
     uploads = subject.uploads()
     if choice == Uploads.UNVOUCHED:
@@ -53,8 +58,7 @@ def uploads_to_delete(subject: Subject, choice: str) -> QuerySet[Document]:
 def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
     """Raises ValidationError."""
     actor, user = subject.actor, subject.user
-    if user and user.pk == actor.user_id:
-        raise ValidationError(_("Another administrator must erase your account."))
+    refuse_own_account(subject)
     target = user or Site.objects.get(pk=actor.site_id)
     counts = Counter({"deleted": _delete_ratings(subject), "anonymized": 0})
     going = list(uploads_to_delete(subject, uploads))

@@ -1,7 +1,6 @@
 """A person's data as JSON (LGPD Art. 18, GDPR Art. 15 and 20)."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,9 +13,9 @@ from assistant.privacy.places import EXPORTED, MENTIONING
 from assistant.privacy.subject import Subject
 from defense.policy import Rules, rules_for
 from feedback.models import Rating
-from retrieval.models import Chunk
+from retrieval.models import Chunk, Document
 from tenancy.audit import audit
-from tenancy.models import Membership, Site
+from tenancy.models import Site
 from trust.models import Person
 from verification.models import Answer
 from verification.models.answers import sources_readable_by
@@ -65,6 +64,8 @@ def _ids(rows: QuerySet[Any]) -> list[Any]:
 
 def _readable(subject: Subject, rows: QuerySet[Any]) -> QuerySet[Any]:
     actor = subject.actor
+    if rows.model is Document:  # what others have since made of an upload is not the person's
+        rows = rows.filter(Document.visible_to(subject.viewer))
     if actor.user_id is None:
         return rows
     closed = subject.of_tenant(Answer).exclude(sources_readable_by(actor, "pk"))
@@ -85,15 +86,17 @@ def _account(subject: Subject) -> dict[str, Any] | None:
 
 def _messages(subject: Subject, conversations: list[Any]) -> list[dict[str, Any]]:
     messages = subject.of_tenant(Message).filter(conversation__in=conversations)
-    return list(messages.values("pk", "conversation", "role", "text", "answer"))
+    rows, past = (
+        list(messages.values("pk", "conversation", "role", "text", "answer")),
+        PastAnswers(subject.viewer),
+    )
+    return [row | {"text": past.echo(row["text"])} if row["role"] == "assistant" else row for row in rows]
 
 
 def _as_they_may_see(subject: Subject, rows: list[dict[str, Any]]) -> list[Answer]:
     """The file goes to the person, so it has nothing from a source that has since closed to them."""
-    membership = subject.of_tenant(Membership).filter(user=subject.user).first()
-    viewer = membership.viewer() if membership else replace(subject.actor, groups=())
     answers = subject.of_tenant(Answer).in_bulk([row["pk"] for row in rows])
-    PastAnswers(viewer).close(list(answers.values()))
+    PastAnswers(subject.viewer).close(list(answers.values()))
     for row in rows:
         row["text"] = answers[row["pk"]].text
     return list(answers.values())
@@ -111,7 +114,9 @@ def _staff_answers(answers: list[Answer]) -> list[dict[str, Any]]:
 
 def _uploads(subject: Subject) -> list[dict[str, Any]]:
     """Their text, as it was read."""
-    chunks = subject.of_tenant(Chunk).filter(document__in=subject.uploads(), published=True, born_of=None)
+    chunks = subject.of_tenant(Chunk).filter(
+        document__in=_readable(subject, subject.uploads()), published=True, born_of=None
+    )
     rules, texts = rules_for(subject.actor).for_outside(), defaultdict(list)
     for chunk in _readable(subject, chunks).select_related("document"):
         texts[chunk.document].append(_masked_but_own(subject, rules, chunk.text))

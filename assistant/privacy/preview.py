@@ -3,7 +3,7 @@
 from django.db.models import CASCADE
 from django.utils.translation import gettext as _
 
-from assistant.privacy.erasing import uploads_to_delete
+from assistant.privacy.erasing import refuse_own_account, uploads_to_delete
 from assistant.privacy.subject import Subject
 from defense.policy import rules_for
 from retrieval.models import Document
@@ -13,6 +13,8 @@ _NAMED = 20
 
 
 def preview(subject: Subject, uploads: str) -> list[str]:
+    """Raises ValidationError."""
+    refuse_own_account(subject)
     user, going = subject.user, uploads_to_delete(subject, uploads)
     lines = (
         [_("Account: %s") % " · ".join(filter(None, [user.username, user.get_full_name(), user.email]))]

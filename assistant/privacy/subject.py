@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import chain
 from operator import or_
@@ -17,7 +17,7 @@ from feedback.models import Rating
 from feedback.rating import rater_digest
 from retrieval.models import Chunk, Document
 from retrieval.text.words import fold
-from tenancy.models import Site, User
+from tenancy.models import Membership, Site, User
 from tenancy.people import local_username
 from tenancy.viewer import Viewer
 from trust.models import Person
@@ -39,6 +39,16 @@ class Subject:
     def of_tenant(self, model: Any) -> QuerySet[Any]:
         return model.objects.of_tenant(getattr(self.actor, model.tenant_key))
 
+    @cached_property
+    def viewer(self) -> Viewer:
+        """The person themselves, to whom an export goes."""
+        membership = self.of_tenant(Membership).filter(user=self.user).first()
+        return (
+            membership.viewer()
+            if membership
+            else replace(self.actor, user_id=self.user.pk if self.user else None, groups=())
+        )
+
     def own_rows(self) -> Iterator[tuple["ForeignKey[Any, Any]", QuerySet[Any]]]:
         for field in account_fields() if self.user else ():
             yield field, self.of_tenant(field.model).filter(**{field.name: self.user})
@@ -52,7 +62,8 @@ class Subject:
         named = Q(user=self.user) if self.user else Q(pk__in=[])
         for identifier in self.identifiers:
             named |= Q(name__iexact=identifier) | Q(email__iexact=identifier)
-        return self.of_tenant(Person).filter(named)
+        namesakes = Q(user__isnull=False) & ~Q(user=self.user) if self.user else Q(pk__in=[])
+        return self.of_tenant(Person).filter(named).exclude(namesakes)
 
     def mentions(self, model: Any, fields: Iterable[str]) -> QuerySet[Any]:
         if not self.identifiers:

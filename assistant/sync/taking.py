@@ -1,7 +1,9 @@
 """Taking in a source's new and changed items. One that was only moved keeps its document."""
 
 import hashlib
+import heapq
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import reduce
 from pathlib import PurePath
@@ -12,12 +14,15 @@ from django.db import transaction
 from assistant.audience import follow_upload
 from assistant.models import SyncedItem, SyncSource
 from assistant.sync.items import Item
+from assistant.sync.likeness import NewFile
 from assistant.sync.sources import audience_of
 from retrieval.audience import Audience
 from retrieval.documents import Declared, accept
 from retrieval.models import Document
 
 _LONGEST_ID = 500
+_MOST_COMPARED = 20
+_SAME_FILE, _RELATED = 0.6, 0.3  # of their words
 
 
 class Taker:
@@ -28,12 +33,9 @@ class Taker:
         self.rows = {row.key: row for row in source.items.all()}
         self.vanished = {key: row for key, row in self.rows.items() if key not in listed and row.document_id}
         self.with_content: dict[str, list[SyncedItem]] = defaultdict(list)
-        self.with_name: dict[str, list[SyncedItem]] = defaultdict(list)
         for row in self.rows.values():
             self.with_content[row.digest].append(row)
-        if source.kind == SyncSource.Kind.FOLDER:
-            for row in self.vanished.values():
-                self.with_name[PurePath(row.key).name].append(row)
+        self.folders = {PurePath(), *(PurePath(key).parent for key in listed)}
         self.documents = Document.objects.of_tenant(source.site_id)
         own = self.documents.filter(synced_items__source=source).values_list("pk", "groups", "partial_groups")
         audience = audience_of(source)
@@ -69,14 +71,19 @@ class Taker:
         """None if staff deleted this content."""
         external_id = _external_id(self.source, name)
         named = self.documents.filter(external_id=external_id)
-        is_new = not named.filter(synced_items__source=self.source).exists()
-        if is_new and (moved := self._moved(item, digest)):
+        is_new, new_file = not named.filter(synced_items__source=self.source).exists(), NewFile(file)
+        is_deleted = any(each.document_id is None for each in self.with_content[digest])
+        if is_new and (moved := self._moved(item, digest, None if is_deleted else new_file)):
             if not named.exists():
                 is_new = not self.documents.filter(synced_items=moved).update(external_id=external_id)
-        elif is_new and any(each.document_id is None for each in self.with_content[digest]):
+        elif is_new and is_deleted:
             return None
         # After the first version its readers are its own, and staff may change them.
-        readers = asdict(self._first_readers(digest)) if is_new else {"groups": None, "partial_groups": None}
+        audiences = [each.audience for each in named.select_for_update()]
+        audiences += [audience_of(self.source), *self._like_restricted(new_file)] if is_new else []
+        copied = {row.document_id for row in self.with_content[digest] if row.key != item.key}
+        audiences += [self.restricted[pk] for pk in copied if pk in self.restricted]
+        readers = asdict(reduce(lambda one, other: one.shared_with(other) or other, audiences))
         doubts_senders = not self.source.rejects_forged_senders
         declared = Declared(external_id, doubts_senders=doubts_senders, **self.source.declared | readers)
         received = accept(self.source.site.operator(), file, declared)
@@ -86,23 +93,32 @@ class Taker:
         self.revisions += [received.revision.pk] if received.revision else []
         return received.document
 
-    def _moved(self, item: Item, digest: str) -> SyncedItem | None:
-        """The vanished item with this content, or else the only one with this name."""
-        same = [row for row in self.with_content[digest] if row.key in self.vanished]
-        named = [row for row in self.with_name[PurePath(item.key).name] if row.key in self.vanished]
-        likely = [row for row in same if row in named] or same or (named if len(named) == 1 else [])
+    def _moved(self, item: Item, digest: str, edited: NewFile | None) -> SyncedItem | None:
+        """The vanished item with this content, or else one much like it that has just left its folder."""
+        name = PurePath(item.key).name
+        likely = [row for row in self.with_content[digest] if row.key in self.vanished]
+        likely.sort(key=lambda row: PurePath(row.key).name != name)
+        if not likely and edited and self.source.kind == SyncSource.Kind.FOLDER:
+            # A folder with nothing left in it may only be unmounted.
+            left = (
+                r
+                for r in self.vanished.values()
+                if not r.missing_since and PurePath(r.key).parent in self.folders
+            )
+            near = heapq.nsmallest(_MOST_COMPARED, left, key=lambda row: PurePath(row.key).name != name)
+            likeness = {row: edited.likeness_to(row.site_id, row.document_id) or 0 for row in near}
+            likely = sorted(
+                (row for row in near if likeness[row] >= _SAME_FILE), key=lambda row: -likeness[row]
+            )
         return self.vanished.pop(likely[0].key) if likely else None
 
-    def _first_readers(self, digest: str) -> Audience:
-        """It may be a copy of a file that staff restricted, or that file renamed and edited at once."""
-        just_gone = (
-            [row for row in self.vanished.values() if not row.missing_since] if self.restricted else []
-        )
-        related = [row.document_id for row in (*self.with_content[digest], *just_gone)]
-        audiences = [self.restricted[pk] for pk in related if pk in self.restricted] or [
-            audience_of(self.source)
-        ]
-        return reduce(lambda one, other: one.shared_with(other) or one, audiences)
+    def _like_restricted(self, file: NewFile) -> Iterator[Audience]:
+        """The readers of each missing document that staff restricted and that this file may be."""
+        missing = {row.document_id for row in self.vanished.values()} if self.restricted else set()
+        for pk in filter(missing.__contains__, self.restricted):
+            likeness = file.likeness_to(self.source.site_id, pk)
+            if likeness is None or likeness >= _RELATED:
+                yield self.restricted[pk]
 
     def _unlist(self, row: SyncedItem) -> None:
         """The source was pointed elsewhere, and the key is another's now."""

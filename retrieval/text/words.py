@@ -84,7 +84,9 @@ def shortened(text: str, length: int) -> str:
     """Never cut inside a number or an address, since masking would not know the part that is left."""
     if len(text) <= length:
         return text
-    kept = text[:length].split(" ")[:-1]
-    while kept and any(map(str.isdigit, kept[-1])):
+    kept = text[:length].split(" ")
+    if re.search(r"[\d@]", text[length - len(kept[-1]) :].partition(" ")[0]):
         kept.pop()
+        while kept and any(map(str.isdigit, kept[-1])):
+            kept.pop()
     return " ".join(kept) + "…"

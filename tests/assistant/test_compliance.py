@@ -201,8 +201,9 @@ def test_erasure(record, owner, teammate, expert):
     rate(owner.viewer, about, -1, rater="client-4711")
     give_signal(teammate.viewer, record.chunks.first(), "validation")
     form = {"action": "erase", "account": "teammate", "identifiers": "Helena Prado\nclient-4711"}
-    assert owner.browser.post(REQUESTS, form).status_code == 400
-    page = owner.browser.post(REQUESTS, form | {"sure": "on"})
+    page = owner.browser.post(
+        REQUESTS, form | {"confirmed": owner.browser.post(REQUESTS, form).context["seal"]}
+    )
 
     assert str(record.pk) in page.text and not User.objects.filter(username="teammate").exists()
     left = f"Onde senta {'█' * 13}?"
@@ -216,7 +217,7 @@ def test_erasure(record, owner, teammate, expert):
 def test_erasure_stops_at_the_site(owner, teammate, neighbour, outsider):
     grant_role(neighbour.viewer, teammate.user, "member")
     for account in ("outsider", "owner", "nobody", ""):
-        form = {"action": "erase", "account": account, "sure": "on"}
+        form = {"action": "erase", "account": account}
         assert owner.browser.post(REQUESTS, form).status_code == 400
     with pytest.raises(CommandError, match="--yes"):
         call_command("personal_data", "erase", site="ipe/matriz", user="teammate")

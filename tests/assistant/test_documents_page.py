@@ -41,8 +41,9 @@ def test_a_file_sent_twice_is_one_document_and_a_namesake_replaces_nothing(teamm
             "text"
         ]
 
-    assert [send("One."), send("One."), send("Two.")] == ["Received", "Already here", "Received"]
-    assert "Only experts" in send("Three.", source_type="official")
+    assert [send("One."), send("One.")] == ["Received", "Already here"]
+    assert "Replace it, or keep both?" in send("Two.") and send("Two.", same_name="keep") == "Received"
+    assert "Only experts" in send("Three.", source_type="official", same_name="keep")
     assert Document.unscoped.count() == 2
 
 

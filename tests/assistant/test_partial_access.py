@@ -165,7 +165,7 @@ def test_links_do_not_confirm_a_guess(bonus, owner, auditor):
 
 
 def test_the_masked_index_follows_the_directory_and_corrections(owner, auditor):
-    chunk = owner.add("Quirino signs the bonus of 900 dollars.", **RESTRICTED).chunks.get()
+    chunk = owner.add("quirino sales signs the bonus of 900 dollars.", **RESTRICTED).chunks.get()
     assert "en:quirino" in chunk.masked_index.terms
     import_people(owner.viewer, b"name\nQuirino Sales")
     text = "The bonus is 750 dollars."

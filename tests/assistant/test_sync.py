@@ -270,3 +270,28 @@ def test_a_mailbox_is_followed_on_a_real_server(run, tmp_path, settings, monkeyp
     assert "Unreachable" in run("sync", "run")
     assert texts() == ["Alfa.", "Zeta."]
     assert PASSWORD not in str(SyncSource.unscoped.values().get())
+
+
+def test_no_move_opens_a_restricted_file(run, folder, synced, owner, teammate, tmp_path):
+    def is_closed():
+        run("sync", "run")
+        return ":00" not in str(teammate.search("gate opens")["results"])
+
+    edit_document(owner.viewer, synced, groups=["board"])
+    (folder / "rh").rename(tmp_path / "away")
+    (folder / "b.txt").write_text("A namesake about lunch.")
+    assert is_closed() and Document.unscoped.get(external_id="sync:docs/b.txt").groups == []
+    (tmp_path / "away").rename(folder / "rh")
+    assert is_closed() and "7:00" in gate(owner)
+    run("sync", "remove", "docs")
+    run("sync", "folder", "docs", folder, "--everyone")
+    assert is_closed()
+    (folder / "rh/b.txt").rename(folder / "a.txt")
+    assert is_closed()
+
+
+def test_a_file_that_is_renamed_and_edited_keeps_its_correction(run, folder, synced, teammate):
+    (folder / "rh/b.txt").unlink()
+    (folder / "rh/gate.txt").write_text("The gate opens at 6:00. Visitors sign in first.")
+    run("sync", "run")
+    assert "7:00" in gate(teammate) and Document.unscoped.count() == 2

@@ -42,9 +42,11 @@ def test_staff_approve_the_text_that_they_read(chunk, teammate, reviewer):
     page = f"/admin/trust/correction/{Correction.unscoped.get().pk}/change/"
     assert f"<mark>{RETURNS}</mark>" in reviewer.browser.get(page).text
 
-    stale = reviewer.browser.post(page, {"action": "approve", "text": "It is 50 days."})
+    seen = reviewer.browser.get(page).context["seen"]
+    teammate.browser.post(f"/passages/{chunk.pk}", sent | {"text": "It is <b>60</b> days now."})
+    stale = reviewer.browser.post(page, {"action": "approve", "seen": seen})
     assert stale.status_code == 409 and "<b>60" not in stale.text
-    reviewer.browser.post(page, {"action": "approve", "text": sent["text"]})
+    reviewer.browser.post(page, {"action": "approve", "seen": stale.context["seen"]})
     assert f"{RETURNS}</del>" in teammate.browser.get(f"/passages/{chunk.pk}").text
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.fixtures import Person
 from trust.corrections import approve, correct, reject
 from trust.links.settling import settle
 from trust.models import Correction, Link, Relation, Resolution
@@ -126,3 +127,18 @@ def test_a_member_is_told_of_a_rejection_once_and_a_double_click_is_no_failure(o
             owner.browser.post(f"/admin/trust/correction/{taken.pk}/change/", {"action": action}).status_code
             == status
         )
+
+
+@pytest.mark.parametrize("groups", [[], ["legal"]])
+def test_a_version_for_new_readers_takes_a_corrected_value_but_nothing_that_it_left_out(owner, site, groups):
+    lawyer, secret = Person(site, "lawyer", "admin", ["legal"]), "The vault code is 4417."
+    chunk = version(owner, f"# Quartzo\n{FEE} {OTHER} {secret}", groups=["board"]).chunks.get()
+    correct(owner.viewer, chunk, FEE.replace("15", "20"))
+    correct(owner.viewer, chunk, "This also covers the quartzo merger team.", quote=OTHER)
+    correct(owner.viewer, chunk, secret.replace("4417", "4418"))
+    document = version(owner, f"# Badges\n{FEE} {OTHER}", groups=groups)
+    queue = lawyer.browser.get("/admin/trust/correction/").text
+    shown = f"{queue} {lawyer.get(f'documents/{document.pk}/chunks').text}"
+    assert "$20" in shown and "quartzo" not in shown.lower()
+    assert "vault" not in shown and "these groups: board" in queue
+    assert Correction.unscoped.filter(status="pending").count() == 2

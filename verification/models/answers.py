@@ -163,8 +163,8 @@ class Citation(SiteModel):
     def closed_to(viewer: Viewer) -> Q:
         """Those whose text the viewer may not read now. The asker keeps what they were quoted masked."""
         whole = readable_by(viewer, "document__") & readable_by(viewer, "former_")
-        masked = Q(partial=True, answer__user=viewer.user_id) & (
-            readable_by(viewer, "document__") | Q(document__partial_groups__overlap=list(viewer.groups))
+        masked = Q(
+            partial=True, answer__user=viewer.user_id, document__partial_groups__overlap=list(viewer.groups)
         )
         return Q(document__isnull=False) & ~(whole | masked)
 
