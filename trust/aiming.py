@@ -43,6 +43,8 @@ class Edit:
 
 def aim(chunk: Chunk, text: str, quote: str = "") -> Edit:
     """`quote` is what the person had been shown of the chunk. Raises ValidationError."""
+    headings = wording(chunk, (n for n, each in enumerate(chunk.sentences) if each.kind == "heading"))
+    text = "\n".join(line for line in text.splitlines() if line not in headings) or text  # they were copied
     old, new = _statements_of(chunk), _typed(chunk, text)
     current = [number for number in old if number not in chunk.retired]
     quoted = [number for number, statement in old.items() if statement.text in quote]
@@ -187,13 +189,11 @@ def _statements_of(chunk: Chunk) -> dict[int, _Statement]:
 
 
 def _typed(chunk: Chunk, text: str) -> list[_Statement]:
-    """Cut as the chunk is, and less the headings that were copied from it."""
-    own = dict(zip(wording(chunk, range(len(chunk.sentences))), chunk.sentences, strict=True))
+    """Cut as the chunk is."""
+    own = wording(chunk, range(len(chunk.sentences)))
     has_rows = any(each.kind == "row" for each in chunk.sentences)
     statements = []
     for line in re.finditer(r".+", text):
-        if line[0] in own and own[line[0]].kind == "heading":
-            continue
         is_whole = line[0] in own or (has_rows and ": " in line[0])
         for start, end in [(0, len(line[0]))] if is_whole else sentence_spans(line[0], chunk.language):
             statements.append(_statement(line[0][start:end], chunk.language, line.start() + start))

@@ -37,11 +37,11 @@ def _guarded(request: HttpRequest, group: Group) -> Iterator[str]:
         return
     yield (
         _(
-            "Documents that it guards: %d. They close to its people. "
+            "Documents that it guards: %d. They are not deleted, but close to its people. "
             "An administrator can give them new readers under Documents."
         )
         % count
     )
     for viewer in viewers_of(request):
         for document in Document.objects.for_viewer(viewer).filter(pk__in=documents)[:_NAMED]:
-            yield rules_for(viewer).mask(str(document))
+            yield _("Guards: %s") % rules_for(viewer).mask(str(document))

@@ -142,3 +142,10 @@ def test_a_version_for_new_readers_takes_a_corrected_value_but_nothing_that_it_l
     assert "$20" in shown and "quartzo" not in shown.lower()
     assert "vault" not in shown and "these groups: board" in queue
     assert Correction.unscoped.filter(status="pending").count() == 2
+
+
+def test_a_heading_that_was_in_the_box_is_no_part_of_the_correction(owner):
+    chunk = version(owner, f"# Badges\n{FEE}").chunks.get()
+    assert correct(owner.viewer, chunk, chunk.text.replace("15", "20"), chunk.text).text == FEE.replace(
+        "15", "20"
+    )
