@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from django.db.models import QuerySet
 
+from retrieval.audience import Audience
 from retrieval.models import Chunk, Document
 from retrieval.text.words import content_words, words
 from trust import shelf
@@ -101,9 +102,12 @@ def take_back(document: Document) -> set[int]:
         if len(places) == 1:
             correction.original, correction.sentences = places[0].chunk, places[0].numbers
             correction.status = Status.PENDING
-            correction.former_sentences, correction.former_groups = [], []
+            opens = not Audience(correction.former_groups, []).covers(Audience(document.groups, []))
+            is_held = opens and _says_more([correction], correction.former_sentences)
+            correction.former_sentences = []
+            correction.former_groups = correction.former_groups if is_held else []
             correction.save()
-            if correction.decided_at:
+            if correction.decided_at and not is_held:
                 apply(correction, correction.original)
     return shelf.bring_back(document) | set(corrections_of(document).values_list("original", flat=True))
 
@@ -113,15 +117,18 @@ def _hold_back_new_matter(document: Document, former_groups: list[str]) -> None:
     for correction in corrections_of(document).filter(original__born_of=None, former_sentences=[]):
         original, born = correction.original, correction.corrected
         chain = _flattened(correction)
-        said = words(" ".join(wording(original, correction.sentences)))
-        added = {word for each in chain for word in content_words(each.text, original.language)} - set(said)
         rows = corrections_of(document).filter(pk__in=[each.pk for each in chain])
-        if sum(map(str.isalpha, added)) <= _WORDS_AROUND_A_VALUE:
+        if not _says_more(chain, wording(original, correction.sentences)):
             rows.update(former_groups=[])
             continue
         for each in chain if born else ():
             _ask_staff(each, _Place(original, correction.sentences))
         keep_for_former_readers(rows, former_groups)
+
+
+def _says_more(corrections: list[Correction], sentences: list[str]) -> bool:
+    added = {word for each in corrections for word in content_words(each.text, each.original.language)}
+    return sum(map(str.isalpha, added - set(words(" ".join(sentences))))) > _WORDS_AROUND_A_VALUE
 
 
 def _move(correction: Correction, before: _Version, now: _Version, former_groups: list[str]) -> None:

@@ -81,8 +81,9 @@ class Taker:
         # After the first version its readers are its own, and staff may change them.
         audiences = [each.audience for each in named.select_for_update()]
         audiences += [audience_of(self.source), *self._like_restricted(new_file)] if is_new else []
-        copied = {row.document_id for row in self.with_content[digest] if row.key != item.key}
-        audiences += [self.restricted[pk] for pk in copied if pk in self.restricted]
+        had_it = {row.key: row.document_id for row in self.with_content[digest]}
+        if item.key not in had_it:  # a copy, or a file that was moved over this one
+            audiences += [self.restricted[pk] for pk in had_it.values() if pk in self.restricted]
         readers = asdict(reduce(lambda one, other: one.shared_with(other) or other, audiences))
         doubts_senders = not self.source.rejects_forged_senders
         declared = Declared(external_id, doubts_senders=doubts_senders, **self.source.declared | readers)

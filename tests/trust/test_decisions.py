@@ -149,3 +149,11 @@ def test_a_heading_that_was_in_the_box_is_no_part_of_the_correction(owner):
     assert correct(owner.viewer, chunk, chunk.text.replace("15", "20"), chunk.text).text == FEE.replace(
         "15", "20"
     )
+
+
+def test_a_sentence_that_returns_to_new_readers_does_not_bring_what_was_added_to_it(owner):
+    chunk = version(owner, OTHER, groups=["board"]).chunks.get()
+    correct(owner.viewer, chunk, "This also covers the quartzo merger team.")
+    version(owner, FEE)
+    assert "quartzo" not in current(version(owner, OTHER, groups=[]))
+    assert list(Correction.unscoped.values_list("status", "former_groups")) == [("pending", ["board"])]
