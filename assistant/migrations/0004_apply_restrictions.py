@@ -50,7 +50,9 @@ def apply_restrictions(apps: Any, schema_editor: Any) -> None:
 
 
 def mark_masked_quotations(apps: Any, schema_editor: Any) -> None:
-    told = Q(answer__notes__icontains=_MASKED_NOTES[0]) | Q(answer__notes__icontains=_MASKED_NOTES[1])
+    told = Q()
+    for note in _MASKED_NOTES:  # a held answer has its notes in its review
+        told |= Q(answer__notes__icontains=note) | Q(answer__reviews__notes__icontains=note)
     citations = _rows(apps, "verification.Citation").filter(document__partial_groups__len__gt=0)
     citations.filter(told, passage__contains="█").update(partial=True)
     _rows(
