@@ -10,7 +10,7 @@ from typing import Any
 from retrieval.audience import Audience
 from retrieval.documents import Received
 from retrieval.models import PENDING, Document, Revision, Status
-from retrieval.parts import family
+from retrieval.parts import with_parts
 from retrieval.threads import retire_repeated
 from trust.graph import outbox
 from trust.handover import corrections_of
@@ -25,7 +25,7 @@ def follow_upload(received: Received) -> None:
         return
     shared = document.audience.shared_with(wanted)
     if shared is None:
-        for each in _members(document):
+        for each in with_parts(document):
             if not each.awaits_version:
                 keep_for_former_readers(each.citations.all(), each.groups)
                 keep_for_former_readers(corrections_of(each), each.groups)
@@ -40,7 +40,7 @@ def follow_upload(received: Received) -> None:
 def set_audience(document: Document, audience: Audience, **fields: Any) -> None:
     """Of its parts too. It overrules what any waiting version was to open."""
     fields |= asdict(audience)
-    members = [document] if _has(document, fields) else _members(document)
+    members = [document] if _has(document, fields) else with_parts(document)
     waiting = Revision.objects.of_tenant(document.site_id).filter(document__in=members)
     waiting.exclude(status=Status.READY).exclude(audience=None).update(audience=None)
     _change(members, fields)
@@ -51,12 +51,8 @@ def set_missing(document: Document, since: datetime | None) -> None:
     before = document.missing_since
     if (before is None) != (since is None):
         _change(
-            [each for each in _members(document) if each.missing_since == before], {"missing_since": since}
+            [each for each in with_parts(document) if each.missing_since == before], {"missing_since": since}
         )
-
-
-def _members(document: Document) -> list[Document]:
-    return [each for generation in family(document) for each in generation]
 
 
 def _has(document: Document, fields: dict[str, Any]) -> bool:

@@ -3,19 +3,19 @@
 from datetime import datetime
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from assistant.audience import set_audience
-from assistant.ingestion import require_right_to_declare
+from assistant.ingestion import require_right_to_change, require_right_to_declare
 from assistant.processing import follow_description
 from assistant.tasks import index_masked_chunks
-from retrieval.documents import DESCRIBED, apply_edits, may_change
+from retrieval.documents import DESCRIBED, apply_edits
 from retrieval.masking import MASK
 from retrieval.models import Document
-from retrieval.parts import PASSED_ON, family
+from retrieval.parts import PASSED_ON, with_parts
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from trust.links.upkeep import minding_links
@@ -29,8 +29,7 @@ def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
     of_site = Document.objects.of_tenant(viewer.site_id)
     if (document := of_site.select_for_update().filter(pk=seen.pk).first()) is None:
         raise Http404
-    if not may_change(viewer, document):
-        raise PermissionDenied(_("Only staff, or the person who uploaded it, may change a document."))
+    require_right_to_change(viewer, document)
     audience = document.audience.changed(given.get("groups"), given.get("partial_groups"))
     if document.parent_id and audience != document.audience:
         raise ValidationError({"groups": _("It has the readers of the message or mailbox that holds it.")})
@@ -40,7 +39,7 @@ def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
             viewer, **{name: changes.get(name, getattr(document, name)) for name in _ORIGIN}
         )
     _rename(document, given.get("external_id") or seen.external_id, seen)
-    members = [each for generation in family(document) for each in generation]
+    members = with_parts(document)
     readers = {} if audience == document.audience else vars(audience)
     if readers or given.get("groups") is not None:
         set_audience(document, audience)

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from assistant.models import Message
 from defense.mediator import forget_decisions
-from retrieval.documents import discard_files, discard_revisions
-from retrieval.models import PENDING, Document
-from retrieval.parts import holders, name_digest
+from retrieval.documents import discard_revisions
+from retrieval.models import Document
+from retrieval.parts import discard_holders_files, holders, name_digest
 from retrieval.text.language import detect_language
 from retrieval.threads import retire_repeated
 from tenancy.audit import audit
@@ -43,8 +43,7 @@ def take_out_of_holders(part: Document) -> None:
     for parent in Document.objects.of_tenant(part.site_id).select_for_update().filter(children=part):
         parent.deleted_parts.append(name_digest(part.part))
         parent.save(update_fields=["deleted_parts"])
-    for holder in holders(part):
-        discard_files(holder.revisions.exclude(status__in=PENDING))
+        discard_holders_files(parent)
 
 
 def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:

@@ -60,13 +60,13 @@ def submit_file(viewer: Viewer, upload: "File[bytes]", declared: Declared, same_
 
 def retry(viewer: Viewer, document: Document) -> None:
     """Reads a failed file again, as after a limit was raised. Raises ValidationError."""
-    _require_right_to_change(viewer, document)
+    require_right_to_change(viewer, document)
     _queue(requeue(viewer, document))
 
 
 def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", given: Declared) -> Document:
     """A new version, with the readers and the origin of the last unless given. Raises ValidationError."""
-    _require_right_to_change(viewer, document)
+    require_right_to_change(viewer, document)
     stored = Document.objects.of_tenant(viewer.site_id).get(pk=document.pk)  # its external id, never masked
     return submit(viewer, upload, next_version(stored, given))
 
@@ -95,7 +95,7 @@ def text_upload(text: str) -> "ContentFile[bytes]":
 
 
 def delete_document(viewer: Viewer, document: Document) -> None:
-    _require_right_to_change(viewer, document)
+    require_right_to_change(viewer, document)
     with transaction.atomic():
         # It may have just gone along with the message that held it.
         for stored in Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk):
@@ -108,7 +108,7 @@ def pending_jobs(site_id: int | None = None) -> int:
     return revisions.filter(status__in=PENDING).count()
 
 
-def _require_right_to_change(viewer: Viewer, document: Document) -> None:
+def require_right_to_change(viewer: Viewer, document: Document) -> None:
     if not may_change(viewer, document):
         raise PermissionDenied(_("Only staff, or the person who uploaded it, may change a document."))
 

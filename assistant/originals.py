@@ -10,7 +10,7 @@ from django.db.models import Q
 from defense.models import QuarantinedPassage
 from defense.policy import Handling, Rules, rules_for
 from retrieval.models import Chunk, Document, Revision, Status
-from retrieval.parts import family
+from retrieval.parts import with_parts
 from retrieval.readers.unseen import every_text
 from tenancy.viewer import Viewer
 
@@ -28,7 +28,7 @@ def original_for(viewer: Viewer, document: Document, most_checked: int | None = 
     rules = rules_for(viewer)
     if all(handling == Handling.SHOW for handling in rules.handling.values()):
         return revision
-    ids = [each.pk for generation in family(document) for each in generation]
+    ids = [each.pk for each in with_parts(document)]
     members = Document.objects.of_tenant(viewer.site_id).filter(pk__in=ids)
     unread = ~Q(warning="") | ~Q(status=Status.READY) & ~Q(pk=document.pk)
     if members.filter(unread).exists():  # what was not read may hold anything

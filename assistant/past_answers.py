@@ -8,7 +8,7 @@ from django.db.models import prefetch_related_objects
 
 from assistant.answer.types.phrases import say
 from assistant.viewing import shown_chunks
-from defense.policy import rules_for
+from defense.policy import Rules, rules_for
 from retrieval.models import Chunk, Document
 from retrieval.text.language import detect_language
 from tenancy.viewer import Viewer
@@ -63,6 +63,10 @@ class PastAnswers:
         return say("closed", detect_language(text)) if any(each in text for each in self._told) else text
 
     @cached_property
+    def _rules(self) -> Rules:
+        return rules_for(self.viewer)
+
+    @cached_property
     def _told(self) -> set[str]:
         own = self._closed.filter(answer__user=self.viewer.user_id)
         closed = set(own.values_list("pk", flat=True))
@@ -99,13 +103,13 @@ class PastAnswers:
         evidence = [e["text"] for c in answer.claims.all() for e in c.evidence if e["n"] == citation.n]
 
         def was_used(sentence: str) -> bool:
-            shown = rules_for(self.viewer).mask(sentence)
+            shown = self._rules.mask(sentence)
             return any(text and (shown in text or text in shown) for text in evidence)
 
         chunk, phrase = chunks.get(citation.chunk_id or 0), ""
         if chunk is None:
             phrase = "source_missing" if citation.document_id in missing else "source_replaced"
-        elif any(map(was_used, chunk.retired_as("corrected"))):
+        elif any(map(was_used, chunk.wording(chunk.retired_sentences.get("corrected", [])))):
             phrase = "source_corrected"
         if phrase:
             self.outdated.add(answer.pk)
@@ -121,7 +125,7 @@ class PastAnswers:
     def _outcome(self, answer: Answer, tie: Tie) -> str:
         if tie.is_lost:
             self.outdated.add(answer.pk)
-            return say("settled_against", answer.language, text=rules_for(self.viewer).mask(tie.theirs.text))
+            return say("settled_against", answer.language, text=self._rules.mask(tie.theirs.text))
         return say("settled_for" if tie.link.winner_id else "settled_no_conflict", answer.language)
 
 

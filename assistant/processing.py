@@ -168,8 +168,7 @@ def follow_description(document: Document, retitled: bool) -> None:
     """Call it in the transaction that saved it, minding its links."""
     chunks = document.chunks.filter(published=True)
     if retitled:
-        for batch in _batches(chunks.iterator()):
-            index_again(batch)
+        _index_published_again(document)
         complete_vectors(chunks)
     index_for_partial_readers(document.site_id, chunks.iterator())
     outbox.document_changed(document)
@@ -180,8 +179,12 @@ def _carry_over(document: Document, own_chunks: int) -> None:
     """Unchanged chunks keep their rows. Call it before the document's new description is saved."""
     place_corrected(document, after=own_chunks)
     if not Document.objects.of_tenant(document.site_id).filter(pk=document.pk, title=document.title).exists():
-        for batch in _batches(document.chunks.filter(published=True).iterator()):
-            index_again(batch)
+        _index_published_again(document)
+
+
+def _index_published_again(document: Document) -> None:
+    for batch in _batches(document.chunks.filter(published=True).iterator()):
+        index_again(batch)
 
 
 @transaction.atomic

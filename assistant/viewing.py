@@ -14,6 +14,7 @@ from django.http import Http404
 
 from defense.policy import Restricted, Rules, rules_for
 from retrieval import masking
+from retrieval.audience import reads_whole
 from retrieval.masking import Finder, partly_readable_by
 from retrieval.models import Chunk, Document, Revision, Status, readable_by
 from retrieval.search.hybrid import Filters
@@ -113,7 +114,7 @@ class _Masks:
 def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
     masks, prepared = _Masks(viewer.site_id, rules_for(viewer)), []
     for chunk in chunks:
-        in_part = not _reads_whole(viewer, chunk.groups)
+        in_part = not reads_whole(viewer, chunk.groups)
         shown = chunk
         if in_part or masks.changes(chunk.document, chunk.text, *chunk.headings, *_places(chunk)):
             shown = masking.masked_chunk(chunk, masks.finders(chunk.document, in_part))
@@ -133,7 +134,7 @@ def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Do
     for document in documents:
         own = viewer.user_id is not None and document.uploaded_by_id == viewer.user_id
         own &= not document.changed_by_others
-        in_part = not (own or _reads_whole(viewer, document.groups))
+        in_part = not (own or reads_whole(viewer, document.groups))
         shown = document
         if in_part or masks.changes(document):
             shown = masking.masked_document(document, masks.finders(document, in_part))
@@ -146,7 +147,3 @@ def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Do
 def _places(chunk: Chunk) -> set[str]:
     locations = [chunk.location, *(span.get("location", {}) for span in chunk.sentence_spans)]
     return {at for location in locations for at in location.values() if isinstance(at, str)}
-
-
-def _reads_whole(viewer: Viewer, groups: list[str]) -> bool:
-    return not groups or not set(groups).isdisjoint(viewer.groups)

@@ -11,22 +11,24 @@ from tenancy.viewer import Viewer, group_name
 NOBODY = "NOBODY"  # no group has capitals in its name
 
 
+def reads_whole(viewer: Viewer, groups: list[str]) -> bool:
+    return not groups or not set(groups).isdisjoint(viewer.groups)
+
+
+def all_may_read(readers: list[str], groups: list[str]) -> bool:
+    """Whether everyone who reads what is for `readers` may read what is for `groups`."""
+    return not groups or (bool(readers) and set(readers) <= set(groups))
+
+
 @dataclass(frozen=True)
 class Audience:
     groups: list[str]  # who reads it whole; with none, the whole site
     partial_groups: list[str]
 
-    def includes(self, viewer: Viewer) -> bool:
-        """Whether they read it whole."""
-        return not self.groups or not set(self.groups).isdisjoint(viewer.groups)
-
     def covers(self, other: "Audience") -> bool:
         """Whether the other's readers may all read at least as much here."""
-        whole = set(self.groups)
-        return not whole or (
-            whole >= set(other.groups) != set()
-            and whole | set(self.partial_groups) >= set(other.partial_groups)
-        )
+        in_part = {*self.groups, *self.partial_groups} >= set(other.partial_groups)
+        return not self.groups or (all_may_read(other.groups, self.groups) and in_part)
 
     def shared_with(self, other: "Audience") -> "Audience | None":
         """What both allow. None if they have no whole reader in common."""

@@ -18,7 +18,7 @@ from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from retrieval.audience import EVERYONE, Audience
+from retrieval.audience import EVERYONE, Audience, reads_whole
 from retrieval.models import Channel, DiscardedFile, Document, Revision, SourceType, Status
 from retrieval.readers.base import Reading, split_name
 from tenancy.audit import audit
@@ -56,7 +56,7 @@ def may_change(viewer: Viewer, document: Document) -> bool:
     is_own = viewer.user_id == document.uploaded_by_id
     if viewer.user_id is None or (is_own and viewer.role == Role.ADMIN):
         return True
-    return document.audience.includes(viewer) and (is_own or viewer.is_staff)
+    return reads_whole(viewer, document.groups) and (is_own or viewer.is_staff)
 
 
 def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Received:
@@ -90,7 +90,9 @@ def add_revision(
         _digest(upload, description),
         Audience(description["groups"], description["partial_groups"]),
     )
-    is_same_file = bool(latest and _digest(upload, latest.declared) == latest.digest)
+    is_same_file = bool(
+        latest and (latest.digest == digest or latest.digest == _digest(upload, latest.declared))
+    )
     is_answering_file = bool(latest and is_same_file and latest.status == Status.READY)
     if latest and latest.digest == digest and latest.status != Status.FAILED and latest.vouched >= vouched:
         return Received(document, None, audience, is_answering_file)

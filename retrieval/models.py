@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -270,9 +271,9 @@ class Chunk(Maskable):
     def retired(self) -> set[int]:
         return {number for numbers in self.retired_sentences.values() for number in numbers}
 
-    def retired_as(self, reason: str) -> list[str]:
-        retired = (self.sentences[number] for number in self.retired_sentences.get(reason, []))
-        return [self.text[sentence.start : sentence.end] for sentence in retired]
+    def wording(self, numbers: Iterable[int]) -> list[str]:
+        """The sentences with these numbers."""
+        return [self.text[each.start : each.end] for each in map(self.sentences.__getitem__, numbers)]
 
     @property
     def current_text(self) -> str:

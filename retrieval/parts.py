@@ -34,6 +34,16 @@ def holders(document: Document) -> list[Document]:
     return [document.parent, *holders(document.parent)] if document.parent else []
 
 
+def with_parts(document: Document) -> list[Document]:
+    return [each for generation in family(document) for each in generation]
+
+
+def discard_holders_files(parent: Document) -> None:
+    """Of a deleted part's parent and of what holds that: their stored files have the part inside."""
+    for each in (parent, *holders(parent)):
+        discard_files(each.revisions.exclude(status__in=PENDING))
+
+
 def refuse_if_too_deep(document: Document) -> None:
     limit = settings.LASTRO_MAX_ATTACHMENT_DEPTH
     if len(holders(document)) > limit:
@@ -56,8 +66,7 @@ def adopt_parts(revision: Revision, reading: Reading) -> tuple[list[Received], l
     description = _inherited(revision, reading)
     for part in _uniquely_named(reading.parts):
         if name_digest(part.name) in parent.deleted_parts:
-            for each in (parent, *holders(parent)):  # their files have it inside
-                discard_files(each.revisions.exclude(status__in=PENDING))
+            discard_holders_files(parent)
             continue
         child = children.pop(part.name, None) or _new_child(parent, part.name)
         upload = ContentFile(part.data, name=part.name)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from retrieval.readers.base import QUOTED
 from retrieval.retiring import retire
@@ -29,7 +30,7 @@ def retire_repeated(site_id: int, thread: str) -> None:
         originals[frozenset(chunk.groups)] += f"{_wording(chunk.text)}\n"
     for chunk in quoted:
         readable = "".join(
-            text for groups, text in originals.items() if not groups or groups >= set(chunk.groups) != set()
+            text for groups, text in originals.items() if all_may_read(chunk.groups, list(groups))
         )
         said = {n: each for n, each in enumerate(chunk.sentences) if each.kind != "header"}
         repeated = {n for n, each in said.items() if _wording(chunk.text[each.start : each.end]) in readable}

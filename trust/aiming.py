@@ -43,7 +43,7 @@ class Edit:
 
 def aim(chunk: Chunk, text: str, quote: str = "") -> Edit:
     """`quote` is what the person had been shown of the chunk. Raises ValidationError."""
-    headings = wording(chunk, (n for n, each in enumerate(chunk.sentences) if each.kind == "heading"))
+    headings = chunk.wording((n for n, each in enumerate(chunk.sentences) if each.kind == "heading"))
     text = "\n".join(line for line in text.splitlines() if line not in headings) or text  # they were copied
     old, new = _statements_of(chunk), _typed(chunk, text)
     current = [number for number in old if number not in chunk.retired]
@@ -157,16 +157,12 @@ def _row_with_value(
 
 
 def _edit(chunk: Chunk, numbers: list[int], text: str) -> Edit:
-    only_adds = all(each in text for each in wording(chunk, numbers))
+    only_adds = all(each in text for each in chunk.wording(numbers))
     return Edit(numbers, text, lowers_original=not (only_adds or are_rows(chunk, numbers)))
 
 
 def are_rows(chunk: Chunk, numbers: Iterable[int]) -> bool:
     return all(chunk.sentences[number].kind == "row" for number in numbers)
-
-
-def wording(chunk: Chunk, numbers: Iterable[int]) -> list[str]:
-    return [chunk.text[each.start : each.end] for each in map(chunk.sentences.__getitem__, numbers)]
 
 
 def subject_of(chunk: Chunk, text: str, replaced: Sequence[int]) -> str:
@@ -190,7 +186,7 @@ def _statements_of(chunk: Chunk) -> dict[int, _Statement]:
 
 def _typed(chunk: Chunk, text: str) -> list[_Statement]:
     """Cut as the chunk is."""
-    own = wording(chunk, range(len(chunk.sentences)))
+    own = chunk.wording(range(len(chunk.sentences)))
     has_rows = any(each.kind == "row" for each in chunk.sentences)
     statements = []
     for line in re.finditer(r".+", text):

@@ -12,6 +12,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from retrieval.audience import reads_whole
 from retrieval.chunking import CHUNK_SIZE, whole_piece
 from retrieval.indexing import embed_chunks, index_again, new_chunk, store_chunks
 from retrieval.layout import Sentence
@@ -23,7 +24,7 @@ from retrieval.text.words import words
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from trust import formulas
-from trust.aiming import Edit, aim, are_rows, subject_of, wording
+from trust.aiming import Edit, aim, are_rows, subject_of
 from trust.feedback import lock_chunk, save_signal
 from trust.graph import outbox
 from trust.links.reading import linked_ids
@@ -45,7 +46,7 @@ class AlreadyDecided(Exception):
 
 def plan(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Edit:
     """What a correction would do. Raises ValidationError."""
-    if chunk.groups and not set(chunk.groups) & set(viewer.groups):
+    if not reads_whole(viewer, chunk.groups):
         raise PermissionDenied(_("Only someone who may read all of a passage can correct it."))
     edit = aim(chunk, _checked(chunk, text), quote or _last_quoted(viewer, chunk))
     if MASK in edit.text:
@@ -157,7 +158,7 @@ def place_corrected(document: Document, after: int) -> None:
 
 def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) -> None:
     """The later chunks of a list repeat its lead-in, which must not go on confirming what was corrected."""
-    wrong = wording(original, numbers)
+    wrong = original.wording(numbers)
     for chunk in document.chunks.filter(headings__overlap=wrong):
         chunk.headings = [*chunk.heading_path, *(each for each in chunk.lead_ins if each not in wrong)]
         chunk.save(update_fields=["headings"])

@@ -7,11 +7,10 @@ from difflib import SequenceMatcher
 
 from django.db.models import QuerySet
 
-from retrieval.audience import Audience
+from retrieval.audience import all_may_read
 from retrieval.models import Chunk, Document
 from retrieval.text.words import content_words, words
 from trust import shelf
-from trust.aiming import wording
 from trust.corrections import apply
 from trust.models import Correction
 from verification.forgetting import keep_for_former_readers
@@ -79,13 +78,14 @@ def hand_over(
             _move(correction, before, now, former_groups)
     if opens:
         _hold_back_new_matter(document, former_groups)
-    staying = kept | set(added.values_list("pk", flat=True))
+    new = set(added.values_list("pk", flat=True))
+    staying = kept | new
     made = corrections_of(document).exclude(corrected=None).order_by("corrected_id")
     for original, corrected in made.values_list("original", "corrected"):
         if original in staying:
             staying.add(corrected)
     shelf.put_away(document, former.exclude(pk__in=staying))
-    return staying - set(added.values_list("pk", flat=True))
+    return staying - new
 
 
 def take_back(document: Document) -> set[int]:
@@ -102,7 +102,7 @@ def take_back(document: Document) -> set[int]:
         if len(places) == 1:
             correction.original, correction.sentences = places[0].chunk, places[0].numbers
             correction.status = Status.PENDING
-            opens = not Audience(correction.former_groups, []).covers(Audience(document.groups, []))
+            opens = not all_may_read(document.groups, correction.former_groups)
             is_held = opens and _says_more([correction], correction.former_sentences)
             correction.former_sentences = []
             correction.former_groups = correction.former_groups if is_held else []
@@ -118,7 +118,7 @@ def _hold_back_new_matter(document: Document, former_groups: list[str]) -> None:
         original, born = correction.original, correction.corrected
         chain = _flattened(correction)
         rows = corrections_of(document).filter(pk__in=[each.pk for each in chain])
-        if not _says_more(chain, wording(original, correction.sentences)):
+        if not _says_more(chain, original.wording(correction.sentences)):
             rows.update(former_groups=[])
             continue
         for each in chain if born else ():
@@ -192,4 +192,4 @@ def corrections_of(document: Document) -> QuerySet[Correction]:
 
 
 def _said(chunk: Chunk) -> list[str]:
-    return [" ".join(text.split()) for text in wording(chunk, range(len(chunk.sentences)))]
+    return [" ".join(text.split()) for text in chunk.wording(range(len(chunk.sentences)))]

@@ -8,7 +8,6 @@ from django.db.models import Q, QuerySet
 
 from retrieval.models import Chunk, Document
 from retrieval.text.words import words
-from trust.aiming import wording
 from trust.links.reading import Side
 from trust.links.settling import sides_of
 from trust.links.upkeep import follow_links
@@ -95,7 +94,7 @@ def _restore_conflict(row: Shelved, sentences: dict[tuple[Any, str], list[Side]]
 
 
 def _body(chunk: Chunk) -> str:
-    return _digest(*wording(chunk, (n for n, each in enumerate(chunk.sentences) if each.kind != "heading")))
+    return _digest(*chunk.wording((n for n, each in enumerate(chunk.sentences) if each.kind != "heading")))
 
 
 def _digest(*texts: str) -> str:

@@ -95,9 +95,8 @@ def closed_documents_view(admin: ScopedAdmin, request: HttpRequest) -> HttpRespo
             document: replace(viewers[document.site_id], groups=tuple(document.groups))
             for document in form.cleaned_data.pop("chosen")
         }
-        if "delete" in request.POST and _delete(admin, request, form, chosen):
-            return redirect(request.path)
-        if "delete" not in request.POST and _apply(admin, request, form, chosen):
+        act = _delete if "delete" in request.POST else _apply
+        if act(admin, request, form, chosen):
             return redirect(request.path)
     listed = Paginator(closed, _LISTED).get_page(request.GET.get("page"))
     title = gettext("Documents that you may not read")

@@ -14,12 +14,14 @@ class MaskedSearch(ScopedAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         found, may_repeat = super().get_search_results(request, queryset, search_term)
+        if not search_term:
+            return found, may_repeat
         wanted = [
             (unescape_string_literal(each) if each[0] in "\"'" and each[0] == each[-1] else each).casefold()
             for each in smart_split(search_term)
         ]
         finders, masked_out = [rules.spans for rules in rules_of(request)], []
-        for pk, *values in found.values_list("pk", *self.search_fields).iterator() if wanted else ():
+        for pk, *values in found.values_list("pk", *self.search_fields).iterator():
             stored = list(map(str, values))
             shown = [mask(text, finders) for text in stored]
             if shown != stored and not all(word in "\n".join(shown).casefold() for word in wanted):

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -20,7 +20,7 @@ from assistant.library import MOST_FOUND, entries_of, find_documents
 from assistant.pages.base import SitePage
 from assistant.pages.uploads import EditForm, FilterForm, UploadForm
 from assistant.viewing import shown_documents
-from retrieval.documents import Declared, may_change, same_upload
+from retrieval.documents import Declared, same_upload
 from retrieval.models import Document, Status
 from retrieval.readers import READERS
 from tenancy.audit import has_done
@@ -106,6 +106,11 @@ class DocumentPage(SitePage):
                 return document
         raise Http404
 
+    def changeable(self, id: UUID) -> Document:
+        document = self.document(id)
+        ingestion.require_right_to_change(self.viewer, document)
+        return document
+
 
 class Retry(DocumentPage):
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
@@ -133,11 +138,11 @@ class Replace(DocumentPage):
 
 class Edit(DocumentPage):
     def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        document = self._changeable(id)
+        document = self.changeable(id)
         return self.page("pages/document_edit.html", document=document, form=EditForm(self.viewer, document))
 
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        document = self._changeable(id)
+        document = self.changeable(id)
         form = EditForm(self.viewer, document, request.POST)
         try:
             if form.is_valid():
@@ -148,18 +153,10 @@ class Edit(DocumentPage):
             form.add_error(None, error.messages)
         return self.page("pages/document_edit.html", 400, document=document, form=form)
 
-    def _changeable(self, id: UUID) -> Document:
-        document = self.document(id)
-        if not may_change(self.viewer, document):
-            raise PermissionDenied
-        return document
-
 
 class Delete(DocumentPage):
     def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        document = self.document(id)
-        if not may_change(self.viewer, document):
-            raise PermissionDenied
+        document = self.changeable(id)
         return self.page("pages/document_delete.html", document=document, parts=document.children.count())
 
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:

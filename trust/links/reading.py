@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from django.db.models import Q, QuerySet
 
+from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 from trust.models import Link, Relation, Resolution
@@ -65,16 +66,12 @@ class Tie:
     @property
     def counts(self) -> bool:
         """Only if all who read our chunk may read theirs, since its score would betray the other."""
-        return _all_read(self.ours.chunk.groups, self.theirs.chunk.groups)
+        return all_may_read(self.ours.chunk.groups, self.theirs.chunk.groups)
 
     @property
     def binds(self) -> bool:
         """As `counts`, and also while their document is missing: an outage undoes no decision."""
-        return _all_read(self.ours.chunk.document.groups, self.theirs.chunk.document.groups)
-
-
-def _all_read(ours: list[str], theirs: list[str]) -> bool:
-    return not theirs or (bool(ours) and set(ours) <= set(theirs))
+        return all_may_read(self.ours.chunk.document.groups, self.theirs.chunk.document.groups)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from assistant.answer.reader.units import Unit
 from retrieval.search.hits import Hit
 
 ROOM = 950  # characters, for all but the first unit, which is whole
-_OUTLINE_ROOM = 1500
+OUTLINE_ROOM = 1500
 # A further sentence is quoted if its chance is this much for each 100 characters that it adds.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
@@ -49,7 +49,7 @@ def choose_excerpts(scope: Scope, part: Assessment) -> list[Excerpt]:
     excerpts = {stretch: Excerpt(stretch) for stretch in chances}
     best, said = ranked[0], set()
     is_outline = topic_to_outline(asked.query.text) is not None
-    most, worth = (_OUTLINE_ROOM, _WORTH / 2) if is_outline else (ROOM, _WORTH)
+    most, worth = (OUTLINE_ROOM, _WORTH / 2) if is_outline else (ROOM, _WORTH)
     for chance, stretch, number in ranked:
         excerpt, is_best = excerpts[stretch], (stretch, number) == best[1:]
         if not is_best and (

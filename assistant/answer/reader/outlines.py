@@ -8,13 +8,12 @@ from assistant.answer.evidence.stretches import Stretch, as_hits, replacements_i
 from assistant.answer.evidence.topics import is_bare_topic, topic_to_outline
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
 from assistant.answer.reader.blocks import headings_of, quoted_lines
-from assistant.answer.reader.excerpts import Excerpt
+from assistant.answer.reader.excerpts import OUTLINE_ROOM, Excerpt
 from assistant.answer.reader.units import entries_under, with_label, with_nested
 from assistant.answer.types.blocks import Block
 from retrieval.search.hits import Hit
 from retrieval.text.terms import Keyword, index_terms, keywords
 
-_ROOM = 1500  # characters
 _MOST_CHUNKS = 60
 _SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
 _PASSAGES_CONSIDERED = 3
@@ -28,11 +27,15 @@ _ANY_DOCUMENT = frozenset(
 def outline(scope: Scope, part: Assessment) -> list[Block]:
     """Empty if the question asks for none, or if no section is about its topic."""
     query = part.found.query
-    asks = topic_to_outline(query.text) is not None
+    named = topic_to_outline(query.text)
+    asks = named is not None
     if not (asks or is_bare_topic(query.text)) or part.about_another or not part.chances:
         return []
-    named = topic_to_outline(query.text) if asks else query.text
-    topic = [each for each in keywords(named or "", query.language) if each.text not in _ANY_DOCUMENT]
+    topic = [
+        each
+        for each in keywords(query.text if named is None else named, query.language)
+        if each.text not in _ANY_DOCUMENT
+    ]
     lead = part.found.hits[0]
     if not topic:  # "Summarize it", of the one document that was chosen
         return _blocks(scope, part, lead, None) if asks and len(scope.document_ids) == 1 else []
@@ -64,7 +67,7 @@ def _blocks(scope: Scope, part: Assessment, lead: Hit, heading: str | None) -> l
         Excerpt(Stretch(list(section), replacements)) for _, section in groupby(hits, key=headings_of)
     ]
     units = [(rank, each, unit) for each in excerpts for rank, unit in _units(each.stretch, part)]
-    room = _ROOM
+    room = OUTLINE_ROOM
     for _, excerpt, unit in sorted(units, key=lambda each: each[0]):
         if (length := excerpt.stretch.length(unit - excerpt.numbers)) <= room:
             excerpt.numbers |= unit
