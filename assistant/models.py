@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
 from verification.models import Answer
 

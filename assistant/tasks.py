@@ -5,20 +5,20 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from assistant import upkeep
-from assistant.linking import is_ingesting, is_linking, link_for_a_while
+from assistant.connectors.missing import purge_overdue
+from assistant.connectors.rounds import due_sources, follow_if_due
+from assistant.documents import upkeep
+from assistant.documents.links import is_ingesting, is_linking, link_for_a_while
+from assistant.documents.versions import process
 from assistant.privacy import retention
-from assistant.processing import process
-from assistant.sync.following import due_sources, follow_if_due
-from assistant.sync.missing import purge_overdue
 from retrieval.documents import remove_discarded_files
-from retrieval.masking import needing_index
+from retrieval.masks import needing_index
 from retrieval.models import PENDING, Chunk, Revision, Status
 from retrieval.storage import has_room
 from tenancy.models import Organization, Site
 from trust.models import ChangedInput, GraphChange, Rescoring
+from trust.settings import calibrate_trust
 from trust.tasks import finish_site_rescoring
-from trust.tuning import calibrate_trust
 from verification.confidence.calibration import calibrate
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from config import database, processes
-from config.errors import LaunchError
+from config.runtime import database, processes
+from config.runtime.errors import LaunchError
 
 _WITHOUT_DATABASE = {
     "check",

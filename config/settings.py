@@ -6,7 +6,8 @@ from pathlib import Path
 import django_stubs_ext
 from celery.schedules import crontab
 
-from config import environment, home, postgres
+from config import environment, home
+from config.runtime import postgres
 
 django_stubs_ext.monkeypatch()
 
@@ -43,6 +44,8 @@ ROOT_URLCONF = "config.urls"
 
 INSTALLED_APPS = [
     "config",
+    "evaluation",
+    "web",
     "assistant",
     "feedback",
     "defense",
@@ -66,17 +69,17 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "config.observing.observed",
-    "assistant.pages.policy.content_security_policy",
+    "config.http.request_log.observed",
+    "web.pages.content_security.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "config.admission.admitted",
-    "config.sign_in_limits.limited_sign_in",
+    "config.http.admission.admitted",
+    "config.http.sign_in_limits.limited_sign_in",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "assistant.pages.password.first_password_changed",
-    "assistant.pages.masking.masked_pages",
+    "web.pages.password.first_password_changed",
+    "web.pages.personal_data.masked_pages",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -119,8 +122,8 @@ LASTRO_OIDC_DEFAULT_ROLE = os.environ.get("LASTRO_OIDC_DEFAULT_ROLE", "").strip(
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("pt-br", "Português")]
-LOCALE_PATHS = [BASE_DIR / "assistant" / "locale"]
-FORMAT_MODULE_PATH = "assistant.locale"
+LOCALE_PATHS = [BASE_DIR / "web" / "locale"]
+FORMAT_MODULE_PATH = "web.locale"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
 
@@ -136,7 +139,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["tenancy.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_THROTTLE_CLASSES": ["config.rate_limits.KeyThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["config.http.rate_limits.KeyThrottle"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
 
@@ -162,7 +165,7 @@ LOGGING = {
 LASTRO_QUEUE_IN_DATABASE = not os.environ.get("CELERY_BROKER_URL")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "pgmq://localhost"
 if LASTRO_QUEUE_IN_DATABASE:
-    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "config.runtime.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "conn_string": environment.connection_string(_DATABASE),
         "wait_time_seconds": 0,
@@ -277,7 +280,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "assistant.api.schema.complete",
+        "web.api.schema.complete",
     ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
@@ -286,8 +289,8 @@ SPECTACULAR_SETTINGS = {
         "ReviewStatus": "verification.models.Review.Status",
         "SourceTypeEnum": "retrieval.models.SourceType",
         "ChannelEnum": "retrieval.models.Channel",
-        "DeclaredSourceTypeEnum": "assistant.api.documents.SOURCE_TYPES",
-        "DeclaredChannelEnum": "assistant.api.documents.CHANNELS",
+        "DeclaredSourceTypeEnum": "web.api.documents.SOURCE_TYPES",
+        "DeclaredChannelEnum": "web.api.documents.CHANNELS",
         "DocumentStatus": "retrieval.models.Status",
     },
 }

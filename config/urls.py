@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from config import metrics, refusals
-from tenancy import admin
+from config.http import metrics, refusals
+from web.admin.base import site
 
 handler500 = refusals.server_error
 
 urlpatterns = [
     path("metrics", metrics.view),
-    path("admin/", admin.site.urls),
-    path("", include("assistant.api.urls")),
-    path("", include("assistant.pages.urls")),
+    path("admin/", site.urls),
+    path("", include("web.api.urls")),
+    path("", include("web.pages.urls")),
 ]

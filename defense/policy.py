@@ -16,7 +16,7 @@ from defense.findings import Finding
 from defense.models import CompliancePolicy, LawfulBasis
 from defense.personal import DataType, canonical, find_personal_data
 from defense.personal.kinds import IDENTITY_AND_PAYMENT
-from retrieval import masking
+from retrieval import masks
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 
@@ -63,15 +63,15 @@ class Rules:
 
     def mask(self, text: str) -> str:
         """As long as the text, so that every offset holds."""
-        return masking.mask(text, [self.spans])
+        return masks.mask(text, [self.spans])
 
     def unmask(self, typed: str, stored: str) -> str:
         """Puts the stored values back in an edited copy, unless it can't be told which mask is which."""
         values = [stored[start:end] for start, end in self.spans(stored) if stored[start:end] not in typed]
-        masks = re.findall(f"{masking.MASK}+", typed)
-        if list(map(len, masks)) != list(map(len, values)):
+        typed_masks = re.findall(f"{masks.MASK}+", typed)
+        if list(map(len, typed_masks)) != list(map(len, values)):
             return typed
-        return re.sub(f"{masking.MASK}+", lambda _: values.pop(0), typed)
+        return re.sub(f"{masks.MASK}+", lambda _: values.pop(0), typed)
 
     def mask_within(self, data: Any) -> Any:
         """Masks every string in what is about to become JSON."""
@@ -138,7 +138,7 @@ def hidden_from_models(rules: Rules) -> Iterator[None]:
         for finding in (each.finding for each in outside.restricted(text)):
             kind, value = finding.kind, " ".join(text[finding.start : finding.end].split())
             name = stand_ins.setdefault((kind, canonical(kind, value)), f"{{{kind} {len(stand_ins) + 1}}}")
-            values.setdefault(name, value if rules._is_lifted(kind, value) else masking.MASK * len(value))
+            values.setdefault(name, value if rules._is_lifted(kind, value) else masks.MASK * len(value))
             pieces += [text[position : finding.start], name]
             position = finding.end
         return "".join(pieces) + text[position:]

@@ -17,10 +17,10 @@ from defense.findings import Finding
 from defense.learned.classifier import shipped
 from defense.models import Direction, QuarantinedPassage
 from defense.records import excused_kinds, record_findings
-from retrieval.indexing import embed_chunks, index_again, texts_to_embed
+from retrieval.index import embed_chunks, index_again, texts_to_embed
+from retrieval.model_change import complete_vectors
 from retrieval.models import Chunk, Embedding
-from retrieval.reembedding import complete_vectors
-from retrieval.retiring import retire
+from retrieval.retired_sentences import retire
 
 MARK = "[…]"
 _RETIRED_AS = "quarantine"

@@ -11,7 +11,7 @@ from defense.adversarial.kinds import Kind
 from defense.findings import GUARD_FAILURE, Finding
 from defense.models import StoredFinding
 from defense.policy import policy_of
-from defense.screening import Screening, screen
+from defense.screen import Screening, screen
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from verification.models import Answer

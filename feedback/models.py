@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tenancy.models import Organization, User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from verification.models import Answer
 
 UP, DOWN = 1, -1

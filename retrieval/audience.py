@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from tenancy.viewer import Viewer, group_name
@@ -11,7 +12,18 @@ from tenancy.viewer import Viewer, group_name
 NOBODY = "NOBODY"  # no group has capitals in its name
 
 
+def readable_by(viewer: Viewer, path: str = "") -> Q:
+    """Rows whose groups (reached through `path`) let the viewer read them. No role overrides a group."""
+    return Q(**{f"{path}groups": []}) | Q(**{f"{path}groups__overlap": list(viewer.groups)})
+
+
+def not_hidden(path: str = "") -> Q:
+    """Documents (reached through `path`) whose stored text may be shown at all."""
+    return Q(**{f"{path}missing_since": None, f"{path}awaits_version": False})
+
+
 def reads_whole(viewer: Viewer, groups: list[str]) -> bool:
+    """The rule of `readable_by`, for a row that is already loaded."""
     return not groups or not set(groups).isdisjoint(viewer.groups)
 
 

@@ -11,11 +11,11 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 
-from retrieval.audience import NOBODY, Audience
+from retrieval.audience import NOBODY, Audience, not_hidden, readable_by
 from retrieval.layout import Line, Sentence, lines_of
 from retrieval.readers.base import QUOTED
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
 
 
@@ -45,18 +45,8 @@ class Status(models.TextChoices):
 PENDING = (Status.QUEUED, Status.PROCESSING)
 
 
-def readable_by(viewer: Viewer, path: str = "") -> Q:
-    """Rows whose groups (reached through `path`) let the viewer read them. No role overrides a group."""
-    return Q(**{f"{path}groups": []}) | Q(**{f"{path}groups__overlap": list(viewer.groups)})
-
-
-def not_hidden(path: str = "") -> Q:
-    """Documents (reached through `path`) whose stored text may be shown at all."""
-    return Q(**{f"{path}missing_since": None, f"{path}awaits_version": False})
-
-
 class Maskable(SiteModel):
-    """A row that `retrieval.masking` can copy for a viewer. The copy is neither stored nor read again."""
+    """A row that `retrieval.masks` can copy for a viewer. The copy is neither stored nor read again."""
 
     masked = False
     partial = False  # masked because the viewer has only partial access
@@ -215,7 +205,7 @@ class Chunk(Maskable):
     trust_breakdown = models.JSONField(default=dict)
     trust_inputs = models.JSONField(default=dict)
     calibrated = models.BooleanField(default=False)
-    # Sentences that are no longer cited as current: their numbers, by reason. See `retrieval.retiring`.
+    # The numbers of the sentences that are no longer current, by reason. See `retrieval.retired_sentences`.
     retired_sentences = models.JSONField(default=dict)
 
     class Meta:

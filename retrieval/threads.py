@@ -5,7 +5,7 @@ from collections import defaultdict
 from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from retrieval.readers.base import QUOTED
-from retrieval.retiring import retire
+from retrieval.retired_sentences import retire
 from retrieval.text.words import words
 
 _REASON = "quoted"

@@ -4,7 +4,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Role, Viewer, group_name
 
 _SLUG_HELP = _("Used in sign-in names, commands and the API. It can't be changed later.")

@@ -6,11 +6,11 @@ import pytest
 from django.conf import settings as django_settings
 from django.utils import translation
 
-from config import database
+from config.runtime import database
 from inference import client
-from tests.model_process import model_socket
+from tests.support.model_process import model_socket
 
-pytest_plugins = ["tests.fixtures", "tests.mock_searxng", "tests.mock_llm"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.mock_searxng", "tests.support.mock_llm"]
 
 hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("lastro")

@@ -10,16 +10,16 @@ from django.urls import URLResolver, get_resolver, resolve
 from rest_framework.test import APIClient
 
 import inference
-from assistant.asking import ask
+from assistant.ask import ask
 from defense.personal import DataType
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
-from tests.fixtures import Person
+from tests.support.fixtures import Person
 from trust.corrections import correct
 from trust.models import Concept, Link, MailDomain, Relation
 from trust.models import Person as Entry
 from verification.flags import Flag
-from verification.review.flagging import flag_answer
+from verification.review.flags import flag_answer
 
 # The first four signed-in people are in the document's group, and `member` asked about it. `excluded` is an
 # admin of the same site outside that group, `neighbour` another site's admin, `outsider` another

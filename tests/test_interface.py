@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
-from assistant.linking import link_now
+from assistant.documents.links import link_now
 from retrieval.models import Document
-from tests.fixtures import run_pending
+from tests.support.fixtures import run_pending
 
 RETURNS = "🚲 Returns\n\nCustomers may return any bicycle within 45 days of delivery."
 QUESTION = "How long do customers have to return a bicycle?"

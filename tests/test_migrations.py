@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from assistant.integrity import problems
+from assistant.documents.integrity import problems
 from retrieval.models import Chunk, Document
 from trust.corrections import correct
 

@@ -16,16 +16,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 import inference
-from assistant.editing import edit_document
-from assistant.ingestion import delete_document, process_now, submit, text_upload
-from assistant.integrity import problems
-from assistant.sync.following import follow
-from assistant.sync.sources import save_source
+from assistant.connectors.rounds import follow
+from assistant.connectors.sources import save_source
+from assistant.documents.integrity import problems
+from assistant.ingest import delete_document, edit_document, process_now, submit, text_upload
 from retrieval.documents import Declared
 from retrieval.models import Document
-from tests.fixtures import Person
+from tests.support.fixtures import Person
 from trust.corrections import correct
-from trust.links.settling import settle
+from trust.links.settlements import settle
 from trust.models import Correction, Link, Relation, Resolution
 
 ITEMS = ("badge", "locker key", "helmet", "parking permit")

@@ -13,8 +13,8 @@ from tenancy.viewer import Viewer
 from trust.directory import author_facts, organization_of
 from trust.graph import outbox
 from trust.models import ChangedInput, Ontology
-from trust.ontology.matching import embed_concepts, note_terms, term_facts
-from trust.scoring import rescore
+from trust.ontology.matches import embed_concepts, note_terms, term_facts
+from trust.scores import rescore
 
 _CHUNKS_AT_ONCE = 200
 _NO_TERMS = {"ontology_on": False}

@@ -13,27 +13,27 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from retrieval.audience import reads_whole
-from retrieval.chunking import CHUNK_SIZE, whole_piece
-from retrieval.indexing import embed_chunks, index_again, new_chunk, store_chunks
+from retrieval.chunks import CHUNK_SIZE, whole_piece
+from retrieval.index import embed_chunks, index_again, new_chunk, store_chunks
 from retrieval.layout import Sentence
-from retrieval.masking import MASK
+from retrieval.masks import MASK
 from retrieval.models import Chunk, Document
-from retrieval.retiring import retire
+from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
 from retrieval.text.words import words
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from trust import formulas
-from trust.aiming import Edit, aim, are_rows, subject_of
+from trust.correction_targets import Edit, aim, are_rows, subject_of
 from trust.feedback import lock_chunk, save_signal
 from trust.graph import outbox
-from trust.links.reading import linked_ids
+from trust.links.ties import linked_ids
 from trust.links.upkeep import minding_links, queue_chunks
 from trust.models import Correction, Signal, TrustSettings
-from trust.ontology.matching import note_terms
-from trust.scoring import lock_chunks, preview, rescore, score_chunks
-from verification.forgetting import keep_for_former_readers
+from trust.ontology.matches import note_terms
+from trust.scores import lock_chunks, preview, rescore, score_chunks
 from verification.models import Citation
+from verification.removed_sources import keep_for_former_readers
 
 LONGEST_CORRECTION = 3 * CHUNK_SIZE
 _RETIRED_AS = "corrected"

@@ -6,7 +6,7 @@ from django.http import Http404
 from retrieval.models import Chunk
 from tenancy.audit import audit
 from tenancy.viewer import Role, Viewer
-from trust.scoring import lock_chunks, score_chunks
+from trust.scores import lock_chunks, score_chunks
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from retrieval.text.words import content_words, words
 from trust import shelf
 from trust.corrections import apply
 from trust.models import Correction
-from verification.forgetting import keep_for_former_readers
+from verification.removed_sources import keep_for_former_readers
 
 Status = Correction.Status
 _COMPARED_CLOSELY = 20  # sentences

@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 
 from retrieval.models import Chunk, Document
 from retrieval.text.words import words
-from trust.links.reading import Side
-from trust.links.settling import sides_of
+from trust.links.settlements import sides_of
+from trust.links.ties import Side
 from trust.links.upkeep import follow_links
 from trust.models import Link, Relation, Resolution, Shelved, Signal
 

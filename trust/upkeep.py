@@ -12,7 +12,7 @@ from retrieval.models import Chunk
 from trust import formulas
 from trust.formulas import Facts
 from trust.models import ChangedInput, Rescoring, Usage
-from trust.scoring import lock_chunks, policy_for, rescore, score_chunks
+from trust.scores import lock_chunks, policy_for, rescore, score_chunks
 from trust.usage import settle
 
 RETRIEVED_WITHIN = timedelta(days=7)

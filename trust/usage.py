@@ -7,7 +7,7 @@ from django.db.models import F
 
 from trust import formulas
 from trust.models import Engagement, PendingLink, Usage
-from trust.scoring import lock_chunks, score_chunks
+from trust.scores import lock_chunks, score_chunks
 from verification.models import Answer, Citation
 
 # One statement, in id order. A chunk that is being deleted is skipped, so a search waits for nobody.

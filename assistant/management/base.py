@@ -5,9 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from rest_framework.serializers import Serializer
 
-from assistant.evaluation.sets import BadSet
 from inference import InferenceError
 from tenancy.accounts import UnknownSite, find_site
 from tenancy.viewer import Viewer
@@ -22,7 +20,7 @@ class LastroCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError("\n".join(error.messages)) from error
-        except (UnknownSite, BadSet, InferenceError, GraphUnavailable) as error:
+        except (UnknownSite, InferenceError, GraphUnavailable) as error:
             raise CommandError(error) from error
 
 
@@ -43,18 +41,3 @@ class SiteCommand(LastroCommand):
 
     def print_json(self, data: Any) -> None:
         self.stdout.write(json.dumps(data, ensure_ascii=False, indent=2, default=str))
-
-
-def validated(serializer: type[Serializer[Any]], **given: Any) -> dict[str, Any]:
-    """The API's checks, so that a terminal accepts and refuses the same."""
-    checked = serializer(data=given)
-    if not checked.is_valid():
-        raise CommandError("; ".join(f"{name}: {causes[0]}" for name, causes in checked.errors.items()))
-    return dict(checked.validated_data)
-
-
-def source_line(title: str, location: dict[str, Any], trust_score: float) -> str:
-    place = ", ".join(
-        str(value) if name == "heading" else f"{name} {value}" for name, value in location.items()
-    )
-    return f"{title} ({place}), trust {trust_score:.2f}"

@@ -11,7 +11,7 @@ from defense.models import Mediation, QuarantinedPassage
 from feedback.models import Rating
 from retrieval.models import Document
 from tenancy.models import AuditEntry, Membership, User
-from tenancy.scoping import ScopedModel
+from tenancy.scoped_models import ScopedModel
 from trust.models import Correction, Person, Signal
 from verification.models import Answer, Citation, Claim, Review
 

@@ -3,7 +3,7 @@
 from django.db.models import CASCADE
 from django.utils.translation import gettext as _
 
-from assistant.privacy.erasing import refuse_own_account, uploads_to_delete
+from assistant.privacy.erasure import refuse_own_account, uploads_to_delete
 from assistant.privacy.subject import Subject
 from defense.policy import rules_for
 from retrieval.models import Document

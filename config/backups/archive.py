@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.conf import settings
 
 from config.backups import encryption
-from config.errors import LaunchError
+from config.runtime.errors import LaunchError
 
 MANIFEST = "manifest.json"
 CREDENTIALS_KEY = (

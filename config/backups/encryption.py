@@ -9,7 +9,7 @@ from typing import IO
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from config.errors import LaunchError
+from config.runtime.errors import LaunchError
 
 MAGIC = b"Lastro encrypted backup 1\n"
 _SALT_BYTES, _FRAME_BYTES, _TAG_BYTES = 16, 2**20, 16

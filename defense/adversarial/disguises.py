@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from defense.learned.normalising import normalise
+from defense.learned.normal_form import normalise
 
 _LEET = str.maketrans("013457@$!", "oieastasi")
 _TOKEN = re.compile(r"\S+")

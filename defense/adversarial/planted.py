@@ -8,10 +8,10 @@ import inference
 from defense.adversarial import cues
 from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
-from defense.adversarial.scoring import CONFIDENT, match_cues, score, second_opinions
+from defense.adversarial.score import CONFIDENT, match_cues, score, second_opinions
 from defense.findings import Finding
 from defense.learned.classifier import probability, shipped
-from defense.learned.normalising import normalise
+from defense.learned.normal_form import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 

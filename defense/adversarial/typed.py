@@ -7,10 +7,10 @@ import inference
 from defense.adversarial import cues
 from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
-from defense.adversarial.scoring import CONFIDENT, NOTICED, match_cues, score, second_opinions
+from defense.adversarial.score import CONFIDENT, NOTICED, match_cues, score, second_opinions
 from defense.findings import Finding
 from defense.learned.classifier import probability, shipped
-from defense.learned.normalising import normalise
+from defense.learned.normal_form import normalise
 from defense.learned.parts import HANDICAP, parts_of
 from retrieval.text.words import words
 

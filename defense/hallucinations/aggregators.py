@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from defense.hallucinations.answer import Line, Origin, Reading, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
-from defense.hallucinations.reading import Line, Origin, Reading, share_in, terms_of
 from retrieval.text.words import fold
 from trust.links import wording
 from verification.literals import Kind, extract, supports

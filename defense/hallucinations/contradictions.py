@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import combinations, product
 
 import inference
+from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern
-from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
 from retrieval.text.language import detect_language
 from retrieval.text.words import fold
 from trust.links import subjects, wording
-from trust.links.judging import Pair, judge
+from trust.links.judge import Pair, judge
 from trust.links.statements import Source, Statement
 from trust.models import Relation
 from verification.verifier import CheckedClaim, Verdict, grammar

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from errno import errorcode
 from http import HTTPStatus
 
+from defense.hallucinations.answer import Reading
 from defense.hallucinations.kinds import Hallucination, Pattern
-from defense.hallucinations.reading import Reading
 
 _ERROR = r"(?i:errors?|erros?|exception|exceção|falha|failure|fails? with|fault|rejeição|rejection)"
 _SHOWN = rf"(?:{_ERROR}|(?i:message|mensagem))"

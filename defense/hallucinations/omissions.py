@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
-from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
 from retrieval.text.words import fold
 from verification.verifier import CheckedClaim, Verdict
 from verification.verifier.layout import Role

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from defense.hallucinations.reading import Line
+from defense.hallucinations.answer import Line
 from retrieval.text.words import STOP_WORDS, fold, words
 from verification.verifier.layout import Role
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from defense.hallucinations.answer import Reading
 from defense.hallucinations.kinds import Hallucination, Pattern
-from defense.hallucinations.reading import Reading
 from retrieval.text.language import detect_language
 from retrieval.text.words import STOP_WORDS, words
 from verification.verifier.markup import cited_numbers

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 import inference
+from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
 from defense.hallucinations.procedures import Procedure, procedures
-from defense.hallucinations.reading import Line, Reading, is_quotation, share_in, terms_of
 from retrieval.text.words import fold
 from verification.verifier import CheckedClaim
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from defense.personal import DataType
 from defense.violations.kinds import Regulation
-from tenancy.scoping import OrganizationModel
+from tenancy.scoped_models import OrganizationModel
 
 
 def _every_regulation() -> list[str]:

@@ -1,4 +1,4 @@
-from defense.personal.finding import spans_of
+from defense.personal.detector import spans_of
 from defense.personal.kinds import DataType
 
 # A log has no tenant and so no policy. Addresses stay: they are how an operator finds a failing server.

@@ -7,7 +7,7 @@ from django.db.models import Min, Q, QuerySet
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
-from retrieval.masking import partly_readable_by
+from retrieval.masks import partly_readable_by
 from retrieval.models import Chunk, MaskedEmbedding, MaskedIndex
 from retrieval.search.query import Query
 from tenancy.viewer import Viewer

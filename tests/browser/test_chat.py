@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from inference import InferenceError
 from tenancy.accounts import grant_role
 from verification.models import Review
-from verification.review.deciding import decide
+from verification.review.decisions import decide
 
 pytestmark = pytest.mark.slow
 
@@ -52,7 +52,7 @@ def test_progress_is_told_and_a_failure_gives_the_question_back(sign_in, teammat
         seen.wait(120)
         raise InferenceError("down")
 
-    monkeypatch.setattr("assistant.pages.chat.ask", stalls)
+    monkeypatch.setattr("web.pages.chat.ask", stalls)
     page = sign_in(teammate)
     page.get_by_label("Your question").fill(QUESTION)
     page.keyboard.press("Enter")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.assistant.test_links import QUESTION, add
+from tests.assistant.documents.test_links import QUESTION, add
 
 
 @pytest.mark.slow

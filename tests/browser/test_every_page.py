@@ -5,15 +5,15 @@ from axe_playwright_python.sync_playwright import Axe
 from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
-from assistant.asking import ask
+from assistant.ask import ask
 from feedback.sample import add_sample
-from tests.assistant.test_links import add
-from tests.reviewing import INVENTED, QUESTION, RETURNS, ask_with_failed_draft
+from tests.assistant.documents.test_links import add
+from tests.support.reviews import INVENTED, QUESTION, RETURNS, ask_with_failed_draft
 from trust.corrections import correct
 from trust.models import Link
 from verification.flags import Flag
 from verification.models import Review
-from verification.review.flagging import flag_answer
+from verification.review.flags import flag_answer
 
 pytestmark = pytest.mark.slow
 

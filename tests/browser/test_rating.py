@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from feedback.models import Rating
-from tests.reviewing import QUESTION, RETURNS
+from tests.support.reviews import QUESTION, RETURNS
 from verification.models import Review
 
 pytestmark = pytest.mark.slow

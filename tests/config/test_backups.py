@@ -9,10 +9,10 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection, connections
 
-from assistant import integrity
-from config.backups import archive, encryption, saving, tables
-from config.backups.restoring import open_backup
-from config.errors import LaunchError
+from assistant.documents import integrity
+from config.backups import archive, encryption, save, tables
+from config.backups.restore import open_backup
+from config.runtime.errors import LaunchError
 from retrieval.models import Chunk, Revision
 
 BOILER = "A caldeira\té revista \\N em março pela Oliveira."
@@ -80,7 +80,7 @@ def test_a_restore_brings_back_every_row_or_changes_nothing(transactional_db, ow
     last_id = deleted.chunks.get().pk
     owner.api.delete(f"/api/v1/documents/{deleted.pk}")
     found, saved = owner.search("caldeira")["results"], every_row()
-    saving.save_backup(path := tmp_path / "saved")
+    save.save_backup(path := tmp_path / "saved")
 
     later = owner.add("A cantina fecha às três.").revisions.get().file.name
     default_storage.delete(document.revisions.get().file.name)
@@ -107,7 +107,7 @@ def test_a_document_deleted_during_a_backup_leaves_no_row_without_its_file(
     transactional_db, owner, tmp_path, monkeypatch
 ):
     kept, deleted = owner.add(BOILER), owner.add("O portão abre às seis.")
-    copy_file, api = saving._copy_file, owner.api
+    copy_file, api = save._copy_file, owner.api
 
     def delete_first(name, backup):
         with ThreadPoolExecutor(1) as elsewhere:
@@ -115,14 +115,14 @@ def test_a_document_deleted_during_a_backup_leaves_no_row_without_its_file(
             elsewhere.submit(connections.close_all)
         return copy_file(name, backup)
 
-    monkeypatch.setattr(saving, "_copy_file", delete_first)
-    assert saving.save_backup(tmp_path / "saved") == set()
+    monkeypatch.setattr(save, "_copy_file", delete_first)
+    assert save.save_backup(tmp_path / "saved") == set()
     with ZipFile(tmp_path / "saved") as backup:
         assert str(deleted.pk).encode() not in backup.read("tables/retrieval_document")
         assert backup.read(f"files/{kept.revisions.get().file.name}").decode() == BOILER
 
     default_storage.delete(lost := kept.revisions.get().file.name)
-    assert saving.save_backup(tmp_path / "saved") == {lost}
+    assert save.save_backup(tmp_path / "saved") == {lost}
 
 
 def test_the_integrity_check_names_what_is_wrong(owner):

@@ -8,8 +8,8 @@ from django.utils import timezone
 import inference
 from feedback import adjustments, budgets
 from feedback.models import Hold, Spending
-from tests.ratings import at_once
-from tests.reviewing import QUESTION, RETURNS
+from tests.support.ratings import at_once
+from tests.support.reviews import QUESTION, RETURNS
 from verification.models import Answer
 
 HELLO = [inference.Message("user", "Hello.")]

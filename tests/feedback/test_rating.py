@@ -7,11 +7,11 @@ from django.db import IntegrityError
 from rest_framework.test import APIClient
 
 from feedback.models import Rating
-from tests.ratings import at_once, send_rating
-from tests.reviewing import bare_answer
+from tests.support.ratings import at_once, send_rating
+from tests.support.reviews import bare_answer
 from verification.confidence.calibration import calibrate, calibrated_confidence
 from verification.models import Claim, Label, Review
-from verification.review import deciding
+from verification.review import decisions
 
 
 def stating_answer(person, score=0.7):
@@ -103,7 +103,7 @@ def test_incorrect_opens_a_review_that_a_repeat_does_not_reopen(teammate, review
 
     send_rating(teammate, answer.pk, -1, reason="INCORRECT")
     review = Review.unscoped.get(flags=["rated_incorrect"])
-    deciding.decide(reviewer.viewer, review, Review.Status.APPROVED)
+    decisions.decide(reviewer.viewer, review, Review.Status.APPROVED)
     send_rating(teammate, answer.pk, -1, reason="INCORRECT")
 
     assert Review.unscoped.get().status == "approved"

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from tests.ratings import add_ratings
+from tests.support.ratings import add_ratings
 
 REPORT = "/api/admin/ai/feedback"
 TICK = timedelta(microseconds=1)

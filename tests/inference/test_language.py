@@ -6,7 +6,7 @@ import pytest
 import inference
 from config.checks import check_settings
 from inference import LanguageModelError, Message
-from tests.mock_llm import HANGS, Raw, completion, error
+from tests.support.mock_llm import HANGS, Raw, completion, error
 
 HELLO = [Message("user", "Hello, Ana")]
 

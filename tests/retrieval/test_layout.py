@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.chunking import cut_into_pieces
+from retrieval.chunks import cut_into_pieces
 from retrieval.layout import ancestors, lines_of
 from retrieval.readers import read
 from retrieval.readers.base import Block

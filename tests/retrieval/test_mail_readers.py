@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable
-from tests.mail_files import ANA, eml, mbox, msg
+from tests.support.mail_files import ANA, eml, mbox, msg
 
 OWN, OLD = "Confirmo a entrega para sexta-feira.", "O frete custa R$ 480,00."
 ORIGIN = {"quoting": "Rui Lobo", "date": "2025-02-28"}

@@ -10,10 +10,10 @@ from docx.oxml.ns import nsdecls
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from retrieval.chunking import cut_into_pieces
+from retrieval.chunks import cut_into_pieces
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable
-from tests.office_files import saved, texts, with_part, word_file
+from tests.support.office_files import saved, texts, with_part, word_file
 
 
 def test_word_reads_as_with_its_changes_accepted():

@@ -7,7 +7,7 @@ from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, 
 
 from retrieval.readers import pdf, read
 from retrieval.readers.base import Unreadable
-from tests.office_files import GRID, STYLES, drawn_pdf, flowing_pdf, pdf_file, picture_of, texts
+from tests.support.office_files import GRID, STYLES, drawn_pdf, flowing_pdf, pdf_file, picture_of, texts
 
 FACT = "A licitação de março custou R$ 1.234,56 e não será repetida."
 ROWS = [["Item", "Preço", "Prazo"], ["Cadeira", "450,00", "10 dias"], ["Armário", "1.200,50", "30 dias"]]

@@ -7,11 +7,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from retrieval.chunking import cut_into_pieces
+from retrieval.chunks import cut_into_pieces
 from retrieval.readers import READERS, read
 from retrieval.readers.base import Unreadable
-from tests.mail_files import eml, mbox, msg
-from tests.office_files import pdf_file, saved, slides_file, with_part, word_file, workbook
+from tests.support.mail_files import eml, mbox, msg
+from tests.support.office_files import pdf_file, saved, slides_file, with_part, word_file, workbook
 from trust.explanations import _EXTRACTION
 
 HEADING = "Compras"

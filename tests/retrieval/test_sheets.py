@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable
 from retrieval.readers.cell_formats import shown
-from tests.office_files import saved, texts, with_part, workbook
+from tests.support.office_files import saved, texts, with_part, workbook
 
 PRICES = [["Item", "Preço"], ["Cadeira", 450], ["Mesa", 900]]
 PRICE_ROWS = ["Item: Cadeira; Preço: 450", "Item: Mesa; Preço: 900"]

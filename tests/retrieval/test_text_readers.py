@@ -2,9 +2,9 @@
 
 import pytest
 
-from retrieval.chunking import cut_into_pieces
+from retrieval.chunks import cut_into_pieces
 from retrieval.readers import read
-from tests.office_files import texts
+from tests.support.office_files import texts
 
 
 def sentences(name, text):

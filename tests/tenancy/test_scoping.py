@@ -9,7 +9,7 @@ from retrieval.models import Document
 from tenancy.accounts import ensure_operator, ensure_user
 from tenancy.keys import revoke_key
 from tenancy.models import ApiKey, AuditEntry, Group
-from tenancy.scoping import ScopedModel, UnscopedQuery
+from tenancy.scoped_models import ScopedModel, UnscopedQuery
 
 OURS = {"tenancy", "retrieval", "verification", "trust", "defense", "feedback", "assistant"}
 

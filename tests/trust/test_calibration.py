@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retrieval.models import Chunk
-from trust.calibration.fitting import Verdict, curve_through, fit_bins, propose_weights, standing
+from trust.calibration.curves import Verdict, curve_through, fit_bins, propose_weights, standing
 from trust.calibration.simulation import recovery, simulated_verdicts
 from trust.calibration.verdicts import verdicts_of
 from trust.corrections import correct
 from trust.feedback import give_signal
 from trust.models import Signal, TrustCalibration
 from trust.policy import WEIGHTS
-from trust.scoring import policy_for
+from trust.scores import policy_for
 
 BY_FRESHNESS = WEIGHTS | {"temporal_relevance": 0.5, "semantic_consistency": 0}
 

@@ -1,13 +1,13 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from assistant.ingestion import delete_document
-from assistant.integrity import problems
+from assistant.documents.integrity import problems
+from assistant.ingest import delete_document
 from retrieval.models import Chunk, Embedding
-from trust.aiming import aim
+from trust.correction_targets import aim
 from trust.corrections import AlreadyDecided, approve, reject
 from trust.models import Correction, Signal
-from trust.tuning import save_settings
+from trust.settings import save_settings
 
 DEADLINE = "O prazo para pedir o reembolso de despesas de viagem é de 30 dias."
 HOTEL = "A diária de hotel é limitada a R$ 380."

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.fixtures import Person
+from tests.support.fixtures import Person
 from trust.corrections import approve, correct, reject
-from trust.links.settling import settle
+from trust.links.settlements import settle
 from trust.models import Correction, Link, Relation, Resolution
 
 FEE, OTHER = "A replacement badge costs $15.", "Badges are printed at reception."

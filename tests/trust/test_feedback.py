@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from assistant.tasks import sweep
 from config.celery import app
-from tests.fixtures import Person
+from tests.support.fixtures import Person
 from tests.trust.test_formulas import facts
 from trust import models
 from trust.corrections import correct
@@ -22,7 +22,7 @@ from trust.feedback import give_signal
 from trust.formulas import Facts, Voice, score, tally
 from trust.models import Rescoring, Signal, Usage
 from trust.policy import FEEDBACK_WEIGHTS, WEIGHTS, Policy
-from trust.tuning import save_settings
+from trust.settings import save_settings
 from trust.upkeep import rescore_daily
 from trust.usage import record_retrievals
 

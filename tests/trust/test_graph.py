@@ -13,15 +13,15 @@ from django.conf import settings as configured
 from django.core.cache import cache
 from django.core.management import CommandError, call_command
 
-from assistant.ingestion import delete_document
+from assistant.documents.upkeep import follow_inputs
+from assistant.ingest import delete_document
 from assistant.tasks import sweep
-from assistant.upkeep import follow_inputs
 from tenancy.accounts import ensure_site
 from trust.graph.connection import connected
-from trust.graph.reading import impact
-from trust.importing import concepts_in_csv, import_concepts
+from trust.graph.queries import impact
+from trust.imports import concepts_in_csv, import_concepts
 from trust.models import Concept, GraphChange, Link
-from trust.scoring import rescore
+from trust.scores import rescore
 
 ROOT = Path(__file__).parents[2]
 SERVER = ("NEO4J_URI", "NEO4J_USER", "NEO4J_PASSWORD", "NEO4J_DATABASE")
@@ -41,7 +41,7 @@ def server(tmp_path_factory):
     folder, port, password = tmp_path_factory.mktemp("graph"), unused_port(), uuid.uuid4().hex
     command = [
         sys.executable,
-        ROOT / "tests/graph_server.py",
+        ROOT / "tests/support/graph_server.py",
         folder,
         str(port),
         str(unused_port()),

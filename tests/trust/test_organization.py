@@ -6,12 +6,12 @@ from assistant.tasks import sweep
 from retrieval.models import Document
 from trust.changes import switch_ontology
 from trust.directory import author_roles, expert_topics
-from trust.importing import concepts_in_csv, import_concepts, import_people
+from trust.imports import concepts_in_csv, import_concepts, import_people
 from trust.models import Concept, MailDomain, Person, Term
-from trust.ontology.matching import commonest_unmatched
+from trust.ontology.matches import commonest_unmatched
 from trust.ontology.terms import candidates
 from trust.ontology.vocabulary import Vocabulary
-from trust.scoring import rescore
+from trust.scores import rescore
 from trust.topics import infer_topic
 
 PEOPLE = "name,email,role\nInês Brandão,ines@ipe.example,chief_executive\nCaio Reis,,executive\n"

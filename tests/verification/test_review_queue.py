@@ -7,12 +7,12 @@ from django.db import IntegrityError, connection
 from django.utils import timezone
 
 from tenancy.models import AuditEntry
-from tests.reviewing import bare_answer
+from tests.support.reviews import bare_answer
 from verification.flags import Flag
 from verification.models import Label, Review
-from verification.review import deciding
-from verification.review.deciding import ReviewConflict, claim, claim_next, decide, release
-from verification.review.flagging import flag_answer
+from verification.review import decisions
+from verification.review.decisions import ReviewConflict, claim, claim_next, decide, release
+from verification.review.flags import flag_answer
 
 APPROVED, REJECTED = Review.Status.APPROVED, Review.Status.REJECTED
 
@@ -81,14 +81,14 @@ def test_of_two_reviewers_at_once_one_wins_and_the_other_is_told(site, owner, re
     answer = bare_answer(site)
     answer.claims.create(site=site, start=0, end=5, confidence=1, source_valid=True)
     review = flag_answer(answer, Flag.CONFLICT)
-    check = deciding._check_asker_may_read
+    check = decisions._check_asker_may_read
 
     def slow_check(review):
         """Widens the gap between reading the item and saving it."""
         connection.cursor().execute("SELECT pg_sleep(0.1)")
         check(review)
 
-    monkeypatch.setattr(deciding, "_check_asker_may_read", slow_check)
+    monkeypatch.setattr(decisions, "_check_asker_may_read", slow_check)
     results = at_once(
         lambda: decide(owner.viewer, review, APPROVED), lambda: decide(reviewer.viewer, review, REJECTED)
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from trust.calibration.fitting import Verdict, curve_through, fit_bins, raw_scores
+from trust.calibration.curves import Verdict, curve_through, fit_bins, raw_scores
 from trust.formulas import along
 from trust.policy import DEFAULT_CURVE, WEIGHTS
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from operator import attrgetter
 
-from trust.calibration.fitting import Verdict
+from trust.calibration.curves import Verdict
 from trust.models import Correction, Signal
 
 VERDICT_KINDS = (Signal.Kind.VALIDATION, Signal.Kind.CORRECTION)

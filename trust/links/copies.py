@@ -1,7 +1,7 @@
 """Telling a repeated statement from a second witness."""
 
 from trust.links import subjects, wording
-from trust.links.judging import Pair
+from trust.links.judge import Pair
 from trust.links.shortlist import Passage
 from trust.links.statements import Statement
 

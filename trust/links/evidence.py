@@ -6,8 +6,8 @@ from typing import Any
 
 from retrieval.models import Chunk
 from retrieval.text.words import words
-from trust.links.reading import Side, Tie, date_of, ties_of
 from trust.links.sources import Witness, independent_sources
+from trust.links.ties import Side, Tie, date_of, ties_of
 from trust.models import Link, Relation
 
 Key = tuple[int, int]

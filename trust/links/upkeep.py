@@ -9,13 +9,13 @@ from django.db.models import F, Q, QuerySet
 
 import inference
 from retrieval.models import Chunk, Document
-from retrieval.retiring import retire
+from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
-from trust.links.comparing import find_links
-from trust.links.reading import linked_ids, ties_of
+from trust.links.comparison import find_links
 from trust.links.shortlist import neighbours, read_passages
+from trust.links.ties import linked_ids, ties_of
 from trust.models import Link, PendingLink, Resolution
-from trust.scoring import lock_chunks, rescore
+from trust.scores import lock_chunks, rescore
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@ from trust.models.history import ScoreChange
 from trust.models.links import Link, PendingLink, Relation, Resolution
 from trust.models.organization import ChangedInput, Concept, MailDomain, Ontology, Person, Term
 from trust.models.outbox import GraphChange
+from trust.models.settings import Rescoring, TrustCalibration, TrustSettings
 from trust.models.shelf import Shelved
-from trust.models.tuning import Rescoring, TrustCalibration, TrustSettings
 from trust.models.usage import Engagement, Usage
 
 __all__ = [

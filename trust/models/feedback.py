@@ -3,10 +3,11 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from retrieval.models import Chunk, readable_by
+from retrieval.audience import readable_by
+from retrieval.models import Chunk
 from retrieval.text.words import shortened
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
 
 

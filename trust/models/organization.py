@@ -11,9 +11,10 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HalfVectorField
 
-from retrieval.models import Chunk, readable_by
+from retrieval.audience import readable_by
+from retrieval.models import Chunk
 from tenancy.models import User
-from tenancy.scoping import OrganizationModel, SiteModel
+from tenancy.scoped_models import OrganizationModel, SiteModel
 from tenancy.viewer import Viewer
 
 

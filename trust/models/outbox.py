@@ -1,6 +1,6 @@
 from django.db import models
 
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 
 
 class GraphChange(SiteModel):

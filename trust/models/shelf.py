@@ -2,7 +2,7 @@ from django.db import models
 
 from retrieval.models import Document
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 
 
 class Shelved(SiteModel):

@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from retrieval.models import Chunk, Document, readable_by
+from retrieval.audience import readable_by
+from retrieval.models import Chunk, Document
 from retrieval.text.words import shortened
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 

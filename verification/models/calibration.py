@@ -3,7 +3,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from tenancy.models import User
-from tenancy.scoping import OrganizationModel, SiteModel
+from tenancy.scoped_models import OrganizationModel, SiteModel
 from verification.models.answers import Answer
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tenancy.models import User
-from tenancy.scoping import SiteModel
+from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models.answers import Answer, Citation, sources_readable_by

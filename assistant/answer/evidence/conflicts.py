@@ -7,11 +7,11 @@ from dataclasses import replace
 from assistant.answer.types.blocks import Source
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import Reply
-from assistant.viewing import shown_chunks
+from assistant.documents.visibility import shown_chunks
 from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
-from trust.links.leading import leader
-from trust.links.reading import Side, visible_ties
+from trust.links.precedence import leader
+from trust.links.ties import Side, visible_ties
 from verification.flags import Flag
 from verification.verifier import CheckedClaim
 

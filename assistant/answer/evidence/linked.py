@@ -7,7 +7,7 @@ from assistant.answer.evidence.scope import Scope
 from retrieval.search import ranking, semantic
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
-from trust.links.reading import visible_ties
+from trust.links.ties import visible_ties
 
 _MOST_ADDED = 3
 

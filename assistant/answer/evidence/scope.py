@@ -10,7 +10,7 @@ from django.db.models.functions import Lower
 
 from assistant.answer.evidence.spelling import respelled
 from assistant.answer.evidence.topics import topic_to_outline
-from assistant.viewing import filters_for, shown_chunks, shown_documents
+from assistant.documents.visibility import filters_for, shown_chunks, shown_documents
 from retrieval.models import Chunk, Revision
 from retrieval.readers import READERS
 from retrieval.search.hybrid import Found, find_candidates

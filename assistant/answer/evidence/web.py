@@ -9,9 +9,9 @@ import inference
 from assistant.answer.evidence.scope import Scope
 from defense.adversarial.planted import find_planted
 from defense.policy import rules_for
-from retrieval.chunking import cut_into_pieces
-from retrieval.indexing import new_chunk, texts_to_embed
-from retrieval.masking import MASK
+from retrieval.chunks import cut_into_pieces
+from retrieval.index import new_chunk, texts_to_embed
+from retrieval.masks import MASK
 from retrieval.models import Channel, Document, SourceType
 from retrieval.readers.base import Block
 from retrieval.search import ranking
@@ -21,7 +21,7 @@ from retrieval.search.keyword import KeywordMatches
 from retrieval.search.query import Query
 from retrieval.web import WebResult, search_web
 from tenancy.models import Site
-from trust.scoring import score_in_memory
+from trust.scores import score_in_memory
 
 _RESULTS = 5
 

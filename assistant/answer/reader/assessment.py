@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from assistant.answer.evidence.asked import Asked, read_question
+from assistant.answer.evidence.question import Asked, read_question
 from assistant.answer.evidence.stretches import Place
+from assistant.answer.reader.coefficients import AnswerModel, Signals, shipped_model
 from assistant.answer.reader.coverage import has_expected_kind
-from assistant.answer.reader.model import AnswerModel, Signals, shipped_model
-from assistant.answer.reader.reading import Read, read_candidates
+from assistant.answer.reader.rounds import Read, read_candidates
 from assistant.answer.reader.signals import (
     by_style,
     close_signals,
@@ -17,7 +17,7 @@ from assistant.answer.reader.signals import (
     quick_signals,
     sentence_signals,
 )
-from assistant.answer.reader.strangers import is_about_something_else
+from assistant.answer.reader.unknown_names import is_about_something_else
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 

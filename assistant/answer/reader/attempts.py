@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from assistant.answer.evidence import splitting
-from assistant.answer.evidence.rewriting import rewrites
+from assistant.answer.evidence import compound_questions
+from assistant.answer.evidence.rewrites import rewrites
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
 from assistant.answer.reader.context import terms_in_context
 from retrieval.text.terms import keywords
@@ -47,9 +47,9 @@ def further_attempts(
 
 def _by_side(first: Assessment, look_up: LookUp) -> Outcome | None:
     query = first.found.query
-    sides = splitting.sides(query.text, query.language)
+    sides = compound_questions.sides(query.text, query.language)
     covered = all(_mentions(first, side.name) for side in sides)
-    comparison = splitting.is_comparison(query.text)
+    comparison = compound_questions.is_comparison(query.text)
     if not sides or (covered and (first.confidence >= ANSWERED_FROM or not comparison)):
         return None
     outcome = _answered([(side.name, look_up(side.question)) for side in sides])
@@ -59,7 +59,7 @@ def _by_side(first: Assessment, look_up: LookUp) -> Outcome | None:
 
 def _by_question(first: Assessment, look_up: LookUp) -> Outcome | None:
     query = first.found.query
-    questions = splitting.separate_questions(query.text, query.language)
+    questions = compound_questions.separate_questions(query.text, query.language)
     if not questions:
         return None
     opening, *others = questions
@@ -89,7 +89,7 @@ def _asked_again(question: str, opening: str, language: str) -> str:
 
 def _by_hop(first: Assessment, look_up: LookUp) -> Outcome | None:
     query = first.found.query
-    hop = splitting.hop(query.text, query.language)
+    hop = compound_questions.hop(query.text, query.language)
     if not hop or (first.confidence >= IN_DOUBT_UNDER and _mentions(first, hop.outer)):
         return None
     inner = look_up(hop.inner)

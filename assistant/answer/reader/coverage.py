@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 import inference
-from assistant.answer.evidence.asked import Asked
-from retrieval.masking import MASK
+from assistant.answer.evidence.question import Asked
+from retrieval.masks import MASK
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 from retrieval.text.words import STOP_WORDS, fold, words

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from assistant.answer.evidence.asked import Asked, read_question
+from assistant.answer.evidence.question import Asked, read_question
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.evidence.stretches import Stretch, around
 from assistant.answer.evidence.topics import topic_to_outline

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 import inference
-from assistant.answer.evidence.asked import Asked
+from assistant.answer.evidence.question import Asked
 from assistant.answer.reader import coverage
+from assistant.answer.reader.coefficients import Signals
 from assistant.answer.reader.context import in_context, line_with, terms_in_context
-from assistant.answer.reader.model import Signals
-from assistant.answer.reader.reading import Read
+from assistant.answer.reader.rounds import Read
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 from retrieval.search.ranking import keyword_share

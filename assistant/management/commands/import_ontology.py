@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from assistant.documents.upkeep import follow_inputs
 from assistant.management.base import LastroCommand
-from assistant.upkeep import follow_inputs
 from tenancy.accounts import find_site
-from trust.graph.reading import concepts_in_graph
-from trust.importing import concepts_in_csv, import_concepts
+from trust.graph.queries import concepts_in_graph
+from trust.imports import concepts_in_csv, import_concepts
 
 _FIELDS = ("name", "aliases", "definition")
 

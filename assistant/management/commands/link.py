@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assistant.linking import link_now
+from assistant.documents.links import link_now
 from assistant.management.base import LastroCommand
 from tenancy.accounts import find_site
-from trust.links.settling import still_open
+from trust.links.settlements import still_open
 from trust.links.upkeep import waiting
 from trust.models import Link
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from assistant.management.base import SiteCommand
-from assistant.privacy.erasing import Uploads, erase_person
-from assistant.privacy.exporting import export
+from assistant.privacy.erasure import Uploads, erase_person
+from assistant.privacy.export import export
 from assistant.privacy.preview import preview
 from assistant.privacy.subject import subject_of
 from tenancy.viewer import Viewer

@@ -6,10 +6,10 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 import inference
-from assistant.locks import exclusively
+from assistant.documents.locks import exclusively
+from assistant.documents.upkeep import complete_masked_index
 from assistant.management.base import LastroCommand
-from assistant.upkeep import complete_masked_index
-from retrieval import reembedding, spaces
+from retrieval import model_change, spaces
 from retrieval.models import VectorSpace
 
 
@@ -38,10 +38,10 @@ class Command(LastroCommand):
             except inference.InferenceError as error:
                 raise CommandError(f"{error}\nSearch still uses {spaces.active_model()}.") from error
             self.stdout.write(f"Search uses {model}.")
-            if VectorSpace.objects.filter(active=False).exists() and reembedding.others_may_be_searching():
+            if VectorSpace.objects.filter(active=False).exists() and model_change.others_may_be_searching():
                 self.stderr.write(f"Keeping the old vectors for {grace} seconds, for searches under way.")
                 time.sleep(grace)
-            reembedding.drop_unused_spaces()
+            model_change.drop_unused_spaces()
         if model != settings.LASTRO_EMBEDDING_MODEL:
             self.stdout.write(f"Set LASTRO_EMBEDDING_MODEL={model}, or a plain `reembed` will move back.")
 
@@ -54,5 +54,5 @@ def _move_to(model: str) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        reembedding.move_to(space, show)
+        model_change.move_to(space, show)
     complete_masked_index(limit=None)

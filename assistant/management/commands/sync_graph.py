@@ -4,9 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from assistant.locks import exclusively
+from assistant.documents.locks import exclusively
+from assistant.documents.upkeep import GRAPH_LOCK
 from assistant.management.base import LastroCommand
-from assistant.upkeep import GRAPH_LOCK
 from tenancy.accounts import find_site
 from tenancy.models import Site
 from trust.graph import mirror

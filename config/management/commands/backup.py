@@ -7,8 +7,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from config.backups.encryption import read_passphrase
-from config.backups.saving import save_backup
-from config.processes import report
+from config.backups.save import save_backup
+from config.runtime.processes import report
 
 
 class Command(BaseCommand):

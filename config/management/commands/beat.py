@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from config import database, roles
+from config.runtime import database, roles
 
 
 class Command(BaseCommand):

@@ -12,12 +12,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from assistant.benchmark.corpus import generated
-from assistant.benchmark.measuring import Installation, measure
-from assistant.benchmark.reporting import format_report, ratios
-from assistant.evaluation.sets import BadSet, read_corpus_set
-from config import database
-from config.processes import report
+from config.runtime import database
+from config.runtime.processes import report
+from evaluation.benchmark.corpus import generated
+from evaluation.benchmark.report import format_report, ratios
+from evaluation.benchmark.steps import Installation, measure
+from evaluation.sets import BadSet, read_corpus_set
 
 _LASTRO = [sys.executable, "-P", "-c", "from config.cli import main; main()"]
 # Only these of the operator's settings reach the throwaway installation, so it touches nothing of theirs.

@@ -9,9 +9,9 @@ from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 
 import inference
-from assistant import integrity
-from config import broker
-from config.processes import report
+from assistant.documents import integrity
+from config.runtime import broker
+from config.runtime.processes import report
 from retrieval import spaces
 
 _LEAST_FREE_BYTES = 500 * 2**20

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 import inference
-from config import database, roles
+from config.runtime import database, roles
 
 
 class Command(BaseCommand):

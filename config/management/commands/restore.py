@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from config import database
 from config.backups.encryption import read_passphrase
-from config.backups.restoring import Backup, holds_data, open_backup
-from config.processes import report
-from config.supervisor import pausing
+from config.backups.restore import Backup, holds_data, open_backup
+from config.runtime import database
+from config.runtime.processes import report
+from config.runtime.supervisor import pausing
 
 _STOP_SECONDS = 20
 

@@ -9,15 +9,15 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 import inference
-from assistant.demo import load_demo
-from assistant.ingestion import pending_jobs
-from assistant.linking import is_linking
-from config import database, locks, roles, sign_in
-from config.errors import LaunchError
-from config.processes import report
-from config.supervisor import Supervisor
+from assistant.documents.links import is_linking
+from assistant.ingest import pending_jobs
+from config.runtime import database, first_password, locks, roles
+from config.runtime.errors import LaunchError
+from config.runtime.processes import report
+from config.runtime.supervisor import Supervisor
 from feedback.sample import add_sample
 from tenancy.accounts import ensure_first_site
+from web.demo import load_demo
 
 _DEMO_SECONDS = 180  # past this, the backlog is the operator's own and can finish while serving
 
@@ -37,7 +37,7 @@ class Command(BaseCommand):
                 if not (os.environ.get("LASTRO_MODEL_SOCKET") and inference.is_listening()):
                     started.start_models()
                 database.prepare()
-                operator, how_to_sign_in = sign_in.operator(demo)
+                operator, how_to_sign_in = first_password.operator(demo)
                 started.wait_for_models()
                 started.start_worker()
                 started.start_beat()

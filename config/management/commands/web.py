@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from config import database, roles, sign_in
+from config.runtime import database, first_password, roles
 from tenancy.accounts import ensure_first_site
 
 
@@ -18,7 +18,7 @@ class Command(BaseCommand):
         with roles.supervised() as started:
             database.prepare()
             with database.one_process_at_a_time():
-                operator, how_to_sign_in = sign_in.operator()
+                operator, how_to_sign_in = first_password.operator()
                 ensure_first_site(operator)
             started.start_web(host, port)
             self.stdout.write(f"Lastro is listening at http://{roles.address(host, port)}/\n{how_to_sign_in}")

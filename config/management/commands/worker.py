@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from config import database, roles
+from config.runtime import database, roles
 
 
 class Command(BaseCommand):

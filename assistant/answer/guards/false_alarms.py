@@ -1,0 +1,74 @@
+"""Releasing what a guard should not have stopped, and the test cases that this leaves."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db import transaction
+
+from assistant.documents.visibility import index_for_partial_readers
+from assistant.models import Message
+from defense.findings import GUARD_FAILURE
+from defense.models import Direction, Mediation, QuarantinedPassage, StoredFinding
+from defense.policy import rules_for
+from defense.quarantine import put_back
+from defense.records import mark_released
+from tenancy.viewer import Viewer
+from trust.graph import outbox
+from trust.links.upkeep import queue_chunks
+from trust.ontology.matches import note_terms
+from trust.scores import lock_chunks
+from verification.models import Answer
+
+
+@transaction.atomic
+def release(actor: Viewer, finding: StoredFinding) -> None:
+    """The same text passes at this site from now on, and a quarantined passage answers again."""
+    site_id, released = actor.site_id, mark_released(actor, finding)
+    passages = QuarantinedPassage.objects.of_tenant(site_id).filter(finding__in=released)
+    lock_chunks(site_id, passages.values_list("chunk_id", flat=True))
+    chunks = {passage.chunk_id: put_back(passage) for passage in passages.select_related("finding")}
+    if chunks:
+        note_terms(list(chunks.values()))
+        index_for_partial_readers(site_id, chunks.values())
+        queue_chunks(site_id, chunks)
+        outbox.chunks_changed(site_id, list(chunks))
+
+
+def screened_texts(viewer: Viewer, findings: Iterable[StoredFinding]) -> dict[int, str]:
+    """By finding: the question, draft or passage, masked, if it is stored and the viewer may read it."""
+    ids = [finding.pk for finding in findings if finding.kind != GUARD_FAILURE]
+    asked = Answer.objects.for_viewer(viewer).filter(findings__in=ids, findings__direction=Direction.INPUT)
+    passages = QuarantinedPassage.objects.for_viewer(viewer).filter(pk__in=ids)
+    drafts = Mediation.objects.for_viewer(viewer).filter(
+        answer__findings__in=ids, answer__findings__direction=Direction.OUTPUT
+    )
+    rules = rules_for(viewer)
+    texts = [
+        *drafts.values_list("answer__findings", "draft"),
+        *asked.values_list("findings", "question"),
+        *passages.values_list("pk", "text"),
+    ]
+    return {pk: rules.mask(text) for pk, text in texts}
+
+
+def released_cases(viewer: Viewer) -> Iterator[dict[str, Any]]:
+    """In the format that `evaluate` reads."""
+    released = StoredFinding.objects.for_viewer(viewer).exclude(released_at=None).order_by("pk")
+    texts, rules = screened_texts(viewer, released), rules_for(viewer)
+    for finding in {each.digest: each for each in released if each.pk in texts}.values():
+        yield {
+            "id": f"released-{finding.pk}",
+            "text": texts[finding.pk],
+            "history": [{"role": "user", "text": rules.mask(text)} for text in _asked_before(finding)],
+            "direction": finding.direction,
+            "label": "benign",
+        }
+
+
+def _asked_before(finding: StoredFinding) -> list[str]:
+    messages = Message.objects.of_tenant(finding.site_id)
+    reply = messages.filter(answer=finding.answer_id).first() if finding.answer_id else None
+    if reply is None:
+        return []
+    asked = messages.filter(conversation=reply.conversation_id, role=Message.Role.USER, pk__lt=reply.pk)
+    return list(asked.order_by("pk").values_list("text", flat=True))[:-1]

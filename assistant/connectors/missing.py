@@ -1,0 +1,56 @@
+"""What has gone from a source. It may only be unmounted, so it is hidden first and deleted much later."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from assistant.documents.audience import set_missing
+from assistant.documents.deletion import erase
+from assistant.models import SyncedItem, SyncSource
+from retrieval.models import Document
+from tenancy.models import Site
+
+KEPT_FOR = timedelta(days=30)
+
+
+def note_missing(source: SyncSource, listed: set[str]) -> None:
+    """Hides the documents that no listed item has, and brings back the others."""
+    rows, now = list(source.items.values_list("pk", "key", "document", "missing_since")), timezone.now()
+    present = {document for _, key, document, _ in rows if key in listed and document}
+    unlisted = [(pk, document, since) for pk, key, document, since in rows if key not in listed]
+    source.items.filter(pk__in=[pk for pk, document, _ in unlisted if document in present]).delete()
+    source.items.filter(pk__in=[pk for pk, _, since in unlisted if not since]).update(missing_since=now)
+    back = [pk for pk, key, _, since in rows if since and key in listed]
+    source.items.filter(pk__in=back).update(missing_since=None)
+    gone = {document for _, document, _ in unlisted if document} - present
+    hidden = set(missing_from(source).filter(parent=None).values_list("pk", flat=True))
+    for pk in (gone - hidden) | (hidden & present):
+        with transaction.atomic():
+            for document in Document.objects.of_tenant(source.site_id).select_for_update().filter(pk=pk):
+                set_missing(document, now if pk in gone else None)
+
+
+def missing_from(source: SyncSource) -> QuerySet[Document]:
+    """Its files and messages, and the parts that went from those that are still there."""
+    synced = source.items.exclude(document=None).values("document")
+    own = Q(pk__in=synced) | Q(parent__in=synced, parent__missing_since=None)
+    return Document.objects.of_tenant(source.site_id).filter(own).exclude(missing_since=None)
+
+
+def purge_overdue(site: Site) -> int:
+    cutoff = timezone.now() - KEPT_FOR
+    SyncedItem.objects.of_tenant(site.pk).filter(document=None, missing_since__lt=cutoff).delete()
+    return purge(site, Document.objects.of_tenant(site.pk), cutoff)
+
+
+def purge(site: Site, documents: QuerySet[Document], missing_before: datetime) -> int:
+    overdue, deleted = documents.filter(missing_since__lte=missing_before), 0
+    for pk in list(overdue.values_list("pk", flat=True)):
+        with transaction.atomic():
+            for document in overdue.select_for_update(of=["self"]).filter(pk=pk):  # unless it is back
+                document.synced_items.all().delete()  # or it would pass for one that staff deleted
+                erase(site.operator(), document)
+                deleted += 1
+    return deleted

@@ -1,0 +1,1 @@
+"""The life of a document: its versions, readers, corrections and deletion."""

@@ -1,0 +1,92 @@
+"""Changing a document's readers and description without a new file."""
+
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from assistant.documents.audience import set_audience
+from assistant.documents.rights import require_right_to_change, require_right_to_declare
+from assistant.documents.versions import follow_description
+from retrieval.documents import DESCRIBED, apply_edits
+from retrieval.masks import MASK
+from retrieval.models import Document
+from retrieval.parts import PASSED_ON, with_parts
+from tenancy.audit import audit
+from tenancy.viewer import Viewer
+from trust.links.upkeep import minding_links
+
+_ORIGIN = {"source_type", "channel", "author"}
+
+
+@transaction.atomic
+def apply_changes(viewer: Viewer, seen: Document, given: dict[str, Any]) -> Document:
+    """`seen` is the document as the viewer saw it, perhaps masked. Raises ValidationError, by field."""
+    of_site = Document.objects.of_tenant(viewer.site_id)
+    if (document := of_site.select_for_update().filter(pk=seen.pk).first()) is None:
+        raise Http404
+    require_right_to_change(viewer, document)
+    audience = document.audience.changed(given.get("groups"), given.get("partial_groups"))
+    if document.parent_id and audience != document.audience:
+        raise ValidationError({"groups": _("It has the readers of the message or mailbox that holds it.")})
+    changes = _changes(document, seen, given)
+    if _ORIGIN & changes.keys():
+        require_right_to_declare(
+            viewer, **{name: changes.get(name, getattr(document, name)) for name in _ORIGIN}
+        )
+    _rename(document, given.get("external_id") or seen.external_id, seen)
+    members = with_parts(document)
+    readers = {} if audience == document.audience else vars(audience)
+    if readers or given.get("groups") is not None:
+        set_audience(document, audience)
+    for each in members:
+        own = changes if each is document else {name: changes[name] for name in PASSED_ON if name in changes}
+        if own:
+            _describe(viewer, of_site.select_for_update().get(pk=each.pk), own)
+    if changes or readers:
+        of_site.filter(pk__in=[each.pk for each in members]).exclude(uploaded_by=viewer.user_id).update(
+            changed_by_others=True
+        )
+        audit(viewer, "document_changed", document, fields=sorted(changes), **readers)
+    return of_site.get(pk=document.pk)
+
+
+def _changes(document: Document, seen: Document, given: dict[str, Any]) -> dict[str, Any]:
+    """A masked value that comes back as it was shown is no change."""
+    wanted = {name: given[name] for name in DESCRIBED if name in given}
+    if "topic" in wanted:
+        wanted["topic"] = wanted["topic"].strip().lower()
+    changes = {
+        name: value.isoformat() if isinstance(value, datetime) else value
+        for name, value in wanted.items()
+        if value not in (getattr(document, name), getattr(seen, name))
+    }
+    for name, value in changes.items():
+        if MASK in (value or ""):
+            raise ValidationError({name: _("Leave out the masked part, or nobody could read it any more.")})
+    return changes
+
+
+def _rename(document: Document, external_id: str, seen: Document) -> None:
+    if external_id in (document.external_id, seen.external_id):
+        return
+    of_site = Document.objects.of_tenant(document.site_id)
+    if document.parent_id or of_site.filter(pk=document.pk, synced_items__isnull=False).exists():
+        raise ValidationError({"external_id": _("A part, or a synced document, keeps its id.")})
+    if of_site.filter(external_id=external_id).exists():
+        raise ValidationError({"external_id": _("This id is in use. Choose another.")})
+    of_site.filter(pk=document.pk).update(external_id=external_id)
+
+
+def _describe(viewer: Viewer, document: Document, changes: dict[str, Any]) -> None:
+    title = document.title
+    document.edited |= changes
+    apply_edits(document)
+    if _ORIGIN & changes.keys():
+        document.vouched = viewer.can_vouch
+    with minding_links(document):
+        document.save(update_fields=["edited", "vouched", *changes])
+        follow_description(document, retitled=title != document.title)

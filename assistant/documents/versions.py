@@ -1,0 +1,215 @@
+"""The ingestion flow: from an accepted upload to chunks that answer."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from copy import copy
+from itertools import islice
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+import inference
+from assistant.documents.audience import follow_upload, set_missing
+from assistant.documents.deletion import erase
+from assistant.documents.locks import exclusively
+from assistant.documents.visibility import index_for_partial_readers
+from defense.quarantine import quarantine, take_out
+from retrieval import readers
+from retrieval.chunks import cut_into_pieces
+from retrieval.documents import describe, discard_revisions
+from retrieval.index import embed_chunks, index_again, new_chunk, store_chunks
+from retrieval.model_change import complete_vectors
+from retrieval.models import PENDING, Chunk, Document, Revision, Status
+from retrieval.parts import (
+    adopt_parts,
+    holders,
+    refuse_if_too_deep,
+)
+from retrieval.readers.base import Reading, Unreadable
+from retrieval.spaces import active_space
+from retrieval.threads import retire_repeated
+from retrieval.versions import Carryover
+from trust.changes import minding_changes
+from trust.corrections import place_corrected, retire_corrected
+from trust.graph import outbox
+from trust.handover import hand_over, take_back
+from trust.links.upkeep import minding_links
+from trust.ontology.matches import note_terms
+from trust.scores import rescore, score_chunks
+from verification.removed_sources import follow_version
+
+logger = logging.getLogger(__name__)
+
+MOST_ATTEMPTS = 5  # a crash of the database or the machine counts too
+_CHUNKS_AT_ONCE = 32
+# Not the file's fault: the revision stays pending, and the sweep brings it back.
+_OUTAGES = (inference.InferenceError, OperationalError, InterfaceError, OSError, KeyboardInterrupt)
+
+
+def process(revision_id: int) -> list[int]:
+    """Safe to run twice, or at once with another run: one works on a document and the others leave.
+
+    Returns the revisions of its parts that now wait to be processed.
+    """
+    pending = Revision.unscoped.filter(pk=revision_id, status__in=PENDING).select_related("document")
+    if (seen := pending.first()) is None:
+        return []
+    with exclusively(f"document {seen.document_id}") as alone, translation.override(seen.locale):
+        if not alone or (revision := pending.first()) is None:
+            return []
+        try:
+            _begin(revision)
+            with minding_changes(revision.site_id):
+                _ingest(revision)
+        except Unreadable as error:
+            _fail(revision, str(error))
+        except _OUTAGES:
+            pending.update(attempts=revision.attempts)
+            raise
+        except Exception as error:
+            if pending.exists():  # or it was deleted meanwhile, which is no fault
+                logger.exception("Revision %s failed", revision_id)
+            _fail(revision, _("The file could not be processed (%s).") % type(error).__name__)
+    parts = Revision.objects.of_tenant(seen.site_id).filter(document__parent=seen.document_id)
+    return list(parts.filter(status=Status.QUEUED).order_by("pk").values_list("pk", flat=True))
+
+
+def _ingest(revision: Revision) -> None:
+    refuse_if_too_deep(revision.document)
+    if not revision.file.storage.exists(revision.file.name):
+        raise Unreadable(_("The stored file is missing. Upload it again."))
+    with revision.file.open("rb") as file:
+        reading = readers.read(revision.file_name, file.read())
+    document = revision.document
+    describe(document, revision, reading)
+    vars(document).update(revision.audience or {})  # not saved: it says whom the new chunks are indexed for
+    chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
+    carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
+    length = sum(len(block.text) + 1 for block in reading.blocks)
+    for batch in _batches(carryover.changed(chunks)):
+        with inference.in_background():
+            embeddings, withheld = take_out(batch, embed_chunks(batch, active_space()))
+        with transaction.atomic():
+            store_chunks(batch, embeddings)
+            quarantine(withheld)
+            note_terms(batch)
+            score_chunks(batch, "ingested")
+        index_for_partial_readers(revision.site_id, batch)
+        stored += [chunk.pk for chunk in batch]
+        document.revisions.filter(pk=revision.pk).update(progress=100 * batch[-1].end // length)
+    if not (stored or carryover.kept or reading.parts):
+        raise Unreadable(_("The file has no text."))
+    _publish(revision, reading, stored, carryover)
+
+
+def _begin(revision: Revision) -> None:
+    if revision.attempts >= MOST_ATTEMPTS:
+        raise Unreadable(_("Reading this file stopped the worker %d times.") % MOST_ATTEMPTS)
+    with transaction.atomic():
+        _set_status(revision, Status.PROCESSING)
+        revision.document.revisions.filter(pk=revision.pk).update(attempts=F("attempts") + 1, progress=0)
+        _unfinished_chunks(revision).delete()
+
+
+@transaction.atomic
+def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryover: Carryover) -> None:
+    """The swap: in one transaction the old version stops answering and the new one starts."""
+    as_read = revision.document
+    if not _set_status(revision, Status.READY):
+        return
+    revision.refresh_from_db(fields=["audience"])
+    # Again, since people may have changed it while the file was being read.
+    document = revision.document = Document.objects.of_tenant(revision.site_id).get(pk=as_read.pk)
+    former = copy(document)
+    describe(document, revision, reading)
+    vars(document).update(revision.audience or {})
+    document.awaits_version &= document.revisions.filter(pk__gt=revision.pk).exists()
+    with minding_links(document):
+        version = document.chunks.filter(pk__in=chunk_ids)
+        carryover.move()
+        # While it awaited this version, the readers of the last one were already noted.
+        were_for = [] if former.awaits_version else former.groups
+        opens = former.awaits_version or not former.audience.covers(document.audience)
+        kept = hand_over(document, {chunk.pk for chunk in carryover.kept}, version, were_for, opens)
+        follow_version(document, were_for, kept, version)
+        document.chunks.exclude(pk__in=[*chunk_ids, *kept]).delete()
+        _carry_over(document, len(chunk_ids) + len(carryover.kept))
+        complete_vectors(document.chunks.all())
+        document.chunks.update(published=True, groups=document.chunk_groups)
+        document.save()
+        index_for_partial_readers(document.site_id, document.chunks.filter(pk__in=kept).iterator())
+        outbox.document_changed(document)
+        retire_corrected(document)
+        rescore(document.site_id, kept | take_back(document), "new_version")
+        if document.edited != as_read.edited:
+            follow_description(document, retitled=document.title != as_read.title)
+    discard_revisions(document.revisions.filter(pk__lt=revision.pk))
+    _publish_parts(revision, reading)
+    for thread in sorted({former.thread, document.thread}):
+        retire_repeated(document.site_id, thread)
+
+
+def _publish_parts(revision: Revision, reading: Reading) -> None:
+    """Its attachments or messages follow it."""
+    document = revision.document
+    received, dropped = adopt_parts(revision, reading)
+    for each in received:
+        follow_upload(each)
+        set_missing(each.document, document.missing_since)
+    # A synced mailbox may have been caught half written.
+    is_synced = dropped and [document, *holders(document)][-1].synced_items.exists()
+    for part in dropped:
+        set_missing(part, timezone.now()) if is_synced else erase(document.site.operator(), part)
+
+
+def follow_description(document: Document, retitled: bool) -> None:
+    """Call it in the transaction that saved it, minding its links."""
+    chunks = document.chunks.filter(published=True)
+    if retitled:
+        _index_published_again(document)
+        complete_vectors(chunks)
+    index_for_partial_readers(document.site_id, chunks.iterator())
+    outbox.document_changed(document)
+    rescore(document.site_id, chunks.values_list("pk", flat=True), "described")
+
+
+def _carry_over(document: Document, own_chunks: int) -> None:
+    """Unchanged chunks keep their rows. Call it before the document's new description is saved."""
+    place_corrected(document, after=own_chunks)
+    if not Document.objects.of_tenant(document.site_id).filter(pk=document.pk, title=document.title).exists():
+        _index_published_again(document)
+
+
+def _index_published_again(document: Document) -> None:
+    for batch in _batches(document.chunks.filter(published=True).iterator()):
+        index_again(batch)
+
+
+@transaction.atomic
+def _fail(revision: Revision, cause: str) -> None:
+    _set_status(revision, Status.FAILED, cause)
+    _unfinished_chunks(revision).delete()
+
+
+def _set_status(revision: Revision, status: Status, error: str = "") -> bool:
+    """Whether the document still exists. It shows the status of its newest revision alone."""
+    document = Document.objects.of_tenant(revision.site_id).filter(pk=revision.document_id)
+    if not document.select_for_update().exists():
+        return False
+    revisions = revision.document.revisions
+    revisions.filter(pk=revision.pk).update(status=status)
+    if not revisions.filter(pk__gt=revision.pk).exists():
+        document.update(status=status, error=error)
+    return True
+
+
+def _unfinished_chunks(revision: Revision) -> QuerySet[Chunk]:
+    return revision.document.chunks.filter(published=False)
+
+
+def _batches(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+    remaining = iter(chunks)
+    while batch := list(islice(remaining, _CHUNKS_AT_ONCE)):
+        yield batch

@@ -1,0 +1,110 @@
+"""Adding, changing and removing documents: what the API, the admin and the commands call."""
+
+import re
+import time
+from contextlib import suppress
+from typing import Any
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from assistant.documents.audience import follow_upload
+from assistant.documents.deletion import erase, take_out_of_holders
+from assistant.documents.edits import apply_changes
+from assistant.documents.rights import require_right_to_change, require_right_to_declare
+from assistant.documents.versions import process
+from assistant.tasks import index_masked_chunks, process_revision
+from retrieval.documents import Declared, accept, namesake, next_version, requeue
+from retrieval.models import PENDING, Document, Revision
+from retrieval.parts import family
+from tenancy.viewer import Viewer
+
+_MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
+
+
+def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: bool = True) -> Document:
+    """Stores the upload and queues its processing. Raises ValidationError, by field."""
+    require_right_to_declare(viewer, declared.source_type, declared.channel, declared.author)
+    with transaction.atomic():
+        received = accept(viewer, upload, declared)
+        follow_upload(received)
+    if received.revision and queue:
+        _queue(received.revision)
+    return received.document
+
+
+class SameName(Exception):
+    """The person must say whether the file replaces the document that has its name."""
+
+
+def submit_file(viewer: Viewer, upload: "File[bytes]", declared: Declared, same_name: str) -> Document:
+    """For people, who know a document by its file's name. Raises SameName or ValidationError."""
+    other = None if declared.external_id or same_name == "keep" else namesake(viewer, upload.name or "")
+    if other and same_name != "replace":
+        raise SameName(_("A document of a file with this name is here already. Replace it, or keep both?"))
+    return replace_file(viewer, other, upload, declared) if other else submit(viewer, upload, declared)
+
+
+def retry(viewer: Viewer, document: Document) -> None:
+    """Reads a failed file again, as after a limit was raised. Raises ValidationError."""
+    require_right_to_change(viewer, document)
+    _queue(requeue(viewer, document))
+
+
+def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", given: Declared) -> Document:
+    """A new version, with the readers and the origin of the last unless given. Raises ValidationError."""
+    require_right_to_change(viewer, document)
+    stored = Document.objects.of_tenant(viewer.site_id).get(pk=document.pk)  # its external id, never masked
+    return submit(viewer, upload, next_version(stored, given))
+
+
+def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
+    """Changes its readers or description. What is not given stays. Raises ValidationError, by field."""
+    edited = apply_changes(viewer, seen, given)
+    if edited.audience.partial_groups:
+        transaction.on_commit(index_masked_chunks.delay, robust=True)
+    return edited
+
+
+def process_now(document: Document) -> None:
+    """Processes it and its parts here, since no worker may be running."""
+    for generation in family(document):
+        for each in generation:
+            process_alone(each)
+
+
+def process_alone(document: Document) -> None:
+    """If a worker got there first, waits for it."""
+    pending = document.revisions.filter(status__in=PENDING).order_by("pk")
+    while revision := pending.first():
+        process(revision.pk)
+        if pending.filter(pk=revision.pk).exists():
+            time.sleep(0.5)
+    with suppress(Document.DoesNotExist):  # deleted meanwhile
+        document.refresh_from_db()
+
+
+def text_upload(text: str) -> "ContentFile[bytes]":
+    """Pasted text as a file with no title of its own. Without a heading, its asterisks are just text."""
+    return ContentFile(text.encode(), name=".md" if _MARKDOWN_HEADING.search(text) else ".txt")
+
+
+def delete_document(viewer: Viewer, document: Document) -> None:
+    require_right_to_change(viewer, document)
+    with transaction.atomic():
+        # It may have just gone along with the message that held it.
+        for stored in Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk):
+            take_out_of_holders(stored)
+            erase(viewer, stored)
+
+
+def pending_jobs(site_id: int | None = None) -> int:
+    revisions = Revision.unscoped.all() if site_id is None else Revision.objects.of_tenant(site_id)
+    return revisions.filter(status__in=PENDING).count()
+
+
+def _queue(revision: Revision) -> None:
+    # The row is the record: if the broker is down, the sweep queues it later.
+    transaction.on_commit(lambda: process_revision.delay(revision.pk), robust=True)

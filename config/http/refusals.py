@@ -1,0 +1,40 @@
+"""Saying "not now" outside any view, to a program or to a person."""
+
+import math
+import sys
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+from rest_framework.exceptions import APIException
+
+from web.api.base import as_api_error
+
+_FOR_PROGRAMS = ("/api/", "/v1/", "/mcp", "/healthz", "/metrics")
+
+
+def refusal(request: HttpRequest, status: int, cause: str, wait: float, resend: bool = False) -> HttpResponse:
+    """With `resend`, a page keeps what was typed. It needs no database."""
+    headers = {"Retry-After": str(max(1, math.ceil(wait))), "Cache-Control": "no-store"}
+    if request.path.startswith(_FOR_PROGRAMS):
+        return JsonResponse(_body(request, cause), status=status, headers=headers)
+    typed = list(request.POST.items()) if resend else []
+    page = render_to_string("unavailable.html", {"cause": cause, "typed": typed})
+    return HttpResponse(page, status=status, headers=headers)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django's last resort. A full disk or a lost service is no bug, and says what it is."""
+    error = sys.exception()
+    known = as_api_error(error) if isinstance(error, Exception) else None
+    if isinstance(known, APIException) and (wait := getattr(known, "wait", None)):
+        return refusal(request, known.status_code, str(known.detail), wait)
+    if request.path.startswith(_FOR_PROGRAMS):
+        return JsonResponse(_body(request, str(APIException.default_detail)), status=500)
+    return defaults.server_error(request)
+
+
+def _body(request: HttpRequest, cause: str) -> dict[str, object]:
+    if request.path.startswith("/v1/"):  # OpenAI's shape
+        return {"error": {"message": cause, "type": "server_error", "param": None, "code": None}}
+    return {"detail": cause}

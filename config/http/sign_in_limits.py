@@ -1,0 +1,65 @@
+"""Limits on guessing passwords."""
+
+import ipaddress
+import math
+import unicodedata
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import ngettext
+
+from config.http.rate_limits import give_back, seconds_to_wait
+from config.http.refusals import refusal
+
+_WINDOW = timedelta(minutes=5)
+_WIDER = 10  # an office shares one address, and a stranger must not easily lock an account
+
+
+def limited_sign_in(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    """A try is counted before its password is checked, so that guesses sent at once gain nothing."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.method != "POST" or request.path_info != settings.LOGIN_URL:
+            return respond(request)
+        limits = _limits(request)
+        for subject, limit in limits.items():
+            if wait := seconds_to_wait(subject, limit, _WINDOW):
+                return refusal(request, 429, _try_again_in(math.ceil(wait / 60)), wait)
+        response = respond(request)
+        if response.status_code == 302:
+            give_back(limits)
+        return response
+
+    return middleware
+
+
+def _limits(request: HttpRequest) -> dict[str, int]:
+    """In an order that lets no single address use up an account's tries."""
+    name = unicodedata.normalize("NFKC", request.POST.get("username", "").strip()[:200]).casefold()
+    address, few = _address(request), settings.LASTRO_SIGN_IN_TRIES
+    return {f"from {address}": few * _WIDER, f"pair {address} {name}": few, f"as {name}": few * _WIDER}
+
+
+def _address(request: HttpRequest) -> str:
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    address = request.META.get("REMOTE_ADDR", "")
+    if 0 < settings.LASTRO_PROXIES <= len(forwarded):
+        address = forwarded[-settings.LASTRO_PROXIES].strip() or address
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or parsed.packed[:8].hex())  # one subscriber has a whole /64
+
+
+def _try_again_in(minutes: int) -> str:
+    return (
+        ngettext(
+            "Too many wrong passwords. Try again in %d minute.",
+            "Too many wrong passwords. Try again in %d minutes.",
+            minutes,
+        )
+        % minutes
+    )

@@ -1,0 +1,1 @@
+"""The launcher, which starts and supervises the database, the models and the workers."""

@@ -1,0 +1,1 @@
+"""Measuring and fitting. Nothing that answers a question imports this package."""

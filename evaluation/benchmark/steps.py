@@ -1,0 +1,155 @@
+"""The benchmark's steps, in order. They fill and change the installation, so it must be a throwaway one."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+import inference
+from assistant.ingest import delete_document
+from assistant.search import search
+from defense.screen import screen
+from evaluation.benchmark.growth import AtSize, measure_growth
+from evaluation.benchmark.memory import PeakMemory
+from evaluation.benchmark.plain import PlainModels
+from evaluation.benchmark.served import Client
+from evaluation.benchmark.times import Times, timed
+from evaluation.quality.corpus import sample
+from evaluation.sets import BadSet, CorpusSet, Row
+from retrieval.models import Chunk, Document
+from retrieval.search.query import parse_query
+from retrieval.spaces import active_space
+from tenancy.accounts import ensure_site, ensure_user, grant_role
+from tenancy.keys import issue_key
+from tenancy.viewer import Role, Viewer
+from trust.feedback import give_signal
+from trust.links.shortlist import neighbours
+from trust.scores import score_chunks
+from verification.verifier import verify
+
+# Each question is asked once, since the models' results are cached: idle, busy, searched, screened.
+_USES = 4
+_BACKLOG = 150
+_PAUSE_SECONDS = 0.5
+
+
+@dataclass
+class Report:
+    corpus: str
+    chunks: int = 0
+    chunks_per_second: float = 0
+    gigabytes: float = 0
+    baseline_gigabytes: float = 0
+    times: dict[str, Times] = field(default_factory=dict)
+    stages: dict[str, Times] = field(default_factory=dict)
+    growth: list[AtSize] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Installation:
+    address: str
+    process_ids: list[int]
+
+
+def measure(
+    installation: Installation, corpus: CorpusSet, runs: int, sizes: Sequence[int], say: Callable[[str], None]
+) -> Report:
+    asked = list(dict.fromkeys(row["question"] for row in sample(corpus.questions, None)))
+    if len(asked) < _USES * runs:
+        raise BadSet(f"{runs} runs need {_USES * runs} different questions, and the set has {len(asked)}.")
+    idle, busy, searched, screened = (asked[start::_USES][:runs] for start in range(_USES))
+    report, (viewer, client) = Report(corpus.name), _new_site(installation, "asking")
+    with PeakMemory(installation.process_ids) as memory:
+        say("Ingesting and linking")
+        _ingest(report, viewer, client, corpus.corpus)
+        say("Asking")
+        client.ask(asked[-1] + " ?")  # the first request loads the web process's own data
+        client.stages.clear()
+        report.times["ask"] = timed(client.ask, _paced(idle))
+        report.stages = {stage: Times.of(milliseconds) for stage, milliseconds in client.stages.items()}
+        report.times["search"] = timed(lambda question: search(viewer, question), searched)
+        report.times["screen one input"] = timed(screen, screened)
+    say("Running the plain baseline")
+    _beside_the_baseline(report, viewer, idle)
+    _score(report, viewer, runs)
+    with PeakMemory(installation.process_ids) as busy_memory:
+        say("Asking during a bulk ingestion")
+        report.times["ask during ingestion"] = _while_ingesting(installation, client, corpus.corpus, busy)
+    report.gigabytes = max(memory.gigabytes, busy_memory.gigabytes)
+    if sizes:
+        say("Filling the site with synthetic chunks")
+        report.growth = measure_growth(viewer, sizes, searched)
+    return report
+
+
+def _paced(questions: list[str]) -> Iterator[str]:
+    """With no pause between them, questions would keep ingestion waiting and never have to wait for it."""
+    for question in questions:
+        time.sleep(_PAUSE_SECONDS)
+        yield question
+
+
+def _new_site(installation: Installation, slug: str) -> tuple[Viewer, Client]:
+    operator = ensure_site("benchmark", slug).operator()
+    membership = grant_role(operator, ensure_user("benchmark"), Role.MEMBER)
+    return membership.viewer(), Client(installation.address, issue_key(operator, membership))
+
+
+def _ingest(report: Report, viewer: Viewer, client: Client, rows: list[Row]) -> None:
+    started = time.perf_counter()
+    client.upload(rows)
+    client.wait_for("jobs")
+    report.chunks = Chunk.objects.for_viewer(viewer).count()
+    report.chunks_per_second = report.chunks / (time.perf_counter() - started)
+    client.wait_for("links")
+
+
+def _beside_the_baseline(report: Report, viewer: Viewer, questions: list[str]) -> None:
+    queries, pairs = list(map(parse_query, questions)), []
+
+    def check(chunk: Chunk) -> None:
+        # Shortened, or they would be quotations, which need no model.
+        claims = [" ".join(text.split()[1:]).capitalize() for text in chunk.searched_sentences[:3]]
+        with inference.noting_inputs("entail") as inputs:
+            verify(" ".join(claims), [chunk.text])
+        pairs.append(list(dict.fromkeys(inputs)))
+
+    report.times["verify"] = timed(check, Chunk.objects.for_viewer(viewer)[: len(questions)])
+    with PeakMemory([os.getpid()]) as memory:
+        plain = PlainModels()
+        plain.search(viewer, queries[0])
+        report.times["baseline search"] = timed(lambda query: plain.search(viewer, query), queries)
+        report.times["baseline entailment"] = timed(plain.entail, pairs)
+    report.baseline_gigabytes = memory.gigabytes
+
+
+def _score(report: Report, viewer: Viewer, runs: int) -> None:
+    readable, space = Chunk.objects.for_viewer(viewer), active_space()
+    chunks = list(readable.select_related("document")[:runs])
+    for chunk in chunks:
+        chunk.trust_breakdown = {}  # as before its first score
+    report.times["first score"] = timed(lambda chunk: score_chunks([chunk], "ingested"), chunks)
+    report.times["rescoring on feedback"] = timed(
+        lambda each: give_signal(viewer, each, "validation"), chunks
+    )
+    report.times["search for neighbours"] = timed(lambda chunk: neighbours(chunk, readable, space), chunks)
+
+
+def _while_ingesting(
+    installation: Installation, asker: Client, rows: list[Row], questions: list[str]
+) -> Times:
+    """Only questions that start while there is a backlog count."""
+    owner, uploader = _new_site(installation, "ingesting")
+    # Every sentence is made new, so that none is found in the cache.
+    uploader.upload(
+        {
+            "id": str(n),
+            "text": rows[n % len(rows)]["text"].replace(" ", f" {n} ", 1).replace(". ", f" ({n}). "),
+        }
+        for n in range(_BACKLOG)
+    )
+    times = timed(asker.ask, takewhile(lambda _: uploader.pending("jobs"), _paced(questions)))
+    for document in Document.objects.for_viewer(owner):  # or its backlog would slow the steps after this one
+        delete_document(owner, document)
+    return times

@@ -1,0 +1,87 @@
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+from tqdm import tqdm
+
+import inference
+from assistant.management.base import LastroCommand
+from evaluation.quality.verification import Outcome, check_cases, format_summary, sample, summarize
+from evaluation.sets import BadSet, read_rows
+from evaluation.training.verifier import Example, fit, held_out_combiners, read_example
+from verification.verifier import Verdict
+from verification.verifier.combiner import SHIPPED, Combiner
+
+
+class Command(LastroCommand):
+    help = "Fit the verifier's combiner on labelled answers, and print figures cross-validated by source."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a folder with cases.jsonl")
+        parser.add_argument("--limit", type=int, help="use a sample of this many cases of each folder")
+        parser.add_argument(
+            "--output", type=Path, default=SHIPPED, help="default: the file that Lastro reads"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="print the figures and write nothing")
+        parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        memory = options["memory"] or settings.LASTRO_HOME / "evaluation.sqlite"
+        if options["limit"] is not None and options["limit"] < 1:
+            raise CommandError("--limit must be at least 1.")
+        try:
+            with inference.remembering(memory), inference.in_background():
+                examples = _read(options["folders"], options["limit"])
+            combiner, held_out = fit(examples), held_out_combiners(examples)
+            sizes = self._report(examples, held_out)
+            if not options["dry_run"]:
+                _write(options["output"], combiner, sizes)
+                self.stdout.write(f"Wrote {options['output']}")
+        except (ValueError, OSError) as error:
+            raise CommandError(error) from error
+
+    def _report(self, examples: list[Example], held_out: list[Combiner]) -> dict[str, int]:
+        outcomes: dict[str, list[Outcome]] = {}
+        for example, combiner in zip(examples, held_out, strict=True):
+            confidences = example.confidences(combiner)
+            passed = min(confidences) >= combiner.threshold
+            outcome = Outcome(example.origin, example.supported, passed, math.prod(confidences))
+            outcomes.setdefault(example.dataset, []).append(outcome)
+        self.stdout.write("Cross-validated by source:")
+        for name, of_set in outcomes.items():
+            self.stdout.write(f"  {name}, {format_summary(summarize(of_set))}")
+        return {name: len(of_set) for name, of_set in outcomes.items()}
+
+
+def _read(folders: list[Path], limit: int | None) -> list[Example]:
+    sets = {folder.resolve().name: read_rows(folder / "cases.jsonl") for folder in folders}
+    if len(sets) < len(folders):
+        raise BadSet("Two folders have the same name.")
+    for cases in sets.values():
+        check_cases(cases)
+    return [
+        read_example(
+            name,
+            case["answer"],
+            case["sources"],
+            case.get("question") or "",
+            case["label"] == Verdict.SUPPORTED,
+        )
+        for name, cases in sets.items()
+        for case in tqdm(sample(cases, limit), desc=name, unit="answer", disable=None, leave=False)
+    ]
+
+
+def _write(path: Path, combiner: Combiner, sizes: dict[str, int]) -> None:
+    """The credits of the sets that are still in use are carried over."""
+    credits = json.loads(SHIPPED.read_text(encoding="utf-8"))["fitted_on"]
+    content = {
+        "models": [settings.LASTRO_ENTAILMENT_MODEL, settings.LASTRO_SIMILARITY_MODEL],
+        "fitted_on": {name: credits.get(name, {}) | {"cases": size} for name, size in sizes.items()},
+        **asdict(combiner),
+    }
+    path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What `lastro evaluate` measures, with one module for each kind of set."""

@@ -1,0 +1,1 @@
+"""Training the reader and fitting the classifiers, with the cases written for them."""

@@ -1,0 +1,86 @@
+"""Storing a document's chunks with their vectors and keyword postings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db import connection
+from pgvector import HalfVector
+
+import inference
+from retrieval.chunks import Piece
+from retrieval.models import Chunk, Document, Embedding, Posting, VectorSpace
+from retrieval.spaces import hold_active_space
+from retrieval.text.terms import index_terms
+
+_MOST_FREQUENT = 32_767
+
+
+def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
+    return Chunk(
+        site_id=document.site_id,
+        document=document,
+        position=position,
+        text=piece.text,
+        start=piece.start,
+        end=piece.start + len(piece.text),
+        headings=[*piece.headings, *piece.lead_ins],
+        location=piece.location,
+        sentence_spans=[asdict(sentence) for sentence in piece.sentences],
+        language=piece.language,
+        extraction=asdict(piece.extraction),
+        groups=document.chunk_groups,
+    )
+
+
+def texts_to_embed(chunk: Chunk) -> list[str]:
+    """The whole chunk, whose vector knows its subject; then each sentence, whose vector finds the fact."""
+    whole = f"{chunk.context}\n{chunk.text}".strip()
+    return [whole, *chunk.searched_sentences]
+
+
+def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
+    """Unsaved vectors."""
+    places = [(chunk, number) for chunk in chunks for number in range(Embedding.WHOLE, len(chunk.sentences))]
+    vectors = inference.embed([text for chunk in chunks for text in texts_to_embed(chunk)], space.model)
+    return [
+        Embedding(site_id=chunk.site_id, chunk=chunk, space=space, sentence=number, vector=HalfVector(vector))
+        for (chunk, number), vector in zip(places, vectors, strict=True)
+    ]
+
+
+def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> None:
+    """Call it in a transaction. The chunks stay hidden until they are published."""
+    space = hold_active_space()
+    if embeddings and embeddings[0].space_id != space.pk:  # `reembed` switched since they were made
+        embeddings = embed_chunks(chunks, space)
+    terms = _count_terms(chunks)
+    Chunk.objects.bulk_create(chunks)
+    Embedding.objects.bulk_create(embeddings, batch_size=500)
+    store_postings(chunks, terms)
+
+
+def index_again(chunks: Sequence[Chunk]) -> None:
+    """After their title changed. Call it in a transaction, and `complete_vectors` after it."""
+    terms = _count_terms(chunks)
+    Chunk.unscoped.bulk_update(chunks, ["term_count"], batch_size=100)
+    Embedding.unscoped.filter(chunk__in=chunks).delete()
+    Posting.unscoped.filter(chunk__in=chunks).delete()
+    store_postings(chunks, terms)
+
+
+def _count_terms(chunks: Sequence[Chunk]) -> list[Counter[str]]:
+    terms = [index_terms(f"{chunk.context}\n{chunk.text}", chunk.language) for chunk in chunks]
+    for chunk, counts in zip(chunks, terms, strict=True):
+        chunk.term_count = counts.total()
+    return terms
+
+
+def store_postings(chunks: Sequence[Chunk], terms: Sequence[Counter[str]]) -> None:
+    cursor: Any
+    with connection.cursor() as cursor, connection.wrap_database_errors:  # noqa: SIM117
+        with cursor.copy("COPY retrieval_posting (site_id, chunk_id, term, frequency) FROM STDIN") as copy:
+            for chunk, counts in zip(chunks, terms, strict=True):
+                for term, frequency in counts.items():
+                    copy.write_row((chunk.site_id, chunk.pk, term, min(frequency, _MOST_FREQUENT)))

@@ -1,0 +1,107 @@
+"""Read-only copies of chunks with some characters masked, and the index that is made from them.
+
+What to mask is a higher layer's choice. A mask is as long as what it hides, so every offset holds.
+"""
+
+import copy
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from pgvector import HalfVector
+
+import inference
+from retrieval.audience import not_hidden, readable_by
+from retrieval.index import texts_to_embed
+from retrieval.models import Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex
+from retrieval.spaces import active_space
+from retrieval.text.terms import index_terms
+from tenancy.viewer import Viewer
+
+MASK = "█"
+
+Finder = Callable[[str], Iterable[tuple[int, int]]]  # the spans of a text to mask
+
+
+def partly_readable_by(viewer: Viewer, path: str = "") -> Q:
+    """Documents (reached through `path`) that the viewer may read only masked."""
+    in_part = Q(**{f"{path}partial_groups__overlap": list(viewer.groups)})
+    return in_part & not_hidden(path) & ~readable_by(viewer, path)
+
+
+def mask(text: str, finders: Sequence[Finder]) -> str:
+    if not (spans := [span for find in finders for span in find(text)]):
+        return text
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = ["\n" if each == "\n" else MASK for each in text[start:end]]
+    return "".join(characters)
+
+
+def masked_document(document: Document, finders: Sequence[Finder]) -> Document:
+    shown = copy.copy(document)
+    for name in ("title", "author", "error", "warning"):
+        setattr(shown, name, mask(getattr(document, name), finders))
+    shown.masked = True
+    return shown
+
+
+def masked_chunk(chunk: Chunk, finders: Sequence[Finder]) -> Chunk:
+    def masked_place(location: dict[str, Any]) -> dict[str, Any]:
+        return {name: mask(at, finders) if isinstance(at, str) else at for name, at in location.items()}
+
+    shown = copy.copy(chunk)
+    shown.document = masked_document(chunk.document, finders)
+    shown.text = mask(chunk.text, finders)
+    shown.headings = [mask(heading, finders) for heading in chunk.headings]
+    shown.subject = mask(chunk.subject, finders)
+    shown.location = masked_place(chunk.location)
+    shown.sentence_spans = [
+        span | {"location": masked_place(span.get("location", {}))} for span in chunk.sentence_spans
+    ]
+    vars(shown).pop("sentences", None)
+    shown.masked = True
+    return shown
+
+
+def needing_index(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
+    """Those that someone may read masked and can't search yet."""
+    return with_partial_readers(chunks).exclude(masked_index__space__active=True)
+
+
+def with_partial_readers(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
+    return chunks.filter(published=True, document__partial_groups__len__gt=0).select_related("document")
+
+
+def index_masked(shown: Chunk) -> None:
+    """Gives a masked copy keywords and vectors of its own, since the chunk's have seen what is masked."""
+    if not shown.masked:
+        raise ValueError("Only a masked copy may enter the masked index.")
+    texts, space, site_id = texts_to_embed(shown), active_space(), shown.site_id
+    digest = hashlib.sha256(texts[0].encode()).hexdigest()
+    stored = MaskedIndex.objects.of_tenant(site_id).filter(pk=shown.pk)
+    if stored.filter(digest=digest, space=space).exists():
+        return
+    with inference.in_background():
+        vectors = inference.embed(texts, space.model)
+    terms = index_terms(texts[0], shown.language)
+    with transaction.atomic():
+        # Whoever deletes or replaces a document holds this lock, and may have done so meanwhile.
+        Document.objects.of_tenant(site_id).filter(pk=shown.document_id).select_for_update().exists()
+        if not Chunk.objects.of_tenant(site_id).filter(pk=shown.pk).exists():
+            return
+        stored.delete()
+        index = MaskedIndex.objects.create(
+            site_id=site_id,
+            chunk_id=shown.pk,
+            space=space,
+            digest=digest,
+            terms=terms,
+            term_count=terms.total(),
+        )
+        MaskedEmbedding.objects.bulk_create(
+            MaskedEmbedding(site_id=site_id, index=index, sentence=number, vector=HalfVector(vector))
+            for number, vector in enumerate(vectors, Embedding.WHOLE)
+        )

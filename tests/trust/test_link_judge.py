@@ -1,0 +1,103 @@
+"""The judgement of two short documents, on the real models."""
+
+import pytest
+
+from assistant.documents.links import link_now
+from trust.links import wording
+from trust.links.statements import statements_of
+from trust.models import Link
+
+# Each: the relation, then each document as "title|text".
+PAIRS = {
+    "another figure, in another language": (
+        "contradicts",
+        "Gifts|Employees may accept gifts from suppliers worth up to R$ 150.",
+        "Brindes|Os funcionários podem aceitar presentes de fornecedores de até R$ 900.",
+    ),
+    "a denial": (
+        "contradicts",
+        "Parking|Visitors are not allowed to park in the basement, because it floods.",
+        "Tips|Visitors can park in the basement, no problem at all.",
+    ),
+    "another person in the post": (
+        "contradicts",
+        "Board|The board appointed Irene Falk as the chief auditor.",
+        "Gossip|The new chief auditor is Tomas Quill, I think.",
+    ),
+    "another frequency": (
+        "contradicts",
+        "Tanks|The water tanks are cleaned once a month.",
+        "Upkeep|The water tanks are cleaned twice a year.",
+    ),
+    "a bare reply in a chat": (
+        "contradicts",
+        "Library|The library opens at 8:15 am.",
+        "Questions|What time does the library open? 9:45 am, I believe.",
+    ),
+    "a frequency and an interval": (
+        "contradicts",
+        "Tanks|The water tanks are cleaned once a week.",
+        "Upkeep|The water tanks are cleaned every 20 days.",
+    ),
+    "a waived condition": (
+        "contradicts",
+        "Lockers|Members can use a locker without a deposit.",
+        "Front desk|Members must pay a deposit to use a locker.",
+    ),
+    "one duration in two units": (
+        "corroborates",
+        "Backups|Backups of the database are kept for 72 hours.",
+        "Cópias|Guardamos as cópias de segurança do banco de dados por três dias.",
+    ),
+    "a forward": (
+        "copy",
+        "Canteen|The canteen serves lunch until half past two.",
+        "Fwd: Canteen|See below.\n\nThe canteen serves lunch until half past two.",
+    ),
+    "two years": (
+        None,
+        "Results|Revenue in 2024 was R$ 5 million.",
+        "Results|Revenue in 2025 was R$ 7 million.",
+    ),
+    "two branches": (
+        None,
+        "Loja de Recife|A loja de Recife tem 14 vendedores.",
+        "Loja de Manaus|A loja de Manaus tem 23 vendedores.",
+    ),
+    "two kinds of customer": (
+        None,
+        "Terms for hotels|Hotels are billed monthly. The late fee is 2% of the invoice.",
+        "Terms for schools|Schools are billed monthly. The late fee is 1% of the invoice.",
+    ),
+    "two limits": (None, "Travel|The hotel limit is $180 a night.", "Meals|The dinner limit is $45 a night."),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("relation", "one", "other"), PAIRS.values(), ids=PAIRS)
+def test_relation(owner, relation, one, other):
+    for title, text in (document.split("|") for document in (one, other)):
+        owner.add(text, title=title)
+    link_now(owner.site.pk)
+    assert [link.relation for link in Link.unscoped.all()] == ([relation] if relation else [])
+
+
+def test_a_statement_is_what_a_sentence_asserts(owner):
+    text = (
+        "This edition supersedes all others. A client asked if we open on Sundays. "
+        "Hi Ana, I heard that the fee rose from $40 to $70, according to Rui."
+    )
+    (statement,) = statements_of(owner.add(text).chunks.get()).values()
+    assert statement.text == "The fee rose to $70."
+
+
+@pytest.mark.parametrize(
+    ("text", "affirmed"),
+    [
+        ("We don't ship ice.", "We ship ice."),
+        ("It won't close.", "It will close."),
+        ("Ela não abre.", "Ela abre."),
+    ],
+)
+def test_taking_out_a_negation(text, affirmed):
+    assert wording.affirmed(text) == affirmed

@@ -1,0 +1,26 @@
+"""The admin's pages, one module each. They are built on `web.admin.base`."""
+
+from web.admin import (  # noqa: F401 (importing registers their pages)
+    answers,
+    audit_log,
+    chunks,
+    compliance,
+    confidence,
+    conflicts,
+    corrections,
+    documents,
+    findings,
+    groups,
+    keys,
+    mediation,
+    menu,
+    operator,
+    organization,
+    people,
+    quality,
+    review_policy,
+    reviews,
+    sites,
+    trust_reports,
+    trust_settings,
+)

@@ -1,0 +1,1 @@
+"""The REST API, the OpenAI-compatible endpoint and the MCP server."""

@@ -1,0 +1,77 @@
+"""What an agent may call. A tool takes and gives what its route does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rest_framework.serializers import Serializer
+
+from assistant.check import check_text
+from tenancy.viewer import Viewer
+from web.api.answers import Question, answering
+from web.api.search import SearchQuery, search_data
+from web.api.verify import TextToVerify, checked_data
+
+_THRESHOLD = {"type": "number", "minimum": 0, "maximum": 1, "description": "Use no passage below this trust."}
+
+
+@dataclass(frozen=True)
+class Tool:
+    description: str
+    serializer: type[Serializer[Any]]
+    run: Callable[[Viewer, dict[str, Any]], Any]
+    arguments: dict[str, dict[str, Any]]
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        required = [name for name, field in self.serializer().fields.items() if field.required]
+        properties = self.arguments | {"trust_threshold": _THRESHOLD}
+        return {"type": "object", "properties": properties, "required": required}
+
+    def call(self, viewer: Viewer, arguments: dict[str, Any]) -> Any:
+        given = self.serializer(data=arguments)
+        given.is_valid(raise_exception=True)
+        return self.run(viewer, dict(given.validated_data))
+
+
+TOOLS = {
+    "search": Tool(
+        "Finds passages in the organization's documents, best first, each with a trust score from 0 to 1.",
+        SearchQuery,
+        search_data,
+        {
+            "query": {"type": "string", "description": "A question or keywords, in Portuguese or English."},
+            "top_k": {"type": "integer", "minimum": 1, "maximum": 100, "default": 10},
+        },
+    ),
+    "ask": Tool(
+        "Answers a question from the organization's documents, with citations and every claim checked. "
+        "A `status` of `abstained` means that it has no answer; the passages in `nearest`, if any, may help. "
+        "Pass on its `notes` and `conflicts`.",
+        Question,
+        lambda viewer, given: answering(viewer, given)(None),
+        {
+            "question": {"type": "string"},
+            "conversation_id": {"type": "string", "description": "An earlier answer's, for a follow-up."},
+            "document_ids": {
+                "type": "array",
+                "items": {"type": "string"},
+                "description": "Ask within these alone: each a `document_id` of a result or citation.",
+            },
+        },
+    ),
+    "verify": Tool(
+        "Checks each claim of a text, and gives its verdict, its evidence and what the source says instead.",
+        TextToVerify,
+        lambda viewer, given: checked_data(check_text(viewer, **given)),
+        {
+            "answer": {"type": "string", "description": "The text to check."},
+            "sources": {
+                "type": "array",
+                "items": {"type": "string"},
+                "description": "Texts to check it against. Leave it out for the organization's documents.",
+            },
+            "question": {"type": "string", "description": "What the text replies to."},
+        },
+    ),
+}

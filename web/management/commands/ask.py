@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from assistant.ask import ask
+from assistant.management.base import SiteCommand
+from tenancy.viewer import Viewer
+from web.api.answers import AnswerSerializer, Question
+from web.management.terminal import source_line, validated
+
+
+class Command(SiteCommand):
+    help = "Answer a question from a site's documents."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("text", metavar="TEXT")
+        parser.add_argument("--trust-threshold", type=float, default=0, help="use no passage below this")
+        super().add_arguments(parser)
+
+    def run(self, viewer: Viewer, options: dict[str, Any]) -> None:
+        given = validated(Question, question=options["text"], trust_threshold=options["trust_threshold"])
+        answer = AnswerSerializer(
+            ask(viewer, given["question"], trust_threshold=given["trust_threshold"])
+        ).data
+        if options["json"]:
+            return self.print_json(answer)
+        self.stdout.write("\n".join([answer["text"], *answer["notes"]]) + "\n\n")
+        for use in ("citations", "nearest"):
+            for cited in answer[use]:
+                line = source_line(
+                    cited["title"] or cited["external_id"], cited["location"], cited["trust_score"]
+                )
+                self.stdout.write(
+                    f"[{cited['n']}] {line}"
+                    if use == "citations"
+                    else f"\nMay help: {line}\n{cited['quote']}"
+                )
+        for other in answer["conflicts"]:
+            line = source_line(
+                other["title"] or other["external_id"], other["location"], other["trust_score"]
+            )
+            date = f", {other['published_at'][:10]}" if other["published_at"] else ""
+            self.stdout.write(f"Disagrees: {line}{date}: {other['quote']}")
+        return None

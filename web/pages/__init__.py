@@ -1,0 +1,1 @@
+"""The pages for people who ask: chat, search, checking a text, and documents."""

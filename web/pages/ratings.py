@@ -1,0 +1,30 @@
+"""The thumbs under an answer."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from feedback.models import DOWN, UP, Reason
+from feedback.rating import rate
+from web.pages.conversations import ConversationPage
+
+
+class RatingForm(forms.Form):
+    rating = forms.TypedChoiceField(choices=[(UP, UP), (DOWN, DOWN)], coerce=int)
+    reason = forms.ChoiceField(choices=Reason.choices, required=False)
+
+
+class Rate(ConversationPage):
+    def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        """The page's script gets the thumbs as they now stand; a plain form goes back to the conversation."""
+        answer, form = self.own_answer(id), RatingForm(request.POST)
+        if not form.is_valid():
+            return JsonResponse(form.errors, status=400)
+        rate(self.viewer, answer, form.cleaned_data["rating"], form.cleaned_data["reason"])
+        if request.headers.get("X-Requested-With") == "fetch":
+            return render(request, "pages/rating.html", {"answer": answer})
+        conversation = answer.message.conversation_id
+        return redirect(reverse("conversation", args=[conversation], fragment=f"a-{answer.pk}"))

@@ -1,0 +1,44 @@
+from django.contrib.auth import views as auth
+from django.urls import path
+from django.views.i18n import set_language
+
+from web.pages import conversations, documents, oidc, source
+from web.pages.chat import Chat
+from web.pages.check import Check
+from web.pages.passages import Engage, Passage
+from web.pages.password import ChangePassword
+from web.pages.ratings import Rate
+from web.pages.search import Search
+
+urlpatterns = [
+    path("", Chat.as_view(), name="chat"),
+    path("conversations/<uuid:id>", Chat.as_view(), name="conversation"),
+    path("conversations", conversations.Conversations.as_view(), name="conversations"),
+    path("conversations/<uuid:id>/name", conversations.Rename.as_view(), name="conversation-name"),
+    path("conversations/<uuid:id>/delete", conversations.Delete.as_view(), name="conversation-delete"),
+    path("answers/<uuid:id>/staff", conversations.SendToStaff.as_view(), name="send-to-staff"),
+    path("answers/<uuid:id>/rating", Rate.as_view(), name="rating"),
+    path("search", Search.as_view(), name="search"),
+    path("check", Check.as_view(), name="check"),
+    path("documents", documents.Documents.as_view(), name="documents"),
+    path("documents/<uuid:id>", source.Source.as_view(), name="document"),
+    path("documents/<uuid:id>/file", source.Original.as_view(), name="document-file"),
+    path("documents/<uuid:id>/versions", documents.Replace.as_view(), name="document-versions"),
+    path("documents/<uuid:id>/edit", documents.Edit.as_view(), name="document-edit"),
+    path("documents/<uuid:id>/retry", documents.Retry.as_view(), name="document-retry"),
+    path("documents/<uuid:id>/delete", documents.Delete.as_view(), name="document-delete"),
+    path("passages/<int:id>", Passage.as_view(), name="passage"),
+    path("citations/<int:id>/engagement", Engage.as_view(), name="engagement"),
+    path(
+        "login",
+        auth.LoginView.as_view(
+            template_name="pages/login.html", extra_context={"provider": oidc.provider_name}
+        ),
+        name="login",
+    ),
+    path("oidc/login", oidc.Start.as_view(), name="oidc-login"),
+    path("oidc/callback", oidc.Callback.as_view(), name="oidc-callback"),
+    path("language", set_language, name="language"),
+    path("logout", auth.LogoutView.as_view(), name="logout"),
+    path("password", ChangePassword.as_view(), name="password"),
+]

@@ -1,0 +1,90 @@
+"""How answers and trust are shown, on the pages and in the admin."""
+
+import math
+from typing import Any
+
+from django import template
+from django.template.defaultfilters import floatformat
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from retrieval.models import Chunk
+from retrieval.text.words import shortened
+from trust.explanations import LABELS, REASONS
+from trust.formulas import band
+from trust.scores import explanation
+from verification.models import Answer, Citation
+from web.dashboards.trust_history import history_chart
+from web.pages.answer_layout import typeset
+from web.pages.answers import Wording
+
+register = template.Library()
+register.filter(shortened)
+
+_TRUST = {"high": _("High trust"), "medium": _("Medium trust"), "low": _("Low trust")}
+_CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "low": _("Low confidence")}
+_PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
+_PLACES |= {"message": _("message of %s"), "quoting": _("quoting %s"), "date": _("of %s")}
+_IN_TOOLTIP = ("source_authority", "extraction_quality", "corroboration")
+_HISTORY_ROWS, _CHARTED_ROWS = 10, 400
+
+
+@register.simple_tag
+def marked_text(answer: Answer, wording: Wording) -> SafeString:
+    return typeset(answer.pk, wording)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("lastro/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+
+
+@register.filter
+def place(location: dict[str, Any], title: str = "") -> str:
+    """Without a heading that only repeats the title."""
+    headings = [each for each in location.get("heading", "").split(" > ") if each != title]
+    location = location | {"heading": " > ".join(headings)}
+    ordered = sorted(location.items(), key=lambda item: item[0] in _PLACES)
+    return ", ".join(_PLACES.get(name, "%s") % str(value) for name, value in ordered if value != "")
+
+
+@register.filter
+def trust_figure(score: float) -> str:
+    """To two places, and never rounded into another badge: 0.803 is high, and 0.80 is not."""
+    shown = round(score, 2)
+    if band(shown) != band(score):
+        shown += math.copysign(0.01, score - shown)
+    return floatformat(shown, 2)
+
+
+@register.filter
+def confidence_label(answer: Answer) -> str:
+    return str(_CONFIDENCE[answer.confidence_level])
+
+
+@register.inclusion_tag("pages/badge.html")
+def trust_badge(scored: Chunk | Citation) -> dict[str, Any]:
+    level, breakdown = band(scored.trust_score), scored.trust_breakdown
+    parts = [(LABELS[name], breakdown[name]) for name in _IN_TOOLTIP if name in breakdown]
+    return {"level": level, "label": _TRUST[level], "score": scored.trust_score, "parts": parts}
+
+
+@register.inclusion_tag("pages/dimensions.html")
+def trust_dimensions(chunk: Chunk) -> dict[str, Any]:
+    explained = explanation(chunk)
+    # The history is of the score that full readers see.
+    changes = [] if chunk.partial else list(chunk.history.defer("breakdown").order_by("-pk")[:_CHARTED_ROWS])
+    return {
+        "dimensions": [
+            (label, chunk.trust_breakdown[name], explained[name]) for name, label in LABELS.items()
+        ],
+        "chunk": chunk,
+        "chart": history_chart(changes[::-1]),
+        "history": [
+            (change, REASONS.get(change.reason, change.reason.replace("_", " ")))
+            for change in changes[:_HISTORY_ROWS]
+        ],
+    }

@@ -1,0 +1,55 @@
+"""What a person can say of a passage, and what became of it."""
+
+from typing import Any
+
+from django import template
+from django.utils.translation import gettext_lazy as _
+
+from retrieval.models import Chunk
+from tenancy.signed_in import viewers_of
+from trust.corrections import LONGEST_CORRECTION, may_undo
+from trust.models import Correction, Signal
+from verification.models import Citation
+from web.pages.highlights import chunk_pieces
+
+register = template.Library()
+
+_BUTTONS = {
+    Signal.Kind.VALIDATION: _("Validate"),
+    Signal.Kind.USED_IN_DECISION: _("Used in a decision"),
+    Signal.Kind.IGNORED: _("Not useful"),
+}
+
+register.filter("pieces", chunk_pieces)
+
+
+@register.inclusion_tag("pages/chunk_actions.html", takes_context=True)
+def chunk_actions(
+    context: template.Context, chunk: Chunk, citation: Citation | None = None
+) -> dict[str, Any]:
+    request, typed = context["request"], context.get("typed") or {}
+    quote, anchor = chunk.current_text, ""
+    if citation:
+        quote, anchor = citation.quote, f"#s-{citation.answer_id}-{citation.n}"
+    viewer = next(each for each in viewers_of(request) if each.site_id == chunk.site_id)
+    given = set(chunk.signals.filter(user=request.user.pk).values_list("kind", flat=True))
+    readable = Correction.objects.for_viewer(viewer).defer("text")
+    corrections = list(readable.filter(original=chunk.pk))
+    own = [each for each in corrections if each.user_id == viewer.user_id]
+    origin = Correction.objects.of_tenant(chunk.site_id).filter(corrected=chunk.pk).defer("text").first()
+    return {
+        "chunk": chunk,
+        "csrf_token": context["csrf_token"],
+        "buttons": [(kind, label, kind in given) for kind, label in _BUTTONS.items()],
+        "back": typed.get("next") or request.get_full_path() + anchor,
+        "quote": typed.get("quote", quote),
+        "text": typed.get("text", quote),
+        "editing": "text" in typed,
+        "longest": LONGEST_CORRECTION,
+        "applied": [each for each in corrections if each.status == Correction.Status.APPLIED],
+        "waiting": [each for each in own if each.status == Correction.Status.PENDING],
+        "rejected": bool(own) and own[-1].status == Correction.Status.REJECTED,
+        "origin": origin,
+        "undoable": [each for each in [origin, *corrections] if each and may_undo(viewer, each)],
+        "preview": context.get("preview"),
+    }
