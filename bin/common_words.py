@@ -1,8 +1,8 @@
-"""Prints the words that are more often written in lower case than with a capital, for trust/common_words.txt.
+"""Prints the words that are more often written in lower case than with a capital.
 
 They come from the vocabulary of XLM-RoBERTa (Meta, MIT licence), as the default reranker's tokenizer has it:
 
-    bin/python bin/common_words.py PATH/tokenizer.json > trust/common_words.txt
+    bin/python bin/common_words.py PATH/tokenizer.json > retrieval/text/common_words.txt
 """
 
 import json

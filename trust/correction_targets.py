@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 import inference
 from retrieval.models import Chunk
+from retrieval.text.literals import Kind, Literal, Quantity, comparable, conflicts, extract, same_value
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import stems, words
-from verification.literals import Kind, Literal, Quantity, comparable, conflicts, extract, same_value
 
 # What each sign adds to the cosine of two sentences.
 _SHARED_WORDS, _RIVAL_VALUE, _WAS_QUOTED = 0.3, 0.15, 0.15

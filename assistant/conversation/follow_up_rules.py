@@ -8,8 +8,11 @@ import inference
 from assistant.answer.types.reply import Turn
 from assistant.conversation.exchanges import exchanges_of
 from assistant.conversation.subjects import ATTRIBUTE, Mention, Subject, Token, mentions, subject_of, tokens
-from assistant.conversation.vocabulary import ASKS, any_of, has, plain
+from assistant.conversation.vocabulary import ASKS, has, plain
+from retrieval.text.courtesies import CLOSING, THANKS
 from retrieval.text.language import detect_language
+from retrieval.text.patterns import any_word
+from retrieval.text.references import EMPTY_IT
 from retrieval.text.words import words
 from verification.verifier.markup import without_marks
 
@@ -24,18 +27,18 @@ NEW_TOPIC = re.compile(
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(
-    r"(?:(?:ok|okay|thanks|thank you|great|yes|obrigad[oa]|valeu|certo|entendi|sim)[,.!]+ )*"
+    rf"(?:(?:{THANKS}|{CLOSING}|yes|certo|sim)[,.!]+ )*"
     r"(?:(?:but|mas),? )?"
     r"(?:(?:and )?(?:what|how) about|and|also|then|ent[aã]o|i meant?(?: to ask)?"
     r"|e quanto(?= (?:aos?|às?|a) )|e sobre|e"
     r"|(?:eu )?quis dizer)[, ]+",
     re.IGNORECASE,
 )
-_PREPOSITION = any_of(
+_PREPOSITION = any_word(
     "in at on for during from with without if em n[oa]s? para pr[ao] durante com sem se d[eoa]s?"
 )
 _PLACE = {"in", "at", "em", "na", "no"}
-_STARTS_A_QUESTION = rf"{ASKS}|^\w+ que \w+ \w|^" + any_of(
+_STARTS_A_QUESTION = rf"{ASKS}|^\w+ que \w+ \w|^" + any_word(
     "is are was were do_(?:i|you|we|they|the) does did can could should will has tem ha posso pode"
 )
 _PERSON = {"he", "she", "him", "his", "her"}
@@ -47,13 +50,12 @@ _PRONOUNS = {
     | dict.fromkeys(["dele", "dela", "deles", "delas", "disso"], "{of}")
     | dict.fromkeys(["nele", "nela", "neles", "nelas", "nisso", "la"], "{within}"),
 }
-_POINTS = any_of("the this that these those [dn]?(?:ess|est)[ea]s? [dn]?[oa]s?")
-_POINTS_BACK = (
+_POINTS = any_word("the this that these those [dn]?(?:ess|est)[ea]s? [dn]?[oa]s?")
+_POINTS_AT_A_NOUN = (
     r"\b(?:these|those|such|(?<!\w )this|(?:is|does|of|for|in) (?:this|that)|[dn]?ess[ea]s?) "
     r"(?!(?:year|month|week|quarter|company|ano|mes|semana|trimestre|empresa)\b)\w|(?<!which)(?<!no) one$"
 )
 _MOST_WORDS_POINTING = 4
-_EMPTY_IT = r"\bit (?:is |s )?(?:\w+ ){1,2}(?:to|that|if)\b"
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ def _refers_back(every: list[Token], index: int, text: str) -> bool:
     if word in ("that", "this") and not index:
         return False  # "That is fine." is a remark
     if word == "it":
-        return not has(_EMPTY_IT, plain(text))
+        return not EMPTY_IT.search(plain(text))
     if word == "there":
         return not has(
             r"\b(?:is|are|was|were|be) there\b|\bthere (?:is|are|was|were|s|be|will)\b", plain(text)
@@ -247,7 +249,9 @@ def _with_subject(
     else:
         # "E quem fabrica?" lacks a subject; "e como funcionam as férias?" brings its own.
         most_own = int(continued and not any(has(rf"{_POINTS} {token.word}\b", plain(text)) for token in own))
-    points_back = has(_POINTS_BACK, plain(text)) and len(own) <= _MOST_WORDS_POINTING and "?" not in text[:-1]
+    points_back = (
+        has(_POINTS_AT_A_NOUN, plain(text)) and len(own) <= _MOST_WORDS_POINTING and "?" not in text[:-1]
+    )
     if (len(own) > most_own and not points_back) or any(token.word in known for token in own):
         return None
     forms = _forms(subject, language)

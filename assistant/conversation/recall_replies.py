@@ -13,6 +13,7 @@ from assistant.conversation.phrases import say
 from assistant.conversation.recall_requests import Request, Wish, read_request
 from assistant.conversation.recollection import Recollection, sentences_of
 from assistant.conversation.route_cues import is_bare_position
+from retrieval.text.courtesies import language_of_courtesy
 from retrieval.text.language import detect_language
 from verification.models import Answer, Citation, Review
 from verification.verifier.markup import without_marks
@@ -22,11 +23,7 @@ _LONGEST_LISTED = 200
 _LONG_ANSWER = 300
 _SENTENCES_COMPARED = 12
 _INTRODUCTION = r"\b(?:my name|i am|i m|this is|call me|meu nome|me chamo|sou|aqui e)\b"
-_PORTUGUESE_ALONE = (
-    r"^(?:oi|ola|opa|bo[am]|ajuda|me ajud|obrigad|brigad|obg|val|vlw|bel|blz|tchau|entendi|otim|perfeito"
-    r"|repet[ei]|repita)"
-)
-_ENGLISH_ALONE = r"^(?:hi|hey|help|hello|good|thank|thx|ok|great|bye|cheers|repeat|shorte|tl|pardon|recap\b)"
+_BARE_REQUEST = {"pt": r"ajuda|me ajud|repet[ei]|repita", "en": r"help|repeat|shorte|tl|pardon|recap\b"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ def _language(question: str) -> str:
     """A word or two are too few for the detector."""
     text = v.plain(question)
     if len(text.split()) <= 2:
-        for language, pattern in (("pt", _PORTUGUESE_ALONE), ("en", _ENGLISH_ALONE)):
+        if language := language_of_courtesy(text):
+            return language
+        for language, pattern in _BARE_REQUEST.items():
             if re.match(pattern, text):
                 return language
     return detect_language(question)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from assistant.conversation import vocabulary as v
-from assistant.conversation.vocabulary import any_of, has, plain, topic_words
+from assistant.conversation.vocabulary import has, plain, topic_words
+from retrieval.text.literals.numbers import CARDINALS
+from retrieval.text.patterns import any_of, any_word
 
 
 class Wish(Enum):
@@ -40,7 +42,7 @@ _BY_ASSISTANT = (
 )
 _BY_ASKER = rf"{v.QUESTION}|{v.PERGUNTEI}|\b(?:i|eu) (?:\w+ ){{0,2}}(?:{v.SAID}|{v.SAY}|{v.DISSE}|pedi\b)"
 _BY_BOTH = rf"{v.FALAMOS}|{v.CHAT}|{v.SUBJECT}|\b(?:we|a gente)\b"
-_SEVERAL = any_of(
+_SEVERAL = any_word(
     """questions messages answers replies things topics subjects everything all so_far up_to_now until_now
     history perguntas duvidas topicos mensagens respostas coisas assuntos temas tudo ate_(?:aqui|agora)
     historico"""
@@ -50,18 +52,7 @@ _NAMES_A_TOPIC = (
     rf"|(?:{v.DISSE}|{v.PERGUNTEI}|{v.FALAMOS}) d[eoa]s?\b"
     r"|\b(?:did|have) (?:you|we) (?:\w+ )?(?:mention|discuss)"
 )
-_NUMBERS = {
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "duas": 2,
-    "dois": 2,
-    "tres": 3,
-    "quatro": 4,
-    "cinco": 5,
-}
-_NUMBER = rf"({'|'.join(_NUMBERS)}|[1-9])"
+_NUMBER = rf"({any_of(word for word, count in CARDINALS.items() if 2 <= count <= 9)}|[1-9])"
 _TURN = f"(?:{v.QUESTION}|{v.ANSWER}|{v.MESSAGE})"
 
 
@@ -106,7 +97,7 @@ def _wish(text: str, narrowed: bool) -> Wish:
 
 
 def _position(text: str) -> int | None:
-    if has(any_of("first_time primeira_vez"), text):
+    if has(any_word("first_time primeira_vez"), text):
         return None
     if ago := re.search(rf"\b{_NUMBER} {_TURN} (?:ago|back|atras)\b", text):
         return -_number(ago[1])
@@ -124,4 +115,4 @@ def _step(text: str, topic: tuple[str, ...]) -> int:
 
 
 def _number(word: str) -> int:
-    return _NUMBERS.get(word) or int(word)
+    return CARDINALS.get(word) or int(word)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from assistant.answer.types.reply import Turn
 from assistant.conversation import vocabulary as v
-from assistant.conversation.vocabulary import any_of, has, plain, topic_words
+from assistant.conversation.vocabulary import has, plain, topic_words
 from retrieval.text.language import detect_language
+from retrieval.text.patterns import any_word
 from retrieval.text.words import words
 
 _SAME_START = 5
@@ -38,18 +39,18 @@ _ORDERS_A_CHANGE = _POLITELY + (
     r"(?:make|put|turn|cut|say|write|dumb|spell|format|boil|deix|colo[cq]|transform|cort|di[zg]|escrev|fal)"
     r"\w* (?:that|it|this|isso)\b"
 )
-_ELSEWHERE = any_of(
+_ELSEWHERE = any_word(
     """meetings? e_?mails? tickets? calls? minutes_of surveys? forms? questionnaires? interviews? exams? faq
     slack teams whatsapp clients? customers? suppliers? vendors? auditors? yesterday
     last_(?:week|month|year|quarter) reuni(?:ao|oes) atas? chamados? ligacao pesquisa formularios?
     questionarios? entrevistas? provas? clientes? fornecedor(?:es)? auditor(?:es|ia)? ontem
     (?:semana|mes|ano)_passad[oa]"""
 )
-_RECALLS = any_of(
+_RECALLS = any_word(
     """what_(?:was|were) which_(?:was|were) qual_(?:foi|era|mesmo) quais_(?:foram|eram) como_era remember
     recall lembra something algo alguma_coisa"""
 )
-_ASKS_MORE = any_of(
+_ASKS_MORE = any_word(
     """mean meant why sure true correct still more_about elaborate quis_dizer significa por_que certeza
     verdade corret[oa] ainda mais_sobre mais_detalhes should must devo posso preciso faco
     (?:can|do)_(?:i|we) if se_eu"""
@@ -111,7 +112,7 @@ def is_bare_position(question: str) -> bool:
 
 
 def _lean_without_topic(text: str) -> float:
-    if has(any_of("mean meant quis_dizer (?:documento?|arquivo|file)_(?:fala|diz|says?|covers?)"), text):
+    if has(any_word("mean meant quis_dizer (?:documento?|arquivo|file)_(?:fala|diz|says?|covers?)"), text):
         return -2
     if has(f"{_SPOKE}|{_OUR_TURN}|{_NTH_TURN}|{_REWORK}|{v.CHAT}|{v.OWN_NAME}", text):
         return 4

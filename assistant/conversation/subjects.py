@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from assistant.conversation.vocabulary import FUNCTION_WORDS, any_of
-from retrieval.text.words import fold
+from retrieval.text.literals.dates import FULL_MONTHS, WEEKDAYS
+from retrieval.text.names import is_link
+from retrieval.text.patterns import any_of, any_word
+from retrieval.text.words import FUNCTION_WORDS, fold
 
 # Things that are always something's: asked alone, they are about the subject at hand.
 ATTRIBUTE = re.compile(
-    any_of(
+    any_word(
         """prices? costs? fees? values? amounts? total warranty guarantee deadlines? terms? duration dates?
         year time hours size weight capacity limits? minimum maximum owners? managers? address phone number
         email contact name status penalty penalties discounts? rates? notice period delivery lead payment
@@ -26,7 +28,7 @@ ATTRIBUTE = re.compile(
     )
 )
 _LIGHT = re.compile(
-    any_of(
+    any_word(
         """important kinds? types? tipos? importante
         tell know want need like please get got make made take takes use used work works mean means meant
         long often old far big more else other anything something give explain help find go goes come happen
@@ -43,15 +45,10 @@ _LIGHT = re.compile(
 )
 _TIME = re.compile(
     r"(?:19|20)\d\d|[1-4][tq]\d{0,4}|[qh][1-4]|\d\d?/\d\d?(?:/\d+)?|"
-    + any_of(
-        """january february march april june july august september october november december janeiro
-        fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro
-        (?:mon|tues|wednes|thurs|fri|satur|sun)days? weekends? weekdays?
-        (?:segunda|terca|quarta|quinta|sexta)s?-feiras? sabados? domingos?"""
-    )
+    + any_of(FULL_MONTHS.keys() - {"may"})
+    + rf"|{any_of(day for day in WEEKDAYS if day[-1] != 'a')}s?|week(?:end|day)s?|\w+-feiras?"
 )
 _TOKEN = re.compile(r"\w+(?:[-./&]\w+)*")
-_LINKS_A_NAME = {"de", "da", "do", "dos", "das", "of"}
 _ARTICLES = {"the": "the", "a": "a", "o": "o", "as": "as", "os": "os"} | {
     start + article: article for start in ("d", "n", "pel") for article in ("a", "o", "as", "os")
 }
@@ -137,7 +134,7 @@ def _may_begin_name(first: Token, second: Token, text: str) -> bool:
 def _joins(earlier: Mention, token: Token, between: str) -> bool:
     if (earlier.kind == "time") != (token.kind == "time"):
         return False
-    return between == " " or (between.strip() in _LINKS_A_NAME and earlier.kind == token.kind != "code")
+    return between == " " or (is_link(between.strip()) and earlier.kind == token.kind != "code")
 
 
 def subject_of(question: str) -> Subject | None:
@@ -163,7 +160,7 @@ def _main_phrase(every: list[Token]) -> list[Token]:
     first = next((index for index in starts if index and every[index - 1].word in _ARTICLES), starts[0])
     phrase = list(
         takewhile(
-            lambda token: token.kind == "words" or token.word in _LINKS_A_NAME,
+            lambda token: token.kind == "words" or is_link(token.word),
             every[first : first + _MOST_WORDS],
         )
     )

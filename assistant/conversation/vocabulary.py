@@ -2,7 +2,11 @@
 
 import re
 
-from retrieval.text.words import STOP_WORDS, words
+from retrieval.text import courtesies
+from retrieval.text.literals import numbers
+from retrieval.text.patterns import any_word
+from retrieval.text.questions import QUESTION_WORD
+from retrieval.text.words import FUNCTION_WORDS, words
 
 LONGEST_ABOUT_CONVERSATION = 400  # characters
 
@@ -29,54 +33,54 @@ def plain(text: str) -> str:
     return " ".join(_SPELLED_OUT.get(word, word) for word in words(text))
 
 
-def any_of(alternatives: str) -> str:
-    """A group of whole words. Alternatives are split by white space, and `_` is a space inside one."""
-    return r"\b(?:" + "|".join(alternatives.split()).replace("_", " ") + r")\b"
+def _ordinal(place: int) -> str:
+    spelled = [word for word, each in numbers.ORDINALS.items() if each == place]
+    return any_word(" ".join([*spelled, f"{place}(?:nd|rd|th|o|a)"]))
 
 
-SAID = any_of(
+SAID = any_word(
     """said told asked mentioned answered replied wrote written gave given cited quoted listed stated typed
     sent explained discussed talked covered spoke brought_up went_over gone_over started_with referred
     suggested wanted_to_know provided named introduced saying asking talking discussing telling"""
 )
-SAY = any_of(
+SAY = any_word(
     """say tell ask mention answer reply respond write give cite quote list state type send explain discuss
     talk cover bring_up go_over introduce call start begin name"""
 )
-DISSE = any_of(
+DISSE = any_word(
     """disse dito falou falado respondeu respondido escreveu escrito mencionou mencionado citou citado
     passou contou passado informou informado explicou listou deu mandou comentou indicou sugeriu apontou
     perguntou perguntado pediu pedido dizendo falando perguntando
     (?:acabou|acabei|acaba|cheguei|chegou)_(?:de|a)_\\w+"""
 )
-PERGUNTEI = any_of(
+PERGUNTEI = any_word(
     """pergunto perguntei falei mencionei escrevi digitei citei comentei contei me_apresentei questionei
     te_(?:passei|dei|disse)"""
 )
-FALAMOS = any_of(
+FALAMOS = any_word(
     """falamos conversamos discutimos tratamos abordamos paramos comecamos falavamos conversavamos
     (?:estavamos|estamos)_(?:falando|conversando|discutindo|tratando)
     a_gente_(?:\\w+_)?(?:falou|parou|comecou|conversou|discutiu|tratou|viu|falando|conversando|discutindo|falava)"""
 )
-QUESTION = any_of("questions? perguntas? duvidas? prompts?")
-ANSWER = any_of("answers? reply replies responses? respostas?")
-MESSAGE = any_of("messages? mensage[mn]s?")
-CHAT = any_of("conversation chat thread dialogue conversa (?:bate_)?papo dialogo")
-SUBJECT = any_of("topics? subjects? assuntos? temas?")
-OWN_NAME = any_of(
+QUESTION = any_word("questions? perguntas? duvidas? prompts?")
+ANSWER = any_word("answers? reply replies responses? respostas?")
+MESSAGE = any_word("messages? mensage[mn]s?")
+CHAT = any_word("conversation chat thread dialogue conversa (?:bate_)?papo dialogo")
+SUBJECT = any_word("topics? subjects? assuntos? temas?")
+OWN_NAME = any_word(
     "my_name who_am_i who_i_am introduced?_myself meu_nome me_chamo quem_(?:eu_)?sou me_apresentei"
 )
-REPEAT = any_of(
+REPEAT = any_word(
     """repeat(?:ing)? restate reiterate repet[ea] repetindo repita repetir again one_more_time once_more
     de_novo novamente outra_vez mais_uma_vez remind_me relembr[ae]r? me_lembr[ae]r? pardon read_back"""
 )
-SHORTEN = any_of(
+SHORTEN = any_word(
     """shorten shorter briefer briefly condense concise(?:ly)? tl_?dr trim fewer_words one_(?:line|sentence)
     too_long short_version encurt[ae]r? mais_curt[oa] mais_breve resumid[oa] resumidamente sintetiz[ae]r?
     (?:uma|numa)_(?:so_)?(?:linha|frase) (?:menos|poucas)_palavras muito_long[oa] enxug[ae]r?"""
 )
-SUMMARIZE = any_of("summari[sz]e summary gist sum_(?:\\w+_)?up recap resum[aeo] resumir recapitul\\w+")
-REWRITE = any_of(
+SUMMARIZE = any_word("summari[sz]e summary gist sum_(?:\\w+_)?up recap resum[aeo] resumir recapitul\\w+")
+REWRITE = any_word(
     """translate translation rephrase reword rewrite paraphrase simplify simpler simply reformat bullets?
     (?:other|plain|simple)_(?:words|terms|english|language)
     (?:in|into|to)_(?:english|portuguese|spanish|french|german)
@@ -85,49 +89,32 @@ REWRITE = any_of(
     outr[oa]_(?:jeito|forma|maneira) em_(?:forma(?:to)?_de_)?(?:uma_)?(?:topicos|lista|tabela|itens)
     (?:em|para_o|para|pro)_(?:ingles|portugues|espanhol|frances|alemao)"""
 )
-SOURCE = any_of(
+SOURCE = any_word(
     """sources? citations? cited? fontes? citac(?:ao|oes) de_onde where_did_(?:you|that|this|it)
     (?:which|what)_(?:documents?|files?) (?:qual|quais|que)_(?:documentos?|arquivos?)"""
 )
-EARLIER = any_of(
+EARLIER = any_word(
     """earlier above so_far just_now a_(?:moment|minute|second|while)_ago until_now up_to_now back_there
     at_the_(?:start|beginning) la_em_cima acima ate_(?:aqui|agora) ha_pouco agora_(?:a_|ha_)?pouco agorinha
     no_(?:comeco|inicio) la_atras mais_cedo anteriormente"""
 )
 ORDINALS = {
-    any_of("second_(?:to_)?last next_to_last penultimate before_(?:the_)?last penultim[oa]"): -2,
-    any_of("antepenultim[oa] third_(?:to_)?last"): -3,
-    any_of("first 1st opening initial original start(?:ed)? begin(?:ning)? primeir[oa]s? 1[oa] inicial"): 1,
-    any_of("comec\\w+ inicio"): 1,
-    any_of("second 2nd segund[oa] 2[oa]"): 2,
-    any_of("third 3rd terceir[oa] 3[oa]"): 3,
-    any_of("fourth 4th quart[oa] 4[oa]"): 4,
-    any_of("fifth 5th quint[oa] 5[oa]"): 5,
-    any_of("sixth 6th sext[oa] 6[oa]"): 6,
-    any_of("seventh 7th setim[oa] 7[oa]"): 7,
-    any_of("eighth 8th oitav[oa] 8[oa]"): 8,
-    any_of("ninth 9th non[oa] 9[oa]"): 9,
-    any_of("tenth 10th decim[oa] 10[oa]"): 10,
-    any_of("last latest previous preceding most_recent ultim[oa]s? anterior(?:es)?"): -1,
+    any_word("second_(?:to_)?last next_to_last penultimate before_(?:the_)?last penultim[oa]"): -2,
+    any_word("antepenultim[oa] third_(?:to_)?last"): -3,
+    any_word("first 1st opening initial original start(?:ed)? begin(?:ning)? primeir[oa]s? 1[oa] inicial"): 1,
+    any_word("comec\\w+ inicio"): 1,
+    **{_ordinal(place): place for place in range(2, 11)},
+    any_word("last latest previous preceding most_recent ultim[oa]s? anterior(?:es)?"): -1,
 }
 ORDINAL = f"(?:{'|'.join(ORDINALS)})"
-ASKS = any_of(
-    "what who when where why how which qual quais quem quando onde como quant[oa]s? o_que por_que ^que"
-)
-GREETING = any_of(
-    """hi hello hey howdy greetings good_(?:morning|afternoon|evening|day) how_are_you how_s_it_going oi+
-    ola opa e_ai bom_dia boa_(?:tarde|noite) tudo_(?:bem|bom|certo) como_(?:vai|voce_esta)"""
-)
-THANKS = any_of(
-    """thanks? thx cheers appreciated? got_it ok okay great perfect understood bye goodbye see_you
-    makes_sense obrigad(?:[oa]|ao) brigad[oa] obg valeu vlw grat[oa] agradeco entendi perfeito otimo beleza
-    blz tchau ate_(?:logo|mais|amanha)"""
-)
-PLEASANTRY = any_of(
+ASKS = rf"(?:{QUESTION_WORD}|^que\b)"
+GREETING = rf"\b(?:{courtesies.GREETING}|{courtesies.HOW_ARE_YOU})\b"
+THANKS = rf"\b(?:{courtesies.THANKS}|{courtesies.CLOSING})\b"
+PLEASANTRY = any_word(
     """there lastro lot help(?:s|ed|ful)? today fine good nice clear everything needed now later really
     doing muito muitissimo ajuda ajudou pessoal hoje tudo certo so enquanto bem bom mesmo precisava"""
 )
-_FILLER = any_of(
+_FILLER = any_word(
     """please sorry just ever already exact(?:ly)? exat\\w+ half metade length devagar slowly actually
     really back now here things? something anything everything one two three five ten \\d\\d? words? lines?
     sentences? points? numbers? figures? values? information part bit little make put turn show list get got
@@ -157,12 +144,11 @@ _WHAT_IT_DOES = (
     r"(?:pode|sabe fazer|consegue|faz|serve|funciona|ajuda)"
     r"|\bque (?:\w+ ){0,3}posso (?:te |lhe )?perguntar|\b(?:quem e|que serve) (?:voce|vc)$"
 )
-_OF_ITSELF = any_of(
+_OF_ITSELF = any_word(
     """help assist answer ask use work able kinds? sorts? types? things questions topics exactly u vc
     pode posso sabe consegue faz fazer serve funciona ajudar?
     responder perguntar tipos? coisas perguntas assuntos"""
 )
-FUNCTION_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
 
 
 def has(pattern: str, text: str) -> bool:

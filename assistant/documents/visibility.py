@@ -18,8 +18,8 @@ from retrieval.audience import readable_by, reads_whole
 from retrieval.masks import Finder, partly_readable_by
 from retrieval.models import Chunk, Document, Revision, Status
 from retrieval.search.hybrid import Filters
+from retrieval.text import particulars as hidden
 from tenancy.viewer import Viewer
-from trust import partial as hidden
 from trust.directory import people_of
 from trust.scores import policy_for, score_as_partial
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from defense.hallucinations.answer import Line, Origin, Reading, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
+from retrieval.text import assertions, negation
+from retrieval.text.document_kinds import FORWARD_PREFIX, QUOTED_MESSAGE
+from retrieval.text.literals import Kind, extract, supports
 from retrieval.text.words import fold
-from trust.links import wording
-from verification.literals import Kind, extract, supports
 from verification.verifier import CheckedClaim
 from verification.verifier.markup import plain
 
 _OPENING = 200
 _LABEL = re.compile(
-    r"(?m)^\W{0,20}(?:(?:subject|assunto): )?(?:(?:fwd?|enc|tr) ?:|(?:copy of|copia d[aeo])\b"
+    rf"(?m)^\W{{0,20}}(?:(?:subject|assunto): )?(?:(?:{FORWARD_PREFIX}|tr) ?:|(?:copy of|copia d[aeo])\b"
     r"|(?:[\w'-]+ ){0,3}(?:digest|newsletter|round-?up|recap|clippings?|wrap-?up|in brief|in review|headlines"
     r"|tl;? ?dr|boletim|informativo|compilad[oa]|compilacao|coletanea|apanhado|resumao|giro d[aeo]|sinopse)\b"
     r"(?! (?:[a-z]+ ){0,2}(?:is|are|was|e|sao|foi|deve)\b)"
@@ -23,7 +24,7 @@ _LABEL = re.compile(
     r"|d[ao] (?:semana|mes|dia)))"
 )
 _PASSES_ON = re.compile(
-    r"(?:forwarded|original) message|mensagem (?:encaminhada|original)|\b(?:(?:re-?post"
+    rf"{QUOTED_MESSAGE}|\b(?:(?:re-?post"
     r"|cross-?post)(?:ed|ing)"
     r"|(?:copied|pasted|reprinted|reproduced|republished|adapted|excerpted|quoted) from"
     r"|originally (?:posted|published)"
@@ -57,7 +58,7 @@ def _is_copy(source: Origin) -> bool:
 
 def _says_the_same(original: Line, claim: CheckedClaim, copied: Line, reading: Reading) -> bool:
     same_language = original.language == reading.language
-    stated = wording.plainly(
+    stated = assertions.plainly(
         plain(claim.text if same_language else copied.text).rpartition(": ")[2], original.language
     )
     terms = terms_of(stated, original.language)
@@ -67,5 +68,5 @@ def _says_the_same(original: Line, claim: CheckedClaim, copied: Line, reading: R
     ours = [
         each for each in extract(stated, original.language) if not (each.loose and each.kind is Kind.NAME)
     ]
-    agree = wording.denies(stated, original.language) == wording.denies(original.text, original.language)
+    agree = negation.denies(stated, original.language) == negation.denies(original.text, original.language)
     return agree and all(any(supports(said, each) for said in theirs) for each in ours)

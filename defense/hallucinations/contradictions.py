@@ -9,13 +9,14 @@ from itertools import combinations, product
 import inference
 from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern
+from retrieval.text import assertions, grammar, negation
 from retrieval.text.language import detect_language
 from retrieval.text.words import fold
-from trust.links import subjects, wording
+from trust.links import subjects
 from trust.links.judge import Pair, judge
 from trust.links.statements import Source, Statement
 from trust.models import Relation
-from verification.verifier import CheckedClaim, Verdict, grammar
+from verification.verifier import CheckedClaim, Verdict
 from verification.verifier.layout import read_blocks, read_sentences
 from verification.verifier.markup import plain
 
@@ -42,7 +43,7 @@ class _Said:
         """Its words, less the figure, the name or the yes or no that it is there to give."""
         holder = subjects.holder(self.statement)
         text = fold(self.statement.text[: holder.start] if holder else self.statement.text)
-        bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", text))
+        bare = negation.AFFIRMING.sub("", negation.DENYING.sub("", text))
         terms = terms_of(bare, self.statement.language) & self.statement.terms
         return frozenset(term[:_ROOT_LENGTH] for term in terms)
 
@@ -109,7 +110,7 @@ def _one_is_refuted(first: _Said, second: _Said) -> bool:
 
 
 def _opposed(one: Statement, other: Statement) -> bool:
-    return wording.denies(one.text, one.language) != wording.denies(other.text, other.language)
+    return negation.denies(one.text, one.language) != negation.denies(other.text, other.language)
 
 
 def _fails(said: _Said) -> bool:
@@ -165,5 +166,5 @@ def _statements(answer: str) -> list[Statement]:
 
 
 def _statement(written: str, source: Source) -> Statement:
-    text = wording.plainly(grammar.without_connective(plain(written)), source.language)
+    text = assertions.plainly(grammar.without_connective(plain(written)), source.language)
     return Statement(0, written, grammar.capitalized(text), "", source)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
+from retrieval.text.references import POINTER
 from retrieval.text.words import fold
 from verification.verifier import CheckedClaim, Verdict
 from verification.verifier.layout import Role
@@ -90,7 +91,7 @@ _RULE = re.compile(
     r"|so|somente|apenas|nao|nunca|exigem?|pagam?|caso)\b"
 )
 _HISTORY = re.compile(r"\b(?:was|were|had|did|could|foi|foram|era|eram|[a-z]{3,}(?:ou|iu|aram|eram|iram))\b")
-_POINTS_BACK = re.compile(r"\W*(?:this|that|these|it|they|you|isso|isto|ess[ae]s?|est[ae]s?|el[ae]s?|tal)\b")
+_SAME_SUBJECT = re.compile(rf"\W*(?:{POINTER}|you|tal)\b")
 _QUALIFIES = re.compile(
     r"\b(?:unless|except|excluding|provided|as long as|only|if|when|once|but"
     r"|however|not|never|without|warning"
@@ -159,7 +160,7 @@ def _is_caveat(line: Line, fact: Line) -> bool:
     if _EXCLUSION.match(text):  # it has no subject of its own
         return True
     if _EXCLUSION.search(text) or forfeits or _PREREQUISITE.search(text):
-        return bool(_POINTS_BACK.match(text) or _CONTRAST.match(text) or line.terms & fact.terms)
+        return bool(_SAME_SUBJECT.match(text) or _CONTRAST.match(text) or line.terms & fact.terms)
     if _PROHIBITION.search(text) and (_IT.search(text) or line.terms & fact.terms):
         return True
     return bool(_CONTRAST.match(text) and _RULE.search(text) and not _HISTORY.search(text))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from defense.hallucinations.answer import Line
+from retrieval.text.literals.numbers import CARDINALS
 from retrieval.text.words import STOP_WORDS, fold, words
 from verification.verifier.layout import Role
 
@@ -22,7 +23,7 @@ _LEAD_IN = re.compile(r"[^:]{3,120}: |(?i:to \w|para \w+[aei]r\b)[^,]{0,80}, |(?
 _ARROW = re.compile(r" (?:-?>|→|»|⇒) ")
 _JOINTS = (_ARROW, re.compile(r"; (?:and |e )?"), re.compile(r", (?:and |e )?| (?:and|e),? "))
 _COUNTED = re.compile(r"\b(\w+) (?:steps|stages|phases|passos|etapas|fases)\b")
-_COUNTS = {"three": 3, "four": 4, "five": 5, "six": 6, "tres": 3, "quatro": 4, "cinco": 5, "seis": 6}
+_COUNTS = {word: count for word, count in CARDINALS.items() if 3 <= count <= 9}
 _FIRST = re.compile(
     r"(?:[^,:]{0,60}[,:] )?(?:first(?:ly)?|(?:start|begin) (?:by|with)|to (?:start|begin)"
     r"|primeiro|primeiramente"

@@ -7,9 +7,9 @@ from functools import cached_property
 from defense.hallucinations.answer import Reading
 from defense.hallucinations.kinds import Hallucination, Pattern
 from retrieval.text.language import detect_language
-from retrieval.text.words import STOP_WORDS, words
+from retrieval.text.names import looks_translated
+from retrieval.text.words import FUNCTION_WORDS, words
 from verification.verifier.markup import cited_numbers
-from verification.verifier.names import looks_translated
 
 _NAME = r"[A-ZÀ-Ý][\w'’-]{1,30}"
 _YEAR = r"(?:19|20)\d\d"
@@ -80,7 +80,7 @@ _GIVEN = frozenset(
     words("passage passages source sources document context text trecho fonte documento texto")
 )
 _BRACKETS = re.compile(r"[\[【(][^\[\]【】()\n]{1,60}[\]】)]")
-_FILLERS = STOP_WORDS["en"] | STOP_WORDS["pt"] | {"et", "al", "according", "segundo", "conforme", "see"}
+_FILLERS = FUNCTION_WORDS | {"et", "al", "according", "segundo", "conforme", "see"}
 
 
 class _Known:

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from assistant.answer.evidence.linked import hits_of
-from assistant.answer.evidence.rewrites import without_courtesies
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.reader.passages import item_of, readable
 from evaluation.grades import as_words
@@ -20,6 +19,7 @@ from retrieval.search.query import parse_query
 from retrieval.search.ranking import keyword_score
 from retrieval.search.semantic import as_array
 from retrieval.spaces import active_space
+from retrieval.text.courtesies import without_courtesies
 from tenancy.viewer import Viewer
 
 _MISTAKEN = 2

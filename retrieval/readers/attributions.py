@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from retrieval.text.document_kinds import QUOTED_MESSAGE
+from retrieval.text.literals.dates import SHORT_MONTHS
+
 _LONGEST = 400
 _MOST_HEADER_LINES = 14
 _WROTE = re.compile(r"(?:On|Em|No dia) (?P<said>.*\d.*) (?:wrote|escreveu) ?:", re.IGNORECASE)
@@ -13,7 +16,7 @@ _TIME = re.compile(
     r"\d{1,2}[:h]\d\d(?::\d\d)?(?:\s?[AP]M)?(?: (?:[+-]\d{4}|GMT\S*|BRT|UTC))?,?", re.IGNORECASE
 )
 DIVIDER = re.compile(
-    r"-{2,} ?(?:original message|forwarded message|mensagem (?:original|encaminhada|reencaminhada)) ?-{2,}"
+    rf"-{{2,}} ?(?:{QUOTED_MESSAGE}) ?-{{2,}}"
     r"|begin forwarded message:|início da mensagem (?:re)?encaminhada:",
     re.IGNORECASE,
 )
@@ -22,8 +25,7 @@ _HEADER = re.compile(
     r"|to|para|cc|cco|bcc|reply-to|responder a) ?:\*? *(?P<value>.*)",
     re.IGNORECASE,
 )
-_MONTHS = "jan feb|fev mar apr|abr may|mai jun jul aug|ago sep|set oct|out nov dec|dez".split()  # noqa: SIM905
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-zç]*\.?"
+_MONTH = rf"(?P<month>{'|'.join(SHORT_MONTHS)})[a-zç]*\.?"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -90,7 +92,7 @@ def _day(text: str, day_first: bool) -> date | None:
     for pattern in [*_DATES, _DAY_FIRST] if day_first else _DATES:
         if found := pattern.search(text):
             month = found["month"].lower()
-            number = int(month) if month.isdigit() else [month in names for names in _MONTHS].index(True) + 1
+            number = int(month) if month.isdigit() else SHORT_MONTHS[month]
             try:
                 return date(int(found["year"]), number, int(found["day"]))
             except ValueError:

@@ -7,17 +7,13 @@ from itertools import groupby
 from typing import Literal
 
 from retrieval.readers.attributions import Attribution, attribution_at
+from retrieval.text.courtesies import FAREWELL
 
 Voice = Literal["own", "header", "quoted", "signature"]  # a header introduces what is quoted
 
 _LONGEST_SIGNATURE = 12  # lines
 _LONGEST_SIGNATURE_LINE = 100
-_FAREWELL = re.compile(
-    r"(?:atenciosamente|cordialmente|respeitosamente|saudações|att?e?|at\.te|abs|abç?s|(?:um )?abraços?"
-    r"|(?:muito )?obrigad[oa]|grat[oa]|(?:(?:best|kind|warm) )?regards|best(?: wishes)?|all the best|cheers"
-    r"|\[\]'?s|(?:many )?thanks|thank you|(?:yours )?sincerely)[ ,.!]*",
-    re.IGNORECASE,
-)
+_FAREWELL = re.compile(rf"(?:{FAREWELL})[ ,.!]*", re.IGNORECASE)
 _DEVICE = re.compile(
     r"(?:sent from|enviado d[oe]|get|obter o|baixe o) (?:my |meu |o )?"
     r"(?:iphone|ipad|android|galaxy|samsung|smartphone|celular|outlook|mail|yahoo)\b.{0,60}",

@@ -2,10 +2,10 @@
 
 import re
 
+from retrieval.text.names import PARTICLE
 from retrieval.text.words import words
 
 _LABELLED = re.compile(r"(?P<label>[^\W\d][^:\n]{0,59}):\s+(?P<text>\S.*)")
-_PARTICLES = frozenset(["de", "da", "do", "das", "dos", "e", "di", "del", "van", "von", "der", "of", "la"])
 _MOST_WORDS = 6
 _FIELDS = frozenset(
     """q a p r question answer pergunta resposta duvida problem problema solution solucao cause causa
@@ -27,7 +27,7 @@ def split_label(line: str) -> tuple[str, str]:
 
 def is_name(label: str) -> bool:
     parts = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", label).split()
-    capitalized = all(not part[0].islower() or part in _PARTICLES for part in parts)
+    capitalized = all(not part[0].islower() or re.fullmatch(f"{PARTICLE}|e", part) for part in parts)
     if not parts or len(parts) > _MOST_WORDS or not capitalized or not parts[0][0].isupper():
         return False
     first = words(parts[0])

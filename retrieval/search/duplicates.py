@@ -1,48 +1,58 @@
-"""Dropping copies from a ranked list. Passages that differ in a figure, a name or a negation both stay."""
+"""Dropping copies from a ranked list. Two passages that may say different things both stay."""
 
-import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 import numpy as np
 
 from retrieval.models import VectorSpace
 from retrieval.search.hits import Hit
 from retrieval.search.semantic import sentence_vectors
-from retrieval.text.words import fold, words
+from retrieval.text.literals import extract
+from retrieval.text.negation import reverses_or_narrows
+from retrieval.text.words import words
 
 SAME_COSINE = 0.92
 _SHARED_WORDS = 0.7
-_DECISIVE = frozenset(
-    """not no never nor without t except nao nunca nem sem nenhum nenhuma exceto
-    minimum maximum minimo maximo minima maxima before after antes depois
-    one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty
-    ninety hundred thousand million billion dois duas tres quatro cinco seis sete oito nove dez onze doze
-    quinze vinte trinta quarenta cinquenta sessenta noventa cem mil milhao milhoes bilhao bilhoes
-    minutes hours days weeks months years minutos horas dias semanas meses anos uteis corridos""".split()  # noqa: SIM905
-)
-_FIGURE_OR_NAME = re.compile(r"\d+|(?<=[\w,] )[A-ZÀ-Ý]\w*")
 
 
 def without_duplicates(ranked: Sequence[Hit], space: VectorSpace) -> list[Hit]:
-    kept: dict[frozenset[str], list[Hit]] = {}
-    distinct = []
+    kept: list[tuple[Hit, set[str]]] = []
     for hit in ranked:
-        alike = kept.setdefault(_specifics(hit.chunk.text), [])
-        if not any(_is_copy(hit, better, space) for better in alike):
-            alike.append(hit)
-            distinct.append(hit)
-    return distinct
+        ours = set(words(hit.chunk.text))
+        alike = (other for other, theirs in kept if len(ours & theirs) >= _SHARED_WORDS * len(ours | theirs))
+        if not any(_is_copy(hit, other, space) for other in alike):
+            kept.append((hit, ours))
+    return [hit for hit, _ in kept]
 
 
-def _specifics(text: str) -> frozenset[str]:
-    return frozenset(map(fold, _FIGURE_OR_NAME.findall(text))) | _DECISIVE.intersection(words(text))
+def may_disagree(one: str, other: str, language: str) -> bool:
+    """A copy may add or drop words. It swaps none, and keeps every figure, name and negation.
+
+    Embeddings cannot tell this: "before" and "after" give nearly the same vector.
+    """
+    ours, theirs = words(one), words(other)
+    for edit, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs, False).get_opcodes():
+        changed = " ".join(ours[start:end] + theirs[other_start:other_end])
+        if edit == "replace" or (edit != "equal" and _changes_meaning(changed, language)):
+            return True
+    return _values(one, language) != _values(other, language)
+
+
+def _changes_meaning(added: str, language: str) -> bool:
+    return reverses_or_narrows(added, language) or "t" in added.split()  # all that "can't" adds to "can"
+
+
+def _values(text: str, language: str) -> set[object]:
+    return {literal.value for literal in extract(text, language)}
 
 
 def _is_copy(hit: Hit, other: Hit, space: VectorSpace) -> bool:
     if hit.chunk.partial or other.chunk.partial:
         return False  # they may differ in what is masked, and their stored vectors would tell
-    ours, theirs = set(words(hit.chunk.text)), set(words(other.chunk.text))
-    if len(ours & theirs) < _SHARED_WORDS * len(ours | theirs):
+    if hit.chunk.text != other.chunk.text and may_disagree(
+        hit.chunk.text, other.chunk.text, hit.chunk.language
+    ):
         return False
     first, second = (sentence_vectors(each.chunk, space).sum(axis=0) for each in (hit, other))
     return bool(first @ second >= SAME_COSINE * np.linalg.norm(first) * np.linalg.norm(second))

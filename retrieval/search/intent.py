@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 import inference
+from retrieval.text.questions import QUESTION_WORD
 from retrieval.text.words import fold, words
 
 Embed = Callable[[Sequence[str], str], np.ndarray]
@@ -31,9 +32,6 @@ SUMMARY = Intent("summary", 0.75, 0.15, 0.10)
 SMALL_TALK = Intent("small_talk", 0.50, 0.20, 0.30)
 OTHER = Intent("other", 0.60, 0.30, 0.10)
 
-_ASKS = (
-    r"what|which|who|whom|whose|when|where|why|how|qual|quais|quem|quando|onde|quant[oa]s?|como|o que|por que"
-)
 _WORDING = [
     (
         COMPARISON,
@@ -41,9 +39,9 @@ _WORDING = [
     ),
     (FACT_CHECK, r"\b(is it (true|correct)|e (verdade|correto)|procede que|confirm[ea]? (that|que|se))\b"),
     (SUMMARY, r"\b(summari[sz]e|summary of|overview of|resuma|resumir|resumo d[aeo]s?|visao geral)\b"),
-    (MULTI_HOP, rf"\b({_ASKS})\b.{{3,200}}\b(and|e) ({_ASKS})\b"),
+    (MULTI_HOP, rf"\b({QUESTION_WORD})\b.{{3,200}}\b(and|e) ({QUESTION_WORD})\b"),
     (SEARCH, r"^(find|search|show me|list|busque|buscar|procure|encontre|liste|mostre)\b"),
-    (QUESTION, rf"\?|\b({_ASKS})\b"),
+    (QUESTION, rf"\?|\b({QUESTION_WORD})\b"),
 ]
 _EXAMPLES = {
     "hello, good morning": SMALL_TALK,

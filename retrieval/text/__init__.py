@@ -1,0 +1,1 @@
+"""The one home of Portuguese and English: words, sentences, literals, names, negation and courtesies."""

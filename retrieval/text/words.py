@@ -27,6 +27,8 @@ STOP_WORDS = {
     ),
 }
 
+FUNCTION_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
+
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 # The stemmer knows these endings only with their accents, so folding has to be undone for them.

@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.documents.links import link_now
-from trust.links import wording
+from retrieval.text import negation
 from trust.links.statements import statements_of
 from trust.models import Link
 
@@ -100,4 +100,4 @@ def test_a_statement_is_what_a_sentence_asserts(owner):
     ],
 )
 def test_taking_out_a_negation(text, affirmed):
-    assert wording.affirmed(text) == affirmed
+    assert negation.affirmed(text) == affirmed

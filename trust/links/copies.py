@@ -1,6 +1,7 @@
 """Telling a repeated statement from a second witness."""
 
-from trust.links import subjects, wording
+from retrieval.text import document_kinds, negation
+from trust.links import subjects
 from trust.links.judge import Pair
 from trust.links.shortlist import Passage
 from trust.links.statements import Statement
@@ -23,11 +24,13 @@ def _repeats(one: Statement, other: Statement) -> bool:
     shorter, longer = sorted((one.spelled, other.spelled), key=len)
     if shorter not in longer or len(shorter.split()) < _SHORTEST:
         return False
-    opposed = wording.denies(one.text, one.language) != wording.denies(other.text, other.language)
+    opposed = negation.denies(one.text, one.language) != negation.denies(other.text, other.language)
     return not (opposed or Pair(one, other, 1).rival_figures or subjects.differ(one, other))
 
 
 def _passes_on(passage: Passage) -> bool:
     chunk = passage.chunk
-    says_so = wording.FORWARDED.match(chunk.document.title) or wording.QUOTING.search(chunk.text)
+    says_so = document_kinds.FORWARDED.match(chunk.document.title) or document_kinds.QUOTING.search(
+        chunk.text
+    )
     return chunk.is_quoted or bool(says_so)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import inference
+from retrieval.text import negation
+from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts, supports
 from retrieval.text.words import fold
-from trust.links import subjects, wording
+from trust.links import subjects
 from trust.links.statements import Statement, terms_of
 from trust.models import Relation
-from verification.literals import Date, Kind, Literal, Quantity, conflicts, supports
 
 # Cosines of the similarity model, which puts unrelated sentences near 0.6.
 NEAREST_COSINE = 0.68  # sentences further apart are not compared
@@ -53,7 +54,7 @@ class Pair:
 
     @cached_property
     def is_opposed(self) -> bool:
-        return len({wording.denies(each.text, each.language) for each in (self.one, self.other)}) == 2
+        return len({negation.denies(each.text, each.language) for each in (self.one, self.other)}) == 2
 
     @property
     def is_reworded(self) -> bool:
@@ -102,7 +103,7 @@ def _same_but_for_figures(pair: Pair) -> bool:
     rivals = pair.rival_figures
     ours, theirs = max(rivals, key=lambda rival: _likeness_of_places(pair, *rival))
     one, other = pair.one.gist(ours), pair.other.gist(theirs)
-    opposed = wording.denies(one, pair.one.language) != wording.denies(other, pair.other.language)
+    opposed = negation.denies(one, pair.one.language) != negation.denies(other, pair.other.language)
     if opposed and not (_side(ours) or _side(theirs)):
         return False
     likeness = _cosine_in_context(pair)
@@ -179,9 +180,9 @@ def _same_but_for_holder(pair: Pair) -> bool:
 def _deny_each_other(pair: Pair) -> bool:
     """The model calls nearly any "not" a contradiction, so the two must also agree once it is taken out."""
     gists = [(each.gist(), each.language) for each in (pair.one, pair.other)]
-    negated = [wording.is_negated(*gist) for gist in gists]
+    negated = [negation.is_negated(*gist) for gist in gists]
     waived = any(_waives(way) for way in pair.both_ways())
-    if len(set(negated)) == len({wording.denies(*gist) for gist in gists}) == 1 and not waived:
+    if len(set(negated)) == len({negation.denies(*gist) for gist in gists}) == 1 and not waived:
         return False
     relevance = _relevance(pair)
     if relevance < (_WELL_ANSWERS if pair.same_language and len(set(negated)) == 2 else _CLEARLY_ANSWERS):
@@ -189,7 +190,7 @@ def _deny_each_other(pair: Pair) -> bool:
     one, other = (text for text, _ in gists)
     denials = (result.contradiction for result in _entail([(one, other), (other, one)]))
     if len(set(negated)) == 2:
-        trials = [(wording.affirmed(a), wording.affirmed(b)) for a, b in ((one, other), (other, one))]
+        trials = [(negation.affirmed(a), negation.affirmed(b)) for a, b in ((one, other), (other, one))]
         return any(denial >= _LIKELY for denial in denials) and _follows(trials, _POSSIBLE)
     # "Cancelled" and "confirmed".
     same_topic = not pair.same_language or _overlap(_topic(pair.one), _topic(pair.other)) >= 0.7
@@ -198,7 +199,7 @@ def _deny_each_other(pair: Pair) -> bool:
 
 def _waives(pair: Pair) -> bool:
     """ "Without a fee", where the other has the fee."""
-    ours, theirs = (wording.WITHOUT.search(fold(each.gist())) for each in (pair.one, pair.other))
+    ours, theirs = (negation.WITHOUT.search(fold(each.gist())) for each in (pair.one, pair.other))
     return bool(ours and not theirs and terms_of(ours[1], pair.one.language) & pair.other.terms)
 
 
@@ -279,7 +280,7 @@ def _entail(trials: list[tuple[str, str]]) -> Iterator[inference.Entailment]:
 
 def _topic(statement: Statement) -> frozenset[str]:
     """Its words, less those that allow or forbid."""
-    bare = wording.AFFIRMING.sub("", wording.DENYING.sub("", fold(statement.text)))
+    bare = negation.AFFIRMING.sub("", negation.DENYING.sub("", fold(statement.text)))
     return terms_of(bare, statement.language) & statement.terms
 
 

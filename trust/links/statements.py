@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from retrieval.models import Chunk
+from retrieval.text import assertions, grammar
+from retrieval.text.grammar import clause_spans, has_verb, setting
+from retrieval.text.literals import Kind, Literal, Quantity, comparable, extract
+from retrieval.text.references import points_back
 from retrieval.text.words import STOP_WORDS, fold, stems, words
-from trust.links import wording
-from verification.literals import Kind, Literal, Quantity, comparable, extract
-from verification.verifier.grammar import clause_spans, has_verb, points_back, setting
 
 _SILENT_KINDS = ("heading", "header", "signature", "quoted")
 _FEWEST_WORDS = 3
@@ -89,14 +90,14 @@ class Statement:
             is_whole = len(said.split()) >= fewest and (
                 has_verb(said) or (figure and not setting(text[start:]))
             )
-            if is_whole and not wording.NARROWING.match(text, pause.start()):
+            if is_whole and not assertions.NARROWING.match(text, pause.start()):
                 return f"{opening}{said}."
         return opening + text[start:end]
 
     @property
     def question(self) -> str:
         """The one that it answers, if any."""
-        return self.antecedent if wording.ASKING.search(self.antecedent) else ""
+        return self.antecedent if assertions.ASKING.search(self.antecedent) else ""
 
     @cached_property
     def embedded(self) -> str:
@@ -129,7 +130,7 @@ class Statement:
 
     @cached_property
     def is_past(self) -> bool:
-        return bool(wording.PAST.search(fold(self.text)))
+        return bool(grammar.PAST.search(fold(self.text)))
 
 
 def terms_of(text: str, language: str) -> frozenset[str]:
@@ -142,17 +143,17 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
     is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
     asserted, questions = {}, {}
     for number, text in enumerate(written):
-        spoken = text.removeprefix(wording.speaker(text)) if is_dialogue else text
+        spoken = text.removeprefix(assertions.speaker(text)) if is_dialogue else text
         unmarked = spoken[mark.end() :] if (mark := _LIST_MARK.match(spoken)) else spoken
-        plain = _without_former_figures(wording.plainly(unmarked, chunk.language), chunk.language)
+        plain = _without_former_figures(assertions.plainly(unmarked, chunk.language), chunk.language)
         silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith((":", ","))
         is_reply = number - 1 in questions and any(map(str.isdigit, plain))
-        if wording.ASKING.search(text):
+        if assertions.ASKING.search(text):
             questions[number] = plain
         elif (
             not silent
             and (is_reply or len(words(plain)) >= _FEWEST_WORDS)
-            and not wording.ABOUT_ITSELF.match(plain)
+            and not assertions.ABOUT_ITSELF.match(plain)
         ):
             asserted[number] = plain[0].upper() + plain[1:]
     source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
@@ -165,7 +166,7 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
 
 
 def _has_returning_speaker(sentences: list[str]) -> bool:
-    speakers = [label for sentence in sentences if (label := wording.speaker(sentence))]
+    speakers = [label for sentence in sentences if (label := assertions.speaker(sentence))]
     return 1 < len(set(speakers)) < len(speakers) and not any(";" in sentence for sentence in sentences)
 
 
@@ -175,10 +176,10 @@ def _without_former_figures(text: str, language: str) -> str:
     for literal, following in zip(literals, [*literals[1:], None], strict=False):
         before, after = text[: literal.start], text[literal.end :]
         has_rival = any(other is not literal and comparable(other, literal) for other in literals)
-        if has_rival and (former := wording.FORMER.search(before)):
+        if has_rival and (former := assertions.FORMER.search(before)):
             return before[: former.start()].rstrip(",") + after.removeprefix(")")
         joint = text[literal.end : following.start] if following else ""
-        changes = joint == " para " or (joint == " to " and wording.PAST.search(before))
+        changes = joint == " para " or (joint == " to " and grammar.PAST.search(before))
         if has_rival and changes and (change := _CHANGE.search(before)):
             return before[: change.start()] + after
     return text

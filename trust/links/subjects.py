@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from retrieval.text.words import STOP_WORDS, fold, words
-from trust.links import wording
+from retrieval.text import assertions, document_kinds
+from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts, extract
+from retrieval.text.names import looks_translated
+from retrieval.text.words import FUNCTION_WORDS, fold, words
 from trust.links.statements import Source, Statement, terms_of
-from verification.literals import Date, Kind, Literal, Quantity, conflicts, extract
-from verification.verifier.names import looks_translated
 
-_NOT_NAMES = STOP_WORDS["en"] | STOP_WORDS["pt"] | wording.KINDS_OF_DOCUMENT
+_NOT_NAMES = FUNCTION_WORDS | document_kinds.KINDS_OF_DOCUMENT
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LABEL = re.compile(r"([^\W\d_]+) (?:n[º°o.]+ ?|#)?(\d{1,4}|[A-Z])\b(?![.,:/$]\d|[%$/])")
 _HOLDER = re.compile(r"\b(?:is|was|be|by|é|foi|será|por|pel[oa])(?: [oa])? $")
@@ -123,7 +123,9 @@ def _periods_differ(one: Statement, other: Statement) -> bool:
         pairs = [(a, b) for a in next(filter(None, ours)) for b in next(filter(None, theirs))]
         return all(conflicts(a, b) for a, b in pairs)
     # Two undated sets of minutes tell of two meetings.
-    records = all(each.is_past and wording.RECORD.search(fold(each.source.context)) for each in (one, other))
+    records = all(
+        each.is_past and document_kinds.RECORD.search(fold(each.source.context)) for each in (one, other)
+    )
     return records and len(one.terms & other.terms) < _SELF_CONTAINED and not _share_a_figure(one, other)
 
 
@@ -145,10 +147,10 @@ def _periods(statement: Statement) -> list[list[Literal]]:
     own = [
         date
         for date in dates
-        if date not in stated and not wording.IN_FORCE_FROM.search(statement.text[: date.start])
+        if date not in stated and not assertions.IN_FORCE_FROM.search(statement.text[: date.start])
     ]
     # The year of a policy is its edition, and a later edition contradicts an earlier one.
-    if not (statement.is_past or stated or wording.RECORD.search(fold(source.context))):
+    if not (statement.is_past or stated or document_kinds.RECORD.search(fold(source.context))):
         return [own]
     around = [
         statement.antecedent,
@@ -237,7 +239,7 @@ def _capitalized(title: str, source: Source, other: Source) -> set[str]:
 
 def _are_twins(first: str, second: str) -> bool:
     """Whether two titles, or two openings, fill in one pattern."""
-    ours, theirs = (set(words(text)) - STOP_WORDS["en"] - STOP_WORDS["pt"] for text in (first, second))
+    ours, theirs = (set(words(text)) - FUNCTION_WORDS for text in (first, second))
     return 3 * len(ours & theirs) >= max(len(ours), len(theirs), 1) or len(ours) == len(theirs) == 1
 
 

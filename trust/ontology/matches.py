@@ -16,12 +16,12 @@ from pgvector import HalfVector
 import inference
 from retrieval.models import Chunk
 from retrieval.search.semantic import as_array
+from retrieval.text.particulars import name_words
 from tenancy.viewer import Viewer
 from trust.directory import people_of
 from trust.models import Concept, Ontology, Term
 from trust.ontology.terms import candidates, is_spelled_out
 from trust.ontology.vocabulary import Vocabulary, vocabulary_of
-from trust.partial import name_words
 
 # Cosines of a name with a concept's name and definition: translations lie above, neighbours in a field below.
 SAME_MEANING = 0.71

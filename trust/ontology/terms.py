@@ -4,22 +4,24 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retrieval.text.words import STOP_WORDS, fold
+from retrieval.text.literals.dates import FULL_MONTHS, WEEKDAYS
+from retrieval.text.names import OF, TITLES
+from retrieval.text.words import FUNCTION_WORDS, fold
 
 _CAPITALIZED = r"[A-ZÀ-Ý][a-zß-ÿ]\w{0,30}"
 _TERM = re.compile(
     r"(?<![\w@./])(?:(?P<acronym>[A-Z][A-Z&]{0,6}[A-Z])s?(?![\w$]|-\d)"
     rf"|(?:{_CAPITALIZED}|[a-z]{{1,3}}[A-Z][a-z]{{2,20}})"
-    rf"(?: (?:(?:d[aeo]s?|of) )?{_CAPITALIZED}){{0,4}}(?![\w@]))"
+    rf"(?: (?:{OF} )?{_CAPITALIZED}){{0,4}}(?![\w@]))"
 )
 _ROMAN = re.compile(r"X{0,3}(?:IX|IV|V?I{0,3})")
 _OPENS = re.compile(r"(?:^|[:;\"“(\n–—|])\W*$")
-_EVERYDAY = frozenset(
-    """usd brl eur gbp ok am pm utc gmt mr mrs ms dr dra sr sra january february march april may
-    june july august september october november december monday tuesday wednesday thursday friday
-    saturday sunday janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro
-    dezembro english portuguese""".split()  # noqa: SIM905
-).union(*STOP_WORDS.values()) - {"it"}
+_EVERYDAY = (
+    frozenset(["usd", "brl", "eur", "gbp", "ok", "am", "pm", "utc", "gmt", "english", "portuguese"]).union(
+        TITLES, FULL_MONTHS, WEEKDAYS, FUNCTION_WORDS
+    )
+    - {"it"}  # also a department
+)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
-from retrieval.text.words import STOP_WORDS, fold
+from retrieval.text.words import FUNCTION_WORDS, fold
 from trust.models import Concept, Ontology
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_NAME = 12  # words
 _LONGEST_ACRONYM = 6
-_STOP_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Vocabulary:
                 start, end = found[first].start(), found[last].end()
                 written = text[start:end]
                 capitals = written.removesuffix("s").isupper() or (
-                    any_case and fold(written) not in _STOP_WORDS
+                    any_case and fold(written) not in FUNCTION_WORDS
                 )
                 named = self._by_key.get(tuple(keys[first : last + 1]), ())
                 if concepts := frozenset(pk for pk, is_acronym in named if capitals or not is_acronym):

@@ -2,6 +2,7 @@
 
 import re
 
+from retrieval.text.courtesies import GREETING, THANKS
 from verification.verifier.markup import SOURCE_WORD
 
 _NUMBERED = r"(?: \d{1,2}(?:(?:,| and|, and| e) (?:passage )?\d{1,2}){0,5})?"
@@ -27,19 +28,17 @@ _ATTRIBUTION = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
-    r"(?:(?:hi|hello|hey|sure(?: thing)?|certainly|of course|ok(?:ay)?|thanks"
-    r"|thank you(?: for (?:asking|your question))?"
-    r"|good (?:morning|afternoon|evening|luck|question)|great question|you['’]re welcome|sorry|enjoy"
-    r"|best regards"
+    rf"(?:(?:{GREETING}|(?:{THANKS})(?: for (?:asking|your question))?|best regards|atenciosamente"
+    r"|sure(?: thing)?|certainly|of course|ok(?:ay)?|good luck|(?:good|great) question|you['’]re welcome"
+    r"|sorry|enjoy"
     r"|(?:i can|(?:i['’]m |i am |i['’]d be )?(?:happy|glad) to) help(?: you)?(?: with (?:that|this))?"
     r"|posso ajudar(?: com isso)?"
     r"|(?:i )?hope (?:this|that|it)(?: \w+)? helps?(?: you)?"
     r"|(?:please )?(?:let me know|feel free to ask) if (?:you (?:have|need)|there)[\w '’]{0,60}"
     r"|if you (?:have|need) (?:any|more|further)[\w ]{0,30}, (?:please )?(?:let me know"
     r"|feel free to ask|just ask)"
-    r"|oi|olá|bom dia|boa (?:tarde|noite|pergunta|sorte)|ótima pergunta|claro|certo|com certeza"
-    r"|obrigad[oa]|de nada"
-    r"|desculpe|atenciosamente|espero (?:ter ajudado|que (?:isso )?ajude)|(?:fico|estou) à disposição"
+    r"|boa (?:pergunta|sorte)|ótima pergunta|claro|certo|com certeza|de nada"
+    r"|desculpe|espero (?:ter ajudado|que (?:isso )?ajude)|(?:fico|estou) à disposição"
     r"|(?:se|caso) (?:precisar|precise|tiver|tenha)[\w ]{0,30}, (?:é só (?:perguntar|avisar|chamar)"
     r"|me avise|estou à disposição)"
     r")\b[\s,.!]*){1,4}",

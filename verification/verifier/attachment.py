@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from retrieval.text.literals import Kind, Literal, comparable, conflicts
 from retrieval.text.words import stems
-from verification.literals import Kind, Literal, comparable, conflicts
 
 # Tried in this order, between two figures of one kind.
 _JOINTS = [

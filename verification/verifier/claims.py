@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from retrieval.text import grammar
 from retrieval.text.language import detect_language
+from retrieval.text.literals import Kind, extract, supports
 from retrieval.text.words import stems, words
-from verification.literals import Kind, extract, supports
-from verification.verifier import asides, grammar
+from verification.verifier import asides
 from verification.verifier.layout import Block, Role, Sentence, introduces, read_blocks, read_sentences
 from verification.verifier.markup import blank_marks, cited_numbers, plain
 from verification.verifier.names import unknown_words

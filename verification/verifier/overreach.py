@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
+from retrieval.text.references import points_back
 from retrieval.text.words import fold, stems
 from verification.verifier.findings import Finding
-from verification.verifier.grammar import points_back
 from verification.verifier.passages import Sources
 from verification.verifier.windows import premise, with_context
 

@@ -11,10 +11,10 @@ import numpy as np
 
 import inference
 from retrieval.text.language import detect_language
+from retrieval.text.literals import Literal, extract
+from retrieval.text.references import points_back
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import stems, words
-from verification.literals import Literal, extract
-from verification.verifier.grammar import points_back
 from verification.verifier.layout import Role, Sentence, read_blocks, read_sentences
 from verification.verifier.markup import plain, wording
 from verification.verifier.results import Evidence

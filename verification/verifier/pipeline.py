@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 
 import inference
-from verification.literals import extract
+from retrieval.text.literals import extract
 from verification.verifier.citations import supporting_sources
 from verification.verifier.claims import Claim, find_claims
 from verification.verifier.combiner import shipped_combiner

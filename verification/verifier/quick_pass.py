@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from retrieval.text.literals import Date, Kind, Literal, Quantity, comparable, conflicts, extract, supports
+from retrieval.text.names import looks_translated
 from retrieval.text.words import words
-from verification.literals import Date, Kind, Literal, Quantity, comparable, conflicts, extract, supports
 from verification.verifier.asides import without_source_numbers
 from verification.verifier.attachment import Mention, better_owners, mentions
-from verification.verifier.names import looks_translated, unknown_words
+from verification.verifier.names import unknown_words
 from verification.verifier.passages import Sources
 from verification.verifier.windows import Window, premise, with_context
 

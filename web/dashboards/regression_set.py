@@ -12,9 +12,9 @@ from defense.policy import Rules, rules_for
 from feedback.models import Rating
 from feedback.rating import says_right
 from retrieval.models import Chunk
+from retrieval.text.literals import Kind, extract
 from retrieval.text.sentences import sentence_spans
 from tenancy.viewer import Viewer
-from verification.literals import Kind, extract
 from verification.models import Answer, Citation, Review
 from verification.review.cases import evaluation_cases
 from verification.verifier.markup import blank_marks

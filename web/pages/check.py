@@ -13,10 +13,10 @@ from django.utils.translation import gettext_lazy as _
 from assistant.check import Checked, check_text
 from defense.hallucinations import Pattern
 from inference import InferenceError
+from retrieval.text.courtesies import without_frame
 from verification.verifier import CheckedClaim, Verdict
 from web.pages.base import SitePage
 from web.pages.highlights import claim_pieces, keyed
-from web.pages.letters import without_frame
 from web.pages.search import found_passage
 
 _WARNINGS = {

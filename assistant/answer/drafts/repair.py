@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from assistant.answer.types.reply import CheckedDraft, Draft
+from retrieval.text import grammar
 from retrieval.text.words import stems
-from verification.verifier import Alignment, CheckedClaim, asides, grammar
+from verification.verifier import Alignment, CheckedClaim, asides
 from verification.verifier.layout import Block, Role, read_blocks
 from verification.verifier.markup import plain, without_marks
 

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from retrieval.text.literals import Kind, extract
+from retrieval.text.questions import QUESTION_WORD
 from retrieval.text.words import content_words
-from verification.literals import Kind, extract
 
-_ASKS = r"what|which|who|when|where|why|how|qual|quais|quem|quando|onde|quant[oa]s?|como|o que|por que"
 _TWO_QUESTIONS = re.compile(
-    rf"(?<=\?)\s+(?=\w)|,? (?:and|e) (?=(?:(?:em|até|at|in|for|by) )?(?:{_ASKS})\b)", re.I
+    rf"(?<=\?)\s+(?=\w)|,? (?:and|e) (?=(?:(?:em|até|at|in|for|by) )?(?:{QUESTION_WORD})\b)", re.I
 )
 _COMPARING = re.compile(
     r"^.{0,40}?\b(?:differences?|diferen[cç]as?|compara[cç][aã]o|comparison) "

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
 
 from retrieval.search.query import Query
+from retrieval.text.literals import Date, Kind, Literal, extract
+from retrieval.text.questions import QUESTION_WORD
 from retrieval.text.terms import identifiers
 from retrieval.text.words import fold, words
-from verification.literals import Date, Kind, Literal, extract
 
 _AMOUNTS = frozenset({Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.DURATION, Kind.MEASURE})
 _MOMENTS = frozenset({Kind.DATE, Kind.TIME})
@@ -44,15 +44,8 @@ _EXPECTED = [
 _PATTERNS = [(re.compile(rf"\b(?:{pattern})(?!\w)"), kinds) for pattern, kinds in _EXPECTED]
 # As in "order 88213". A year or a round amount is something else.
 _LONG_NUMBER = re.compile(r"(?<![\w.,$/-])(?!(?:1\d|20)\d\d\b)\d{4,}(?<!00)(?![\w/-]|[.,]\d)")
-# The thing asked for: "how many FLOORS", "what is the GROSS MARGIN", "qual é o ALUGUEL".
-_FOCUS = re.compile(
-    r"\b(?:how (?:many|much)|quant[oa]s?|which|what|qual|quais"
-    r"|(?<!\bo )(?<!por )(?:(?<=^)|(?<=^em )|(?<=^de ))que|who|quem)"
-    r"(?: (?:is|are|was|were|e|sao|foi|foram|era|sera|the|o|a|os|as|kind of|type of|tipo de|name of))*"
-    r"(?: \w+['’]s)?((?: \w+){1,3})"
-)
 _SHOUTED = 0.7
-_ASKS = r"what|which|who|when|where|why|how|can|qual|quais|quem|quando|onde|quant[oa]s?|como|posso"
+_ASKS = rf"{QUESTION_WORD}|can|posso"
 _CLAUSES = re.compile(rf"(?<=[.!?;,])\s+|\s+(?=(?:{_ASKS})\b)", re.IGNORECASE)
 _OF_THE_ASKER = re.compile(r"\b(?:i|im|my|eu|meus?|minhas?|sou|estou|vou|moro|trabalho|tenho|fui)\b")
 _FORMAL = re.compile(r"[A-ZÀ-Ý][^.?!]*\?")
@@ -68,7 +61,6 @@ _WANTS_ALL = re.compile(
 class Asked:
     query: Query
     expects: frozenset[Kind]  # the kinds of literal that an answer would have; empty for any
-    focus: tuple[str, ...]  # the keywords that say what is asked for
     names: frozenset[str]  # folded words
     codes: frozenset[str]
     dates: tuple[Date, ...]
@@ -92,7 +84,6 @@ def read_question(query: Query) -> Asked:
     return Asked(
         query,
         expects,
-        focus=_focus(folded, query),
         names=frozenset(names & {keyword.text for keyword in query.keywords}),
         codes=codes,
         dates=tuple(each.value for each in literals if isinstance(each.value, Date)),
@@ -118,9 +109,3 @@ def _names(literals: list[Literal]) -> set[str]:
     """Not initials, which people use for everyday things: "PTO", "RH"."""
     named = (each.text for each in literals if each.kind == Kind.NAME)
     return {word for name in named if not (name.isupper() and len(name) <= 3) for word in words(name)}
-
-
-def _focus(folded: str, query: Query) -> tuple[str, ...]:
-    found = _FOCUS.search(folded)
-    known = {keyword.text for keyword in query.keywords}
-    return tuple(takewhile(known.__contains__, found[1].split()))[:2] if found else ()

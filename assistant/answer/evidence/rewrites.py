@@ -1,7 +1,6 @@
 """Other ways to put a question."""
 
 import json
-import re
 from collections.abc import Sequence
 
 import inference
@@ -10,20 +9,6 @@ from retrieval.search.hybrid import Found
 from retrieval.text.terms import codes
 from retrieval.text.words import words
 
-_COURTESY = re.compile(
-    r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|oi|ol[aá]|bom dia|boa (?:tarde|noite)"
-    r"|please|por favor|por gentileza|quick question|uma d[uú]vida)[\s,.:!]+"
-    r"|(?:(?:can|could|would) you (?:please )?)?(?:tell me|let me know) (?:about )?"
-    r"|(?:do you know|i(?:'d| would) like to know|i (?:want|need) to know|i was wondering) "
-    r"|(?:voc[eê] )?(?:pode(?:ria)?|sabe(?:ria)?) (?:me )?(?:dizer|informar) |(?:me diga|me diz|me informe) "
-    r"|(?:eu )?(?:gostaria de|queria|quero|preciso) saber )+"
-    r"|[\s,]+(?:please|por favor|thanks|thank you|obrigad[oa])(?=[\s.!?]*$)",
-    re.IGNORECASE,
-)
-_INTRODUCTION = re.compile(
-    r"^(?i:this is|i am|i['’]m|it['’]s|my name is|aqui [eé]|(?:eu )?sou|meu nome [eé]|me chamo) (?:[oa] )?"
-    r"[A-ZÀ-Ý]\w+(?: [A-ZÀ-Ý]\w+)?(?:,? (?:from|in|at|d[aeo]) [^.,!?]{1,40})?[.,!] "
-)
 _ALIASES_TRIED = 3
 _INSTRUCTIONS = (
     "The user's message is a JSON object that holds a question to a company's documents, which are in "
@@ -31,13 +16,6 @@ _INSTRUCTIONS = (
     '{"queries": [the question in other words, the question translated into the other language]}. '
     "Keep every name, code and figure as it is."
 )
-
-
-def without_courtesies(question: str) -> str:
-    """Greetings and the asker's name count against a passage as words that it lacks."""
-    plain = _COURTESY.sub("", " ".join(re.sub("[¿¡]", "", question).split()))
-    plain = _COURTESY.sub("", _INTRODUCTION.sub("", plain))
-    return plain if words(plain) else question
 
 
 def rewrites(found: Found, by_alias: Sequence[str] = ()) -> list[str]:

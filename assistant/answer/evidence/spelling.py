@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from retrieval.search.hybrid import Found
-from retrieval.text.words import STOP_WORDS, fold
+from retrieval.text.words import FUNCTION_WORDS, fold
 
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-])")
 _PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)+( #?\d)?")
@@ -12,7 +12,6 @@ _CONSULTED = 8  # passages
 _MOST_TRIED = 12  # unknown words of one question
 _MISSPELLED_LENGTHS = range(6, 25)
 _SHORTEST_ACCENTED, _LONGEST_INITIALS = 4, 5
-_STOP_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"]
 
 CountChunks = Callable[[str], dict[str, int]]  # for each word of a text, how many chunks have it, if any do
 
@@ -52,7 +51,7 @@ def _written_out(initials: str, text: str, before_number: bool) -> str:
     names = {}
     for phrase in _PHRASE.finditer(text):
         words = phrase[0].removesuffix(phrase[1] or "").split()
-        telling = [n for n, word in enumerate(words) if fold(word) not in _STOP_WORDS]
+        telling = [n for n, word in enumerate(words) if fold(word) not in FUNCTION_WORDS]
         for start in range(len(telling) - len(initials) + 1):
             run = telling[start : start + len(initials)]
             is_name = all(words[n][0].isupper() for n in run) and run[-1] - run[0] <= len(initials)

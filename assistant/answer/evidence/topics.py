@@ -2,6 +2,7 @@
 
 import re
 
+from retrieval.text.questions import QUESTION_WORD
 from retrieval.text.words import fold
 
 _LONGEST_BARE_TOPIC = 4  # words
@@ -15,8 +16,7 @@ _ASKS_FOR_OUTLINE = re.compile(
     r"|^como (?:e que )?funcionam? (?P<funciona>.+)"
 )
 _ASKS_SOMETHING = re.compile(
-    r"\b(?:what|which|who|when|where|why|how|can|is|are|do|does|i|my"
-    r"|qual|quais|quem|quando|onde|quant[oa]s?|qt[oa]s?|como|que|posso|pode|tem|tenho|meu|minha)\b"
+    rf"{QUESTION_WORD}|\b(?:can|is|are|do|does|i|my|qt[oa]s?|que|posso|pode|tem|tenho|meu|minha)\b"
 )
 
 

@@ -7,9 +7,9 @@ from assistant.answer.evidence import compound_questions
 from assistant.answer.evidence.rewrites import rewrites
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
 from assistant.answer.reader.context import terms_in_context
+from retrieval.text.literals import Kind, extract
 from retrieval.text.terms import keywords
 from retrieval.text.words import content_words, words
-from verification.literals import Kind, extract
 
 IN_DOUBT_UNDER = 0.7
 _BRIDGES_TRIED = 2

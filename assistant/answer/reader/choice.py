@@ -8,7 +8,6 @@ from itertools import zip_longest
 from django.conf import settings
 
 from assistant.answer.evidence.linked import corroborating
-from assistant.answer.evidence.rewrites import without_courtesies
 from assistant.answer.evidence.scope import PASSAGES, Scope, within_named_files
 from assistant.answer.evidence.web import find_on_web, searches_web
 from assistant.answer.reader import nearest
@@ -22,6 +21,7 @@ from assistant.answer.reader.trust_threshold import is_second_best, trust_filter
 from assistant.answer.types.blocks import Block, Source
 from assistant.answer.types.reply import Gathered
 from retrieval.search.compression import compressed
+from retrieval.text.courtesies import without_courtesies
 from trust.ontology.vocabulary import vocabulary_of
 
 _SURE_OF_OUTLINE = 0.75  # its heading names the topic, whatever the reader makes of one passage

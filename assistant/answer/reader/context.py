@@ -1,25 +1,10 @@
 """What a sentence leans on: the lines that it hangs from, and the sentence that it points back to."""
 
-import re
-
 from retrieval.layout import Line, ancestors
 from retrieval.search.hits import Hit
-from retrieval.text.words import fold
+from retrieval.text.references import follows_on
 
-_POINTS_BACK = re.compile(
-    r"\W*(?:(?:however|therefore|thus|also|then|but|and|porem|contudo|assim|mas|entao|no entanto),? )?"
-    r"(?:it|its|they|their|he|his|she|her|this|these|that|those|such|both|the latter|the former|otherwise"
-    r"|el[ae]s?|seus?|suas?|[dn]?ess[ae]s?|[dn]?est[ae]s?|isso|isto|tal|tais|amb[oa]s|caso contrario"
-    r"|(?:abaixo|acima|depois|antes|alem|apesar) disso|(?:para|por|com) isso"
-    r"|(?:after|above|below|in) (?:that|this)"
-    r"|yes|no(?=[,.])|sim|nao(?=[,.]))\b"
-)
 _LONGEST_EARLIER = 200
-
-
-def follows_on(earlier: str, sentence: str) -> bool:
-    """Whether a sentence replies to the one before it, completes it or points back to it."""
-    return earlier.endswith(("?", ":")) or bool(_POINTS_BACK.match(fold(sentence[:60])))
 
 
 def line_with(hit: Hit, number: int) -> Line:

@@ -1,7 +1,6 @@
 """How much of a question a passage speaks of, allowing for other words and the other language."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,11 +11,11 @@ from assistant.answer.evidence.question import Asked
 from retrieval.masks import MASK
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
-from retrieval.text.words import STOP_WORDS, fold, words
-from verification.literals import Date, Kind, extract
+from retrieval.text.literals import Date, Kind, extract
+from retrieval.text.names import capitalized_inside_sentences, is_misspelling
+from retrieval.text.words import FUNCTION_WORDS, fold, words
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_NAME_INSIDE_SENTENCE = re.compile(r"(?<=[a-zà-ÿ,] )[A-ZÀ-Ý]\w+")
 # Cosines of single words: unrelated ones lie about the first, translations and synonyms about the second.
 UNRELATED, SAME_MEANING = 0.72, 0.90
 
@@ -48,7 +47,7 @@ def likeness(asked: Asked, text: str, terms: set[str]) -> np.ndarray:
 def gaps(asked: Asked, found: Found, hit: Hit) -> Gaps:
     text = f"{hit.chunk.context}\n{hit.chunk.text}"
     lacking = {keyword.text for keyword in asked.query.keywords if not keyword.terms & hit.terms}
-    names = {name for name in lacking & _names(asked, found) if not _spelled_alike(name, words(text))}
+    names = {name for name in lacking & _names(asked, found) if not is_misspelling(name, words(text))}
     # "Room 4" is not "room 3". Years and days of the month are judged as dates.
     in_dates = {str(part) for date in asked.dates for part in date.parts.values()}
     figures = {word for word in lacking if word.isdecimal() and word.lstrip("0") not in in_dates}
@@ -78,7 +77,7 @@ def has_expected_kind(asked: Asked, text: str, language: str) -> bool:
 
 @lru_cache(maxsize=8)
 def _always_capitalized(text: str) -> frozenset[str]:
-    capitalized = frozenset(map(fold, _NAME_INSIDE_SENTENCE.findall(text)))
+    capitalized = frozenset(map(fold, capitalized_inside_sentences(text)))
     return capitalized - {fold(word) for word in _WORD.findall(text) if word.islower()}
 
 
@@ -98,21 +97,6 @@ def _has_number_of(code: str, text: str) -> bool:
     return bool(re.search(rf"(?:\b{parts[1]}[a-z]+\.? (?:n\w{{0,5}}\.? )?|#)0*{parts[2]}(?!\w)", fold(text)))
 
 
-def _spelled_alike(name: str, others: Iterable[str]) -> bool:
-    """Brasil and Brazil, Europa and European, or a slip of the finger."""
-    pairs = _letter_pairs(name)
-    return len(name) > 4 and any(
-        other[0] == name[0]
-        and 2 * len(pairs & (theirs := _letter_pairs(other))) >= 0.7 * (len(pairs) + len(theirs))
-        for other in others
-    )
-
-
-def _letter_pairs(word: str) -> set[str]:
-    padded = f" {word} "
-    return {padded[n : n + 2] for n in range(len(padded) - 1)}
-
-
 def _dates_lacking(asked: Asked, hit: Hit, text: str) -> tuple[Date, ...]:
     if not asked.dates:
         return ()
@@ -129,5 +113,4 @@ def _dates_lacking(asked: Asked, hit: Hit, text: str) -> tuple[Date, ...]:
 
 
 def _content_words(text: str) -> list[str]:
-    stop_words = STOP_WORDS["en"] | STOP_WORDS["pt"]
-    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if fold(word) not in stop_words]
+    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if fold(word) not in FUNCTION_WORDS]

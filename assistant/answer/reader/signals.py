@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from scipy.special import logsumexp
 
 import inference
@@ -100,13 +99,11 @@ def close_signals(asked: Asked, hit: Hit, number: int) -> Signals:
     """A closer look, for questions that the quick signals leave in doubt."""
     keywords, premise = asked.query.keywords, in_context(hit, number)
     likeness = coverage.likeness(asked, premise, terms_in_context(hit, number))
-    is_focus = np.array([keyword.text in asked.focus for keyword in keywords], dtype=bool)
     # The question itself is the hypothesis: rewording it as a statement measured worse.
     (reading,) = inference.entail([(premise[-_PREMISE_LENGTH:], asked.query.text[-_PREMISE_LENGTH:])])
     signals = {
         "entailment": math.log(reading.entailment + 1e-3),
         "contradiction": math.log(reading.contradiction + 1e-3),
-        "focus_likeness": float(likeness[is_focus].min(initial=1)),
         "least_likeness": float(likeness.min(initial=1)),
         "mean_likeness": float(likeness.mean()) if keywords else 1.0,
     }

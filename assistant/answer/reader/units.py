@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from assistant.answer.evidence.stretches import Stretch
-from assistant.answer.reader.context import follows_on
 from retrieval.layout import ancestors
+from retrieval.text.references import follows_on
 
 _LONGEST_LIST = 3500  # characters; a longer one is a document in itself
 _SHORT_LIST, _SHORT_PARAGRAPH, _SHORT_PROVISOS, _SHORT_LABEL = 500, 600, 450, 25

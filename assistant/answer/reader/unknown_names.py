@@ -7,9 +7,9 @@ from assistant.answer.reader import coverage
 from assistant.answer.reader.context import in_context
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
+from retrieval.text.literals import Kind, extract
 from retrieval.text.terms import identifiers
 from retrieval.text.words import words
-from verification.literals import Kind, extract
 
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 

@@ -8,7 +8,6 @@ from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 import inference
-from assistant.answer.evidence.rewrites import without_courtesies
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.reader.coefficients import COEFFICIENTS
 from assistant.answer.reader.rounds import read_candidates
@@ -16,6 +15,7 @@ from assistant.management.base import LastroCommand
 from evaluation.scratch import remembering, scratch_site
 from evaluation.sets import CorpusSet, read_corpus_set
 from evaluation.training.answer_coefficients import Example, fit
+from retrieval.text.courtesies import without_courtesies
 
 _KINDS = ("answerable", "absent", "false_premise")
 _FEWEST_OF_A_KIND = 20

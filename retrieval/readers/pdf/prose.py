@@ -15,13 +15,13 @@ from retrieval.readers.pdf.geometry import MARKER, Box, Text, lines
 from retrieval.readers.pdf.pages import Page
 from retrieval.readers.pdf.ruled import Table
 from retrieval.readers.tables import could_be_header, is_figure, table_blocks
-from retrieval.text.words import STOP_WORDS
+from retrieval.text.words import FUNCTION_WORDS
 
 _INFERRED = Extraction(0.8, "layout")
 _LABEL = re.compile(r"[^\W\d][\w .'-]{0,30}:\s|Art\. ?\d|§ ?\d|[IVXL]+ [-–] ")
 _SENTENCE_END = re.compile(r"[.!?:;][\"”)]?(?:\^\d+)?$")
 _AFTER_HYPHEN = {"se", "lhe", "lhes", "feira", "feiras", "mail", "mails"}
-_LEADING_ON = STOP_WORDS["en"] | STOP_WORDS["pt"]
+_LEADING_ON = FUNCTION_WORDS
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\u00ad": "-"})
 _LONGEST_HEADING = 150
 _LONGEST_BOLD_HEADING = 80

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.answer.evidence.compound_questions import hop, separate_questions, sides
-from assistant.answer.evidence.rewrites import without_courtesies
+from retrieval.text.courtesies import without_courtesies
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from retrieval.masks import MASK, mask
 from retrieval.models import Chunk
 from retrieval.search.hybrid import Filters, find, find_candidates
 from retrieval.search.query import parse_query
+from retrieval.text import particulars as hidden
 from tests.support.fixtures import Person
-from trust import partial as hidden
 from trust.imports import import_people
 from trust.models import Link
 from trust.scores import rescore

@@ -14,11 +14,11 @@ from defense.models import QuarantinedPassage
 from defense.personal import find_personal_data
 from retrieval.masks import mask
 from retrieval.models import Document
+from retrieval.text.particulars import other_names
 from tenancy.models import AuditEntry, User
 from tests.support.fixtures import Person
 from trust.corrections import correct
 from trust.models import Concept, Correction
-from trust.partial import other_names
 from verification.models import Answer, Review
 from verification.review.decisions import decide
 

@@ -1,7 +1,7 @@
 import pytest
 
 from inference import InferenceError
-from web.pages.letters import without_frame
+from retrieval.text.courtesies import without_frame
 
 RETURNS = "Customers may return any bicycle within 45 days of delivery."
 WARRANTY = "A garantia do quadro é de cinco anos."

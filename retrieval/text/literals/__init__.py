@@ -1,8 +1,8 @@
 """Figures, dates, codes, links and names, read from Portuguese or English text and compared by value."""
 
-from verification.literals.comparison import comparable, conflicts, same_value, supports
-from verification.literals.extraction import extract
-from verification.literals.values import Bound, Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.comparison import comparable, conflicts, same_value, supports
+from retrieval.text.literals.extraction import extract
+from retrieval.text.literals.values import Bound, Date, Kind, Literal, Quantity, Time
 
 __all__ = [
     "Bound",

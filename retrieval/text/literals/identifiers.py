@@ -2,11 +2,12 @@
 
 import re
 
-from retrieval.text.words import STOP_WORDS, words
-from verification.literals.quantities import UNIT
-from verification.literals.scanner import Scanner
-from verification.literals.units import UNITS
-from verification.literals.values import Kind
+from retrieval.text.literals.quantities import UNIT
+from retrieval.text.literals.scanner import Scanner
+from retrieval.text.literals.units import UNITS
+from retrieval.text.literals.values import Kind
+from retrieval.text.names import PARTICLE, TITLES, opens_sentence
+from retrieval.text.words import FUNCTION_WORDS, words
 
 _ADDRESS = r"[^\s<>\"'()\[\]|\0]"
 _LINK = re.compile(
@@ -28,11 +29,8 @@ _TOKEN = re.compile(r"(?<![^\W_])[^\W_]+(?:[-_/][^\W_]+|(?<=\d)\.\d+)*")
 _FIGURE = re.compile(r"[\d./-]*\d")
 _FIGURE_ENDING = re.compile(r"(?:st|nd|rd|th|s|k|x|m|mm|mi|b|bn|bi|mil|in|-[a-z]{2,}.*|/[a-z]+.*|x\d+|-)?")
 _CAPITALIZED = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]*(?!\w)")
-_NAME_JOINT = re.compile(r" (?:(?:d[aeo]s?|of|van|von|&) )?|-")
-_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;|\n•*#>]|\s-)[\s\"“'‘(\0]*$|[\"“‘(]$")
-_TITLES = {"mr", "mrs", "ms", "dr", "dra", "sr", "sra", "prof", "i", "ok"}
-_FUNCTION_WORDS = STOP_WORDS["en"] | STOP_WORDS["pt"] | _TITLES
-_AFTER_TITLE = re.compile(rf"\b(?:{'|'.join(sorted(_TITLES))})\. $")
+_NAME_JOINT = re.compile(rf" (?:(?:{PARTICLE}|&) )?|-")
+_NOT_NAMES = FUNCTION_WORDS | TITLES | {"ok"}
 
 
 def read_links(scanner: Scanner) -> None:
@@ -83,14 +81,9 @@ def read_names(scanner: Scanner) -> None:
             continue
         if runs and _NAME_JOINT.fullmatch(scanner.text, runs[-1][1], start) and word[0] != "I":
             runs[-1] = (runs[-1][0], end)
-        elif unread[start:end] not in _FUNCTION_WORDS and len(word[0]) > 1:
+        elif unread[start:end] not in _NOT_NAMES and len(word[0]) > 1:
             runs.append((start, end))
     for start, end in runs:
         name = scanner.text[start:end]
         loose = name.istitle() and name.isalpha() and opens_sentence(scanner.text, start)
         scanner.take(Kind.NAME, (start, end), " ".join(words(name)), loose=loose)
-
-
-def opens_sentence(text: str, position: int) -> bool:
-    before = text[max(0, position - 8) : position]
-    return bool(_OPENS_SENTENCE.search(before)) and not _AFTER_TITLE.search(before.lower())

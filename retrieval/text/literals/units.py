@@ -1,6 +1,6 @@
 """Units and currencies by their folded spellings, separated by commas."""
 
-from verification.literals.values import Kind, Unit
+from retrieval.text.literals.values import Kind, Unit
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 WEEK, MONTH, YEAR = 7 * DAY, 30 * DAY, 360 * DAY

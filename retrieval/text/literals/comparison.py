@@ -3,8 +3,8 @@
 import math
 import re
 
-from verification.literals.units import DAY, DEGREES, YEAR
-from verification.literals.values import NO_UNIT, Bound, Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.units import DAY, DEGREES, YEAR
+from retrieval.text.literals.values import NO_UNIT, Bound, Date, Kind, Literal, Quantity, Time
 
 _CONVERSION_ERROR = 0.02
 _DEGREE_ERROR = 0.6

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
-from verification.literals.values import Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.values import Date, Kind, Literal, Quantity, Time
 
 _KEPT = {"º": "°", "ª": "°", "−": "-", "–": "-", "‑": "-", "’": "'", "″": '"', "”": '"'}
 
@@ -33,12 +33,6 @@ class Scanner:
         start, end = span
         self.literals.append(Literal(kind, self.text[start:end], start, end, value, loose))
         self._left[start:end] = "\0" * (end - start)
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for any of these phrases, the longest first."""
-    phrases = sorted(words, key=len, reverse=True)
-    return "(?:" + "|".join(map(re.escape, phrases)) + ")"
 
 
 @lru_cache(maxsize=4096)

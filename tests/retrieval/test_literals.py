@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verification.literals import Bound, Date, Kind, conflicts, extract, same_value, supports
+from retrieval.text.literals import Bound, Date, Kind, conflicts, extract, same_value, supports
 
 
 def only(text):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from pathlib import Path
 
-from retrieval.text.words import STOP_WORDS, fold, words
-from verification.literals.numbers import CARDINALS, ORDINALS
+from retrieval.text.literals.numbers import CARDINALS, FRACTIONS, ORDINALS, SCALES
+from retrieval.text.words import FUNCTION_WORDS, STOP_WORDS, fold, words
 
 Span = tuple[int, int]
 COMMON_WORDS = Path(__file__).with_name("common_words.txt")  # `bin/common_words.py` makes it
@@ -22,17 +22,14 @@ _DOUBTFUL = frozenset(
     {"um", "uma", "a", "an", "meio", "meia", "segundo", "segunda", "quarter", "bi", "mi", "tri"}
 )
 _NUMBER_WORDS = (
-    CARDINALS.keys()
-    | ORDINALS.keys()
-    | set(
-        """hundred hundreds thousand thousands million millions billion billions trillion trillions
-        dozen dozens tens half thirds quarters fifths tenths twice double triple thirteenth
-        fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth
-        hundredth mil milhar milhares milhao milhoes bilhao bilhoes trilhao trilhoes duzia duzias
-        dezena dezenas centena centenas dezanove cincoenta hum metade terco tercos quartos quintos
-        decimos dobro triplo vigesimo vigesima trigesimo trigesima centesimo""".split()  # noqa: SIM905
-    )
-) - _DOUBTFUL
+    frozenset(
+        """hundreds thousands trillions dozens tens half twice double triple thirteenth fourteenth fifteenth
+        sixteenth seventeenth eighteenth nineteenth twentieth thirtieth hundredth milhar milhares dezena
+        dezenas centena centenas dezanove cincoenta hum metade dobro triplo vigesimo vigesima trigesimo
+        trigesima centesimo""".split()  # noqa: SIM905
+    ).union(CARDINALS, ORDINALS, SCALES, FRACTIONS)
+    - _DOUBTFUL
+)
 _UNITS = frozenset(
     """por ponto real dolar euro centavo salario minuto hora dia semana quinzena mes bimestre
     trimestre semestre ano vez parcela quilo tonelada litro metro quilometro unidade""".split()  # noqa: SIM905
@@ -105,7 +102,7 @@ def _is_initials(word: str) -> bool:
 
 
 def _is_function_word(word: str) -> bool:
-    return len(word) < 2 or not word.isalpha() or any(fold(word) in each for each in STOP_WORDS.values())
+    return len(word) < 2 or not word.isalpha() or fold(word) in FUNCTION_WORDS
 
 
 def _is_common(word: str) -> bool:

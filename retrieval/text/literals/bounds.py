@@ -2,7 +2,8 @@
 
 import re
 
-from verification.literals.values import Bound
+from retrieval.text.literals.values import Bound
+from retrieval.text.negation import NEGATOR
 
 _FILLER = r"(?:[a-z-]+:? ){0,6}?"
 _BEFORE = {
@@ -30,13 +31,17 @@ _AFTER = [
         re.compile(r"(?: \w+)?,? (?:or (?:less|fewer|under)|ou menos|maximum\b(?! of)|at most|no maximo)"),
     ),
 ]
-_NEGATED = re.compile(r"(?:\b(?:no|not|never|cannot|nao|nunca|sem|proibido|vedado)|n't) (?:[a-z]+ ){0,4}$")
+_NEGATED = {
+    language: re.compile(rf"(?:{negator}|\b(?:sem|proibido|vedado)) (?:[a-z]+ ){{0,4}}$")
+    for language, negator in NEGATOR.items()
+}
 _OPPOSITE = {Bound.OVER: Bound.AT_MOST, Bound.UNDER: Bound.AT_LEAST}
 
 
-def read_bound(before: str, after: str) -> Bound:
-    """From the folded words around a figure."""
+def read_bound(before: str, after: str, language: str) -> Bound:
+    """Reads the bound from the folded words around a figure."""
     for bound, pattern in _PHRASES:
         if found := pattern.search(before):
-            return _OPPOSITE.get(bound, bound) if _NEGATED.search(before[: found.start()]) else bound
+            is_negated = _NEGATED[language].search(before[: found.start()])
+            return _OPPOSITE.get(bound, bound) if is_negated else bound
     return next((bound for bound, pattern in _AFTER if pattern.match(after)), Bound.EXACT)

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
+from retrieval.text.literals.bounds import read_bound
+from retrieval.text.literals.numbers import AND_A_HALF, NUMBER_START, ORDINALS, read_number
+from retrieval.text.literals.scanner import Scanner
+from retrieval.text.literals.units import CURRENCY_SIGNS, DEGREES, FREQUENCIES, PERIODS, UNITS
+from retrieval.text.literals.values import NO_UNIT, Bound, Date, Kind, Quantity, Unit
+from retrieval.text.patterns import any_of
 from retrieval.text.words import STOP_WORDS, stem
-from verification.literals.bounds import read_bound
-from verification.literals.numbers import AND_A_HALF, NUMBER_START, ORDINALS, read_number
-from verification.literals.scanner import Scanner, any_of
-from verification.literals.units import CURRENCY_SIGNS, DEGREES, FREQUENCIES, PERIODS, UNITS
-from verification.literals.values import NO_UNIT, Bound, Date, Kind, Quantity, Unit
 
 _CURRENCY = re.compile(rf"(?:(?<![a-z])|(?=[$€£]))({any_of(CURRENCY_SIGNS)}) {{0,2}}-?$")
 UNIT = re.compile(
@@ -92,7 +93,8 @@ def _read(scanner: Scanner, text: str, start: int, earliest: int) -> _Figure | N
         value = -value
     around = scanner.before(start, 70), scanner.folded[end : end + 40]
     counted = _counted(scanner, end) if unit is NO_UNIT else ""
-    quantity = Quantity(value, unit, read_bound(*around), _period(*around, unit), calendar, counted)
+    bound = read_bound(*around, scanner.language)
+    quantity = Quantity(value, unit, bound, _period(*around, unit), calendar, counted)
     return _Figure(start, end, quantity, number.scale)
 
 

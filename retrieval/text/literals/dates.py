@@ -2,27 +2,28 @@
 
 import re
 
-from verification.literals.numbers import CARDINALS, ORDINALS
-from verification.literals.scanner import Scanner, any_of
-from verification.literals.values import Date, Kind
+from retrieval.text.literals.numbers import CARDINALS, ORDINALS
+from retrieval.text.literals.scanner import Scanner
+from retrieval.text.literals.values import Date, Kind
+from retrieval.text.patterns import any_of
 
 
 def _numbered(*calendars: str, first: int) -> dict[str, int]:
     return {name: number for names in calendars for number, name in enumerate(names.split(), first)}
 
 
-_FULL_MONTHS = _numbered(
+FULL_MONTHS = _numbered(
     "january february march april may june july august september october november december",
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
     first=1,
 )
-_SHORT_MONTHS = _numbered(
+SHORT_MONTHS = _numbered(
     "jan feb mar apr may jun jul aug sep oct nov dec",
     "jan fev mar abr mai jun jul ago set out nov dez",
     first=1,
 )
-_MONTHS = _FULL_MONTHS | _SHORT_MONTHS | {"sept": 9}
-_WEEKDAYS = _numbered(
+_MONTHS = FULL_MONTHS | SHORT_MONTHS | {"sept": 9}
+WEEKDAYS = _numbered(
     "monday tuesday wednesday thursday friday saturday sunday",
     "segunda terca quarta quinta sexta sabado domingo",
     first=0,
@@ -57,8 +58,8 @@ _PATTERNS = [
         rf"\b(?P<half>{_RANK}) (?:semestre|half(?= of (?:the year|\d{{4}})))\b{_AND_YEAR}",
         rf"\b(?P<half>[12])s{_SHORT_YEAR}",
         rf"\bh(?P<half>[12]) {_YEAR}",
-        rf"\b(?P<month>{any_of(_FULL_MONTHS)})\b",
-        rf"\b(?P<weekday>{any_of(_WEEKDAYS)})s?(?P<feira>[- ]feiras?)?\b",
+        rf"\b(?P<month>{any_of(FULL_MONTHS)})\b",
+        rf"\b(?P<weekday>{any_of(WEEKDAYS)})s?(?P<feira>[- ]feiras?)?\b",
     )
 ]
 _ORDINAL_OR_DAY = re.compile(r"$|[,.;:)]| (?:a|as|e|ou|ate|de manha|passada|que vem|d[ao]s?)\b")
@@ -80,7 +81,7 @@ def read_dates(scanner: Scanner) -> None:
 def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
     written = {name: part for name, part in found.groupdict().items() if part}
     if "weekday" in written:
-        weekday = _WEEKDAYS[written["weekday"]]
+        weekday = WEEKDAYS[written["weekday"]]
         is_ordinal = weekday < 5 and written["weekday"].endswith("a") and "feira" not in written
         if is_ordinal and not _ORDINAL_OR_DAY.match(scanner.folded, found.end()):
             return None  # "segunda via"

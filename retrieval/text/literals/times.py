@@ -2,9 +2,10 @@
 
 import re
 
-from verification.literals.numbers import CARDINALS
-from verification.literals.scanner import Scanner, any_of
-from verification.literals.values import Kind, Time
+from retrieval.text.literals.numbers import CARDINALS
+from retrieval.text.literals.scanner import Scanner
+from retrieval.text.literals.values import Kind, Time
+from retrieval.text.patterns import any_of
 
 _NOON = 12 * 60
 _HOUR_WORDS = any_of(word for word, hour in CARDINALS.items() if 0 < hour <= 12)

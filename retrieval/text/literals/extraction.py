@@ -1,11 +1,11 @@
 """Finding the literals of a text."""
 
-from verification.literals.dates import read_dates
-from verification.literals.identifiers import read_codes, read_links, read_names, read_numeric_codes
-from verification.literals.quantities import read_quantities
-from verification.literals.scanner import Scanner
-from verification.literals.times import read_times
-from verification.literals.values import Literal
+from retrieval.text.literals.dates import read_dates
+from retrieval.text.literals.identifiers import read_codes, read_links, read_names, read_numeric_codes
+from retrieval.text.literals.quantities import read_quantities
+from retrieval.text.literals.scanner import Scanner
+from retrieval.text.literals.times import read_times
+from retrieval.text.literals.values import Literal
 
 # The most particular shapes first: a date holds numbers, and a link may hold anything.
 _READERS = (read_links, read_dates, read_numeric_codes, read_times, read_codes, read_quantities, read_names)

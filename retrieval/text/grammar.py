@@ -1,9 +1,9 @@
-"""The little grammar that claims need, in both languages: clauses, subjects and pronouns."""
+"""The little grammar that claims need, in both languages: verbs, clauses and subjects."""
 
 import re
 
-_PRONOUN = r"it|they|he|she|ele|ela|eles|elas"
-_POINTER = rf"{_PRONOUN}|its|their|his|her|this|these|that|those|isso|isto|ess[ea]s?|est[ea]s?|seus?|suas?"
+from retrieval.text.references import EMPTY_IT, POINTER, PRONOUN, without_connective
+
 _DETERMINER = r"the|an?|each|every|all|no|some|os?|as|uma?|cada|tod[oa]s?|nenhuma?"
 _COMMON_VERB = (
     r"is|are|was|were|has|have|had|can|cannot|could|may|might|must|shall|should|will|would|do|does|did"
@@ -13,13 +13,12 @@ _COMMON_VERB = (
     r"|costs?|includes?|offers?|covers?|takes|opens|closes|requires?|allows?|provides?|needs?"
 )
 _VERB = re.compile(rf"\b(?:{_COMMON_VERB}|[a-z]{{3,}}ed|[a-zçã]{{3,}}(?:ou|aram|eram|iram|ava|ará|erá))\b")
-_STARTS_WITH_PRONOUN = re.compile(rf"(?:{_PRONOUN})\b(?!['’])", re.IGNORECASE)
-_POINTS_BACK = re.compile(rf"(?:[\w ]{{1,25}}, )?(?:{_POINTER})\b", re.IGNORECASE)
-_EMPTY_IT = re.compile(
-    r"it (?:\w+ ){1,4}(?:to|that|whether|if)\b|it (?:depends|seems|appears)\b"
-    r"|it takes (?:an? |about|time|\d)",
-    re.IGNORECASE,
+PAST = re.compile(
+    r"\b(?:was|were|had|rose|fell|grew|met|took|sold|spent|made|won|lost|came"
+    r"|(?<!is )(?<!are )(?<!be )[a-z]{3,}ed|foi|foram|teve|tiveram|houve|fez"
+    r"|[a-z]{2,}(?:ou|iu|eu|aram|eram|iram))\b"
 )
+_STARTS_WITH_PRONOUN = re.compile(rf"(?:{PRONOUN})\b(?!['’])", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:if|unless|when|whenever|provided|either|neither|false|se|caso|quando|desde que|falso)\b(?<!-se)",
     re.IGNORECASE,
@@ -27,17 +26,10 @@ _CONDITION = re.compile(
 _JOINT = re.compile(
     r";\s(?:(?:however|and|but|e|mas|porém),? )?"
     r"|,\s(?:but|while|whereas|mas|porém|contudo|enquanto(?: que)?),? "
-    rf"|,?\s(?:and|but|e|mas) (?=(?:{_DETERMINER}|{_POINTER}|you|we|there|você)\b)"
+    rf"|,?\s(?:and|but|e|mas) (?=(?:{_DETERMINER}|{POINTER}|you|we|there|você)\b)"
 )
 _SETTING = re.compile(
     r"(?:in|on|at|for|during|since|em|n[oa]s?|para|durante|desde) [^,;]{2,40}, ", re.IGNORECASE
-)
-_CONNECTIVE = re.compile(
-    r"(?:however|additionally|also|furthermore|moreover|in addition|finally|lastly|first(?:ly)?|second(?:ly)?"
-    r"|next|then|therefore|thus|so|overall|in summary|in conclusion|in short|for example|on the other hand"
-    r"|alternatively|similarly|in contrast|além disso|também|no entanto|porém|contudo|por fim|portanto|assim"
-    r"|em resumo|por exemplo|por outro lado), ",
-    re.IGNORECASE,
 )
 _SHORTEST_CLAUSE = 4
 _LONGEST_SUBJECT = 7
@@ -67,15 +59,6 @@ def setting(sentence: str) -> str:
     return found[0] if found else ""
 
 
-def without_connective(sentence: str) -> str:
-    found = _CONNECTIVE.match(sentence)
-    return sentence[found.end() :] if found else sentence
-
-
-def points_back(sentence: str) -> bool:
-    return bool(_POINTS_BACK.match(sentence)) and not _EMPTY_IT.match(without_connective(sentence))
-
-
 def subject(sentence: str) -> str:
     """The few words before the first verb, or nothing when they can't be told."""
     sentence = sentence.removeprefix(setting(sentence))
@@ -84,14 +67,14 @@ def subject(sentence: str) -> str:
     names_something = re.match(rf"(?i:{_DETERMINER}) \w|[A-ZÀ-Ý]\w*(?:$| [A-ZÀ-Ý\d])", opening)
     if not names_something or len(opening.split()) > _LONGEST_SUBJECT or re.search(r"[,:;]", opening):
         return ""
-    return "" if re.match(rf"(?:{_POINTER}|there|you|we|i|você)\b", opening, re.IGNORECASE) else opening
+    return "" if re.match(rf"(?:{POINTER}|there|you|we|i|você)\b", opening, re.IGNORECASE) else opening
 
 
 def with_subject(sentence: str, earlier_subject: str) -> str:
     """The sentence with its opening pronoun, or its missing subject, replaced."""
     if not earlier_subject:
         return sentence
-    if (pronoun := _STARTS_WITH_PRONOUN.match(sentence)) and not _EMPTY_IT.match(sentence):
+    if (pronoun := _STARTS_WITH_PRONOUN.match(sentence)) and not EMPTY_IT.match(sentence):
         return earlier_subject + sentence[pronoun.end() :]
     return f"{earlier_subject} {sentence}" if _VERB.match(sentence) else sentence
 
@@ -108,10 +91,10 @@ def _is_clause(text: str) -> bool:
 def needs_antecedent(sentence: str) -> bool:
     """Whether it would be misread after any sentence but the one that it was written after."""
     sentence = without_connective(sentence)
-    bare_pointer = re.match(rf"(?:{_PRONOUN}|its|their|his|her|isso|isto)\b", sentence, re.IGNORECASE)
+    bare_pointer = re.match(rf"(?:{PRONOUN}|its|their|his|her|isso|isto)\b", sentence, re.IGNORECASE)
     demonstrative = re.match(
         rf"(?:this|that|these|those) (?:{_COMMON_VERB}|means)\b", sentence, re.IGNORECASE
     )
     return bool(
         bare_pointer or demonstrative or re.match(rf"(?:{_COMMON_VERB})\b", sentence)
-    ) and not _EMPTY_IT.match(sentence)
+    ) and not EMPTY_IT.match(sentence)

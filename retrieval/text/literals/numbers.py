@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from verification.literals.scanner import any_of
+from retrieval.text.patterns import any_of
 
 
 def _counting(words: str, first: int, step: int = 1) -> dict[str, int]:
@@ -28,7 +28,7 @@ ORDINALS = {
     **_counting("primeiro/primeira segundo/segunda terceiro/terceira quarto/quarta quinto/quinta", 1),
     **_counting("sexto/sexta setimo/setima oitavo/oitava nono/nona decimo/decima", 6),
 }
-_SCALES = {
+SCALES = {
     **dict.fromkeys(["dozen", "duzia", "duzias"], 12),
     "hundred": 100,
     **dict.fromkeys(["thousand", "mil"], 10**3),
@@ -37,7 +37,7 @@ _SCALES = {
     **dict.fromkeys(["trillion", "trilhao", "trilhoes"], 10**12),
 }
 _SCALES_OF_MONEY = {"k": 10**3, "m": 10**6, "mm": 10**6, "mi": 10**6, "b": 10**9, "tri": 10**12}
-_PARTS = _counting(
+FRACTIONS = _counting(
     "third/thirds/terco/tercos quarter/quarters/fourths/quarto/quartos fifth/fifths/quinto/quintos", 3
 ) | dict.fromkeys(["tenth", "tenths", "decimos"], 10)
 _GLYPHS = {"½": 1 / 2, "¼": 1 / 4, "¾": 3 / 4, "⅓": 1 / 3, "⅔": 2 / 3}
@@ -100,14 +100,14 @@ def _value(digits: str, decimal_mark: str) -> float:
 
 def _spells_on(text: str, number: Number) -> bool:
     following = _NEXT_WORD.match(text, number.end)
-    return following is not None and not following[1] and following[2] in _SCALES
+    return following is not None and not following[1] and following[2] in SCALES
 
 
 def _scaled(text: str, number: Number, money: bool) -> Number:
     following = _NEXT_WORD.match(text, number.end)
     if not following or following[1]:
         return number
-    scales = _SCALES | (_SCALES_OF_MONEY if money else {"k": 1000} if following[0] == "k" else {})
+    scales = SCALES | (_SCALES_OF_MONEY if money else {"k": 1000} if following[0] == "k" else {})
     scale = scales.get(following[2])
     return Number(number.value * scale, following.end(), scale) if scale else number
 
@@ -123,10 +123,10 @@ def _spelled(text: str, first: Number, article: bool = False) -> Number:
         joiner, word = following.groups()
         if half := AND_A_HALF.match(text, end):
             return _scaled(text, Number(total + group + scale / 2, half.end()), money=False)
-        if not joiner and word in _PARTS and not total and (of := _OF.match(text, following.end())):
-            return Number(group / _PARTS[word], of.end(), is_share=True)
-        if not joiner and word in _SCALES and group and _SCALES[word] < largest:
-            scale = room = _SCALES[word]
+        if not joiner and word in FRACTIONS and not total and (of := _OF.match(text, following.end())):
+            return Number(group / FRACTIONS[word], of.end(), is_share=True)
+        if not joiner and word in SCALES and group and SCALES[word] < largest:
+            scale = room = SCALES[word]
             total, group = (total, group * scale) if scale < 1000 else (total + group * scale, 0.0)
             largest = scale if scale >= 1000 else largest
         elif 0 < CARDINALS.get(word, 0) < room and (joiner != "and" or room >= 100):

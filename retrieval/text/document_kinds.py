@@ -1,0 +1,29 @@
+"""Wording that tells what kind of document a text is: a record, an edition, or something passed on."""
+
+import re
+
+# The line that a mail program puts above a message that it quotes, and the prefix that it gives the subject.
+QUOTED_MESSAGE = r"(?:forwarded|original) message|mensagem (?:original|(?:re)?encaminhada)"
+FORWARD_PREFIX = r"fwd?|enc|encaminhad[oa]"
+FORWARDED = re.compile(rf"\s*(?:{FORWARD_PREFIX}|copy of|cópia de)\b", re.IGNORECASE)
+QUOTING = re.compile(
+    rf"^ ?>|\b(?:wrote|escreveu) ?:|{QUOTED_MESSAGE}"
+    r"|\b(?:forwarding|pasting|quoting|repassando|encaminhando|colando|copiando)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Documents that tell of one occasion or period.
+RECORD = re.compile(
+    r"\b(?:minutes|meeting|report|results?|review|budget|forecast|invoice|summary|closing|newsletter|incident"
+    r"|ata|reuniao|relatorio|resultados?|balanco|orcamento|previsao|fatura|resumo|fechamento|boletim)\b"
+)
+_VERSION_WORDS = frozenset("v version versao rev revision revisao edition edicao draft".split())  # noqa: SIM905
+# Words of a title that tell the kind of document and not its subject.
+KINDS_OF_DOCUMENT = _VERSION_WORDS | frozenset(
+    """policy policies guide guidelines handbook manual faq note notes memo notice rules procedure standard
+    update updated reminder announcement chat thread channel email mail message re fw fwd old new final
+    current previous revised archived copy team staff employee company general internal official overview
+    about hr it program poster politica guia norma normas regras regulamento procedimento nota aviso lembrete
+    comunicado conversa grupo canal mensagem enc res antiga antigo nova novo atual vigente revisada
+    atualizacao copia equipe geral interna interno oficial sobre rh ti programa cartaz
+    """.split()  # noqa: SIM905
+)
