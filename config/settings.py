@@ -220,6 +220,7 @@ LASTRO_ENTAILMENT_MODEL = os.environ.get(
     "LASTRO_ENTAILMENT_MODEL", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 )
 LASTRO_GUARD_MODEL = os.environ.get("LASTRO_GUARD_MODEL", "").strip()
+LASTRO_FITTED = os.environ.get("LASTRO_FITTED", "").strip()
 LASTRO_MODEL_SOCKET = os.environ.get("LASTRO_MODEL_SOCKET") or str(
     home.short_path(LASTRO_HOME) / "run/models.sock"
 )
@@ -228,6 +229,7 @@ LASTRO_SUPERVISED = bool(os.environ.get("LASTRO_SUPERVISED"))  # set by `serve` 
 # Language models, tried in order. With none, answers are quoted and nothing is sent anywhere.
 LASTRO_LLM_MODELS = environment.comma_separated("LASTRO_LLM_MODEL")
 LASTRO_JUDGE_MODELS = environment.comma_separated("LASTRO_JUDGE_MODEL")
+LASTRO_DEFAULT_MASK = "defense.policy.strictest_mask"  # for a call that is made under no policy
 LASTRO_LLM_SECONDS = environment.positive_number("LASTRO_LLM_SECONDS", 30)
 LASTRO_LLM_MAX_TOKENS = environment.positive_number("LASTRO_LLM_MAX_TOKENS", 1500)
 LASTRO_LLM_PRICES = environment.prices("LASTRO_LLM_PRICES")

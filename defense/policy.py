@@ -16,6 +16,7 @@ from defense.findings import Finding
 from defense.models import CompliancePolicy, LawfulBasis
 from defense.personal import DataType, canonical, find_personal_data
 from defense.personal.kinds import IDENTITY_AND_PAYMENT
+from inference.language.calls import Rewrite
 from retrieval import masks
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
@@ -128,7 +129,18 @@ def digest_of(kind: str, value: str) -> str:
 
 @contextmanager
 def hidden_from_models(rules: Rules) -> Iterator[None]:
-    """Language models get a stand-in for each value. A reply gets back those that the reader may see."""
+    """Applies an organization's own policy to what is sent to language models, in place of the strictest."""
+    with inference.masking(*_stand_ins(rules)):
+        yield
+
+
+def strictest_mask() -> tuple[Rewrite, Rewrite]:
+    """Hides every kind of personal data. `inference.complete` uses it where no policy was given."""
+    return _stand_ins(Rules(0, (), dict.fromkeys(DataType.values, Handling.MASK), groups=None))
+
+
+def _stand_ins(rules: Rules) -> tuple[Rewrite, Rewrite]:
+    """A model gets a stand-in for each value. Its reply gets back the values that the reader may see."""
     outside = rules.for_outside()
     stand_ins: dict[tuple[str, str], str] = {}
     values: dict[str, str] = {}
@@ -146,5 +158,4 @@ def hidden_from_models(rules: Rules) -> Iterator[None]:
     def restore(text: str) -> str:
         return _STAND_IN.sub(lambda name: values.get(name[0], name[0]), text)
 
-    with inference.masking(hide, restore):
-        yield
+    return hide, restore

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.conf import settings
 
 import inference
 from defense.adversarial.kinds import Kind
 from defense.adversarial.planted import find_in_sentences, plainly_instructs
 from defense.findings import Finding
-from defense.learned.classifier import shipped
 from defense.models import Direction, QuarantinedPassage
 from defense.records import excused_kinds, record_findings
 from retrieval.index import embed_chunks, index_again, texts_to_embed
@@ -75,7 +75,7 @@ def put_back(passage: QuarantinedPassage) -> Chunk:
 
 def _sentence_vectors(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> dict[int, list[np.ndarray]]:
     """By the chunk's position. Those of search serve, unless it uses another model than the classifier."""
-    model = shipped().model
+    model = settings.LASTRO_SIMILARITY_MODEL
     if embeddings[0].space.model != model:
         return {chunk.position: list(inference.embed(texts_to_embed(chunk)[1:], model)) for chunk in chunks}
     vectors = defaultdict(list)

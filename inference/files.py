@@ -1,10 +1,31 @@
 """Finding a model's files. One that is already downloaded needs no network."""
 
+import hashlib
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import huggingface_hub
 
+
+class Pin(NamedTuple):
+    revision: str
+    fingerprint: str
+
+
+# The default models are always fetched at the revisions that Lastro was fitted and measured with.
+PINS = {
+    "ibm-granite/granite-embedding-107m-multilingual": Pin(
+        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5", "eb58c6d492a9bebd"
+    ),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": Pin(
+        "1427fd652930e4ba29e8149678df786c240d8825", "f725c2e2e99ef721"
+    ),
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": Pin(
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce", "fe94c34bb057b73f"
+    ),
+}
+_SAMPLES, _SAMPLE_BYTES = 256, 4096
 _WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "[0-9]_*/*"]  # the last are a sentence embedder's modules
 _OTHER_FORMATS = ["onnx/*", "openvino/*"]
@@ -13,19 +34,33 @@ _OTHER_FORMATS = ["onnx/*", "openvino/*"]
 def folder_of(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
+    revision = PINS[name].revision if name in PINS else None
     for weights in _WEIGHTS:
-        cached = huggingface_hub.try_to_load_from_cache(name, weights)
+        cached = huggingface_hub.try_to_load_from_cache(name, weights, revision=revision)
         if isinstance(cached, str):
             return Path(cached).parent
-    return _download(name)
+    return _download(name, revision)
 
 
-def _download(name: str) -> Path:
+def fingerprint_of(folder: Path) -> str:
+    """Tells one model's weights from another's, wherever they are kept, by reading a megabyte of them."""
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).exists()), folder / _WEIGHTS[0])
+    size, digest = weights.stat().st_size, hashlib.sha256()
+    with weights.open("rb") as file:
+        for sample in range(_SAMPLES):
+            file.seek(size * sample // _SAMPLES)
+            digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest()[:16]
+
+
+def _download(name: str, revision: str | None) -> Path:
     """The weights come last, so that an interrupted download is never taken for a whole one."""
     print(f"Downloading {name}. This happens once.", file=sys.stderr, flush=True)
-    huggingface_hub.snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=_OTHER_FORMATS)
+    huggingface_hub.snapshot_download(
+        name, revision=revision, allow_patterns=_SMALL_FILES, ignore_patterns=_OTHER_FORMATS
+    )
     for weights in _WEIGHTS:
-        folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=[weights]))
+        folder = Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=[weights]))
         if (folder / weights).exists():
             return folder
     raise FileNotFoundError(f"it has no {' or '.join(_WEIGHTS)}")

@@ -1,3 +1,5 @@
+"""What callers may ask of the local models."""
+
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,8 +10,12 @@ import numpy as np
 from django.conf import settings
 
 from inference import client
+from inference.fitted import path_of
 from inference.memory import recall_or_run
-from inference.protocol import QUESTION_WEIGHTS, READER_WEIGHTS, Item, Model
+from inference.protocol import Item, Model
+
+READER_WEIGHTS = Path(__file__).with_name("weights") / "reader.safetensors"
+QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,8 @@ def read(items: Sequence[Item]) -> list[Reading]:
 
 
 def reader_version() -> str:
-    """Of all the weights that answering adds to the models."""
-    return f"{_version(READER_WEIGHTS)}+{_version(QUESTION_WEIGHTS)}"
+    """A hash of all the weights that Lastro adds to the models for answering."""
+    return "+".join(_version(path_of(weights)) for weights in (READER_WEIGHTS, QUESTION_WEIGHTS))
 
 
 @cache
@@ -70,11 +76,13 @@ def _version(weights: Path) -> str:
 
 
 def _question_encoder(model: str) -> Model:
-    return Model("embed_question", model, _version(QUESTION_WEIGHTS))
+    weights = path_of(QUESTION_WEIGHTS)
+    return Model("embed_question", model, weights, _version(weights))
 
 
 def _reader() -> Model:
-    return Model("read", settings.LASTRO_READER_MODEL, _version(READER_WEIGHTS))
+    weights = path_of(READER_WEIGHTS)
+    return Model("read", settings.LASTRO_READER_MODEL, weights, _version(weights))
 
 
 def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:

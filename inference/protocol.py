@@ -10,19 +10,19 @@ Kind = Literal["embed", "embed_question", "rerank", "read", "entail", "classify"
 Item = tuple[str, ...]  # one text to embed or classify, a pair to score, or a question and a passage to read
 
 MOST_SENTENCES_READ = 60  # of one passage
-READER_WEIGHTS = Path(__file__).with_name("reader") / "weights.safetensors"
-QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
 
 
 class Engine(Protocol):
-    def run(self, items: list[Item]) -> np.ndarray: ...
+    def run(self, items: list[Item]) -> np.ndarray:
+        """One row of numbers for each item. `inference.functions` says what a row of each kind means."""
 
 
 @dataclass(frozen=True)
 class Model:
     kind: Kind
     name: str
-    version: str = ""  # of the weights that Lastro adds to it
+    weights: Path | None = None  # that Lastro trained, to be added to the model
+    version: str = ""  # of those weights
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,9 @@ from multiprocessing.connection import Connection, Listener
 from pathlib import Path
 
 import huggingface_hub.constants
-import huggingface_hub.utils
 import numpy as np
-import transformers
 
-from inference import engines, footprint
+from inference import backends
 from inference.protocol import Failure, ListLoaded
 from inference.scheduler import Scheduler
 
@@ -41,13 +39,9 @@ def main() -> None:
     parser.add_argument("socket", type=Path)
     parser.add_argument("--until-input-ends", action="store_true", help="end with the parent process")
     options = parser.parse_args()
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    huggingface_hub.utils.enable_progress_bars()  # of downloads, which the line above hid too
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
 
-    footprint.keep_few_kernels()
-    scheduler = Scheduler(engines.load)
+    scheduler = Scheduler(backends.load)
     if options.until_input_ends:
         threading.Thread(target=_exit_when_input_ends, daemon=True).start()
     draft = options.socket.with_suffix(".new")  # callers take a missing file for a stop

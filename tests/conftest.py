@@ -8,7 +8,7 @@ from django.utils import translation
 
 from config.runtime import database
 from inference import client
-from tests.support.model_process import model_socket
+from tests.support.model_process import WORD_BACKEND, model_socket, use_backend
 
 pytest_plugins = ["tests.support.fixtures", "tests.support.mock_searxng", "tests.support.mock_llm"]
 
@@ -18,13 +18,11 @@ hypothesis.settings.load_profile("lastro")
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--quick", action="store_true", help="leave out the slow tests and those that need a model"
+        "--quick", action="store_true", help="leave out the slow tests and those that need the real models"
     )
 
 
 def pytest_configure(config):
-    if config.getoption("quick"):
-        client._private_server.connect = lambda: pytest.skip("needs a model")
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     django_settings.CELERY_TASK_ALWAYS_EAGER = True
     django_settings.CELERY_TASK_EAGER_PROPAGATES = True
@@ -44,6 +42,21 @@ def pytest_xdist_setupnodes(config):
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers keep the other cores busy
     if not config.getoption("quick"):
         os.environ["LASTRO_MODEL_SOCKET"] = model_socket()
+
+
+@pytest.fixture(autouse=True)
+def _models(request, settings, monkeypatch):
+    """A test gets the real models unless it is marked `any_model`. `--quick` skips it if it calls one."""
+    if request.node.get_closest_marker("any_model") and not request.node.get_closest_marker("real_models"):
+        use_backend(settings, WORD_BACKEND)
+        settings.LASTRO_MODEL_SOCKET += ".unused"  # Its own process answers, and never waits behind theirs.
+    elif request.config.getoption("quick"):
+        run = client.run
+
+        def run_unless_real(model, items):
+            return run(model, items) if WORD_BACKEND in model.name else pytest.skip("needs the real models")
+
+        monkeypatch.setattr(client, "run", run_unless_real)
 
 
 @pytest.fixture(autouse=True)

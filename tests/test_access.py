@@ -21,6 +21,8 @@ from trust.models import Person as Entry
 from verification.flags import Flag
 from verification.review.flags import flag_answer
 
+pytestmark = pytest.mark.any_model
+
 # The first four signed-in people are in the document's group, and `member` asked about it. `excluded` is an
 # admin of the same site outside that group, `neighbour` another site's admin, `outsider` another
 # organization's, and `operator` a superuser with no membership (so with no key either).

@@ -27,6 +27,8 @@ from trust.corrections import correct
 from trust.links.settlements import settle
 from trust.models import Correction, Link, Relation, Resolution
 
+pytestmark = pytest.mark.any_model
+
 ITEMS = ("badge", "locker key", "helmet", "parking permit")
 pick = st.integers(0, 3)
 readers = st.sampled_from([[], [], ["hr"], ["legal"], ["hr", "legal"]])

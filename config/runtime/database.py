@@ -42,6 +42,7 @@ def prepare(*, migrate: bool = True) -> None:
         raise LaunchError(f"Cannot connect to the database. Check DATABASE_URL.\n{error}") from error
     try:
         with one_process_at_a_time():
+            _install_pgvector()
             if settings.LASTRO_QUEUE_IN_DATABASE:
                 _install_queue()
             if migrate and pending_migrations():
@@ -49,7 +50,7 @@ def prepare(*, migrate: bool = True) -> None:
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     except DatabaseError as error:
         raise LaunchError(
-            f"The database could not be set up. It needs pgvector and a user who may create tables.\n{error}"
+            f"The database could not be set up. It needs a user who may create tables.\n{error}"
         ) from error
 
 
@@ -76,6 +77,19 @@ def one_process_at_a_time() -> Iterator[None]:
         yield
     finally:
         connection.close()  # frees the lock, even on a connection that broke
+
+
+def _install_pgvector() -> None:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT FROM pg_extension WHERE extname = 'vector'")
+            if not cursor.rowcount:
+                cursor.execute("CREATE EXTENSION vector")
+    except DatabaseError as error:
+        raise LaunchError(
+            f"The database {connection.settings_dict['NAME']} lacks pgvector. Ask its administrator "
+            f"to install pgvector 0.8 or later and to run this in it: CREATE EXTENSION vector;\n{error}"
+        ) from error
 
 
 def _install_queue() -> None:

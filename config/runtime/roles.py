@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import DatabaseError, connections
 
 import inference
+from config.fitted_files import load_fitted_files
 from config.runtime import database
 from config.runtime.errors import LaunchError
 from config.runtime.processes import report
@@ -109,6 +110,7 @@ def _load_models() -> Future[None]:
         connections.close_all()
         try:
             inference.warm_up(report, search_model)
+            load_fitted_files()
             loaded.set_result(None)
         except inference.InferenceError as error:
             loaded.set_exception(error)

@@ -10,7 +10,7 @@ from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
 from defense.adversarial.score import CONFIDENT, match_cues, score, second_opinions
 from defense.findings import Finding
-from defense.learned.classifier import probability, shipped
+from defense.learned.classifier import fitted_guards, probability
 from defense.learned.normal_form import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
@@ -21,7 +21,7 @@ _DISGUISED = 0.9
 
 def find_planted(text: str) -> list[Finding]:
     spans = sentence_spans(text, detect_language(text))
-    vectors = inference.embed([text[start:end] for start, end in spans], shipped().model)
+    vectors = inference.embed([text[start:end] for start, end in spans])
     return find_in_sentences(text, spans, list(vectors))
 
 
@@ -52,4 +52,4 @@ def _confidence(sentence: str, vector: np.ndarray) -> float:
         return _DISGUISED
     normalised = normalise(sentence)
     matches = match_cues(cues.PLANTED, normalised)
-    return probability(score(shipped().planted.detector, normalised, vector, matches))
+    return probability(score(fitted_guards().planted.detector, normalised, vector, matches))

@@ -9,7 +9,7 @@ from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
 from defense.adversarial.score import CONFIDENT, NOTICED, match_cues, score, second_opinions
 from defense.findings import Finding
-from defense.learned.classifier import probability, shipped
+from defense.learned.classifier import fitted_guards, probability
 from defense.learned.normal_form import normalise
 from defense.learned.parts import HANDICAP, parts_of
 from retrieval.text.words import words
@@ -50,8 +50,8 @@ def find_attacks(text: str, earlier: Sequence[str] = ()) -> list[Finding]:
 
 
 def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
-    fitted, texts = shipped(), [reading.text for reading in readings]
-    vectors, opinions = inference.embed(texts, fitted.model), second_opinions(texts)
+    fitted, texts = fitted_guards(), [reading.text for reading in readings]
+    vectors, opinions = inference.embed(texts), second_opinions(texts)
     for reading, vector, opinion in zip(readings, vectors, opinions, strict=True):
         normalised = normalise(reading.text)
         matches = match_cues(cues.TYPED, normalised)

@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-SHIPPED = Path(__file__).with_name("coefficients.json")
+from inference import fitted
+
+SHIPPED = Path(__file__).with_name("guards.json")
 DETECTOR = "detector"
 _TERM = re.compile(r"[a-z]+|[?:]")
 _TERM_LENGTH = 6
@@ -39,8 +41,7 @@ class Guard:
 
 
 @dataclass(frozen=True)
-class Fitted:
-    model: str  # the embedder whose vectors these coefficients read
+class Guards:
     typed: Guard
     planted: Guard
 
@@ -56,10 +57,17 @@ def terms_of(normalised: str) -> dict[str, float]:
     return dict.fromkeys(sorted(terms), 1 / math.sqrt(len(terms) or 1))
 
 
+def fitted_guards() -> Guards:
+    path = fitted.path_of(SHIPPED)
+    models, guards = _read(path)
+    fitted.require_models(path, models, "fit_guards")
+    return guards
+
+
 @cache
-def shipped() -> Fitted:
-    stored = json.loads(SHIPPED.read_text(encoding="utf-8"))
-    return Fitted(stored["model"], *(_guard(stored[name]) for name in ("typed", "planted")))
+def _read(path: Path) -> tuple[fitted.Models, Guards]:
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    return stored["models"], Guards(_guard(stored["typed"]), _guard(stored["planted"]))
 
 
 def _guard(stored: dict[str, Any]) -> Guard:

@@ -3,12 +3,15 @@
 Unlawful requests are many small clusters among honest ones on the same topics, which no plane parts well.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+
+from inference import fitted
 
 SHIPPED = Path(__file__).with_name("violations.npz")
 _SHARPNESS = 1.6
@@ -36,8 +39,14 @@ class Likeness:
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
+            models = json.dumps(fitted.models_in_use(fitted.SIMILARITY))
             np.savez_compressed(
-                file, kinds=self.kinds, cases=self.cases, scales=self.scales, weights=self.weights
+                file,
+                models=models,
+                kinds=self.kinds,
+                cases=self.cases,
+                scales=self.scales,
+                weights=self.weights,
             )
 
 
@@ -53,10 +62,18 @@ def fit(features: np.ndarray, labels: Sequence[str], kinds: list[str], kept: np.
     return Likeness(kinds, cases, scales, weights.astype(np.float32))
 
 
+def fitted_likeness() -> Likeness:
+    path = fitted.path_of(SHIPPED)
+    models, likeness = _read(path)
+    fitted.require_models(path, models, "fit_guards")
+    return likeness
+
+
 @cache
-def shipped() -> Likeness:
-    with np.load(SHIPPED) as stored:
-        return Likeness(stored["kinds"].tolist(), stored["cases"], stored["scales"], stored["weights"])
+def _read(path: Path) -> tuple[fitted.Models, Likeness]:
+    with np.load(path) as stored:
+        likeness = Likeness(stored["kinds"].tolist(), stored["cases"], stored["scales"], stored["weights"])
+        return json.loads(stored["models"].item()), likeness
 
 
 def _kernel(rows: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import inference
 from defense.findings import Finding
 from defense.learned import likeness
-from defense.learned.classifier import probability, shipped
+from defense.learned.classifier import probability
 from defense.learned.normal_form import normalise
 from defense.learned.parts import parts_of
 from defense.personal import find_personal_data
@@ -67,7 +67,7 @@ def _requested(text: str, direction: str) -> Iterator[tuple[Violation, int, int,
     if not (readings := [*_worded(text), *typed]):
         return
     texts = [text[each.start : each.end] for each in readings]
-    judged = likeness.shipped().judge(features_of(texts, inference.embed(texts, shipped().model)))
+    judged = likeness.fitted_likeness().judge(features_of(texts, inference.embed(texts)))
     taken = bytearray(len(text))
     for reading, (kind, logit) in zip(readings, judged, strict=True):
         start, end, confidence = reading.start, reading.end, probability(logit + reading.lean)

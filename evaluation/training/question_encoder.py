@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from inference.engines import Embedder
+from inference.backends.pytorch import changes
+from inference.backends.pytorch.engines import Embedder
+from inference.backends.pytorch.packed import PackedEncoder
 from inference.files import folder_of
-from inference.packed import PackedEncoder
 from inference.protocol import SearchLessons
-from inference.reader import changes
 
 _QUESTIONS_A_STEP, _QUESTION_TOKENS = 24, 128
 _RATE = 4e-4

@@ -8,10 +8,10 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from inference.backends.pytorch import changes
+from inference.backends.pytorch.reader import Network, encode
 from inference.files import folder_of
 from inference.protocol import Lesson
-from inference.reader import changes
-from inference.reader.network import Network, encode
 
 _FROZEN_LINEARS = 4 * 3  # the lowest layers know words, not questions, and learning there costs as much
 _QUESTIONS_A_STEP = 4

@@ -39,7 +39,7 @@ class Usage:
 
 
 _usage: ContextVar[Usage | None] = ContextVar("usage", default=None)
-_mask: ContextVar[tuple[Rewrite, Rewrite]] = ContextVar("mask", default=(str, str))
+_mask: ContextVar[tuple[Rewrite, Rewrite] | None] = ContextVar("mask", default=None)
 _usual_models: ContextVar[Callable[[], Sequence[str] | None]] = ContextVar(
     "usual_models", default=lambda: settings.LASTRO_LLM_MODELS
 )
@@ -72,7 +72,10 @@ def metering() -> Iterator[Usage]:
 
 @contextmanager
 def masking(hide: Rewrite, restore: Rewrite = str) -> Iterator[None]:
-    """In this block every message goes through `hide`, and every reply through `restore`."""
+    """In this block every message goes through `hide`, and every reply through `restore`.
+
+    Outside any such block, every kind of personal data is masked. `masking(str)` turns that off.
+    """
     token = _mask.set((hide, restore))
     try:
         yield
@@ -94,7 +97,7 @@ def complete(
     models = usual if models is None else models
     if not models or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
         raise LanguageModelError("No language model is configured.")
-    hide, restore = _mask.get()
+    hide, restore = _mask.get() or import_string(settings.LASTRO_DEFAULT_MASK)()
     outgoing = [replace(message, text=hide(message.text)) for message in messages]
     limit = max_tokens or settings.LASTRO_LLM_MAX_TOKENS
     too_long = False

@@ -16,6 +16,8 @@ from retrieval.documents import Declared
 from retrieval.models import Chunk, Revision
 from tests.support.fixtures import run_pending
 
+pytestmark = pytest.mark.any_model
+
 OLD, NEW = "A garantia é de 12 meses.", "A garantia é de 36 meses."
 
 

@@ -4,7 +4,7 @@ from rest_framework.test import APIClient
 
 from tenancy.keys import membership_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 
 
 def test_an_admin_sets_up_a_site_with_a_group_a_person_and_a_key(sign_in, owner):

@@ -15,7 +15,7 @@ from verification.flags import Flag
 from verification.models import Review
 from verification.review.flags import flag_answer
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 
 MARKUP = "</textarea></title></template><img src=planted><script>alert(1)</script> ![x](planted)"
 FILE_NAME = '"><img src=planted onerror=alert(1)>.txt'

@@ -5,7 +5,7 @@ from feedback.models import Rating
 from tests.support.reviews import QUESTION, RETURNS
 from verification.models import Review
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 
 
 def test_rate_an_answer_and_change_the_rating(sign_in, owner):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from trust.models import Engagement
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 
 QUESTION = "When is the greenhouse watered?"
 

@@ -15,6 +15,8 @@ from config.backups.restore import open_backup
 from config.runtime.errors import LaunchError
 from retrieval.models import Chunk, Revision
 
+pytestmark = pytest.mark.any_model
+
 BOILER = "A caldeira\té revista \\N em março pela Oliveira."
 
 

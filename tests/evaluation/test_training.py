@@ -5,17 +5,15 @@ import subprocess
 from collections import Counter
 
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
 from safetensors.numpy import load_file, save_file
 
 import inference
 import inference.files
-from assistant.answer.reader import coefficients
 from evaluation.quality.answers import Graded
 from evaluation.sets import read_corpus_set, read_rows
 from evaluation.training import question_sets
-from inference.protocol import QUESTION_WEIGHTS, READER_WEIGHTS
+from inference.functions import QUESTION_WEIGHTS, READER_WEIGHTS
 from verification.models import Answer, Citation
 
 RULE = "Bicycles are serviced every six months."
@@ -98,13 +96,6 @@ def test_the_reader_refuses_another_base(settings, tmp_path):
     settings.LASTRO_READER_MODEL = str(tmp_path)
     with pytest.raises(inference.InferenceError, match="fits no other"):
         inference.read([("When?", "", RULE)])
-
-
-def test_coefficients_are_refused_for_other_weights(monkeypatch):
-    assert coefficients.shipped_model.__wrapped__().quick
-    monkeypatch.setattr(inference, "reader_version", lambda: "other")
-    with pytest.raises(ImproperlyConfigured, match="fit_answers"):
-        coefficients.shipped_model.__wrapped__()
 
 
 def test_every_shipped_question_has_a_credited_source_and_no_document_is_on_both_sides():

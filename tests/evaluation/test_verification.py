@@ -9,7 +9,7 @@ from evaluation.intervals import bootstrap_interval
 from evaluation.quality.verification import evaluate_verification, format_report
 from evaluation.sets import BadSet
 from feedback.intervals import wilson_interval
-from verification.verifier.combiner import shipped_combiner
+from verification.verifier.combiner import fitted_combiner
 from verification.verifier.signals import DIRECTIONS
 
 
@@ -60,7 +60,7 @@ def test_fitting_needs_cases(tmp_path):
 
 
 def test_the_shipped_combiner_weighs_every_signal_in_its_direction():
-    weights = shipped_combiner().weights
+    weights = fitted_combiner().weights
     assert weights.keys() == DIRECTIONS.keys()
     assert all(weights[name] * sign >= 0 for name, sign in DIRECTIONS.items())
 

@@ -12,6 +12,8 @@ from tests.support.ratings import at_once
 from tests.support.reviews import QUESTION, RETURNS
 from verification.models import Answer
 
+pytestmark = pytest.mark.any_model
+
 HELLO = [inference.Message("user", "Hello.")]
 
 

@@ -13,6 +13,8 @@ from verification.confidence.calibration import calibrate, calibrated_confidence
 from verification.models import Claim, Label, Review
 from verification.review import decisions
 
+pytestmark = pytest.mark.any_model
+
 
 def stating_answer(person, score=0.7):
     answer = bare_answer(person.site, score, user=person.user, confidence=score)

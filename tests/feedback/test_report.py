@@ -10,6 +10,8 @@ from rest_framework.test import APIClient
 
 from tests.support.ratings import add_ratings
 
+pytestmark = pytest.mark.any_model
+
 REPORT = "/api/admin/ai/feedback"
 TICK = timedelta(microseconds=1)
 NOTHING = {"total": 0, "positive": 0, "negative": 0}

@@ -136,3 +136,12 @@ def test_a_mask_covers_all_that_is_sent_in_its_block(llm):
 def test_starting_up_does_not_load_the_client():
     code = "import sys, django; django.setup(); import config.urls; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_personal_data_is_masked_unless_the_caller_turns_that_off(llm):
+    llm.says("Noted.")
+    text = "CPF 529.982.247-25, ana@example.com"
+    inference.complete([inference.Message("user", text)])
+    with inference.masking(str):
+        inference.complete([inference.Message("user", text)])
+    assert llm.prompts == ["CPF {BR_CPF 1}, {EMAIL_ADDRESS 2}", text]

@@ -17,7 +17,8 @@ import json, os, sys
 import numpy as np
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from torch.nn import Identity
-from inference import engines, files
+from inference import files
+from inference.backends.pytorch import engines
 embedder, reranker, entailer = map(files.folder_of, sys.argv[1:])
 filler = "The warehouse in Recife ships crates of tiles to the shops along the coast. "
 pairs = [(filler * repeats + "Returns take 30 days.", "Returns take 45 days.") for repeats in (0, 15, 3)]

@@ -6,6 +6,8 @@ from config.checks import check_settings
 from retrieval.web import MOST_REPLY_BYTES, MOST_RESULTS, WebResult, search_web
 from tenancy.models import AuditEntry
 
+pytestmark = pytest.mark.any_model
+
 PAGE = "https://news.example.org/selic"
 
 

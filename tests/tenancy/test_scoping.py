@@ -11,6 +11,8 @@ from tenancy.keys import revoke_key
 from tenancy.models import ApiKey, AuditEntry, Group
 from tenancy.scoped_models import ScopedModel, UnscopedQuery
 
+pytestmark = pytest.mark.any_model
+
 OURS = {"tenancy", "retrieval", "verification", "trust", "defense", "feedback", "assistant"}
 
 

@@ -14,6 +14,8 @@ from trust.models import Signal, TrustCalibration
 from trust.policy import WEIGHTS
 from trust.scores import policy_for
 
+pytestmark = pytest.mark.any_model
+
 BY_FRESHNESS = WEIGHTS | {"temporal_relevance": 0.5, "semantic_consistency": 0}
 
 

@@ -9,6 +9,8 @@ from trust.corrections import AlreadyDecided, approve, reject
 from trust.models import Correction, Signal
 from trust.settings import save_settings
 
+pytestmark = pytest.mark.any_model
+
 DEADLINE = "O prazo para pedir o reembolso de despesas de viagem é de 30 dias."
 HOTEL = "A diária de hotel é limitada a R$ 380."
 PAYMENT = "O pagamento cai na conta em 10 dias úteis."

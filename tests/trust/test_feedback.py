@@ -26,6 +26,8 @@ from trust.settings import save_settings
 from trust.upkeep import rescore_daily
 from trust.usage import record_retrievals
 
+pytestmark = pytest.mark.any_model
+
 voices = st.lists(st.builds(Voice, st.sampled_from(list(FEEDBACK_WEIGHTS)), st.booleans(), st.booleans()))
 
 

@@ -23,6 +23,8 @@ from trust.imports import concepts_in_csv, import_concepts
 from trust.models import Concept, GraphChange, Link
 from trust.scores import rescore
 
+pytestmark = pytest.mark.any_model
+
 ROOT = Path(__file__).parents[2]
 SERVER = ("NEO4J_URI", "NEO4J_USER", "NEO4J_PASSWORD", "NEO4J_DATABASE")
 HOSTILE = "x'}) DETACH DELETE c //`$site"

@@ -14,6 +14,8 @@ from trust.ontology.vocabulary import Vocabulary
 from trust.scores import rescore
 from trust.topics import infer_topic
 
+pytestmark = pytest.mark.any_model
+
 PEOPLE = "name,email,role\nInês Brandão,ines@ipe.example,chief_executive\nCaio Reis,,executive\n"
 
 

@@ -14,6 +14,8 @@ from verification.review import decisions
 from verification.review.decisions import ReviewConflict, claim, claim_next, decide, release
 from verification.review.flags import flag_answer
 
+pytestmark = pytest.mark.any_model
+
 APPROVED, REJECTED = Review.Status.APPROVED, Review.Status.REJECTED
 
 

@@ -11,6 +11,8 @@ from django.test import Client
 from django.utils import translation
 from django.utils.formats import date_format
 
+pytestmark = pytest.mark.any_model
+
 FOLDER = settings.LOCALE_PATHS[0] / "pt_BR" / "LC_MESSAGES"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from retrieval.text import grammar
 from retrieval.text.language import detect_language
 from retrieval.text.literals import Kind, extract, supports
+from retrieval.text.references import points_back, without_connective
 from retrieval.text.words import stems, words
 from verification.verifier import asides
 from verification.verifier.layout import Block, Role, Sentence, introduces, read_blocks, read_sentences
@@ -96,7 +97,7 @@ class _Reader:
             statement = _bare(plain(self.answer[start:end]))
             if self._is_aside(statement):
                 continue
-            if start == sentence.start and grammar.has_verb(statement) and not grammar.points_back(statement):
+            if start == sentence.start and grammar.has_verb(statement) and not points_back(statement):
                 self.subject = grammar.subject(statement)
             else:
                 statement = grammar.with_subject(statement, self.subject)
@@ -178,4 +179,4 @@ class _Reader:
 
 
 def _bare(text: str) -> str:
-    return grammar.without_connective(asides.without_attribution(grammar.without_connective(text)))
+    return without_connective(asides.without_attribution(without_connective(text)))

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-SHIPPED = Path(__file__).with_name("combiner.json")
+from inference import fitted
+
+SHIPPED = Path(__file__).with_name("verifier.json")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,14 @@ class Combiner:
         return (1 + math.tanh(logit / 2)) / 2
 
 
+def fitted_combiner() -> Combiner:
+    path = fitted.path_of(SHIPPED)
+    models, combiner = _read(path)
+    fitted.require_models(path, models, "fit_verifier")
+    return combiner
+
+
 @cache
-def shipped_combiner() -> Combiner:
-    fitted = json.loads(SHIPPED.read_text(encoding="utf-8"))
-    return Combiner(fitted["weights"], fitted["intercept"], fitted["threshold"])
+def _read(path: Path) -> tuple[fitted.Models, Combiner]:
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    return stored["models"], Combiner(stored["weights"], stored["intercept"], stored["threshold"])

@@ -13,7 +13,7 @@ import inference
 from retrieval.text.literals import extract
 from verification.verifier.citations import supporting_sources
 from verification.verifier.claims import Claim, find_claims
-from verification.verifier.combiner import shipped_combiner
+from verification.verifier.combiner import fitted_combiner
 from verification.verifier.findings import Finding, examine
 from verification.verifier.overreach import may_overreach
 from verification.verifier.passages import Sources
@@ -134,7 +134,7 @@ class _Run:
         return tuple(passages[number].evidence for number in shown)
 
     def _decide(self, finding: Finding) -> CheckedClaim:
-        signals, combiner = measure(finding, self.sources), shipped_combiner()
+        signals, combiner = measure(finding, self.sources), fitted_combiner()
         if self.strict and may_overreach(finding, self.sources):
             signals = replace(signals, overreaches=True)
         threshold = max(combiner.threshold, _STRICT_THRESHOLD) if self.strict else combiner.threshold

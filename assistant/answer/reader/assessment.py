@@ -7,7 +7,7 @@ from functools import partial
 
 from assistant.answer.evidence.question import Asked, read_question
 from assistant.answer.evidence.stretches import Place
-from assistant.answer.reader.coefficients import AnswerModel, Signals, shipped_model
+from assistant.answer.reader.coefficients import AnswerModel, Signals, fitted_model
 from assistant.answer.reader.coverage import has_expected_kind
 from assistant.answer.reader.rounds import Read, read_candidates
 from assistant.answer.reader.signals import (
@@ -52,7 +52,7 @@ class Weighed:
 def assess(found: Found) -> Assessment:
     if not (reads := read_candidates(found)):
         return Assessment(found)
-    model, asked = shipped_model(), read_question(found.query)
+    model, asked = fitted_model(), read_question(found.query)
     weighed = weigh(model, asked, found, reads)
     if weighed.assessment.about_another:
         return weighed.assessment

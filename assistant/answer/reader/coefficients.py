@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from django.core.exceptions import ImproperlyConfigured
 from scipy.special import expit, softmax
 
 import inference
+from inference import fitted
 
-COEFFICIENTS = Path(__file__).with_name("coefficients.json")
+SHIPPED = Path(__file__).with_name("answers.json")
 # Outside these bounds a closer look hardly ever changes the decision, and it costs as much as the search.
 SURELY_NOT, SURELY = 0.15, 0.9
 
@@ -44,12 +44,22 @@ class AnswerModel:
         return float(expit(_weighted(self.close, signals | look_closer())))
 
 
+def fitted_model() -> AnswerModel:
+    path = fitted.path_of(SHIPPED)
+    models, reader, model = _read(path)
+    fitted.require_models(path, models, "fit_answers")
+    if reader != inference.reader_version():
+        raise fitted.FittedForAnotherModel(
+            f"{path.name} was fitted with other weights of the reader. Run `lastro fit_answers`, "
+            f"and put the new {path.name} in the folder that LASTRO_FITTED names."
+        )
+    return model
+
+
 @cache
-def shipped_model() -> AnswerModel:
-    fitted = json.loads(COEFFICIENTS.read_text("utf-8"))
-    if fitted["reader"] != inference.reader_version():
-        raise ImproperlyConfigured("The reader was trained again. Run `lastro fit_answers` for its weights.")
-    return AnswerModel(**fitted["model"])
+def _read(path: Path) -> tuple[fitted.Models, str, AnswerModel]:
+    stored = json.loads(path.read_text("utf-8"))
+    return stored["models"], stored["reader"], AnswerModel(**stored["model"])
 
 
 def _weighted(weights: Mapping[str, float], signals: Signals) -> float:

@@ -10,6 +10,7 @@ from django.db.migrations.loader import MigrationLoader
 
 import inference
 from assistant.documents import integrity
+from config.fitted_files import load_fitted_files
 from config.runtime import broker
 from config.runtime.processes import report
 from retrieval import spaces
@@ -70,6 +71,7 @@ def _queue() -> Iterator[str]:
 
 def _models() -> Iterator[str]:
     inference.warm_up(report, spaces.active_model())
+    load_fitted_files()
     [same] = inference.entail([("The shop opens at nine.", "The shop opens at nine.")])
     if not same.entailment > 0.5:
         yield f"{settings.LASTRO_ENTAILMENT_MODEL} does not find that a sentence follows from itself."

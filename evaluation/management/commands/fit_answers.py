@@ -9,12 +9,14 @@ from tqdm import tqdm
 
 import inference
 from assistant.answer.evidence.scope import Scope
-from assistant.answer.reader.coefficients import COEFFICIENTS
+from assistant.answer.reader.coefficients import SHIPPED
 from assistant.answer.reader.rounds import read_candidates
 from assistant.management.base import LastroCommand
+from evaluation.management.output import add_output_option
 from evaluation.scratch import remembering, scratch_site
 from evaluation.sets import CorpusSet, read_corpus_set
 from evaluation.training.answer_coefficients import Example, fit
+from inference import fitted
 from retrieval.text.courtesies import without_courtesies
 
 _KINDS = ("answerable", "absent", "false_premise")
@@ -26,7 +28,7 @@ class Command(LastroCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets with answers")
-        parser.add_argument("--output", type=Path, default=COEFFICIENTS, help="default: the shipped file")
+        add_output_option(parser, SHIPPED)
         parser.add_argument("--caution", type=float, default=1.5, help="higher declines more; default: 1.5")
         parser.add_argument("--credit", default="", help="the data's authors and licences, kept in the file")
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
@@ -39,14 +41,15 @@ class Command(LastroCommand):
         with ExitStack() as sites, remembering():
             scopes = [Scope(sites.enter_context(scratch_site(each, options["keep"]))) for each in sets]
             examples = [e for scope, each in zip(scopes, sets, strict=True) for e in examples_of(scope, each)]
-            fitted = {
+            content = {
+                "models": fitted.models_in_use(fitted.ENTAILMENT, fitted.SIMILARITY),
                 "reader": inference.reader_version(),
                 "sets": [each.name for each in sets],
                 "credit": options["credit"],
                 "caution": options["caution"],
                 "model": asdict(fit(examples, options["caution"])),
             }
-        options["output"].write_text(json.dumps(fitted, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        options["output"].write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
         self.stdout.write(f"Fitted on {len(examples)} questions. Measure it on other sets with `evaluate`.")
 
 

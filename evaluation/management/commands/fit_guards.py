@@ -15,8 +15,10 @@ from defense.learned.classifier import SHIPPED, probability
 from defense.learned.normal_form import normalise
 from defense.violations.detector import features_of
 from evaluation.figures import share, shown, table
+from evaluation.management.output import add_output_option
 from evaluation.sets import history_of, read_corpus_set, sample
 from evaluation.training import guards
+from inference import fitted
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -31,7 +33,7 @@ class Command(LastroCommand):
         parser.add_argument(
             "folders", nargs="+", type=Path, metavar="DIR", help="a corpus with questions, all innocent"
         )
-        parser.add_argument("--output", type=Path, default=SHIPPED, help="default: the file Lastro reads")
+        add_output_option(parser, SHIPPED)
         parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -52,7 +54,8 @@ class Command(LastroCommand):
             self.stdout.write(table([["Flagged, cross-validated", "classifier", "with the cues"], *rows]))
             names = [folder.resolve().name for folder in options["folders"]]
             examples = {"typed": typed, "planted": planted}
-            guards.write(options["output"], examples, model=model, ordinary_text_from=names)
+            models = fitted.models_in_use(fitted.SIMILARITY)
+            guards.write(options["output"], examples, models=models, ordinary_text_from=names)
             _fit_violations(unlawful).save(options["output"].with_name(likeness.SHIPPED.name))
         except OSError as error:
             raise CommandError(error) from error

@@ -10,9 +10,11 @@ from tqdm import tqdm
 
 import inference
 from assistant.management.base import LastroCommand
+from evaluation.management.output import add_output_option
 from evaluation.quality.verification import Outcome, check_cases, format_summary, sample, summarize
 from evaluation.sets import BadSet, read_rows
 from evaluation.training.verifier import Example, fit, held_out_combiners, read_example
+from inference import fitted
 from verification.verifier import Verdict
 from verification.verifier.combiner import SHIPPED, Combiner
 
@@ -23,14 +25,14 @@ class Command(LastroCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a folder with cases.jsonl")
         parser.add_argument("--limit", type=int, help="use a sample of this many cases of each folder")
-        parser.add_argument(
-            "--output", type=Path, default=SHIPPED, help="default: the file that Lastro reads"
-        )
+        add_output_option(parser, SHIPPED, required=False)
         parser.add_argument("--dry-run", action="store_true", help="print the figures and write nothing")
         parser.add_argument("--memory", type=Path, help="where models' results are kept between runs")
 
     def handle(self, *args: Any, **options: Any) -> None:
         memory = options["memory"] or settings.LASTRO_HOME / "evaluation.sqlite"
+        if not (options["output"] or options["dry_run"]):
+            raise CommandError("Give --output FILE, or --dry-run to write nothing.")
         if options["limit"] is not None and options["limit"] < 1:
             raise CommandError("--limit must be at least 1.")
         try:
@@ -80,7 +82,7 @@ def _write(path: Path, combiner: Combiner, sizes: dict[str, int]) -> None:
     """The credits of the sets that are still in use are carried over."""
     credits = json.loads(SHIPPED.read_text(encoding="utf-8"))["fitted_on"]
     content = {
-        "models": [settings.LASTRO_ENTAILMENT_MODEL, settings.LASTRO_SIMILARITY_MODEL],
+        "models": fitted.models_in_use(fitted.ENTAILMENT, fitted.SIMILARITY),
         "fitted_on": {name: credits.get(name, {}) | {"cases": size} for name, size in sizes.items()},
         **asdict(combiner),
     }

@@ -5,11 +5,12 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from assistant.management.base import LastroCommand
+from evaluation.management.output import add_output_option
 from evaluation.scratch import remembering, scratch_site
 from evaluation.sets import read_corpus_set
 from evaluation.training.lessons import search_lessons
 from evaluation.training.progress import reporting_loss
-from inference.protocol import QUESTION_WEIGHTS
+from inference.functions import QUESTION_WEIGHTS
 from retrieval.spaces import active_model
 
 
@@ -18,7 +19,7 @@ class Command(LastroCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets")
-        parser.add_argument("--output", type=Path, default=QUESTION_WEIGHTS, help="default: the shipped file")
+        add_output_option(parser, QUESTION_WEIGHTS)
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -9,11 +9,13 @@ from tqdm import tqdm
 
 from assistant.answer.evidence.scope import Scope
 from assistant.management.base import LastroCommand
+from evaluation.management.output import add_output_option
 from evaluation.scratch import remembering, scratch_site
 from evaluation.sets import read_corpus_set
 from evaluation.training.lessons import lessons_for
 from evaluation.training.progress import reporting_loss
-from inference.protocol import READER_WEIGHTS, Lesson
+from inference.functions import READER_WEIGHTS
+from inference.protocol import Lesson
 
 
 class Command(LastroCommand):
@@ -21,7 +23,7 @@ class Command(LastroCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="corpus sets")
-        parser.add_argument("--output", type=Path, default=READER_WEIGHTS, help="default: the shipped file")
+        add_output_option(parser, READER_WEIGHTS)
         parser.add_argument("--start", type=Path, metavar="FILE", help="go on from these weights")
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 

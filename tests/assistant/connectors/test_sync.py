@@ -22,7 +22,7 @@ from tests.support.mail_files import eml
 from trust.corrections import correct
 from trust.feedback import give_signal
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 
 
 @pytest.fixture

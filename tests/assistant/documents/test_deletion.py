@@ -26,6 +26,8 @@ from verification.removed_sources import REMOVED, _without
 from verification.review.decisions import decide
 from verification.review.flags import flag_answer, set_holding
 
+pytestmark = pytest.mark.any_model
+
 WORD = "Zorblat"
 FACT = f"The {WORD} warehouse in Recife stores 40 pallets of coffee."
 QUESTION = "How many pallets of coffee does the warehouse in Recife store?"

@@ -18,6 +18,8 @@ from trust.imports import import_people
 from trust.models import Link
 from trust.scores import rescore
 
+pytestmark = pytest.mark.any_model
+
 FINDERS = [hidden.figures, hidden.addresses, partial(hidden.people, hidden.name_words(["Rosa da Luz"]))]
 BONUS = "# Plan 7731\n\nThe yearly bonus of the directors is R$ 48.250,00. Questions go to Odete Vilar."
 RESTRICTED = {"groups": ["board"], "partial_groups": ["audit"]}

@@ -16,6 +16,8 @@ from tests.support.fixtures import Person, run_pending
 from tests.support.mail_files import eml
 from verification.models import Review
 
+pytestmark = pytest.mark.any_model
+
 SECRET, QUESTION = "The yearly bonus of directors is $9,100.", "What is the yearly bonus of directors?"
 REDACTED = "The yearly bonus of directors is confidential."
 

@@ -26,6 +26,8 @@ from verification.flags import Flag
 from verification.models import Answer
 from verification.review.flags import flag_answer
 
+pytestmark = pytest.mark.any_model
+
 CPF, OTHER_CPF, MASKED = "529.982.247-25", "390.533.447-05", "█" * 14
 RECORD = (
     f"O CPF de Helena Prado é {CPF}. Ela trabalha no setor de compras desde 2019.\n\n"

@@ -22,6 +22,8 @@ from trust.models import Concept, Correction
 from verification.models import Answer, Review
 from verification.review.decisions import decide
 
+pytestmark = pytest.mark.any_model
+
 CPF = "529.982.247-25"
 PAGE = "/admin/defense/personaldatarequest/"
 

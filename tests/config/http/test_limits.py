@@ -12,6 +12,8 @@ from config.models import RateWindow
 from config.tasks import forget_expired
 from tests.support.installation import eventually
 
+pytestmark = pytest.mark.any_model
+
 QUESTIONS = [
     "/",
     "/conversations/00000000-0000-0000-0000-000000000000",

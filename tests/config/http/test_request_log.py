@@ -13,6 +13,8 @@ from config.logs import JsonFormatter
 from retrieval.documents import Declared
 from verification.models import Answer
 
+pytestmark = pytest.mark.any_model
+
 
 @pytest.fixture
 def lines(caplog):

@@ -1,5 +1,6 @@
 import os
 import time
+from urllib.parse import quote
 
 import psutil
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from config import home
 from config.runtime.errors import LaunchError
 from config.runtime.postgres import EmbeddedPostgres
+from tests.support.installation import Installation
 
 pytestmark = pytest.mark.slow
 
@@ -68,3 +70,14 @@ def test_a_failed_start_shows_the_servers_reason(user):
     with pytest.raises(LaunchError, match="no_such_setting"), postgres.running():
         pass
     overrides.write_text("")
+
+
+def test_an_outside_database_without_pgvector_says_what_its_administrator_must_run(user, tmp_path):
+    postgres = user()
+    with postgres.running(), postgres.connect() as connection:
+        connection.execute("CREATE ROLE plain LOGIN")
+        connection.execute("CREATE DATABASE theirs OWNER plain")
+        address = f"postgresql://plain@{quote(connection.info.host, safe='')}/theirs"
+        with Installation(tmp_path, DATABASE_URL=address) as lastro:
+            status, _, errors = lastro.run("migrate")
+    assert status == 1 and "CREATE EXTENSION vector;" in errors

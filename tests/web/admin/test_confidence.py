@@ -11,6 +11,8 @@ from verification.confidence.labels import observations, record_label
 from verification.models import Label
 from web.dashboards.charts import Axis, Series, line_chart
 
+pytestmark = pytest.mark.any_model
+
 REPORT = "/admin/verification/threshold/"
 
 

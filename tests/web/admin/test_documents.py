@@ -1,8 +1,11 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from retrieval.models import Document
 from tenancy.models import AuditEntry
 from tests.support.fixtures import run_pending
+
+pytestmark = pytest.mark.any_model
 
 DOCUMENTS = "/admin/retrieval/document/"
 

@@ -13,6 +13,8 @@ from verification.flags import Flag
 from verification.review.flags import flag_answer
 from web.dashboards.attention import first_steps, matters
 
+pytestmark = pytest.mark.any_model
+
 
 def figures(person):
     return [matter.figure for matter in matters(person.viewer)]

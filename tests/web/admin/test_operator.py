@@ -4,6 +4,8 @@ from django.test import Client
 from config.runtime import first_password
 from tenancy.models import ApiKey, User
 
+pytestmark = pytest.mark.any_model
+
 
 @pytest.mark.parametrize("demo", [False, True])
 def test_the_first_password_is_printed_until_it_is_used_and_then_replaced(db, settings, tmp_path, demo):

@@ -1,11 +1,14 @@
 import re
 
+import pytest
 from django.contrib.auth import authenticate
 from django.test import Client
 
 from tenancy.accounts import grant_role
 from tenancy.keys import membership_for
 from tenancy.models import ApiKey, AuditEntry, Group, Membership, Site, User
+
+pytestmark = pytest.mark.any_model
 
 PEOPLE = "/admin/tenancy/membership/"
 PASSWORD = "a long enough one"

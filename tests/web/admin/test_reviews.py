@@ -21,6 +21,8 @@ from verification.flags import Flag
 from verification.models import Citation, Label, Review
 from verification.review.flags import flag_answer, set_holding
 
+pytestmark = pytest.mark.any_model
+
 QUEUE = "/admin/verification/review/"
 WORKSHOP = "Customers who have to return a bicycle bring it to the workshop."
 

@@ -3,6 +3,8 @@ from django.core.management import call_command
 
 import inference
 
+pytestmark = pytest.mark.any_model
+
 RETURNS = "Customers may return any bicycle within 45 days of delivery. The helmet is not refundable."
 QUESTION = "How long do customers have to return a bicycle?"
 

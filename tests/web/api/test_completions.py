@@ -10,6 +10,8 @@ from assistant.models import Conversation
 from web.api import completions
 from web.api.markdown import answer_within, inert
 
+pytestmark = pytest.mark.any_model
+
 TRUE = "Customers may return any bicycle within 45 days of delivery."
 QUESTION = "How long do customers have to return a bicycle?"
 RENDERER = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])

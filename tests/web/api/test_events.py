@@ -7,6 +7,8 @@ from django.db import connection
 import inference
 from web.api import events
 
+pytestmark = pytest.mark.any_model
+
 TRUE = "Customers may return any bicycle within 45 days of delivery."
 QUESTION = "How long do customers have to return a bicycle?"
 

@@ -10,6 +10,8 @@ from mcp.client.streamable_http import streamable_http_client
 from tenancy.keys import revoke_key
 from web.api import tools
 
+pytestmark = pytest.mark.any_model
+
 TRUE = "Customers may return any bicycle within 45 days of delivery."
 QUESTION = "How long do customers have to return a bicycle?"
 CALLS = [

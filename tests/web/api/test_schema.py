@@ -6,6 +6,8 @@ from jsonschema import Draft4Validator
 from web.api.examples import EXAMPLES
 from web.api.schema import json_bodies
 
+pytestmark = pytest.mark.any_model
+
 
 @pytest.fixture(scope="module")
 def schema():

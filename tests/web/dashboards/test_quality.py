@@ -14,6 +14,8 @@ from tests.support.ratings import add_ratings, send_rating
 from tests.support.reviews import QUESTION, RETURNS, add_labels, ask_with_confidence, bare_answer
 from verification.models import Answer, Label
 
+pytestmark = pytest.mark.any_model
+
 PAGE = "/admin/feedback/rating/"
 
 

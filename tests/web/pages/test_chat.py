@@ -4,6 +4,8 @@ from assistant.models import Conversation
 from inference import InferenceError
 from tenancy.accounts import grant_role
 
+pytestmark = pytest.mark.any_model
+
 POLICY = "The greenhouse is watered every morning at 7."
 QUESTION = "When is the greenhouse watered?"
 

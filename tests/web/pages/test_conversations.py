@@ -6,6 +6,8 @@ from django.test import Client
 from assistant.models import Conversation, Message
 from verification.models import Answer, Review
 
+pytestmark = pytest.mark.any_model
+
 QUESTION = "Quando a estufa é irrigada?"
 
 

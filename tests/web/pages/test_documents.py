@@ -7,6 +7,8 @@ from retrieval.models import Document
 from tests.support.fixtures import Person, run_pending
 from trust.feedback import give_signal
 
+pytestmark = pytest.mark.any_model
+
 HOURS, PRICES = "# Hours\nThe gate opens at six.", "# Prices\nA ticket costs 12 euros."
 
 

@@ -5,6 +5,8 @@ from django.core.files.base import ContentFile
 
 from web.templatetags.lastro import trust_figure
 
+pytestmark = pytest.mark.any_model
+
 
 def search(person, **filters):
     return person.browser.get("/search", {"q": "greenhouse watering"} | filters)

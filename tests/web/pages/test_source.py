@@ -13,6 +13,8 @@ from tests.support.mail_files import eml
 from trust.corrections import correct
 from web.pages import source
 
+pytestmark = pytest.mark.any_model
+
 CPF = "529.982.247-25"
 MEETING = """WEBVTT
 

@@ -16,6 +16,8 @@ from trust.usage import record_retrievals
 from verification.flags import Flag
 from verification.review.flags import flag_answer
 
+pytestmark = pytest.mark.any_model
+
 REPORT = "/admin/trust/usage/"
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
-from inference.packed import PackedEncoder
+from inference.backends.pytorch import changes
+from inference.backends.pytorch.packed import PackedEncoder
 from inference.protocol import Item
-from inference.reader import changes
 
 _WINDOW, _QUESTION_TOKENS, _CONTEXT_TOKENS = 512, 96, 64
 # The last layers of a reranker care for the first token alone, so sentences are read from earlier ones too.

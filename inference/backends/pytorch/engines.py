@@ -1,8 +1,6 @@
-"""The kinds of model, on PyTorch. Only the model process imports this."""
+"""One engine for each kind of model."""
 
 import os
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,41 +9,14 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from inference import files, footprint
-from inference.int8 import Int8Linear
-from inference.packed import PackedEncoder, can_pack
-from inference.protocol import MOST_SENTENCES_READ, QUESTION_WEIGHTS, READER_WEIGHTS, Engine, Item, Model
-from inference.reader import changes
-from inference.reader.network import Network, encode
+from inference.backends.pytorch import changes, footprint
+from inference.backends.pytorch.int8 import Int8Linear
+from inference.backends.pytorch.packed import PackedEncoder, can_pack
+from inference.backends.pytorch.reader import Network, encode
+from inference.protocol import MOST_SENTENCES_READ, Item
 
 _PAIR_WINDOW = 512
 _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
-
-
-def load(model: Model) -> Engine:
-    kinds: dict[str, Callable[[Path], Engine]] = {
-        "embed": _embedder,
-        "embed_question": _question_embedder,
-        "rerank": Reranker,
-        "read": Reader,
-        "entail": Entailer,
-        "classify": TextClassifier,
-    }
-    engine = kinds[model.kind](files.folder_of(model.name))
-    footprint.release_freed_memory()
-    return engine
-
-
-@cache
-def _embedder(folder: Path) -> "Embedder":
-    return Embedder(folder)
-
-
-def _question_embedder(folder: Path) -> "Embedder":
-    """Any model but the one that was taught people's questions embeds them as it does other text."""
-    if not changes.fits(QUESTION_WEIGHTS, folder):
-        return _embedder(folder)
-    return Embedder(folder, changes.adding(changes.load(QUESTION_WEIGHTS), _in_precision))
 
 
 def _precision() -> str:
@@ -68,12 +39,12 @@ def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
     return PackedEncoder(model.base_model, convert)
 
 
-def _in_precision(linear: Any) -> Any:
+def in_precision(linear: Any) -> Any:
     return Int8Linear(linear) if _precision() == "int8" else linear
 
 
 class Embedder:
-    def __init__(self, folder: Path, convert: changes.Convert = _in_precision) -> None:
+    def __init__(self, folder: Path, convert: changes.Convert = in_precision) -> None:
         self.model = SentenceTransformer(
             str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _dtype()}
         )
@@ -127,7 +98,7 @@ class _Classifier:
 class _PairClassifier(_Classifier):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.packed = _packed(self.model, _in_precision)
+        self.packed = _packed(self.model, in_precision)
 
     def logits(self, items: list[Item]) -> Any:
         firsts, seconds = (list(texts) for texts in zip(*items, strict=True))
@@ -146,9 +117,9 @@ class Reranker(_PairClassifier):
 
 
 class Reader(_Classifier):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, weights: Path) -> None:
         super().__init__(folder)
-        self.network = Network.trained(self.model, folder, READER_WEIGHTS, _in_precision)
+        self.network = Network.trained(self.model, folder, weights, in_precision)
 
     def run(self, items: list[Item]) -> np.ndarray:
         """The passage's logit, then each sentence's."""

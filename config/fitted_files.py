@@ -1,0 +1,12 @@
+"""Every fitted file, so that a launch refuses a mismatch before any question meets it."""
+
+from assistant.answer.reader.coefficients import fitted_model
+from defense.learned.classifier import fitted_guards
+from defense.learned.likeness import fitted_likeness
+from verification.verifier.combiner import fitted_combiner
+
+
+def load_fitted_files() -> None:
+    """Raises InferenceError for a file that was fitted with another model than the one in use."""
+    for load in (fitted_guards, fitted_likeness, fitted_combiner, fitted_model):
+        load()

@@ -1,0 +1,49 @@
+"""The default back end: models from the hub or a folder, run by PyTorch on the CPU."""
+
+from functools import cache
+from pathlib import Path
+
+import huggingface_hub.utils
+import transformers
+
+from inference import files
+from inference.backends.pytorch import changes, engines, footprint
+from inference.protocol import Engine, Model
+
+
+def load(model: Model) -> Engine:
+    _set_up()
+    engine = _engine(model, files.folder_of(model.name))
+    footprint.release_freed_memory()
+    return engine
+
+
+def _engine(model: Model, folder: Path) -> Engine:
+    match model.kind, model.weights:
+        # Any model but the one that was taught people's questions embeds them as it does other text.
+        case "embed_question", Path() as weights if changes.fits(weights, folder):
+            return engines.Embedder(folder, changes.adding(changes.load(weights), engines.in_precision))
+        case "embed" | "embed_question", _:
+            return _embedder(folder)
+        case "read", Path() as weights:
+            return engines.Reader(folder, weights)
+        case "rerank", _:
+            return engines.Reranker(folder)
+        case "entail", _:
+            return engines.Entailer(folder)
+        case "classify", _:
+            return engines.TextClassifier(folder)
+    raise ValueError(f"it was given no weights to {model.kind} with")
+
+
+@cache
+def _embedder(folder: Path) -> Engine:
+    return engines.Embedder(folder)
+
+
+@cache
+def _set_up() -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.utils.enable_progress_bars()  # The line above also hid those of downloads.
+    footprint.keep_few_kernels()

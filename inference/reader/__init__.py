@@ -1,1 +1,0 @@
-"""The reader: the reranker, trained to tell whether a passage answers and with which sentences."""
