@@ -1,3 +1,5 @@
+"""The Django app that registers the checks of the settings."""
+
 from django.apps import AppConfig
 from django.core import checks
 

@@ -1,3 +1,5 @@
+"""The Celery app, with a correlation id and a log line for each task."""
+
 import logging
 import os
 import time
@@ -18,7 +20,7 @@ app.autodiscover_tasks()
 
 @signals.setup_logging.connect
 def _keep_djangos_logging(**_: Any) -> None:
-    """With any receiver here, Celery adds no handler of its own."""
+    """Does nothing: connecting any receiver stops Celery from installing its own log handlers."""
 
 
 @signals.before_task_publish.connect
@@ -38,6 +40,6 @@ def _log_task(task: Task, args: list[int], state: str, **_: Any) -> None:
     if not task.request.is_eager:
         milliseconds = round((time.perf_counter() - task.request.began) * 1000)
         fields = {"task": task.name, "ids": args, "state": state, "durationMs": milliseconds}
-        # Those that take no id are the scheduler's rounds, which run all day.
+        # Tasks with no arguments are the periodic ones, which would flood the log at INFO.
         logger.log(logging.INFO if args else logging.DEBUG, "Task ended", extra={"fields": fields})
         correlation.end()

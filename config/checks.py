@@ -1,4 +1,4 @@
-"""Settings that would otherwise fail late, or in another process."""
+"""System checks for settings that would otherwise fail late, or in another process."""
 
 import os
 from collections.abc import Iterator

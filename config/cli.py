@@ -40,7 +40,7 @@ def _run(arguments: list[str]) -> None:
     django.setup()
     os.environ["LASTRO_HOME"] = str(settings.LASTRO_HOME)
 
-    # These start the database themselves, once they know that their port is free or their file is whole.
+    # The servers, `benchmark` and `restore` start the database themselves, after their own checks.
     needs_database = command in get_commands().keys() - _WITHOUT_DATABASE - _SERVERS - {
         "benchmark",
         "restore",

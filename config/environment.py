@@ -26,7 +26,7 @@ def count(name: str, default: int) -> int:
 
 
 def log_level() -> str:
-    """At a terminal, a line for each request would scroll the address and the password away."""
+    """Defaults to WARNING at a terminal, where request lines would scroll the first password away."""
     level = os.environ.get("LASTRO_LOG_LEVEL", "").strip().upper() or ("WARNING" if os.isatty(2) else "INFO")
     if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
         raise ImproperlyConfigured(f"LASTRO_LOG_LEVEL is {level!r}. Use debug, info, warning or error.")
@@ -38,7 +38,7 @@ def comma_separated(name: str) -> list[str]:
 
 
 def pairs(name: str) -> dict[str, str]:
-    """`a=x,b=y`, whatever the letter case."""
+    """Parses a variable of the form `a=x,b=y` into a dict, with keys and values case-folded."""
     parts = (entry.casefold().rpartition("=") for entry in comma_separated(name))
     return {key.strip(): value.strip() for key, _, value in parts}
 
@@ -63,7 +63,7 @@ def prices(name: str) -> dict[str, tuple[Decimal, Decimal]]:
 
 
 def cache_folder() -> Path:
-    """Root's own cache is closed to the account that runs PostgreSQL for it."""
+    """Root defaults to the system-wide cache, because PostgreSQL's account cannot enter root's own."""
     default = platformdirs.site_cache_dir if os.getuid() == 0 else platformdirs.user_cache_dir
     return Path(os.environ.get("LASTRO_CACHE") or default("lastro")).expanduser().resolve()
 
@@ -85,7 +85,7 @@ def outside_database() -> dict[str, Any] | None:
 
 
 def connection_string(database: dict[str, Any]) -> str:
-    """An entry of DATABASES in libpq's form: the queue's own URL parser loses socket folders."""
+    """Converts an entry of DATABASES to libpq's form, since the queue's URL parser loses socket folders."""
     names = {"HOST": "host", "PORT": "port", "USER": "user", "PASSWORD": "password", "NAME": "dbname"}
     given = {name: database[key] for key, name in names.items() if database.get(key)}
     return make_conninfo(**given | database.get("OPTIONS", {}))

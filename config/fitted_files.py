@@ -1,4 +1,4 @@
-"""Every fitted file, so that a launch refuses a mismatch before any question meets it."""
+"""Loading every fitted file at launch, so that a mismatch with the models fails before any question."""
 
 from assistant.answer.reader.coefficients import fitted_model
 from defense.learned.classifier import fitted_guards

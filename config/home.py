@@ -42,7 +42,7 @@ def secret_key(home: Path) -> str:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Only this user can read the file, and it is never seen half written."""
+    """Writes a file atomically, readable only by this user."""
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
         draft.write(text)
         draft.flush()
@@ -51,7 +51,7 @@ def write_private(path: Path, text: str) -> None:
 
 
 def short_path(home: Path) -> Path:
-    """The home by a name fit for a socket's address: its own, or a link to it."""
+    """Returns the home, or a symlink to it if its own path is unfit for a socket's address."""
     name = os.fsencode(home)
     if len(name) <= _LONGEST_SOCKET_FOLDER and name.isascii() and b"," not in name:
         return home

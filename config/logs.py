@@ -13,12 +13,12 @@ from defense.personal.logs import masked
 from inference import InferenceError
 from tenancy import correlation
 
-# Any other error may quote the row or the file that it failed on, so its type and place must do.
+# Any other error may quote the row or file that it failed on, so only its type and stack are logged.
 _SAFE_TO_QUOTE = (OSError, InferenceError, db.OperationalError, psycopg.OperationalError)
 
 
 class JsonFormatter(logging.Formatter):
-    """`extra={"fields": {...}}` adds to a line."""
+    """Formats a record as one line of JSON. Pass `extra={"fields": {...}}` to add keys to it."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = {
@@ -35,11 +35,11 @@ class JsonFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
-    if record.name == "django.request":  # its own holds the address
+    if record.name == "django.request":  # Django's message holds the URL
         return "Request failed"
     if not (record.exc_info and (error := record.exc_info[1])):
         return masked(record.getMessage())
-    if record.name == "celery.app.trace" and isinstance(record.args, dict):  # its own quotes the error
+    if record.name == "celery.app.trace" and isinstance(record.args, dict):  # its message quotes the error
         return f"Task {record.args.get('name')} failed"
     message = record.getMessage()
     if str(error) and not isinstance(error, _SAFE_TO_QUOTE):

@@ -1,3 +1,5 @@
+"""The counters behind the rate limits."""
+
 from django.db import models
 
 

@@ -11,7 +11,7 @@ from config.runtime import postgres
 
 django_stubs_ext.monkeypatch()
 
-# Before NumPy loads: its threads keep spinning after each small product, on the cores that the models need.
+# Set before NumPy loads: OpenBLAS threads spin after each small product, on the cores the models need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -35,7 +35,7 @@ if _BEHIND_TLS:
 
 LASTRO_EMBEDDED_DATABASE = not os.environ.get("DATABASE_URL")
 _DATABASE = environment.outside_database() or postgres.django_database(LASTRO_HOME)
-# `restore` finds other processes by this name. The rest bounds the wait for a server that has vanished.
+# `restore` finds other processes by `application_name`. The timeouts bound the wait for a lost server.
 _CONNECTION = {"application_name": "lastro", "connect_timeout": 5, "tcp_user_timeout": 10_000}
 _DATABASE["OPTIONS"] = _CONNECTION | _DATABASE.get("OPTIONS", {})
 DATABASES = {"default": _DATABASE | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
@@ -154,7 +154,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},
-        "django.request": {"filters": [lambda record: record.exc_info]},  # the rest would be said twice
+        "django.request": {"filters": [lambda record: record.exc_info]},  # `request_log` logs the others
         "lastro": {"level": environment.log_level()},  # a line for each request and task
         "pdfminer": {"level": "CRITICAL"},  # its warnings quote the file
         "feedback.rating": {"level": "INFO", "handlers": ["bare"], "propagate": False},  # lines of JSON
@@ -170,7 +170,7 @@ if LASTRO_QUEUE_IN_DATABASE:
         "conn_string": environment.connection_string(_DATABASE),
         "wait_time_seconds": 0,
     }
-else:  # an upload must not wait for a broker that is gone: its row is enough
+else:  # fail fast if the broker is gone: the sweep queues an upload later, from its row
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
@@ -184,7 +184,7 @@ CELERY_WORKER_LOST_WAIT = 1
 CELERY_WORKER_PREFETCH_MULTIPLIER = 2
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
-CELERY_WORKER_MAX_MEMORY_PER_CHILD = 500_000  # kB; a large file's memory goes back after its task
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 500_000  # kB; a child over this is replaced after its task
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_BEAT_SCHEDULE = {
     # Sweeps expire, or they would pile up behind a long document and queue the others again and again.
@@ -208,11 +208,11 @@ CELERY_BEAT_SCHEDULE = {
 # Models: each is a name on the hub or a folder.
 _DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 LASTRO_EMBEDDING_MODEL = os.environ.get("LASTRO_EMBEDDING_MODEL", _DEFAULT_EMBEDDER)
-# Apart from the search model, so that changing that one leaves the fitted thresholds valid.
+# This is separate from the search model, so that changing that one leaves the fitted thresholds valid.
 LASTRO_SIMILARITY_MODEL = os.environ.get("LASTRO_SIMILARITY_MODEL", _DEFAULT_EMBEDDER)
 _DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 LASTRO_RERANKER_MODEL = os.environ.get("LASTRO_RERANKER_MODEL", _DEFAULT_RERANKER)
-# The reader's weights fit the default reranker alone. A machine with no network has that in a folder.
+# The reader's weights fit only the default reranker. A reranker folder is taken to be its offline copy.
 LASTRO_READER_MODEL = os.environ.get("LASTRO_READER_MODEL") or (
     LASTRO_RERANKER_MODEL if Path(LASTRO_RERANKER_MODEL).is_dir() else _DEFAULT_RERANKER
 )
@@ -268,7 +268,7 @@ LASTRO_MAX_QUESTION_LENGTH = 4000
 LASTRO_MAX_SCREEN_LENGTH = 50_000
 LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
-LASTRO_MAX_CHECKED_CLAIMS = 100  # against the documents, where each costs a search
+LASTRO_MAX_CHECKED_CLAIMS = 100  # when checking against the documents, each claim costs a search
 LASTRO_THIRD_TIER = os.environ.get("LASTRO_THIRD_TIER", "1") != "0"
 LASTRO_VERIFY_SECONDS = float(environment.amount("LASTRO_VERIFY_SECONDS") or 5)
 

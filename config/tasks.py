@@ -1,3 +1,5 @@
+"""The periodic removal of expired rate-limit windows and sessions."""
+
 from celery import shared_task
 from django.contrib.sessions.backends.db import SessionStore
 from django.db.models.functions import Now

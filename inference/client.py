@@ -36,7 +36,7 @@ class InferenceTimeout(InferenceError):
 
 @contextmanager
 def in_background() -> Iterator[None]:
-    """Calls in this block wait for those of people who are asking."""
+    """Calls in this block have a lower priority than calls made for people's questions."""
     token = _background.set(True)
     try:
         yield
@@ -56,7 +56,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 
 @contextmanager
 def noting_inputs(kind: Kind) -> Iterator[list[Item]]:
-    """What this block gives to models of one kind, so that a baseline can be timed on the same."""
+    """Yields a list of the inputs that the block sends to models of one kind, for timing a baseline."""
     inputs: list[Item] = []
     token = _noted.set((kind, inputs))
     try:

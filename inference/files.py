@@ -27,7 +27,7 @@ PINS = {
 }
 _SAMPLES, _SAMPLE_BYTES = 256, 4096
 _WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
-_SMALL_FILES = ["*.json", "*.txt", "*.model", "[0-9]_*/*"]  # the last are a sentence embedder's modules
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "[0-9]_*/*"]  # the last matches an embedder's modules
 _OTHER_FORMATS = ["onnx/*", "openvino/*"]
 
 

@@ -26,7 +26,7 @@ def path_of(shipped: Path) -> Path:
 
 
 def models_in_use(*setting_names: str) -> Models:
-    """What a fitting command stores in its file, for `require_models` to check."""
+    """Identifies the models that these settings name. A fitted file stores this for `require_models`."""
     return {setting: _identity(getattr(settings, setting)) for setting in setting_names}
 
 

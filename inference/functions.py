@@ -56,7 +56,7 @@ def rerank(query: str, passages: Sequence[str]) -> list[float]:
 
 
 def read(items: Sequence[Item]) -> list[Reading]:
-    """Each item is a question, where its passage stands, and up to `MOST_SENTENCES_READ` sentences."""
+    """Scores each item: a question, its passage's context, and up to `MOST_SENTENCES_READ` sentences."""
     if not items:
         return []
     return [
@@ -122,7 +122,7 @@ def is_ready() -> bool:
 
 
 def _fixed_models() -> list[Model]:
-    """All but the search model, which `warm_up` loads before these and `reembed` may change at any time."""
+    """Returns the models in use, except the search model, which `reembed` may change at any time."""
     return [
         Model("embed", settings.LASTRO_SIMILARITY_MODEL),
         Model("rerank", settings.LASTRO_RERANKER_MODEL),

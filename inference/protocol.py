@@ -21,13 +21,13 @@ class Engine(Protocol):
 class Model:
     kind: Kind
     name: str
-    weights: Path | None = None  # that Lastro trained, to be added to the model
-    version: str = ""  # of those weights
+    weights: Path | None = None  # weights that Lastro trained, which are added to the model
+    version: str = ""  # a hash of those weights
 
 
 @dataclass(frozen=True)
 class Run:
-    """Answered with one row of numbers per item. With no items it only loads the model."""
+    """A request for one row of numbers per item. With no items it only loads the model."""
 
     model: Model
     items: list[Item]
@@ -36,7 +36,7 @@ class Run:
 
 @dataclass(frozen=True)
 class ListLoaded:
-    """Answered at once with the set of loaded models."""
+    """A request for the set of loaded models. It is answered at once, without queueing."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,6 @@ class SearchLessons:
     sentences: np.ndarray  # a vector each
     passage_of_sentence: np.ndarray
     questions: list[str]
-    vectors: np.ndarray  # each question's, from the base model
+    vectors: np.ndarray  # each question's vector from the base model
     keyword_scores: np.ndarray  # by question and passage
     answers: np.ndarray  # by question and passage: whether it answers

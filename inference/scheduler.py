@@ -1,8 +1,4 @@
-"""Who gets the CPU next.
-
-Work is cut into small batches and run one at a time, since threads only fight on few cores. A batch of
-background work runs when no question waits, and otherwise once every few seconds.
-"""
+"""Scheduling the models' work on the CPU."""
 
 import hashlib
 import heapq
@@ -30,12 +26,12 @@ _BATCH_SIZE = {
 }
 # A question calls several models in turn, and background work must not slip in between.
 _COURTESY_SECONDS = 0.1
-_PATIENCE_SECONDS = 2  # between background batches, or steady questions would halt ingestion
+_PATIENCE_SECONDS = 2  # the longest that questions hold back a background batch, so ingestion goes on
 _CACHED_KINDS = ("embed", "embed_question", "entail")
 
 
 class RecentResults:
-    """The rows used last, by a hash of the model and the whole input. It holds no text."""
+    """An LRU cache of result rows, keyed by a hash of the model and the input. It holds no text."""
 
     def __init__(self, capacity: int = 20_000) -> None:
         self._capacity = capacity
@@ -90,7 +86,7 @@ class Scheduler:
         return len(self._questions) + len(self._background)
 
     def run(self, request: Run, abandoned: Callable[[], bool] = lambda: False) -> np.ndarray:
-        """One row per item. Once the caller has given up, the rest is dropped with a TimeoutError."""
+        """Returns one row per item. Drops the rest and raises TimeoutError once `abandoned()` is true."""
         model = request.model
         self._ensure_loaded(model)
         rows = {item: row for item in request.items if (row := self._recent.get(model, item)) is not None}

@@ -44,7 +44,7 @@ def main() -> None:
     scheduler = Scheduler(backends.load)
     if options.until_input_ends:
         threading.Thread(target=_exit_when_input_ends, daemon=True).start()
-    draft = options.socket.with_suffix(".new")  # callers take a missing file for a stop
+    draft = options.socket.with_suffix(".new")  # renamed later: callers take a missing file for a shutdown
     draft.unlink(missing_ok=True)
     umask = os.umask(0o077)  # requests are pickles, so only this user may connect
     listener = Listener(str(draft), backlog=128)

@@ -1,3 +1,5 @@
+"""Writing and querying the audit log."""
+
 from typing import Any
 
 from django.db.models import Model
@@ -7,7 +9,7 @@ from tenancy.viewer import Viewer
 
 
 def audit(actor: Viewer, action: str, target: Model, **details: Any) -> None:
-    """Call it in the transaction that makes the change."""
+    """Records an action in the audit log. Call it in the transaction that makes the change."""
     AuditEntry.objects.create(
         site_id=actor.site_id, user_id=actor.user_id, action=action, target=target_of(target), details=details
     )
@@ -18,5 +20,5 @@ def target_of(row: Model) -> str:
 
 
 def has_done(user_id: int | None, action: str, target: str) -> bool:
-    """So that a double click on Delete is not told that there is nothing to delete."""
+    """Whether the audit log has this action by this user. It lets a repeated Delete succeed quietly."""
     return AuditEntry.unscoped.filter(user=user_id or 0, action=action, target=target).exists()

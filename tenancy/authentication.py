@@ -1,3 +1,5 @@
+"""Authenticating API requests by key."""
+
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -11,7 +13,7 @@ from tenancy.viewer import Viewer
 
 
 class KeyAuthentication(BaseAuthentication):
-    """`Authorization: Bearer KEY`. It makes `request.auth` the viewer."""
+    """Authenticates by `Authorization: Bearer KEY`, and sets `request.auth` to the viewer."""
 
     def authenticate(self, request: Request) -> tuple[User, Viewer] | None:
         scheme, _, secret = get_authorization_header(request).decode("latin-1").partition(" ")

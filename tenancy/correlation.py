@@ -7,7 +7,7 @@ _current = ContextVar("correlation id", default="")
 
 
 def begin(given: str = "") -> str:
-    """Only a UUID is taken from a caller, so nothing that they write reaches the log."""
+    """Sets and returns the id. `given` is used only if it is a UUID, so no caller's text reaches the log."""
     try:
         identifier = uuid.UUID(given)
     except ValueError:

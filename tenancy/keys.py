@@ -16,7 +16,7 @@ from tenancy.viewer import Viewer
 
 @transaction.atomic
 def issue_key(actor: Viewer, membership: Membership) -> str:
-    """The key itself, which is shown this once."""
+    """Creates a key and returns its secret, which is not stored and cannot be shown again."""
     secret = f"lastro_{secrets.token_urlsafe(32)}"
     key = ApiKey.objects.create(
         site_id=membership.site_id, membership=membership, prefix=secret[:13], digest=_digest(secret)
@@ -33,7 +33,7 @@ def revoke_key(actor: Viewer, key: ApiKey) -> None:
 
 
 def membership_for(secret: str) -> Membership | None:
-    """Only a sign-in tells that a provider still knows someone, so without one their keys lapse."""
+    """Returns a valid key's membership. A single sign-on user's keys lapse unless they signed in lately."""
     confirmed_since = timezone.now() - timedelta(days=settings.LASTRO_OIDC_KEY_DAYS)
     return (
         Membership.unscoped.select_related("user", "site")

@@ -1,3 +1,5 @@
+"""Accounts, organizations, sites, groups, memberships, API keys and the audit log."""
+
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
@@ -13,7 +15,8 @@ _SLUG_HELP = _("Used in sign-in names, commands and the API. It can't be changed
 class User(AbstractUser):
     """A person. What they may do is in their memberships; a superuser is the operator of the server."""
 
-    must_change_password = models.BooleanField(default=False, db_default=False)  # it was printed in a log
+    # Set while the account has the generated first password, which was printed at start-up.
+    must_change_password = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         verbose_name = _("account")

@@ -26,13 +26,13 @@ class ClaimLeftOut(Exception):
 
 @transaction.atomic
 def admit(claims: Claims) -> User | None:
-    """Brings the person's access into line with the claims. None if that leaves them no way in.
+    """Updates the person's account, role and groups from the claims. Returns None if they have no access.
 
-    Raises ClaimLeftOut.
+    Raises ClaimLeftOut if the provider omitted the groups or roles claim as too long.
     """
     _require_whole(claims)
     sites, role = list(map(find_site, settings.LASTRO_OIDC_SITES)), _role(claims)
-    # Never by name or address: people choose those, and a local account's were never verified.
+    # Never match by name or email: people choose those, and a local account's were never verified.
     known = User.objects.filter(identity__issuer=claims["iss"], identity__subject=claims["sub"]).first()
     if not role:
         path = settings.LASTRO_OIDC_ROLES_CLAIM
@@ -54,7 +54,7 @@ def admit(claims: Claims) -> User | None:
 
 
 def claim_at(claims: Claims, path: str) -> Any:
-    """By its own name, which may be a URL, or else by a path such as `realm_access.roles`."""
+    """Returns the claim of this exact name, which may be a URL, or at a path like `realm_access.roles`."""
     head, _, rest = path.partition(".")
     if path not in claims and isinstance(claims.get(head), Mapping):
         return claim_at(claims[head], rest)
@@ -68,7 +68,7 @@ def _values(claims: Claims, path: str) -> list[str]:
 
 
 def _require_whole(claims: Claims) -> None:
-    """Entra leaves out over 200 groups, and says where they are. That is not having none."""
+    """Raises ClaimLeftOut if a needed claim was omitted as too long, as Entra does past 200 groups."""
     elsewhere = [*(claims.get("_claim_names") or ()), *(["groups"] if claims.get("hasgroups") else [])]
     for path in (settings.LASTRO_OIDC_GROUPS_CLAIM, settings.LASTRO_OIDC_ROLES_CLAIM):
         if path in elsewhere and claim_at(claims, path) is None:
@@ -79,20 +79,20 @@ def _require_whole(claims: Claims) -> None:
 
 
 def _meanings(claims: Claims, path: str, mapping: Mapping[str, str]) -> set[str]:
-    """With no mapping, each value stands for itself. Keycloak names a group by its path, as in `/staff`."""
+    """Returns a claim's values through `mapping`, if any, without the leading slash of Keycloak's groups."""
     values = {group_name(value.lstrip("/")) for value in _values(claims, path)}
     return {meaning for key, meaning in mapping.items() if key.lstrip("/") in values} if mapping else values
 
 
 def _role(claims: Claims) -> str | None:
-    """The highest that any value stands for."""
+    """Returns the highest role that the claims or the default role give, or None."""
     given = _meanings(claims, settings.LASTRO_OIDC_ROLES_CLAIM, settings.LASTRO_OIDC_ROLES)
     given.add(settings.LASTRO_OIDC_DEFAULT_ROLE)
     return next((role for role in reversed(Role.values) if role in given), None)
 
 
 def _new_user(claims: Claims) -> User:
-    """Its prefix keeps it from passing for a local account in any list of people."""
+    """Creates the account. The `sso:` prefix keeps its name from passing for a local account's."""
     names = [
         name for path in ("preferred_username", "email", "sub") for name in _values(claims, path) if name
     ]

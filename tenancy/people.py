@@ -13,7 +13,7 @@ from tenancy.viewer import Viewer
 
 
 def local_username(site: Site, name: str) -> str:
-    """Accounts that a site makes carry its name, so it can neither probe nor claim another tenant's."""
+    """Prefixes the name with the site's, so that a site can neither probe nor claim another's usernames."""
     return f"{site}/{name}"
 
 

@@ -47,7 +47,7 @@ class ScopedManager(models.Manager[Row]):
 class ScopedModel(models.Model):
     tenant_key: ClassVar[str]
 
-    # First, so that Django's own machinery (relations, constraints, cascades) uses it.
+    # Declared first, so that Django's own machinery (relations, constraints, cascades) uses it.
     unscoped: ClassVar[models.Manager[Self]] = models.Manager()
     objects: ClassVar[ScopedManager[Self]] = ScopedManager()
 

@@ -9,7 +9,7 @@ from tenancy.viewer import Role, Viewer
 
 
 def memberships_of(request: HttpRequest) -> list[Membership]:
-    """Read once for each request."""
+    """Returns the signed-in person's memberships, cached on the request."""
     if not request.user.is_authenticated:
         return []
     if "_memberships" not in vars(request):

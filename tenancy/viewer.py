@@ -1,3 +1,5 @@
+"""The roles, and the viewer on whose behalf a query or an action runs."""
+
 from dataclasses import dataclass
 
 from django.db import models
@@ -35,5 +37,5 @@ class Viewer:
 
 
 def group_name(name: str) -> str:
-    """Groups match whatever their letter case."""
+    """Normalizes a group's name, so that names match whatever their letter case."""
     return name.strip().casefold()

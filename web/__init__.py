@@ -1,1 +1,1 @@
-"""The ways in: the API, the pages, the admin and the commands that mirror them."""
+"""The entry points: the API, the pages, the admin and the commands that mirror them."""

@@ -15,15 +15,14 @@ from config.backups import encryption
 from config.runtime.errors import LaunchError
 
 MANIFEST = "manifest.json"
-CREDENTIALS_KEY = (
-    "credentials_key"  # a file of the home. It opens other systems, so it never travels in clear.
-)
+# A file in LASTRO_HOME. The key opens other systems, so only an encrypted backup includes it.
+CREDENTIALS_KEY = "credentials_key"
 _SEAL_BYTES = 64
 
 
 @contextmanager
 def writing(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
-    """Only this user can read the file, and it takes its name only once it is whole."""
+    """Yields an archive to fill. The file is private, and appears at `path` only once it is complete."""
     if path.exists() and not path.is_file():
         raise LaunchError(f"{path} is not a regular file. Give the name of the file to write.")
     with tempfile.TemporaryDirectory(prefix=".lastro-backup-", dir=path.parent) as folder:
@@ -44,7 +43,7 @@ def writing(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
 
 @contextmanager
 def reading(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
-    """Every byte is checked before the block begins."""
+    """Yields the archive once its checksum is verified. Raises LaunchError if it is damaged or locked."""
     with path.open("rb") as file:
         is_encrypted = file.read(len(encryption.MAGIC)) == encryption.MAGIC
         if is_encrypted and not passphrase:
@@ -59,12 +58,12 @@ def reading(path: Path, passphrase: str | None = None) -> Iterator[ZipFile]:
 
 
 def _in_clear() -> IO[bytes]:
-    """Beside the data itself, never on the backup's disk. It has no name, so a crash leaves nothing."""
+    """Opens a nameless file for plaintext in LASTRO_HOME, so none is left on the backup's disk."""
     return tempfile.TemporaryFile(dir=settings.LASTRO_HOME)
 
 
 def _seal(file: IO[bytes]) -> bytes:
-    """Leaves the file at the place of the seal."""
+    """Returns the SHA-256 of all that precedes the seal, and leaves the file positioned at the seal."""
     digest, left = hashlib.sha256(), file.seek(0, os.SEEK_END) - _SEAL_BYTES
     file.seek(0)
     while left > 0 and (block := file.read(min(left, 2**20))):

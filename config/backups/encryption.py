@@ -28,7 +28,7 @@ def read_passphrase(path: Path | None) -> str | None:
 
 
 def encrypt(plain: IO[bytes], sealed: IO[bytes], passphrase: str) -> None:
-    """Only the last frame is short, and each is numbered, so none can be dropped or moved."""
+    """Writes numbered frames of which only the last is short, so dropping or moving one is detected."""
     sealed.write(MAGIC + (salt := secrets.token_bytes(_SALT_BYTES)))
     cipher = _cipher(passphrase, salt)
     for number in count():

@@ -31,7 +31,7 @@ class Backup:
             raise LaunchError("A newer version of Lastro made this backup. Upgrade, then restore it.")
 
     def restore(self) -> None:
-        """The tables are left as the backup's version had them, for the migrations to bring up to date."""
+        """Replaces the files, tables and keys. The schema is the backup's, so run the migrations next."""
         with _new_files() as added, transaction.atomic():
             former = stored_files()
             for name in self.manifest["files"]:
@@ -50,7 +50,7 @@ class Backup:
             with default_storage.open(name) as stored, self._members.open(member) as saved:
                 if _digest(stored) == _digest(saved):
                     return
-            default_storage.delete(name)  # a name is never used twice, so this one was damaged
+            default_storage.delete(name)  # names are never reused, so the stored file is damaged
         else:
             added.append(name)
         with self._members.open(member) as saved:
@@ -85,7 +85,7 @@ def holds_data() -> bool:
 
 @contextmanager
 def _new_files() -> Iterator[list[str]]:
-    """Those named in the list are taken away again if the block fails."""
+    """Yields a list for the names of added files, and deletes those files if the block fails."""
     added: list[str] = []
     try:
         yield added

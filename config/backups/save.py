@@ -18,7 +18,7 @@ from retrieval.models import Revision
 
 
 def save_backup(path: Path, passphrase: str | None = None) -> set[str]:
-    """Returns the names of uploaded files that were already missing, which it does without."""
+    """Writes a backup. Returns the names of the uploaded files left out because they were missing."""
     copied: set[str] = set()
     missing: set[str] = set()
     with archive.writing(path, passphrase) as backup:
@@ -28,7 +28,7 @@ def save_backup(path: Path, passphrase: str | None = None) -> set[str]:
             with _snapshot():
                 needed = stored_files()
                 copied |= {name for name in needed - copied if _copy_file(name, backup)}
-                # A file that went since the snapshot began belongs to a row that the next one won't have.
+                # A file deleted since the snapshot began has no row in the next snapshot, so try again.
                 if needed - copied <= missing:
                     _copy_database(backup, sorted(needed & copied))
                     return needed - copied
@@ -36,7 +36,7 @@ def save_backup(path: Path, passphrase: str | None = None) -> set[str]:
 
 
 def stored_files() -> set[str]:
-    """It reads one column, so it works on the tables of an older version too."""
+    """Returns the names of all uploaded files. It reads one column, so it works on older schemas too."""
     if not tables.has_rows(Revision._meta.db_table):
         return set()
     return set(Revision.unscoped.exclude(file="").values_list("file", flat=True))

@@ -13,11 +13,11 @@ _quoted = connection.ops.quote_name
 class Table(TypedDict):
     columns: list[str]
     last_ids: dict[str, int]  # so that the id of a deleted row is never given out again
-    vector_indexes: list[str]  # made for each embedding model, and so by no migration
+    vector_indexes: list[str]  # created at run time for each embedding model, not by migrations
 
 
 def names() -> list[str]:
-    """Lastro's own, also those of another version of it."""
+    """Returns the names of Lastro's tables, including those that another version of it created."""
     prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     return [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
 
@@ -58,7 +58,7 @@ def copy_out(name: str, table: Table, file: IO[bytes]) -> None:
 
 def copy_in(name: str, table: Table, file: IO[bytes]) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(f"TRUNCATE {_quoted(name)}")  # of what a migration put there
+        cursor.execute(f"TRUNCATE {_quoted(name)}")  # a migration may have inserted rows
         with cursor.copy(f"COPY {_with_columns(name, table)} FROM STDIN") as rows:
             while block := file.read(2**20):
                 rows.write(block)
@@ -77,7 +77,10 @@ def drop_all() -> None:
 
 @contextmanager
 def foreign_keys_checked_afterwards() -> Iterator[None]:
-    """Call it in a transaction. Deferring them instead would hold a note of every row in memory."""
+    """Drops the foreign keys for the block, then adds them back. Call it in a transaction.
+
+    Deferring the constraints instead would keep a pending check for every row in memory.
+    """
     keys = _rows(
         "SELECT conrelid::regclass::text, conname, pg_get_constraintdef(oid) FROM pg_constraint"
         " WHERE contype = 'f' AND conrelid::regclass::text = ANY(%s)",

@@ -31,11 +31,11 @@ class Busy(Exception):
 
 
 class Gate:
-    """First come, first served."""
+    """Admits requests in order of arrival, and raises Busy when the line or the wait is too long."""
 
     def __init__(self, at_once: int, waiting: int) -> None:
         self._at_once, self._waiting = at_once, waiting
-        self._line: deque[object] = deque()  # those who run, then those who wait
+        self._line: deque[object] = deque()  # the running requests, then the waiting ones
         self._moved = threading.Condition()
         self._usual_seconds = 1.0
 
@@ -56,7 +56,7 @@ class Gate:
 
     def _join(self) -> object:
         with self._moved:
-            rank = len(self._line) + 1 - self._at_once  # among those who wait
+            rank = len(self._line) + 1 - self._at_once  # position among the waiting requests
             expected = rank * self._usual_seconds / self._at_once
             if rank > self._waiting or expected > _LONGEST_EXPECTED_WAIT:
                 raise Busy(min(expected, _LONGEST_EXPECTED_WAIT))
@@ -65,7 +65,7 @@ class Gate:
 
 
 class _Stream:
-    """Django closes it when the response ends, also if the client left before its first byte."""
+    """Streamed content that holds its turn until Django closes it, even if the client left early."""
 
     def __init__(self, content: Any, turn: ExitStack) -> None:
         self._content, self.close = content, turn.close

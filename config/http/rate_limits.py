@@ -25,7 +25,7 @@ RETURNING count, ends_at - statement_timestamp()
 
 
 def seconds_to_wait(subject: str, limit: int, window: timedelta) -> int:
-    """Counts one more try. 0 while they are within the limit."""
+    """Counts one more try. Returns 0 within the limit, or else the seconds until the window ends."""
     with connection.cursor() as cursor:
         cursor.execute(_COUNT, [_digest(subject), window.total_seconds()])
         count, left = cursor.fetchone()
@@ -33,7 +33,7 @@ def seconds_to_wait(subject: str, limit: int, window: timedelta) -> int:
 
 
 def give_back(subjects: Iterable[str]) -> None:
-    """For a try that turned out not to count."""
+    """Takes one try off each subject's count, as after a successful sign-in."""
     RateWindow.objects.filter(pk__in=list(map(_digest, subjects)), count__gt=0).update(count=F("count") - 1)
 
 

@@ -1,4 +1,4 @@
-"""Saying "not now" outside any view, to a program or to a person."""
+"""Error responses made outside any view: JSON for programs, and a page for people."""
 
 import math
 import sys
@@ -14,7 +14,7 @@ _FOR_PROGRAMS = ("/api/", "/v1/", "/mcp", "/healthz", "/metrics")
 
 
 def refusal(request: HttpRequest, status: int, cause: str, wait: float, resend: bool = False) -> HttpResponse:
-    """With `resend`, a page keeps what was typed. It needs no database."""
+    """Builds a response with Retry-After, without the database. With `resend`, a page keeps the form."""
     headers = {"Retry-After": str(max(1, math.ceil(wait))), "Cache-Control": "no-store"}
     if request.path.startswith(_FOR_PROGRAMS):
         return JsonResponse(_body(request, cause), status=status, headers=headers)
@@ -24,7 +24,7 @@ def refusal(request: HttpRequest, status: int, cause: str, wait: float, resend: 
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's last resort. A full disk or a lost service is no bug, and says what it is."""
+    """Django's 500 handler. A full disk or a lost service gets its own status and cause instead."""
     error = sys.exception()
     known = as_api_error(error) if isinstance(error, Exception) else None
     if isinstance(known, APIException) and (wait := getattr(known, "wait", None)):

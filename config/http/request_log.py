@@ -41,7 +41,7 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
 
 
 def _route(request: HttpRequest) -> str:
-    """The pattern, since an address can hold a question."""
+    """Returns the URL pattern and not the URL itself, which can hold a question."""
     with suppress(Resolver404):
         return "/" + (request.resolver_match or resolve(request.path_info)).route
     return "other"

@@ -14,7 +14,9 @@ from config.http.rate_limits import give_back, seconds_to_wait
 from config.http.refusals import refusal
 
 _WINDOW = timedelta(minutes=5)
-_WIDER = 10  # an office shares one address, and a stranger must not easily lock an account
+# The limits per address and per account are this many times the limit per pair of the two:
+# an office shares one address, and a stranger must not easily lock an account.
+_WIDER = 10
 
 
 def limited_sign_in(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -36,7 +38,7 @@ def limited_sign_in(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[
 
 
 def _limits(request: HttpRequest) -> dict[str, int]:
-    """In an order that lets no single address use up an account's tries."""
+    """Returns each subject's limit, ordered so that no single address can use up an account's tries."""
     name = unicodedata.normalize("NFKC", request.POST.get("username", "").strip()[:200]).casefold()
     address, few = _address(request), settings.LASTRO_SIGN_IN_TRIES
     return {f"from {address}": few * _WIDER, f"pair {address} {name}": few, f"as {name}": few * _WIDER}

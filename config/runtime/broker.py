@@ -28,7 +28,7 @@ def answers() -> bool:
 
 class Channel(pgmq.Channel):
     def _poll(self, cycle: Any, callback: Any, timeout: float | None = None) -> None:
-        """A queue gets its turn only while those before it are empty."""
+        """Polls by priority: `recovery`, then `default`, and the other queues only when both are empty."""
         for queue in ("recovery", "default"):
             with suppress(Empty):
                 if queue in self._active_queues:
@@ -45,7 +45,7 @@ class Channel(pgmq.Channel):
 
     @contextmanager
     def _freeing_place(self, delivery_tag: str) -> Iterator[None]:
-        """A task that ends while the database is away would otherwise keep its place, and halt the worker."""
+        """Frees a task's prefetch slot even if the database is down, or the worker would stall."""
         try:
             yield
         except psycopg.Error:
@@ -60,12 +60,12 @@ class Transport(pgmq.Transport):
     _pool: ConnectionPool | None = None
 
     def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
-        """Celery acknowledges finished tasks only between these waits, and its own last two seconds."""
+        """Waits briefly: Celery acknowledges tasks only between waits, and its own wait is two seconds."""
         has_room = any(channel._consumers and channel.qos.can_consume() for channel in self.channels)
         super().drain_events(connection, _IDLE_SECONDS if has_room else _BUSY_SECONDS)
 
     def _create_pgmq_client(self) -> PGMQueue:
-        """Left to itself, the client rewrites the connection string and loses its quoting and `sslmode`."""
+        """Passes in a pool, since the client would lose the connection string's quoting and `sslmode`."""
         address = self.client.transport_options["conn_string"]
         self._pool = ConnectionPool(address, min_size=1, max_size=4, timeout=5, open=True)
         return PGMQueue(pool=self._pool, init_extension=False)

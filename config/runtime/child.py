@@ -21,15 +21,15 @@ _BEAT_LOCK = (0x4C415354, 2)
 
 
 def worker(concurrency: str = "1") -> None:
-    os.nice(5)  # people who are asking come first
-    warnings.simplefilter("ignore", SecurityWarning)  # about root, which is the operator's choice
+    os.nice(5)  # answering questions takes priority over tasks
+    warnings.simplefilter("ignore", SecurityWarning)  # it warns of running as root
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     # Tasks run in a forked child, so a file that kills its process fails alone.
     app.start(["--quiet", "worker", "--pool=prefork", f"--concurrency={concurrency}", *alone])
 
 
 def beat() -> None:
-    """Two would fire everything twice, so each waits for a lock, and ends if it loses it."""
+    """Runs the scheduler under a database lock, so that only one fires tasks. Exits if the lock is lost."""
     try:
         holder = psycopg.connect(connection_string(settings.DATABASES["default"]), autocommit=True)
         while holder.execute("SELECT pg_try_advisory_lock(%s, %s)", _BEAT_LOCK).fetchone() != (True,):

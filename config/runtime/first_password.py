@@ -8,7 +8,7 @@ from tenancy.models import User
 
 
 def operator(demo: bool = False) -> tuple[str, str]:
-    """The operator's username, and a line that says how to sign in. The demo keeps the password as it is."""
+    """Returns the operator's username and how to sign in. With `demo`, no new password is required."""
     path = settings.LASTRO_HOME / "first_password"
     username, generated = ensure_operator()
     if generated:

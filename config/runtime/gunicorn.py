@@ -5,7 +5,7 @@ from gunicorn.arbiter import Arbiter
 
 from config.logs import JsonFormatter
 
-_NEVER_FOR_QUESTIONS = 12  # so that /healthz, uploads and pages go on under any load of questions
+_NEVER_FOR_QUESTIONS = 12  # spare threads, so that /healthz, uploads and pages work under any load
 
 worker_class = "gthread"
 workers = _settings.LASTRO_WEB_PROCESSES

@@ -19,7 +19,7 @@ def hold(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[int
 
 
 def is_held(path: Path, *, shared: bool = False) -> bool:
-    """With `shared`, only an exclusive holder counts, so that two who ask don't take each other for one."""
+    """Whether the lock is held. With `shared`, only an exclusive holder counts, not another such probe."""
     try:
         with hold(path, shared=shared, wait=False):
             return False

@@ -26,7 +26,7 @@ _NAME = "lastro"
 _PORT = 5432  # only part of the socket's name
 _START_SECONDS = 300  # recovery after a crash may be long
 _STOP_SECONDS = 30
-# Reserved, so no other process of `nobody` has it, and none can reach the data through ours in /proc.
+# A reserved group id: no other process of `nobody` has it, so none can reach the data through /proc.
 _UNUSED_GROUP = 65533
 _SERVER_OPTIONS = [
     "--listen_addresses=",
@@ -126,7 +126,7 @@ class EmbeddedPostgres:
         self._started = self._spawn("postgres", self.data, _SERVER_OPTIONS)
 
     def _own_data(self) -> None:
-        """A home that was copied has lost the owner and the mode that PostgreSQL insists on."""
+        """Restores the owner and mode that PostgreSQL insists on, which a copied home has lost."""
         self.data.chmod(0o700)
         account = _account()
         if account and self.data.stat().st_uid != account["user"]:
@@ -136,7 +136,7 @@ class EmbeddedPostgres:
     def _spawn(self, program: str, data: Path, options: list[str]) -> subprocess.Popen[bytes]:
         account = _account()
         with locks.hold(data) as descriptor, self.log.open("ab") as log:
-            # Through the descriptor, the account reaches its folder even below ones that it may not enter.
+            # Through the descriptor, the account reaches the data even if it may not enter the parents.
             inherited = Path(f"/proc/self/fd/{descriptor}")
             folder = inherited if account and inherited.exists() else data
             try:
@@ -172,7 +172,7 @@ class EmbeddedPostgres:
         complete = self.programs / "complete"
         if complete.exists():
             return
-        umask = os.umask(0o022)  # under root, another account runs them
+        umask = os.umask(0o022)  # under root, `nobody` must be able to run the programs
         try:
             self.programs.parent.mkdir(parents=True, exist_ok=True)
             with locks.hold(self.programs.parent):

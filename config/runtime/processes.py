@@ -18,7 +18,7 @@ def report(message: str) -> None:
 
 
 def start_module(module: str, *arguments: str) -> subprocess.Popen[bytes]:
-    """The child's input is a pipe that closes when this process ends, however it ends."""
+    """Starts `python -m module`. Its standard input is a pipe that closes however this process ends."""
     search_path = os.pathsep.join(filter(None, [str(_SOURCE), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
@@ -30,7 +30,7 @@ def start_module(module: str, *arguments: str) -> subprocess.Popen[bytes]:
 
 
 def finish(process: subprocess.Popen[bytes], timeout: float | None = None) -> int:
-    """Waits for the exit status. Whatever is left of the group afterwards, or on an interruption, dies."""
+    """Waits for the process and returns its status. Kills what is left of its group, even if interrupted."""
     try:
         with suppress(subprocess.TimeoutExpired):
             process.wait(timeout)
@@ -46,7 +46,7 @@ def finish(process: subprocess.Popen[bytes], timeout: float | None = None) -> in
 def exit_on_signals(status: int | None = None) -> None:
     """Ctrl-C, SIGTERM and a closed terminal unwind the stack, so that what was started gets stopped."""
     endings = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it, and that must stay so
         endings.append(signal.SIGHUP)
 
     def leave(number: int, _frame: FrameType | None) -> None:
@@ -60,7 +60,7 @@ def exit_on_signals(status: int | None = None) -> None:
 
 @contextmanager
 def keeping_exit() -> Iterator[None]:
-    """A signal in mid-query makes the rollback fail, and that error must not take the exit's place."""
+    """Re-raises a SystemExit that a later error hid, as when a signal in mid-query fails the rollback."""
     try:
         yield
     except Exception as error:

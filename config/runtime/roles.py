@@ -37,7 +37,7 @@ class Roles:
         started.callback(self.supervisor.stop)
 
     def start_models(self) -> None:
-        # Callers wait while the file exists. Once it is gone, a running task gives up in good order.
+        # Callers wait for the models while this file exists. Once it is gone, they give up cleanly.
         path = Path(settings.LASTRO_MODEL_SOCKET)
         path.touch(mode=0o600)
         self._started.callback(path.unlink, missing_ok=True)
@@ -59,7 +59,7 @@ class Roles:
         self.supervisor.start("scheduler", "config.runtime.child", "beat")
 
     def start_web(self, host: str, port: int) -> None:
-        """Returns once it answers."""
+        """Starts the web server, and returns once it answers a request."""
         # Counters are mapped files, and writing to one on a full disk would kill the process.
         folder = tempfile.TemporaryDirectory(prefix="lastro-", dir=_MEMORY if _MEMORY.is_dir() else None)
         counters = self._folders.enter_context(folder)
@@ -73,7 +73,7 @@ class Roles:
 
 @contextmanager
 def supervised() -> Iterator[Roles]:
-    """All that is started in the block ends with it."""
+    """Yields a `Roles`, and stops every process that it started when the block ends."""
     with ExitStack() as started:
         yield Roles(started)
 
@@ -100,7 +100,7 @@ def require_free_port(host: str, port: int) -> None:
 
 
 def _load_models() -> Future[None]:
-    """In a thread, so that the other processes are watched meanwhile."""
+    """Loads the models and fitted files in a thread, so that the processes can be watched meanwhile."""
     loaded: Future[None] = Future()
 
     def load() -> None:

@@ -51,7 +51,7 @@ class Supervisor:
         self._children[name] = _Child(command, on_restart, uses_database, processes.start_module(*command))
 
     def wait_until(self, done: Callable[[], bool]) -> None:
-        """While starting up, a process that ends is an error: it would only end again."""
+        """Waits until `done()`. Raises LaunchError if a child ends, as a restart would fail the same way."""
         while not done():
             for name, child in self._children.items():
                 if child.process and child.process.poll() is not None:

@@ -16,9 +16,9 @@ logger = logging.getLogger(__name__)
 
 Rewrite = Callable[[str], str]
 
-# Named, not imported: `openai` takes a second to load, and most processes never call it.
+# This is imported on first use: `openai` takes a second to load, and most processes never call it.
 _BACKEND = "inference.language.openai_api.send"
-_SMALLEST_CONTEXT = 500  # tokens; a lower count is a server that doesn't count, not one that cuts
+_SMALLEST_CONTEXT = 500  # tokens; a lower reported count means that the server does not count them
 
 
 @dataclass
@@ -91,7 +91,7 @@ def complete(
     as_json: bool = False,
     allow_cut_off: bool = False,
 ) -> Completion:
-    """The first usable reply of `models` (by default the configured ones), or LanguageModelError."""
+    """Returns the first usable reply of `models` (default: the configured) or raises LanguageModelError."""
     if (usual := _usual_models.get()()) is None:
         raise LanguageModelError("No language model may be called now.")
     models = usual if models is None else models

@@ -26,7 +26,7 @@ _refused: dict[tuple[str, str], set[str]] = {}
 def send(
     model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
 ) -> Completion:
-    """Asynchronous inside, because the client's own time-out starts again with every byte received."""
+    """Asks one model within `seconds`. It uses asyncio, as the client's timeout restarts with each byte."""
     try:
         return asyncio.run(_send(model, messages, max_tokens, as_json, seconds))
     except (TimeoutError, openai.APITimeoutError):
@@ -39,7 +39,7 @@ def send(
         cause = "could not be reached"
     except (AttributeError, LookupError, TypeError, ValueError):  # the client validates no reply
         cause = "sent something that is not a chat completion"
-    raise LanguageModelError(cause)  # unchained: a server's error may quote the prompt
+    raise LanguageModelError(cause)  # not chained, since a server's error may quote the prompt
 
 
 async def _send(
@@ -96,7 +96,7 @@ def _refused_option(error: openai.APIStatusError, options: dict[str, Any]) -> st
 
 
 def _pause(error: openai.APIStatusError) -> float:
-    """Retry-After is seconds or a date."""
+    """Returns the seconds to wait before a retry, from Retry-After, which holds seconds or a date."""
     given = error.response.headers.get("retry-after", "")
     if re.fullmatch(r"\d+(?:\.\d+)?", given):
         return float(given)

@@ -1,3 +1,5 @@
+"""The read-only admin page of past answers."""
+
 from django.contrib import admin
 from django.http import HttpRequest
 from django.template.defaultfilters import floatformat

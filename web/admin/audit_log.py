@@ -1,3 +1,5 @@
+"""The read-only admin page of the audit log."""
+
 from django.contrib import admin
 
 from tenancy.models import AuditEntry

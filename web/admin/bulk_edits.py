@@ -65,7 +65,7 @@ class BulkForm(ReadersForm):
 
 
 def edit_view(admin: ScopedAdmin, request: HttpRequest, documents: list[Document]) -> HttpResponse | None:
-    """An action's page. None once it is done, which leads back to the list."""
+    """Shows the bulk edit form. Returns None once the edit is applied, so that Django shows the list."""
     viewers = {document: admin.viewer_for(request, document) for document in documents}
     form = BulkForm(list(set(viewers.values())), request.POST if "apply" in request.POST else None)
     if form.is_valid() and _apply(admin, request, form, viewers):
@@ -82,7 +82,10 @@ def closed_documents(viewers: list[Viewer]) -> QuerySet[Document]:
 
 
 def closed_documents_view(admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
-    """With no title or text. An admin may join any group, so this gives no more than that would."""
+    """Lets an admin manage documents they may not read, without showing titles or text.
+
+    An admin may join any group, so this grants nothing that joining would not.
+    """
     if not (viewers := {viewer.site_id: viewer for viewer in viewers_of(request, [Role.ADMIN])}):
         raise PermissionDenied
     closed = closed_documents(list(viewers.values())).select_related("site__organization", "uploaded_by")
@@ -106,7 +109,7 @@ def closed_documents_view(admin: ScopedAdmin, request: HttpRequest) -> HttpRespo
 def _apply(
     admin: ScopedAdmin, request: HttpRequest, form: ReadersForm, viewers: dict[Document, Viewer]
 ) -> bool:
-    """To all of them or to none. A part that is chosen with its message takes its readers from that."""
+    """Edits all the documents or none. A part chosen along with its parent inherits the parent's readers."""
     changes = form.changes()
     own = {name: value for name, value in changes.items() if "groups" not in name}
     chosen = {document.pk for document in viewers}

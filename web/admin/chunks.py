@@ -1,3 +1,5 @@
+"""The read-only admin page of passages and their trust."""
+
 from django.contrib import admin
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _

@@ -158,7 +158,7 @@ class PersonalDataRequestAdmin(OneSiteAdmin):
 
     def _carry_out(self, request: HttpRequest, viewer: Viewer, given: dict[str, Any]) -> HttpResponse:
         subject = subject_of(viewer, given["account"], given["identifiers"].splitlines())
-        # A second step counts only for the very request that the first one showed.
+        # A confirmation counts only for the exact request that was previewed.
         seal = salted_hmac("personal data request", repr([viewer.site_id, *given.values()])).hexdigest()
         is_confirmed, uploads = request.POST.get("confirmed") == seal, given["uploads"] or Uploads.UNVOUCHED
         shown: dict[str, Any] = {"given": given, "seal": seal}

@@ -1,3 +1,5 @@
+"""The admin page of confidence calibration and the accepted error rate."""
+
 from decimal import Decimal
 
 from django import forms

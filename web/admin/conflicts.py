@@ -77,6 +77,6 @@ class ConflictAdmin(QueueAdmin):
 
 
 def _decisions(link: Link) -> dict[str, tuple[Resolution, int | None]]:
-    """By the value of their button."""
+    """Maps each decision button's value to its resolution and the id of the winning chunk, if any."""
     won = {f"{how}:{pk}": (how, pk) for how in WITH_A_WINNER for pk in (link.first_id, link.second_id)}
     return won | {how.value: (how, None) for how in (Resolution.NO_CONFLICT, Resolution.OPEN)}

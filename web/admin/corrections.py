@@ -1,3 +1,5 @@
+"""The queue of proposed corrections, where staff approve, reject or undo them."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -35,7 +37,7 @@ class CorrectionAdmin(QueueAdmin):
     list_select_related = ["original__document", "user", "site__organization"]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """One about a former version is for that version's readers, among whom there may be no staff."""
+        """Warns admins of waiting corrections that only the readers of a former version may see."""
         for viewer in viewers_of(request, [Role.ADMIN]):
             waiting = Correction.objects.of_tenant(viewer.site_id).filter(status=Correction.Status.PENDING)
             unseen = waiting.filter(readable_by(viewer, "original__") & ~readable_by(viewer, "former_"))
@@ -63,7 +65,7 @@ class CorrectionAdmin(QueueAdmin):
             problem = gettext("The models are not available right now. Nothing was saved.")
             return self._show(request, self.get_object(request, str(object_id)), problem, 503)
         decided = self.get_object(request, str(object_id))
-        # A double click finds the person's own decision.
+        # A double click finds the person's own decision already made, which is not a conflict.
         if problem and (decided.status, decided.decided_by) != (status, request.user):
             return self._show(request, decided, problem, 409)
         self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
@@ -92,7 +94,7 @@ class CorrectionAdmin(QueueAdmin):
 
 
 def _version(correction: Correction) -> str:
-    """Keyed, since the text may have a masked number."""
+    """Returns a hash that changes with the correction. It is keyed, since the text may hold masked data."""
     return salted_hmac(
         "correction", f"{correction.original_id} {correction.sentences} {correction.text}"
     ).hexdigest()

@@ -1,3 +1,5 @@
+"""The admin pages for listing, adding, editing and deleting documents."""
+
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -162,7 +164,7 @@ class DocumentAdmin(MaskedSearch):
         return super().changelist_view(request, {"closed": closed})
 
     def impact_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
-        """A page of its own, so that the document's never waits for Neo4j."""
+        """Shows a document's impact on a separate page, so that the document's page never waits for Neo4j."""
         document = self.get_object(request, str(pk))
         viewer, found = self.viewer_for(request, document), None
         with suppress(GraphUnavailable):

@@ -1,3 +1,5 @@
+"""The admin pages of the guards' findings and of quarantined passages."""
+
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -18,7 +20,7 @@ class ReleasingAdmin(OneSiteAdmin):
     roles = STAFF_ROLES
 
     def release_chosen(self, request: HttpRequest, viewer: Viewer) -> HttpResponse:
-        """Only someone who can read the text may call it a false alarm."""
+        """Releases the posted finding as a false alarm. It is a 404 unless the viewer may read its text."""
         chosen = request.POST.get("release", "")
         findings = StoredFinding.objects.for_viewer(viewer)
         finding = findings.filter(pk=chosen).first() if chosen.isdecimal() and len(chosen) < 19 else None

@@ -1,4 +1,4 @@
-"""Groups, whose deletion bears on documents."""
+"""The admin page of groups, extended to show which documents a deletion affects."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,3 +1,5 @@
+"""The admin page for issuing and revoking API keys."""
+
 import uuid
 from typing import Any
 
@@ -13,7 +15,7 @@ from tenancy.models import ApiKey, Membership
 from web.admin.base.admin_site import site
 from web.admin.base.scoped import ReadOnlyAdmin
 
-_USED_FORMS = "key_forms"  # in the session
+_USED_FORMS = "key_forms"  # the session's key for the forms that have already issued an API key
 
 
 class KeyForm(forms.Form):
@@ -52,7 +54,7 @@ class KeyAdmin(ReadOnlyAdmin):
             return redirect("admin:tenancy_apikey_changelist")
         request.session[_USED_FORMS] = [*used[-20:], once]
         secret = issue_key(self.viewer_for(request, membership), membership)
-        # In this response alone: a message would put it in a cookie.
+        # The secret goes in this response alone: Django's messages would put it in a cookie.
         return self.page(
             request, "admin/new_key.html", str(_("New key")), secret=secret, membership=membership
         )

@@ -1,3 +1,5 @@
+"""The admin page that sets what happens when a guard finds something in an answer."""
+
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse

@@ -13,7 +13,7 @@ from web.admin.base.admin_site import site
 
 
 class OperatorAdmin(admin.ModelAdmin[Any]):
-    fixed_fields: tuple[str, ...] = ()  # commands and sign-in names depend on them
+    fixed_fields: tuple[str, ...] = ()  # read-only once saved: commands and sign-in names depend on them
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
@@ -28,11 +28,11 @@ class OperatorAdmin(admin.ModelAdmin[Any]):
         return request.user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A cascade would take documents, answers and the audit log with it."""
+        """Forbids deletion, whose cascade would take other records with it."""
         return False
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
-        """Django looks the row up before it checks permissions, which would tell which ids exist."""
+        """Checks permission before the lookup. Django does it after, which reveals which ids exist."""
         if not request.user.is_superuser:
             raise PermissionDenied
         return super().get_object(request, object_id, from_field)
@@ -63,6 +63,6 @@ class AccountAdmin(OperatorAdmin, UserAdmin[User]):
     ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
-        """Only another operator can take one's rights, so the server always has one."""
+        """Stops operators from removing their own rights, so that the server always has one."""
         own = ("is_active", "is_superuser") if obj == request.user else ()
         return (*super().get_readonly_fields(request, obj), *own)

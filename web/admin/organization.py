@@ -31,19 +31,19 @@ _TERMS_SHOWN = 100
 
 
 def _follow(organization_id: int) -> None:
-    # The row is the record: if the broker is down, the sweep queues it later.
+    # The change is stored as a row, so if the broker is down the sweep queues the task later.
     transaction.on_commit(lambda: follow_changed_inputs.delay(organization_id), robust=True)
 
 
 class InputForm(forms.ModelForm[Any]):
     def _get_validation_exclusions(self) -> set[str]:
-        """The organization is read-only on a change, which would switch off the checks for duplicates."""
+        """Validates the organization even when read-only, or Django would skip the checks for duplicates."""
         excluded = super()._get_validation_exclusions()  # type: ignore[misc]
         return excluded - {"organization"} if self.instance.pk else excluded
 
 
 class InputAdmin(ScopedAdmin):
-    """Rows that scores depend on."""
+    """The base for rows that trust scores depend on. Saving or deleting one queues a rescoring."""
 
     form = InputForm
     kind = ChangedInput.Kind.DIRECTORY
@@ -145,7 +145,7 @@ class ConceptForm(InputForm):
     )
 
     def full_clean(self) -> None:
-        """The page showed personal data masked, and sends it back so."""
+        """Restores the personal data that the page showed masked and the browser sent back as masks."""
         if self.is_bound and self.instance.pk:
             self.data, rules = self.data.copy(), rules_for_anyone(self.instance.organization_id)  # type: ignore[attr-defined]
             stored = {

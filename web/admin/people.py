@@ -22,8 +22,8 @@ from tenancy.viewer import Role, Viewer
 from web.admin.base.admin_site import site
 from web.admin.base.scoped import ScopedAdmin
 
-_LONGEST_NAME = 48  # with two slugs before it, it fits a username
-_NOT_THEIR_OWN = forms.TextInput({"autocomplete": "off"})  # or a browser fills in the admin's name
+_LONGEST_NAME = 48  # so that `organization/site/name` fits in a username
+_NOT_THEIR_OWN = forms.TextInput({"autocomplete": "off"})  # or the browser fills in the admin's name
 _ROLES_HELP = _(
     "A member asks and adds documents. An expert's corrections apply at once. A reviewer also decides on "
     "answers, conflicts and corrections. An administrator also manages people and settings."
@@ -73,7 +73,7 @@ class NewPersonForm(forms.Form):
         return people.local_username(self.cleaned_data["site"], self.cleaned_data["name"])
 
     def save(self, actor: Viewer, known: QuerySet[User]) -> Membership:
-        """Brings in an account if it is `known` to the actor, and otherwise makes one."""
+        """Adds the named account to the site if it is among `known`, and otherwise creates one."""
         given = self.cleaned_data
         if user := known.filter(username=given["name"]).first():
             if user.memberships.filter(site=actor.site_id).exists():
@@ -94,7 +94,7 @@ class NewPersonForm(forms.Form):
 
 
 class AnyPersonForm(NewPersonForm):
-    """The operator's, whose new accounts carry no site's name."""
+    """The operator's form, whose new usernames are not prefixed with a site's name."""
 
     name = forms.CharField(
         label=_("Username"),
@@ -128,7 +128,7 @@ class MembershipForm(forms.ModelForm[Membership]):
 
 
 def _is_self(request: HttpRequest, membership: Membership | None) -> bool:
-    """Admins can't demote or remove themselves, so that a site keeps one. The operator can always return."""
+    """Whether this is an admin's own membership, which they may not demote or remove. Operators may."""
     return membership is not None and membership.user_id == request.user.pk and not request.user.is_superuser
 
 
@@ -205,5 +205,5 @@ class GroupAdmin(ScopedAdmin):
         return format_html('<a href="{}">{}</a>', url, group.size)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Documents name their groups, so a new name would change who reads them."""
+        """Forbids renaming: documents refer to groups by name, so it would change who reads them."""
         return False

@@ -24,7 +24,7 @@ def marked(review: Review) -> dict[str, Any]:
 
 
 def _renumbered(text: str, numbers: Sequence[int]) -> str:
-    """The draft's marks as this page numbers the sources. One that names no source becomes [?]."""
+    """Rewrites the draft's `[n]` marks to this page's source numbers. One with no source becomes [?]."""
 
     def renumber(mark: re.Match[str]) -> str:
         return f"[{numbers[int(mark[1]) - 1]}]" if 1 <= int(mark[1]) <= len(numbers) else "[?]"

@@ -1,3 +1,5 @@
+"""The admin page that sets whether flagged answers are shown at once or held for review."""
+
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse

@@ -1,3 +1,5 @@
+"""The review queue, where staff approve, edit or reject flagged answers."""
+
 from typing import Any
 
 from django import forms
@@ -153,7 +155,7 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
     def _show(
         self, request: HttpRequest, review: Review, problem: str = "", status: int = 200
     ) -> HttpResponse:
-        """After a refusal the page keeps what the reviewer typed."""
+        """Renders the review page. After a refused action it keeps what the reviewer typed."""
         answer = review.answer
         PastAnswers(self.viewer_for(request, review)).close([answer])
         review = next(each for each in answer.reviews.all() if each == review)

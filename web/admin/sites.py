@@ -28,7 +28,7 @@ class SiteAdmin(ScopedAdmin):
         return self.choices(request, Site)
 
     def choices(self, request: HttpRequest, model: Any) -> QuerySet[Any]:
-        """An organization that has no site yet can get its first."""
+        """Offers the operator every organization, so that one with no site can get its first."""
         if model is Organization and request.user.is_superuser:
             return Organization.objects.all()
         return super().choices(request, model)
@@ -48,12 +48,12 @@ class SiteAdmin(ScopedAdmin):
         return request.user.is_superuser or super().has_module_permission(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        """The operator's ceiling on spending is for each site, so more sites would be a way around it."""
+        """Under LASTRO_MONTHLY_BUDGET only the operator adds sites, since that ceiling is for each site."""
         uncapped = settings.LASTRO_MONTHLY_BUDGET is None
         return request.user.is_superuser or (uncapped and self.has_module_permission(request))
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """A cascade would take documents, answers and the audit log with it."""
+        """Forbids deletion, whose cascade would take documents, answers and the audit log with it."""
         return False
 
     def save_model(self, request: HttpRequest, obj: Site, form: Any, change: bool) -> None:
@@ -67,7 +67,7 @@ class SiteAdmin(ScopedAdmin):
     def response_add(
         self, request: HttpRequest, obj: Site, post_url_continue: str | None = None
     ) -> HttpResponse:
-        """The home page has the new site's first steps."""
+        """Redirects a plain Save to the home page, which lists the new site's first steps."""
         if "_save" not in request.POST or "_popup" in request.POST:
             return super().response_add(request, obj, post_url_continue)
         self.message_user(request, _("%s is ready, and you are its administrator.") % obj.name)

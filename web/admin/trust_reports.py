@@ -1,3 +1,5 @@
+"""The admin pages of the trust report and of trust calibration."""
+
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect

@@ -1,3 +1,5 @@
+"""The admin page of the weights and tables behind trust scores."""
+
 from collections.abc import Iterator
 from typing import Any
 

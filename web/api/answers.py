@@ -1,3 +1,5 @@
+"""The API for asking a question and fetching a past answer."""
+
 from typing import Any
 from uuid import UUID
 
@@ -172,7 +174,7 @@ def _used_as(answer: Answer, use: Citation.Use) -> Any:
 
 
 def answering(viewer: Viewer, given: dict[str, Any]) -> Work:
-    """What the ids name is found first, so that a wrong one is a 404 and not the end of a stream."""
+    """Returns the work that answers. Ids are resolved first, so a wrong one is a 404 before any stream."""
     conversation = None
     if given["conversation_id"]:
         conversation = get_object_or_404(Conversation.objects.for_viewer(viewer), pk=given["conversation_id"])
@@ -209,5 +211,5 @@ class OneAnswer(ApiView):
         """An answer that you were given."""
         answer = get_object_or_404(Answer.objects.for_viewer(self.viewer), pk=id)
         PastAnswers(self.viewer).prepare([answer])
-        # It may be older than the policy, or have been given to someone with a lawful basis.
+        # The answer may be older than the policy, or have been given to someone with a lawful basis.
         return Response(rules_for(self.viewer).mask_within(AnswerSerializer(answer).data))

@@ -44,7 +44,7 @@ class OutOfSpace(exceptions.APIException):
 
 
 class JSONParser(parsers.BaseParser):
-    """Wraps the framework's, to which Django's limit on forms applies: `largest_body` is the limit here."""
+    """Wraps DRF's JSON parser, so that `largest_body` limits the body and Django's form limit does not."""
 
     media_type = "application/json"
 
@@ -58,7 +58,7 @@ class JSONParser(parsers.BaseParser):
 
 
 class AlwaysJson(DefaultContentNegotiation):
-    """Whatever a client accepts, such as only events, it gets its own status and cause, not 406."""
+    """Renders JSON whatever the Accept header says, so that a client gets the real error and not a 406."""
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
@@ -113,7 +113,7 @@ class PageQuery(serializers.Serializer[Any]):
 
 
 def _spool(request: Request, limit: int) -> None:
-    """Django takes a body with no length for an empty one, and many clients send theirs so."""
+    """Buffers a chunked body and sets its length, since Django reads a body with no length as empty."""
     body, received = SpooledTemporaryFile(_BLOCK), request.META["wsgi.input"]  # noqa: SIM115
     while body.tell() <= limit and (block := received.read(_BLOCK)):
         body.write(block)
@@ -143,7 +143,7 @@ def as_api_error(error: Exception) -> Exception:
 
 
 def reported(error: Exception) -> exceptions.APIException:
-    """For work whose status line is already settled. An unexpected error is logged, and tells nothing."""
+    """Converts an error for a stream or tool result. An unexpected one is logged and given no details."""
     known = as_api_error(error)
     if isinstance(known, exceptions.APIException):
         return known

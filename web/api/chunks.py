@@ -1,3 +1,5 @@
+"""The API for chunks, their trust scores and the history of those scores."""
+
 from typing import Any
 from uuid import UUID
 

@@ -33,7 +33,7 @@ _TEXT = Text(allow_blank=True, allow_null=True, trim_whitespace=False)
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "object"}}]})
 class Content(serializers.Field[Any, Any, Any, Any]):
-    """The text of each part, or None for one that is not text."""
+    """A message's content, parsed into the text of each part, or None for a part that is not text."""
 
     def to_internal_value(self, data: Any) -> list[str | None]:
         parts = [{"text": data}] if isinstance(data, str) else data
@@ -63,7 +63,7 @@ class Chat(serializers.Serializer[Any]):
     stream_options = StreamOptions(default=None, allow_null=True)
 
     def validate_messages(self, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """What was said up to the last question. A client's instructions reach no step of the answer."""
+        """Keeps the user and assistant turns up to the last question. System prompts are dropped."""
         said = [message for message in messages if message["role"] in Message.Role.values]
         while said and said[-1]["role"] != Message.Role.USER:
             said.pop()

@@ -1,3 +1,5 @@
+"""The API for adding, listing, editing, retrying and deleting documents."""
+
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +19,7 @@ from tenancy.viewer import Viewer
 from web.api.base import ApiView, JSONParser, PageQuery
 from web.api.fields import Choice, Moment, Names, Text, Verbatim
 
-SOURCE_TYPES, CHANNELS = SourceType.values, Channel.values  # the schema names them
+SOURCE_TYPES, CHANNELS = SourceType.values, Channel.values  # for ENUM_NAME_OVERRIDES in the settings
 
 
 class Description(serializers.Serializer[Any]):
@@ -125,7 +127,7 @@ class OneDocument(ApiView):
     def patch(self, request: Request, id: UUID) -> Response:
         """Changes a document's readers or description. A change of readers holds when the reply is sent."""
         edited = edit_document(self.viewer, _document(self.viewer, id), **self.validated(Description))
-        # Whoever has just shut themselves out is told so this once.
+        # The reply shows the document even if this edit took away the caller's own access to it.
         return Response(rules_for(self.viewer).mask_within(DocumentSerializer(edited).data))
 
     @extend_schema(responses={204: None})

@@ -24,7 +24,7 @@ Work = Callable[[Progress | None], Any]
 
 @dataclass(frozen=True)
 class Event:
-    """`progress`, `answer` or `error`. One with no name only keeps the connection open."""
+    """An event named `progress`, `answer` or `error`. One with no name only keeps the connection open."""
 
     name: str = ""
     data: Any = None
@@ -41,7 +41,7 @@ def events(work: Work) -> Iterator[Event]:
 
 
 def event_response(stream: Iterable[Event | str]) -> StreamingHttpResponse:
-    """Another protocol passes its own frames as text."""
+    """Streams events as a response. A string is sent as it is, for protocols with their own frames."""
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse((str(event) for event in stream), content_type=EVENT_STREAM, headers=headers)
 
@@ -59,7 +59,8 @@ def _events(work: Work, context: Context) -> Iterator[Event]:
                 event = Event()
             yield event
     finally:
-        thread.join()  # also for a client that left, so that the server's threads bound the work under way
+        # Wait even if the client left, so that the server's thread count bounds the work under way.
+        thread.join()
 
 
 def _run(work: Work, queue: SimpleQueue[Event]) -> None:
@@ -69,4 +70,4 @@ def _run(work: Work, queue: SimpleQueue[Event]) -> None:
         known = reported(error)
         queue.put(Event("error", {"status": known.status_code, "detail": known.detail}))
     finally:
-        connections.close_all()  # this thread's own, which no request's end would close
+        connections.close_all()  # Django closes only the request thread's connections

@@ -1,3 +1,5 @@
+"""The API for validating, correcting and otherwise judging a chunk."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema

@@ -9,7 +9,7 @@ from rest_framework.utils.html import is_html_input
 
 
 class Text(serializers.CharField):
-    """A string, and not a number made into one."""
+    """A string field that refuses numbers, which DRF would convert to strings."""
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
@@ -18,7 +18,7 @@ class Text(serializers.CharField):
 
 
 class Verbatim(Text):
-    """Not blank, and never trimmed, since offsets count in it."""
+    """A string that may not be blank and is never trimmed, since offsets refer to it."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(trim_whitespace=False, **options)
@@ -57,7 +57,7 @@ class Moment(serializers.DateTimeField):
 
 
 class Names(serializers.ListField):
-    """A list, taken as it is. In a form, the field repeated or its values separated by commas."""
+    """A list of names. In a form, the field is repeated or its values are separated by commas."""
 
     child = Text(max_length=100)
 

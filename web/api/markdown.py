@@ -12,7 +12,7 @@ from web.templatetags.lastro import place
 
 _RULE = "\n\n---\n\n"
 _PUNCTUATION = f"[{re.escape(string.punctuation)}]"
-# Only what a renderer would act on, so that a client that shows the text raw still reads well.
+# Only what a renderer would act on is escaped, so that the text still reads well when shown raw.
 _ACTIVE = re.compile(
     rf"""(?mx)
       (?P<html> <(?=[A-Za-z/!?]) | &(?=\#?\w+;) )
@@ -28,7 +28,7 @@ _LOCALES = {"en": "en", "pt": "pt-br"}
 
 
 def inert(text: str) -> str:
-    """Renders as the same text, with no image, link, HTML or code. Lists, tables and emphasis stay."""
+    """Escapes images, links, HTML and code so that they render as text. Lists, tables and emphasis stay."""
     return _ACTIVE.sub(lambda found: html.escape(found[0]) if found["html"] else f"\\{found[0]}", text)
 
 
@@ -54,7 +54,7 @@ def as_markdown(answer: Answer, warnings: list[str]) -> str:
 
 
 def answer_within(content: str) -> str:
-    """The text that `as_markdown` began with, from a message that a client sends back."""
+    """Recovers the answer's own text from an `as_markdown` message that a client sends back."""
     return _ESCAPED.sub(lambda found: found[1] or html.unescape(found[0]), content.partition(_RULE)[0])
 
 

@@ -1,3 +1,5 @@
+"""The MCP endpoint. `web.api.mcp_server` speaks the protocol."""
+
 from django.http import HttpResponse
 from django.utils.module_loading import import_string
 from rest_framework.request import Request

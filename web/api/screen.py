@@ -1,3 +1,5 @@
+"""The API for screening a text for attacks, violations and personal data."""
+
 from typing import Any
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""The API for searching chunks."""
+
 from typing import Any
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""The health check, and the API for a site's pending work."""
+
 from typing import Any
 
 from django.db import connection

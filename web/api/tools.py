@@ -1,4 +1,4 @@
-"""What an agent may call. A tool takes and gives what its route does."""
+"""The MCP tools. Each takes and returns the same data as its REST route."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,3 +1,5 @@
+"""The routes of the REST API, the OpenAI-compatible endpoint and the MCP server."""
+
 from django.http import HttpRequest, JsonResponse
 from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt

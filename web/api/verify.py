@@ -1,3 +1,5 @@
+"""The API for checking a text's claims against given sources or the documents."""
+
 from dataclasses import asdict
 from typing import Any
 

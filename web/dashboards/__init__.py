@@ -1,1 +1,1 @@
-"""What staff are told in figures, plots and downloads. The admin and the commands show it."""
+"""The figures, plots and downloads that the admin and the commands show to staff."""

@@ -56,7 +56,7 @@ def matters(viewer: Viewer) -> list[Matter]:
 
 
 def first_steps(viewer: Viewer) -> list[Step]:
-    """Empty once the site has documents and has been asked something."""
+    """Returns a new site's checklist, or nothing once it has a document and has been asked a question."""
     site = {"site": viewer.site_id}
     documents = Step(
         _("Add a document"),

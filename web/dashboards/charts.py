@@ -31,7 +31,7 @@ class Axis:
     write: Callable[[float], str] = percent  # dates are plotted as timestamps, and written as dates
 
     def place(self, value: float, start: float, end: float) -> str:
-        """A value off the axis is drawn at its edge. Text, so that no locale puts a comma in it."""
+        """Returns a value's coordinate, clamped to the axis, as text so that no locale puts a comma in it."""
         share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
         return f"{start + min(max(share, 0), 1) * (end - start):.1f}"
 

@@ -13,13 +13,13 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def cases_download(cases: Iterable[dict[str, Any]]) -> StreamingHttpResponse:
-    """In the format that `evaluate` reads."""
+    """Returns the cases as a download of JSON Lines, in the format that `evaluate` reads."""
     lines = (json.dumps(case, ensure_ascii=False) + "\n" for case in cases)
     return _download("cases.jsonl", "application/jsonl", lines)
 
 
 def csv_download(file_name: str, rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
-    """A spreadsheet opens it as it is, with people's text staying text."""
+    """Returns the rows as a CSV download in which a spreadsheet takes no text for a formula."""
     return _download(file_name, "text/csv", _lines(rows))
 
 
@@ -32,7 +32,7 @@ def _download(file_name: str, content_type: str, lines: Iterator[str]) -> Stream
 
 
 def _lines(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    yield "\ufeff"  # or Excel misreads accents
+    yield "\ufeff"  # without a byte order mark, Excel misreads accents
     for row in rows:
         line = io.StringIO()
         # Text is always quoted: a Brazilian spreadsheet would start a new cell at a semicolon.

@@ -28,7 +28,7 @@ def totals_by_kind(findings: QuerySet[StoredFinding]) -> list[dict[str, Any]]:
 
 
 def findings_chart(findings: QuerySet[StoredFinding]) -> SafeString | None:
-    """A line for each of the commonest kinds."""
+    """Charts the daily counts of the commonest kinds. Returns None if there are no recent findings."""
     today = timezone.localdate()
     recent = findings.filter(created_at__date__gte=today - timedelta(DAYS)).order_by()
     daily: dict[str, Counter[int]] = defaultdict(Counter)

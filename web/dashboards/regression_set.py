@@ -28,7 +28,7 @@ class NothingToExport(Exception):
 
 
 def regression_set(viewer: Viewer) -> dict[str, str]:
-    """Each file's path and text. It holds only what the viewer may read, with personal data masked."""
+    """Maps each file's path to its masked text, from what the viewer may read. Raises NothingToExport."""
     corpus, rules = list(_corpus(viewer)), rules_for(viewer)
     questions = list(_questions(viewer, rules, {document["id"] for document in corpus}))
     if not corpus or not questions:
@@ -57,7 +57,7 @@ def _corpus(viewer: Viewer) -> Iterator[Row]:
 
 
 def _paragraphs(chunks: Iterable[Chunk]) -> Iterator[str]:
-    """The text that answers today: with corrections, and without the overlap of chunks."""
+    """Yields the chunks' current text, with corrections applied and overlaps removed."""
     before = None
     for chunk in chunks:
         text = chunk.current_text
@@ -84,7 +84,10 @@ def _questions(viewer: Viewer, rules: Rules, documents: set[str]) -> Iterator[Ro
 
 
 def _expected(answer: Answer, rules: Rules) -> Row | None:
-    """By its review, else by most of its ratings. Nobody has said what an `unsolved` one should get."""
+    """Returns the expected result, from the review or else the majority of ratings. None if it is unknown.
+
+    A wrong answer gives the kind `unsolved`, since nobody has said what the right one is.
+    """
     review = answer.outcome
     if review and not review.is_open:
         right, text, cited = review.released.text is not None, review.released.text, review.released.citations
@@ -101,12 +104,12 @@ def _expected(answer: Answer, rules: Rules) -> Row | None:
     if any(citation.document_id is None for citation in cited):  # deleted since, or from the web
         return None
     relevant = list(dict.fromkeys(citation.external_id for citation in cited))
-    # Masked first: a piece of a number would no longer be recognized as personal.
+    # Mask before extracting facts: a piece of a number would no longer be recognized as personal.
     return {"kind": "answerable", "relevant": relevant, "answers": _key_facts(rules.mask(text or ""), answer)}
 
 
 def _key_facts(text: str, answer: Answer) -> list[str]:
-    """What a right answer contains, however worded: its figures, else its names, else a sentence."""
+    """Returns what any right answer must contain: the text's figures, else its names, else its sentences."""
     plain = blank_marks(text)
     literals = extract(plain, answer.language)
     asked = " ".join(answer.question.casefold().split())

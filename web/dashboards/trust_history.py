@@ -15,7 +15,7 @@ _SHORTEST_SPAN = timedelta(minutes=5)
 
 
 def history_chart(changes: Sequence[ScoreChange]) -> SafeString | None:
-    """`changes` are oldest first. A score holds until the next change, so the line goes in steps."""
+    """Charts the changes, given oldest first, as steps. Returns None if there are fewer than two."""
     if len(changes) < 2:
         return None
     start = changes[0].created_at

@@ -20,7 +20,7 @@ _ORGANIZATION, _SITE = "demo", "main"
 
 @transaction.atomic
 def load_demo(operator_username: str) -> Site:
-    """Adds whatever is missing. The operator is left out of the restricted document's group."""
+    """Adds what is missing of the demo site. The operator is left out of the restricted document's group."""
     site, user = ensure_site(_ORGANIZATION, _SITE), ensure_user(operator_username)
     Organization.objects.filter(slug=_ORGANIZATION, name=_ORGANIZATION).update(name="Cambucá Cafés")
     membership = Membership.objects.of_tenant(site.pk).filter(user=user).first()

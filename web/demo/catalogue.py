@@ -22,7 +22,7 @@ class Sample:
 class Question:
     text: str
     language: str
-    source: str = ""  # the file that answers it; none does for a question that is to be declined
+    source: str = ""  # the file that answers it; empty if the question should be declined
     fact: str = ""
     shows: Promise | None = None  # what to look for in its answer
 

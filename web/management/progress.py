@@ -20,7 +20,7 @@ class Progress:
         self._bar = tqdm(total=total, unit="file", disable=None)
 
     def process(self, document: Document, label: str) -> None:
-        """With its attachments or messages, which join the bar as they are found."""
+        """Processes a document and its attachments or messages, which join the bar as they are found."""
         for generation in family(document):
             self._bar.total += sum(each is not document for each in generation)
             for each in generation:

@@ -30,8 +30,8 @@ _OUTSIDE_LINK = '<a class="address" href="{}" rel="noopener noreferrer nofollow"
 
 @dataclass(frozen=True)
 class _Line:
-    start: int  # in the text, after any indentation
-    end: int  # before its last marks
+    start: int  # offset in the answer's text, after any indentation
+    end: int  # offset before the line's trailing `[n]` marks
     marks: str
     role: str
     depth: int
@@ -46,7 +46,7 @@ class _Setter:
         self.answer_id, self.text, self.pieces = answer_id, wording.text, wording.pieces
         self.numbers = {citation.n for citation in wording.cited}
         self.claims = list(wording.claims.values())
-        # With nothing around them, there is no need to mark the sentences that answer.
+        # Key sentences are highlighted only when the answer also has sentences that are not key.
         self.marks_keys = not all(claim.get("layout", {}).get("key") for claim in self.claims)
 
     def blocks(self) -> Iterator[str]:
@@ -54,7 +54,7 @@ class _Setter:
             lines = [
                 self._line(*each.span()) for each in re.compile(r"[^\n]+").finditer(self.text, *block.span())
             ]
-            # One citation a block: a line gives up its mark if the next has the same.
+            # A line drops its marks if the next line has the same ones, so a run of lines is cited once.
             lines = [
                 replace(line, marks="") if following and following.marks == line.marks else line
                 for line, following in zip(lines, [*lines[1:], None], strict=True)
@@ -65,7 +65,7 @@ class _Setter:
             yield "</div>"
 
     def _line(self, start: int, end: int) -> _Line:
-        """A quotation knows its place. A language model's draft shows it by its Markdown."""
+        """Parses a line. Its role comes from its claim's layout if it is quoted, or else its Markdown."""
         whole = self.text[start:end]
         said, marks = whole.lstrip(), _LAST_MARKS.search(whole)
         claims = [claim for claim in self.claims if claim["start"] < end and claim["end"] > start]
@@ -95,7 +95,7 @@ class _Setter:
         for at, until in zip(tops, [*tops[1:], len(lines)], strict=True):
             line, nested = lines[at], lines[at + 1 : until]
             marker = (_NUMBER if tag == "ol" else _BULLET).match(self.text, line.start)
-            # "IV -" and "b)" stay as the document has them, and a line that goes on from an item has none.
+            # Markers such as "IV -" and "b)" stay in the text, and an item's continuation gets no bullet.
             attribute = (
                 f' value="{marker[1]}"' if marker and tag == "ol" else "" if marker else ' class="bare"'
             )

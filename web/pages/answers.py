@@ -45,7 +45,7 @@ class Wording:
 class ShownAnswer:
     answer: Answer
     is_mediated: bool
-    # Before a row is cut into cells: some personal data is known only by the label beside it.
+    # Applied before a row is cut into cells: some personal data is known only by the label beside it.
     mask: Callable[[str], str]
 
     @cached_property
@@ -67,7 +67,7 @@ class ShownAnswer:
 
     @property
     def counts(self) -> dict[str, Any] | None:
-        """For pages/filter_counts.html, if a trust threshold had relevant passages to filter."""
+        """The context for pages/filter_counts.html, or None if no threshold had passages to filter."""
         filtered = self.answer.filtered
         if not filtered.get("total"):
             return None
@@ -76,7 +76,7 @@ class ShownAnswer:
 
     @property
     def sources(self) -> list[tuple[Citation, bool, list[Piece]]]:
-        """All that the answer names, each with whether it is cited and with its text."""
+        """Every source that the answer names, each with whether it is cited and with its text in pieces."""
         wordings = [self.wording, *(released for _, released in self.outcomes if released)]
         claims = {key: claim for wording in wordings for key, claim in wording.claims.items()}
         cited = [citation for wording in wordings for citation in wording.cited]

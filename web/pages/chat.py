@@ -1,3 +1,5 @@
+"""The chat page, where people ask questions and read a conversation."""
+
 from typing import Any
 from uuid import UUID
 
@@ -25,7 +27,7 @@ from web.pages.answers import shown_turns
 from web.pages.conversations import ConversationPage
 from web.pages.search import ThresholdForm
 
-_KEPT = ("high_trust", "threshold", "document")  # from one question to the next
+_KEPT = ("high_trust", "threshold", "document")  # form fields that carry over to the next question
 
 
 class QuestionForm(ThresholdForm):
@@ -48,7 +50,7 @@ class Chat(ConversationPage):
         return self._show(conversation, form)
 
     def post(self, request: HttpRequest, id: UUID | None = None) -> HttpResponseBase:
-        """The page's script is sent each stage and then the address that a plain form is redirected to."""
+        """Asks, and redirects to the answer. The page's script gets progress events and then that URL."""
         conversation, form = self.conversation(id) if id else None, QuestionForm(request.POST)
         if not form.is_valid():
             return self._show(conversation, form, status=400)

@@ -86,7 +86,7 @@ def _report(text: str, checked: Checked) -> dict[str, Any]:
 
 
 def _sources(claim: CheckedClaim, checked: Checked) -> list[dict[str, Any]]:
-    """Evidence beside an unconfirmed claim would read as if it confirmed it."""
+    """Returns a claim's source passages. An unconfirmed claim gets none, as they would seem to confirm it."""
     evidence = claim.evidence if claim.verdict in (Verdict.SUPPORTED, Verdict.CONTRADICTED) else ()
     sources = list(dict.fromkeys(each.source for each in evidence))
     if claim.verdict == Verdict.CONTRADICTED:

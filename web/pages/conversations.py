@@ -44,7 +44,7 @@ class ConversationPage(SitePage):
         return answer
 
     def listing(self) -> dict[str, Any]:
-        """For pages/conversation_list.html."""
+        """Returns the context for pages/conversation_list.html."""
         form, rules = FindForm(self.request.GET), rules_for(self.viewer)
         words = form.cleaned_data["find"] if form.is_valid() else ""
         found = turns.find_conversations(self.viewer, words)

@@ -31,7 +31,7 @@ _LISTED = 25
 
 
 def listing(viewer: Viewer, documents: Any, number: str | None) -> dict[str, Any]:
-    """For pages/document_list.html."""
+    """Returns the context for pages/document_list.html."""
     listed = Paginator(documents, _LISTED).get_page(number)
     entries = entries_of(viewer, list(listed))
     return {"listed": listed, "entries": entries, "waiting": any(each.is_pending for each in entries)}
@@ -44,7 +44,7 @@ class Documents(SitePage):
         return self._show(UploadForm(self.viewer))
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        """A file that is refused holds no other back. The page's script sends one at a time."""
+        """Adds each file on its own, so a refused one blocks no other. The script sends one at a time."""
         form, files = UploadForm(self.viewer, request.POST), request.FILES.getlist("files")
         if not files:
             form.add_error(None, _("Choose at least one file."))
@@ -99,7 +99,7 @@ class DocumentPage(SitePage):
     section = "documents"
 
     def document(self, id: UUID) -> Document:
-        """At whichever of the person's sites it is, and as they may see it."""
+        """Returns the document as the person may see it and switches to its site, or raises Http404."""
         for viewer in viewers_of(self.request):
             for document in shown_documents(viewer, pk=id)[:1]:
                 self.enter(viewer.site_id)

@@ -25,7 +25,7 @@ KeyedSpan = tuple[int, int, str]
 class Piece:
     text: str
     claim: dict[str, Any] | None = None
-    key: str = ""  # of a claim; in a passage, of every claim that the piece is evidence for
+    key: str = ""  # the claim's key; in a passage, the keys of all claims that it is evidence for
     retired: bool = False  # no longer cited as current
 
     @property
@@ -62,13 +62,13 @@ def evidence_pieces(
 
 
 def chunk_pieces(chunk: Chunk, spans: Sequence[KeyedSpan] = ()) -> list[Piece]:
-    """The spans with the sentences around them or, with none, the whole chunk."""
+    """Returns the pieces of the spans and the sentences around them, or of the whole chunk if no span."""
     sentences = [range(sentence.start, sentence.end) for sentence in chunk.sentences]
     retired = [sentences[number] for number in chunk.retired]
     touched = [n for n, s in enumerate(sentences) if any(a < s.stop and b > s.start for a, b, _key in spans)]
     if not touched:
         return evidence_pieces(chunk.text, spans, retired)
-    # The headings that it opens with are named above it.
+    # Skip the chunk's opening headings, which the page already names above the passage.
     body = next(n for n, each in enumerate(chunk.sentences) if each.kind != "heading" or n == touched[0])
     near = sentences[max(touched[0] - _SENTENCES_AROUND, body) : touched[-1] + _SENTENCES_AROUND + 1]
     before = [Piece("… ")] if near[0] != sentences[body] else []

@@ -25,12 +25,12 @@ from tenancy.outside import ClaimLeftOut, admit, claim_at
 
 logger = logging.getLogger(__name__)
 
-_SESSION_LASTS = timedelta(hours=12)  # claims are read only at sign-in, and must not be outlived by long
+_SESSION_LASTS = timedelta(hours=12)  # claims are read only at sign-in, so a session must be short
 _PROVIDER_SECONDS = 10
 
 
 def provider_name() -> str:
-    """Empty unless the operator configured one."""
+    """Returns the provider's display name, or an empty string if single sign-on is off."""
     return settings.LASTRO_OIDC_NAME if settings.LASTRO_OIDC_ISSUER else ""
 
 
@@ -98,7 +98,7 @@ class Callback(_Step):
 
 @cache
 def _client(issuer: str, client_id: str, secret: str) -> Any:
-    """Kept, since it remembers the provider's addresses and keys."""
+    """Returns the OAuth client, which is cached since it remembers the provider's endpoints and keys."""
     return OAuth().register(
         "oidc",
         client_id=client_id,

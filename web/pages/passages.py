@@ -22,11 +22,11 @@ from trust.usage import count_engagement, engage
 from verification.models import Citation
 from web.pages.base import SitePage
 
-UNOPENED_RESULTS = "unopened_results"  # in the session: chunk ids
+UNOPENED_RESULTS = "unopened_results"  # the session's key for the ids of search results not yet opened
 
 
 def note_opened(request: HttpRequest, chunk: Chunk) -> None:
-    """Opening a result of the latest search engages it, once."""
+    """Counts an engagement the first time that a result of the latest search is opened."""
     if chunk.pk in (unopened := request.session.get(UNOPENED_RESULTS, [])):
         request.session[UNOPENED_RESULTS] = [each for each in unopened if each != chunk.pk]
         count_engagement(chunk.site_id, chunk.pk)

@@ -1,3 +1,5 @@
+"""Changing a password, and the middleware that makes the operator replace the generated one."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -25,7 +27,7 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):
 
 
 def first_password_changed(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
-    """The generated password opens nothing but the page that replaces it."""
+    """Middleware that sends anyone who still has the generated password to the page that replaces it."""
 
     def respond(request: HttpRequest) -> Any:
         must_change = getattr(request.user, "must_change_password", False)

@@ -15,9 +15,9 @@ from defense.policy import Rules, rules_for
 from retrieval.masks import mask
 from tenancy.signed_in import viewers_of
 
-# Here an address is an account's name or a setting.
+# Admin routes that are not masked, since an email address there is an account's name or a setting.
 _ADMINISTRATIVE = ("tenancy_", "trust_person", "trust_maildomain")
-# Between tags, and in the attributes that carry stored text.
+# Text is masked between tags, and in the attributes that carry stored text.
 _CARRYING = [f'name="{name}" value="' for name in ("quote", "question", "name", "aliases")]
 _TEXT = re.compile(
     r"(?<=>)[^<>]+|(?:"
@@ -59,7 +59,7 @@ def _shows_stored_text(request: HttpRequest) -> bool:
 
 
 def rules_of(request: HttpRequest) -> list[Rules]:
-    """One list can mix organizations, so the policies of all of the person's apply."""
+    """Returns the rules of each of the person's organizations, since one list can mix their rows."""
     viewers = viewers_of(request)
     of_organization = {viewer.organization_id: viewer for viewer in viewers}
     return [

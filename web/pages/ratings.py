@@ -19,7 +19,7 @@ class RatingForm(forms.Form):
 
 class Rate(ConversationPage):
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
-        """The page's script gets the thumbs as they now stand; a plain form goes back to the conversation."""
+        """Saves a rating. The page's script gets the updated thumbs, and a plain form gets a redirect."""
         answer, form = self.own_answer(id), RatingForm(request.POST)
         if not form.is_valid():
             return JsonResponse(form.errors, status=400)

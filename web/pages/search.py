@@ -48,7 +48,7 @@ class SearchForm(ThresholdForm):
             self.add_error("until", _("The last day comes before the first."))
 
     def where(self) -> Q:
-        """A document with no date of its own counts from the day that it was added."""
+        """Returns the filter on chunks. A document with no date of its own is dated by its upload."""
         given = self.cleaned_data
         where = Q(document__source_type=given["type"]) if given["type"] else Q()
         for day, bound in [(given["since"], "gte"), (given["until"], "lte")]:
@@ -59,7 +59,7 @@ class SearchForm(ThresholdForm):
 
 
 def found_passage(chunk: Chunk, spans: list[tuple[int, int]]) -> dict[str, Any]:
-    """For pages/found.html."""
+    """Returns the context for pages/found.html: the chunk with these spans highlighted."""
     start, end = spans[0]
     return {
         "chunk": chunk,
@@ -70,7 +70,7 @@ def found_passage(chunk: Chunk, spans: list[tuple[int, int]]) -> dict[str, Any]:
 
 
 def _at_closest_sentence(hit: Hit, query: str) -> dict[str, Any]:
-    """A shared word comes first: by meaning alone, a short query is close to any short line."""
+    """Highlights the closest sentence. Shared words outrank meaning, which favours any short line."""
     asked = {term for keyword in keywords(query, hit.chunk.language) for term in keyword.terms}
     scored = zip(hit.chunk.sentences, hit.sentence_terms, hit.sentence_cosines, strict=True)
     closest = max(scored, key=lambda each: (each[0].kind != "heading", bool(asked & each[1]), each[2]))[0]
@@ -78,7 +78,7 @@ def _at_closest_sentence(hit: Hit, query: str) -> dict[str, Any]:
 
 
 def filter_counts(found: Results, threshold: float) -> dict[str, Any]:
-    """For pages/filter_counts.html."""
+    """Returns the context for pages/filter_counts.html."""
     suggestion = found.suggestion and vars(found.suggestion)
     return {"shown": len(found.results), "total": found.total, "threshold": threshold, "lower": suggestion}
 

@@ -76,7 +76,7 @@ class Source(DocumentPage):
 
 class Original(DocumentPage):
     def get(self, request: HttpRequest, id: UUID) -> HttpResponseBase:
-        """Always a download of no known type, so that no browser runs or shows it as a page of ours."""
+        """Sends the file as a download of no known type, so that no browser runs it as one of our pages."""
         document = self.document(id)
         revision = original_for(self.viewer, document)
         if revision is None or not revision.file.storage.exists(revision.file.name):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from retrieval.models import Chunk
 from retrieval.readers.base import Location
 
-# The text or the page's heading has these, and a line's number says little once the text is laid out anew.
+# Location keys to hide: the text or the page's heading shows the first three, and lines are reflowed.
 _NOT_SHOWN = ("heading", "speaker", "message", "line")
 
 
@@ -31,9 +31,9 @@ class Run:
 class Paragraph:
     kind: str
     language: str
-    place: Location  # what changed of it since the paragraph before; all of it, if this one is marked
+    place: Location  # the location keys that changed since the last paragraph; all, if it is marked
     runs: list[Run] = field(default_factory=list)
-    correction: Chunk | None = None  # if a person wrote it, and it is not in the file
+    correction: Chunk | None = None  # set if the paragraph is a person's correction, not the file's text
     opens_passage: bool = False
 
     @property
@@ -42,7 +42,7 @@ class Paragraph:
 
 
 def lay_out(chunks: Sequence[Chunk], corrected: Sequence[Chunk], marked: Marked | None) -> list[Paragraph]:
-    """Each corrected chunk follows the chunk that it corrects, whose offsets it has."""
+    """Joins chunks into paragraphs. Each of `corrected` follows the chunk whose offsets it shares."""
     span = range(0)
     if marked and marked.chunk not in corrected:
         span = range(marked.chunk.start + marked.start, marked.chunk.start + marked.end)
@@ -65,12 +65,12 @@ def lay_out(chunks: Sequence[Chunk], corrected: Sequence[Chunk], marked: Marked 
             else:
                 paragraphs[-1].runs.append(Run(gap, shown_to - 1 in span and start in span))
             is_marked = start < span.stop and end > span.start
-            # A quotation is retired where its original is held, which does not make it outdated.
+            # Quoted mail is retired when its original is stored, which does not make it outdated.
             retired = number in chunk.retired and not chunk.is_quoted
             text = chunk.text[sentence.start : sentence.end].rstrip()  # a quarantine's mark is padded
             retired &= not any(
                 text in each.current_text for each in corrections[chunk.start]
-            )  # only added to
+            )  # a sentence that a correction repeats is still current
             paragraphs[-1].runs.append(Run(text, is_marked, retired))
             if is_marked and not any(run.marked for run in paragraphs[-1].runs[:-1]):
                 paragraphs[-1].place = here

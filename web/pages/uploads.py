@@ -51,7 +51,7 @@ class DescriptionForm(forms.Form):
 
 
 class UploadForm(DescriptionForm):
-    """What is said of all the files of one upload."""
+    """The readers and description that apply to every file of one upload."""
 
     same_name = same_name_field()
 

@@ -1,3 +1,5 @@
+"""The routes of the pages and of signing in."""
+
 from django.contrib.auth import views as auth
 from django.urls import path
 from django.views.i18n import set_language

@@ -1,3 +1,5 @@
+"""The template tag for what awaits staff on the admin's home page."""
+
 from typing import Any
 
 from django import template

@@ -38,7 +38,7 @@ def verdict(code: str) -> str:
 
 @register.filter
 def flag_detail(detail: str) -> str:
-    """A guard's is stored as `KIND: reason`, in English."""
+    """Translates the reason in a flag's detail, which a guard stores in English as `KIND: reason`."""
     kind, colon, reason = detail.partition(": ")
     return kind + colon + gettext(reason)
 

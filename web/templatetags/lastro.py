@@ -44,7 +44,7 @@ def icon(name: str) -> SafeString:
 
 @register.filter
 def place(location: dict[str, Any], title: str = "") -> str:
-    """Without a heading that only repeats the title."""
+    """Formats a location for display, leaving out any heading that only repeats the title."""
     headings = [each for each in location.get("heading", "").split(" > ") if each != title]
     location = location | {"heading": " > ".join(headings)}
     ordered = sorted(location.items(), key=lambda item: item[0] in _PLACES)
@@ -53,7 +53,7 @@ def place(location: dict[str, Any], title: str = "") -> str:
 
 @register.filter
 def trust_figure(score: float) -> str:
-    """To two places, and never rounded into another badge: 0.803 is high, and 0.80 is not."""
+    """Formats a score to two places without crossing into another band: 0.803 is high, so it shows 0.81."""
     shown = round(score, 2)
     if band(shown) != band(score):
         shown += math.copysign(0.01, score - shown)
@@ -75,7 +75,7 @@ def trust_badge(scored: Chunk | Citation) -> dict[str, Any]:
 @register.inclusion_tag("pages/dimensions.html")
 def trust_dimensions(chunk: Chunk) -> dict[str, Any]:
     explained = explanation(chunk)
-    # The history is of the score that full readers see.
+    # A partial reader gets no history, which is of the score that full readers see.
     changes = [] if chunk.partial else list(chunk.history.defer("breakdown").order_by("-pk")[:_CHARTED_ROWS])
     return {
         "dimensions": [

@@ -20,7 +20,7 @@ _MOST_NAMED = 5
 
 @register.inclusion_tag("pages/confirmations.html", takes_context=True)
 def confirmations(context: template.Context, citation: Citation) -> dict[str, Any]:
-    """Those that state what is quoted, not something else in its chunk."""
+    """Lists the passages that confirm the quoted sentences, not just something else in their chunk."""
     chunk, viewer = citation.chunk, _viewer(context, citation.site_id)
     if chunk is None:
         return {}
@@ -47,7 +47,7 @@ def _viewer(context: template.Context, site_id: int) -> Viewer:
 
 
 def _shown(viewer: Viewer, sides: Sequence[Side]) -> list[Side]:
-    """Masked, and the most trusted first."""
+    """Returns the sides as the viewer may see them, masked, with the most trusted first."""
     if not sides:
         return []
     numbers = {side.chunk.pk: side.number for side in sides}

@@ -1,4 +1,4 @@
-"""What a person can say of a passage, and what became of it."""
+"""Template tags for a passage's feedback buttons and the state of its corrections."""
 
 from typing import Any
 

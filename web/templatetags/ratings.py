@@ -1,3 +1,5 @@
+"""The template tag for the asker's own rating of an answer."""
+
 from typing import Any
 
 from django import template

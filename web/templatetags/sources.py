@@ -1,3 +1,5 @@
+"""The template filter that links to a passage in its document."""
+
 from django import template
 from django.urls import reverse
 
@@ -8,7 +10,7 @@ register = template.Library()
 
 @register.filter
 def source_url(chunk: Chunk, quote: str = "") -> str:
-    """The document, opened at the quotation or else at the chunk. The address has offsets, never text."""
+    """Returns the document's URL, opened at the quotation or else the chunk. It holds offsets, not text."""
     query = {"passage": chunk.pk}
     if quote and (start := chunk.text.find(quote)) >= 0:
         query |= {"start": start, "end": start + len(quote)}

@@ -58,7 +58,7 @@ def _database() -> Iterator[str]:
 
 
 def _migrations() -> Iterator[str]:
-    """Missing ones were applied before this command began. What can be wrong is a database that is ahead."""
+    """Reports migrations that this version lacks. Pending ones were applied before the command began."""
     loader = MigrationLoader(connection)
     for app, name in sorted(loader.applied_migrations.keys() - loader.disk_migrations.keys()):
         yield f"{app}.{name} was applied by another version of Lastro. Upgrade this one."

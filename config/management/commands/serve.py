@@ -19,7 +19,7 @@ from feedback.sample import add_sample
 from tenancy.accounts import ensure_first_site
 from web.demo import load_demo
 
-_DEMO_SECONDS = 180  # past this, the backlog is the operator's own and can finish while serving
+_DEMO_SECONDS = 180  # the longest wait for the demo's documents; any backlog finishes while serving
 
 
 class Command(BaseCommand):

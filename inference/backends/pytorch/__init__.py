@@ -20,7 +20,7 @@ def load(model: Model) -> Engine:
 
 def _engine(model: Model, folder: Path) -> Engine:
     match model.kind, model.weights:
-        # Any model but the one that was taught people's questions embeds them as it does other text.
+        # The question weights fit one model. Any other model embeds questions as it does all text.
         case "embed_question", Path() as weights if changes.fits(weights, folder):
             return engines.Embedder(folder, changes.adding(changes.load(weights), engines.in_precision))
         case "embed" | "embed_question", _:

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 _RANK = 32
 _WARM_UP = 0.05
 
-Convert = Callable[[Any], Any]  # given each linear layer in turn, four to a layer of the model
+Convert = Callable[[Any], Any]  # called on each linear layer in turn: four per transformer layer
 
 
 class Learning:
@@ -44,7 +44,7 @@ class _Changed(torch.nn.Module):
 
 
 def adding(tensors: dict[str, Any], convert: Convert) -> Convert:
-    """Adds its change to each layer before converting it, and takes that change out of `tensors`."""
+    """Wraps `convert` so that it first adds each layer's change, which it removes from `tensors`."""
     numbers = count()
 
     def changed(linear: Any) -> Any:
@@ -57,7 +57,7 @@ def adding(tensors: dict[str, Any], convert: Convert) -> Convert:
 
 
 def schedule(optimizer: Any, steps: int) -> Any:
-    """The learning rate rises briefly, then falls to nothing."""
+    """Returns a schedule in which the learning rate rises briefly, then falls linearly to zero."""
 
     def pace(step: int) -> float:
         done = (step + 1) / (steps + 1)

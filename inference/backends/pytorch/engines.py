@@ -20,7 +20,7 @@ _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 
 def _precision() -> str:
-    """Either short format is twice as fast where the CPU has it, and far slower where it is emulated."""
+    """Picks bfloat16 or int8 only where the CPU supports it: twice as fast there, far slower if emulated."""
     if chosen := os.environ.get("LASTRO_PRECISION"):
         return chosen
     if torch.cpu._is_avx512_bf16_supported():
@@ -33,7 +33,7 @@ def _dtype() -> Any:
 
 
 def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
-    """None for a family that its own library has to run."""
+    """Returns a packed encoder, or None for an architecture that `PackedEncoder` does not support."""
     if not can_pack(model.config):
         return None
     return PackedEncoder(model.base_model, convert)
@@ -122,7 +122,7 @@ class Reader(_Classifier):
         self.network = Network.trained(self.model, folder, weights, in_precision)
 
     def run(self, items: list[Item]) -> np.ndarray:
-        """The passage's logit, then each sentence's."""
+        """Returns a row per item: the passage's logit, then each sentence's, padded with zeros."""
         rows = np.zeros((len(items), 1 + MOST_SENTENCES_READ), dtype=np.float32)
         with torch.inference_mode():
             passages, sentences = self.network([encode(self.tokenizer, item) for item in items])
@@ -148,7 +148,7 @@ class TextClassifier(_Classifier):
         return np.array([[self._highest(text)] for (text,) in items], dtype=np.float32)
 
     def _highest(self, text: str) -> float:
-        """Of the text's windows."""
+        """Returns the highest probability, over the text's windows, of any class but the first."""
         windows = self.tokenizer(
             text,
             padding=True,

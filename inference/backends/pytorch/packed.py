@@ -40,11 +40,11 @@ class PackedEncoder:
                     part.dense = convert(part.dense)
 
     def __call__(self, sequences: Sequence[Sequence[int]]) -> Any:
-        """The last state of each sequence's first token."""
+        """Returns the last layer's state of each sequence's first token."""
         return deque(self.states(sequences), maxlen=1)[0]
 
     def states(self, sequences: Sequence[Sequence[int]]) -> Iterator[Any]:
-        """After each layer: of all tokens, end to end, and after the last layer of the first ones alone."""
+        """Yields each layer's states of all tokens, end to end. The last layer's has first tokens only."""
         embedded = [self.embeddings(input_ids=torch.tensor([ids]))[0] for ids in sequences]
         distances = [self._distances(each) if self.relative else None for each in embedded]
         hidden, lengths = torch.cat(embedded), list(map(len, sequences))
@@ -59,7 +59,7 @@ class PackedEncoder:
             yield hidden
 
     def _distances(self, tokens: Any) -> Any:
-        """From each token to each other one, as rows of the table of positions."""
+        """Returns the distance between every two tokens, as a row number in the table of positions."""
         buckets, longest = self.encoder.position_buckets, self.encoder.max_relative_positions
         signed = build_relative_position(tokens, tokens, buckets, longest)[0]
         rows = self.encoder.rel_embeddings.num_embeddings
@@ -76,7 +76,7 @@ class _Attention:
             self.position_queries, self.position_keys = (
                 self._by_head(part(positions) * self.scale).contiguous() for part in (query, key)
             )
-        # Widened, to give queries, keys and values in one product.
+        # The query layer is widened, to give queries, keys and values in one product.
         query.weight.data = torch.cat([query.weight, key.weight, value.weight])
         query.bias.data = torch.cat([query.bias, key.bias, value.bias])
         self.project = convert(query)

@@ -21,11 +21,11 @@ _HEAD_WIDTH = 192
 @dataclass(frozen=True)
 class Encoded:
     ids: list[int]
-    spans: list[tuple[int, int]]  # of each sentence's tokens
+    spans: list[tuple[int, int]]  # each sentence's start and end in `ids`
 
 
 def encode(tokenizer: Any, item: Item) -> Encoded:
-    """A long question keeps its end, where people ask. A long passage loses its long sentences' ends."""
+    """Tokenizes an item to fit the window: a long question loses its start, long sentences their ends."""
     question, context, *sentences = tokenizer(list(item), add_special_tokens=False)["input_ids"]
     separator = tokenizer.sep_token_id
     ids = [tokenizer.cls_token_id, *question[-_QUESTION_TOKENS:], separator, separator]

@@ -1,3 +1,5 @@
+"""The admin site: who may enter it, its home page and its menu."""
+
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
@@ -30,7 +32,7 @@ class LastroAdminSite(admin.AdminSite):
     index_title = _("What needs attention")
     index_template = "admin/home.html"
     final_catch_all_view = False
-    menu: Sequence[Section] = ()  # set by `assistant`, which knows every app
+    menu: Sequence[Section] = ()  # set by `web.admin.menu`
 
     def has_permission(self, request: HttpRequest) -> bool:
         return may_administer(request)

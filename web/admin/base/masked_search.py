@@ -1,3 +1,5 @@
+"""Admin search that cannot reveal masked personal data."""
+
 from typing import Any
 
 from django.db.models import QuerySet

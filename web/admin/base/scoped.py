@@ -27,7 +27,7 @@ _HISTORY_ROWS = 200
 
 class OwnRowsFilter(admin.RelatedOnlyFieldListFilter):
     def has_output(self) -> bool:
-        """Django drops a filter that has one choice, even when the address asks for another."""
+        """Keeps a filter that the URL uses. Django would ignore it when it has only one choice."""
         return bool(self.lookup_val) or super().has_output()
 
 
@@ -35,7 +35,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
     """Rows, filters and choices come only from the sites where the signed-in person has one of `roles`."""
 
     roles: Collection[str] = (Role.ADMIN,)
-    operator_manages = False  # True gives a superuser every site's rows: never for content
+    operator_manages = False  # True gives a superuser every site's rows; never set it on a page of content
     linked_by: Collection[str] = ()  # relations by which other pages filter its list
     list_per_page = 50
 
@@ -46,7 +46,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         return viewers_of(request, self.roles)
 
     def viewer_for(self, request: HttpRequest, row: Model) -> Viewer:
-        """The signed-in person at this site, or at the site (or organization) of this row."""
+        """Returns the person's viewer for a site or a row's tenant, or raises PermissionDenied."""
         key = row.tenant_key if isinstance(row, ScopedModel) else "site_id"
         tenant = row.pk if isinstance(row, Site) else getattr(row, key)
         for viewer in self.viewers(request):
@@ -78,7 +78,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         return row
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
-        """Django's filter on a relation would list every tenant's rows."""
+        """Limits filters on relations to the visible rows. Django's own would list every tenant's."""
         return [
             (each, OwnRowsFilter)
             if isinstance(each, str) and get_fields_from_path(self.model, each)[-1].is_relation
@@ -87,7 +87,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         ]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Django takes a filter on any column from the address, which would spell out what is masked."""
+        """Allows only declared filters. Django accepts any column, which could reveal masked text."""
         filters = [
             each if isinstance(each, str) else getattr(each, "parameter_name", "")
             for each in self.list_filter
@@ -95,7 +95,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         return re.sub(r"(__id)?__(exact|isnull|gte|lt)$", "", lookup) in [*filters, *self.linked_by]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        """A row never moves to another tenant."""
+        """Makes the tenant read-only on an existing row, so that a row never moves to another tenant."""
         tenant = [self.model.tenant_key.removesuffix("_id")] if obj else []
         return list(dict.fromkeys([*super().get_readonly_fields(request, obj), *tenant]))
 
@@ -148,7 +148,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
             self.delete_model(request, row)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Names only the chosen rows: those that hang on them may not be this person's to see."""
+        """Lists only the chosen rows, since this person may not be allowed to see their dependent rows."""
         names = [str(row) for row in objs]
         return names, {self.opts.verbose_name_plural: len(names)}, set(), []
 
@@ -167,7 +167,7 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         )
 
     def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
-        """A page of this model's own. Its template extends admin/page.html."""
+        """Renders a custom page of this model's admin. The template must extend admin/page.html."""
         common = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
         return TemplateResponse(request, template, common | context)
 

@@ -14,7 +14,7 @@ class Entry:
     model: type[Model]
     purpose: StrOrPromise
     when_empty: StrOrPromise = ""  # what to do next, on a list with no rows
-    name: StrOrPromise = ""  # where the model's own would not do
+    name: StrOrPromise = ""  # replaces the model's own name in the menu
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ RECENT_DAYS = 7
 
 @dataclass(frozen=True)
 class Activity:
-    """Real or simulated, never both. An answer counts once, by its latest rating."""
+    """A site's real or sample activity over a period. An answer counts once, by its latest rating."""
 
     viewer: Viewer
-    days: int = 30  # today among them
+    days: int = 30  # including today
     sample: bool = False
 
     @cached_property
@@ -40,7 +40,7 @@ class Activity:
 
     @cached_property
     def stating(self) -> list[Cell]:
-        """A refusal has no confidence or passages, and would drag down whichever kind it was put with."""
+        """The cells of answers that state something. Refusals have no confidence or passages to compare."""
         return [cell for cell in self.cells if cell.states_something]
 
     def daily(self) -> dict[date, Tally]:
@@ -58,7 +58,7 @@ class Activity:
         )
 
     def readable_answers(self) -> QuerySet[Answer]:
-        """Counts are of the whole site, but a question's words are for those who may read its answer."""
+        """The period's answers whose text the viewer may read. The counts cover the whole site instead."""
         if self.sample:
             return self._answers()
         return Answer.objects.for_viewer(self.viewer).filter(created_at__gte=self.start)

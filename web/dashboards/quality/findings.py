@@ -53,7 +53,7 @@ def _in_words(difference: Difference, alike: list[Kind]) -> Finding:
     worse = difference.size < 0
     values = {
         "which": _which(difference.kind),
-        # From the rounded rates, so that the reader's own subtraction agrees.
+        # Computed from the rounded rates, so that the reader's own subtraction agrees.
         "points": abs(round(difference.tally.positive_rate * 100) - round(difference.others_rate * 100)),
         "rate": whole_percent(difference.tally.positive_rate),
         "total": difference.tally.total,
@@ -79,7 +79,7 @@ def _in_words(difference: Difference, alike: list[Kind]) -> Finding:
 
 
 def _which(kind: Kind) -> str:
-    """What completes "Answers ..."."""
+    """Describes a kind of answer in a phrase that follows "Answers", such as "of low confidence"."""
     match kind.trait, kind.value:
         case "model", model:
             return _("quoted from the sources") if model == QUOTED else _("written by %s") % model

@@ -58,7 +58,7 @@ class Command(SiteCommand):
             raise CommandError("Some files could not be read.")
 
     def _link(self, site_id: int) -> None:
-        """Enough for a few files, so that `ask` shows their conflicts with no server running."""
+        """Links chunks briefly, so that `ask` shows a few files' conflicts with no server running."""
         with suppress(KeyboardInterrupt):
             link_now(site_id, _LINKING_SECONDS)
         if left := waiting(site_id).count():
