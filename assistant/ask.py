@@ -1,4 +1,4 @@
-"""The path of a question."""
+"""The ask flow: screening a question, answering it, guarding the answer and recording it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class _Outcome:
     reply: Reply
     language: str
     decision: Decision | None
-    recollection: Recollection | None = None  # of an answer about the conversation
+    recollection: Recollection | None = None  # set when the answer is about the conversation
     follows_up: bool = False
 
 
@@ -63,7 +63,7 @@ def ask(
     document_ids: Collection[UUID] = (),
 ) -> Answer:
     rules, watch = rules_for(viewer), Stopwatch(progress)
-    # Masked first, a number that was typed is neither stored nor sent on, and can't be traced to its owner.
+    # Mask first, so that personal data typed in is never stored, sent on or traced to its owner.
     question, history = rules.mask(question), [replace(turn, text=rules.mask(turn.text)) for turn in history]
     turns = turns_of(viewer, conversation) if conversation else sent_turns(viewer, history)
     asking = _Asking(viewer, rules, question, turns, watch)
@@ -97,7 +97,7 @@ def _refuse(asking: _Asking, screening: Screening) -> Answer:
 
 def _from_conversation(asking: _Asking, scope: Scope) -> _Outcome | None:
     question, turns = asking.question, asking.turns
-    # "Summarize this" is of the chosen document, not of the conversation.
+    # "Summarize this" refers to the chosen document, not to the conversation.
     if scope.document_ids and not turns and topic_to_outline(question) is not None:
         return None
     with asking.watch.stage("route"):

@@ -1,4 +1,4 @@
-"""The path of a text that someone wants checked."""
+"""The check flow: verifying a text against given sources or against the documents."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,15 +27,15 @@ from trust.formulas import least_passing
 from verification.verifier import CheckedClaim, Verdict, Verification, statements_in, verify
 from verification.verifier.markup import blank_marks
 
-_PASSAGES = 4  # for each claim
-_ON_TOPIC = -5.0  # the reranker's logit. Search lets in less, but the verifier expects related sources.
+_PASSAGES = 4  # passages retrieved for each claim
+_ON_TOPIC = -5.0  # the least reranker logit: search accepts lower, but the verifier expects related sources
 
 Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Checked:
-    """Against the documents, evidence lies in `chunks[evidence.source].text`."""
+    """A check's result. If it used the documents, evidence offsets are in `chunks[evidence.source].text`."""
 
     verification: Verification
     chunks: list[Chunk] = field(default_factory=list)  # as the viewer is shown them
@@ -96,7 +96,7 @@ def _look_up(viewer: Viewer, queries: list[str], trust_threshold: float) -> dict
 
 
 def _current(viewer: Viewer, rankings: Iterable[list[Hit]], trust_threshold: float) -> list[Source]:
-    """An old rule must not confirm a claim, so what outranks a sentence is read in its place."""
+    """Returns the passages with outranked sentences replaced, so that an old rule can't confirm a claim."""
     # Each claim's best passage comes before any claim's second.
     hits = {hit.chunk.pk: hit for rank in zip_longest(*rankings) for hit in rank if hit}
     leaders = set_aside_outranked(viewer, list(hits.values()), trust_threshold)
@@ -107,7 +107,7 @@ def _current(viewer: Viewer, rankings: Iterable[list[Hit]], trust_threshold: flo
 
 
 def _readable(chunk: Chunk) -> str:
-    """Under its title and headings, which often name what its sentences are about."""
+    """Returns the chunk's current text under its title and headings, which often name its subject."""
     names = dict.fromkeys([chunk.document.title, *chunk.headings])
     heading = " > ".join(" ".join(name.split()) for name in names if not chunk.text.startswith(name))
     return f"# {heading}\n\n{chunk.current_text}" if heading else chunk.current_text
@@ -122,7 +122,7 @@ def _within_limit(passages: list[Source]) -> list[Source]:
 
 
 def _failing(verification: Verification, unfound: list[Span]) -> Verification:
-    """A claim that no passage is about was read against the others' passages, which can fool the models."""
+    """Marks claims that found no passage as unsupported, since other claims' passages can fool the models."""
 
     def judged(claim: CheckedClaim) -> CheckedClaim:
         if claim.votes.get("quotation") or (claim.start, claim.end) not in unfound:
@@ -138,7 +138,7 @@ def _failing(verification: Verification, unfound: list[Span]) -> Verification:
 
 
 def _placed(claim: CheckedClaim, passages: list[Source]) -> CheckedClaim:
-    """With its evidence where it lies in the chunk, and without the heading that was put above that."""
+    """Makes the claim's evidence offsets relative to the chunk, dropping evidence in the added heading."""
     evidence = []
     for each in claim.evidence:
         read, chunk = passages[each.source].text, passages[each.source].hit.chunk
@@ -146,7 +146,7 @@ def _placed(claim: CheckedClaim, passages: list[Source]) -> CheckedClaim:
             at = chunk.text.find(each.text, start)
             evidence += [replace(each, start=at, end=at + len(each.text))] if at >= 0 else []
     correction = evidence[0].text if claim.correction and evidence else claim.correction
-    if correction and MASK in correction:  # what is hidden from this reader may well agree
+    if correction and MASK in correction:  # the masked value may well agree with the claim
         claim, correction = replace(claim, verdict=Verdict.UNSUPPORTED), None
-    # The text's own [n] marks count in a list of sources that we never saw.
+    # The text's own [n] marks refer to a list of sources that we never saw.
     return replace(claim, evidence=tuple(evidence), correction=correction, cited=())

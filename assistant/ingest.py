@@ -40,7 +40,7 @@ class SameName(Exception):
 
 
 def submit_file(viewer: Viewer, upload: "File[bytes]", declared: Declared, same_name: str) -> Document:
-    """For people, who know a document by its file's name. Raises SameName or ValidationError."""
+    """Submits a file, replacing or keeping a document of its name. Raises SameName or ValidationError."""
     other = None if declared.external_id or same_name == "keep" else namesake(viewer, upload.name or "")
     if other and same_name != "replace":
         raise SameName(_("A document of a file with this name is here already. Replace it, or keep both?"))
@@ -54,9 +54,10 @@ def retry(viewer: Viewer, document: Document) -> None:
 
 
 def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", given: Declared) -> Document:
-    """A new version, with the readers and the origin of the last unless given. Raises ValidationError."""
+    """Submits a new version, keeping the readers and the origin unless given. Raises ValidationError."""
     require_right_to_change(viewer, document)
-    stored = Document.objects.of_tenant(viewer.site_id).get(pk=document.pk)  # its external id, never masked
+    # Reloaded, since the given copy may have a masked external id.
+    stored = Document.objects.of_tenant(viewer.site_id).get(pk=document.pk)
     return submit(viewer, upload, next_version(stored, given))
 
 
@@ -69,14 +70,14 @@ def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
 
 
 def process_now(document: Document) -> None:
-    """Processes it and its parts here, since no worker may be running."""
+    """Processes the document and its parts in this process, since no worker may be running."""
     for generation in family(document):
         for each in generation:
             process_alone(each)
 
 
 def process_alone(document: Document) -> None:
-    """If a worker got there first, waits for it."""
+    """Processes the document without its parts, or waits for the worker that is already doing so."""
     pending = document.revisions.filter(status__in=PENDING).order_by("pk")
     while revision := pending.first():
         process(revision.pk)
@@ -87,7 +88,7 @@ def process_alone(document: Document) -> None:
 
 
 def text_upload(text: str) -> "ContentFile[bytes]":
-    """Pasted text as a file with no title of its own. Without a heading, its asterisks are just text."""
+    """Wraps pasted text as a nameless file: Markdown if it has a heading, and plain text otherwise."""
     return ContentFile(text.encode(), name=".md" if _MARKDOWN_HEADING.search(text) else ".txt")
 
 

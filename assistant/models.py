@@ -1,3 +1,5 @@
+"""Conversations and their messages, and synced sources and their items."""
+
 import uuid
 
 from django.db import models
@@ -50,7 +52,7 @@ class Message(SiteModel):
 
     @property
     def content(self) -> str:
-        """What a follow-up builds on: a reviewed text takes the place of the one first shown."""
+        """The text that a follow-up builds on: the reviewed answer if there is one, else the one shown."""
         if self.answer is None:
             return self.text
         outcome = self.answer.outcome
@@ -68,7 +70,8 @@ class SyncSource(SiteModel):
     kind = models.CharField(max_length=10, choices=Kind)
     address = models.JSONField()
     declared = models.JSONField()
-    rejects_forged_senders = models.BooleanField(default=False, db_default=False)  # the operator's word
+    # The operator states that the mail server rejects forged senders, so From lines are believed.
+    rejects_forged_senders = models.BooleanField(default=False, db_default=False)
     minutes = models.PositiveIntegerField()
     tried_at = models.DateTimeField(null=True)
     reached_at = models.DateTimeField(null=True)
@@ -83,12 +86,12 @@ class SyncSource(SiteModel):
 
 
 class SyncedItem(SiteModel):
-    """A file or message as it was last seen. If staff delete its document, its content stays out."""
+    """A synced file or message as last seen. If staff delete its document, the row keeps that content out."""
 
     source = models.ForeignKey(SyncSource, models.CASCADE, related_name="items")
     key = models.TextField()
     fingerprint = models.CharField(max_length=100)
-    digest = models.CharField(max_length=64, default="", db_default="")  # of its content
+    digest = models.CharField(max_length=64, default="", db_default="")  # SHA-256 of the content
     missing_since = models.DateTimeField(null=True)
     document = models.ForeignKey(
         "retrieval.Document", models.SET_NULL, null=True, related_name="synced_items"

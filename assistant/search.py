@@ -49,7 +49,7 @@ def look_up(
     where: Q | None = None,
     said_before: str = "",
 ) -> Results:
-    """A search whose results are not shown, so that they don't count as retrieved."""
+    """Searches without recording the results as retrieved."""
     parsed, count = parse_query(rules_for(viewer).mask(query), said_before), max(top_k, _FEWEST_RERANKED)
     found, least = find(viewer, parsed, count, filters_for(viewer, 0, where)), least_passing(trust_threshold)
     unfiltered = trusted = [] if _is_nonsense(found) else found.hits
@@ -64,7 +64,7 @@ def look_up(
 
 
 def _is_nonsense(found: Found) -> bool:
-    """No document has any of its words, and none is like it in meaning."""
+    """Whether no document has any of the query's words, and none is close to it in meaning."""
     return not found.matches.chunks_with and all(
         hit.logit < _RELEVANT and max(hit.whole_cosine, *hit.sentence_cosines) < _ALIKE for hit in found.hits
     )

@@ -1,3 +1,5 @@
+"""Celery tasks for ingestion, syncs, links and periodic upkeep."""
+
 import logging
 from datetime import timedelta
 
@@ -96,7 +98,7 @@ def mirror_graph() -> None:
 
 @shared_task
 def sweep() -> None:
-    """Queues again what a crash or the broker lost. Work that is only waiting is not harmed by it."""
+    """Requeues the work that a crash or the broker lost. Queuing work that is only waiting does no harm."""
     now = timezone.now()
     remove_discarded_files()
     waiting = Revision.unscoped.filter(status__in=PENDING, queued_at__lt=now - _PATIENCE)
@@ -104,7 +106,7 @@ def sweep() -> None:
         :_REQUEUED_AT_ONCE
     ]:
         Revision.unscoped.filter(pk=revision_id).update(queued_at=now)
-        # What was interrupted has had its turn, and doesn't wait behind the backlog again.
+        # Interrupted work goes to the recovery queue, so that it doesn't wait behind the backlog again.
         process_revision.apply_async([revision_id], queue="recovery" if status == Status.PROCESSING else None)
     for rescoring in Rescoring.unscoped.filter(queued_at__lt=now - _PATIENCE):
         Rescoring.unscoped.filter(pk=rescoring.pk).update(queued_at=now)

@@ -9,13 +9,13 @@ _WORD = re.compile(r"\w+")
 
 
 def contains_answer(text: str, answers: Collection[str]) -> bool:
-    """Whatever the letter case and spacing. A citation mark is not the figure that was asked for."""
+    """Whether the text has any of the answers, ignoring letter case, spacing and citation marks."""
     plain = _plain(_MARK.sub("", text))
     return any(_plain(answer) in plain for answer in answers)
 
 
 def as_words(text: str) -> str:
-    """Lower-case words between spaces, so that one text is found in another whatever stands between them."""
+    """Returns the lower-case words with a space around each, so that `in` ignores punctuation."""
     return f" {' '.join(_WORD.findall(_MARK.sub('', text).casefold()))} "
 
 

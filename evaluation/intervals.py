@@ -15,7 +15,7 @@ def bootstrap_interval(
     statistic: Callable[[Sequence[Row]], float],
     group: Callable[[Row], Hashable] | None = None,
 ) -> tuple[float, float]:
-    """For any statistic, the same on every run. Rows of one `group` are drawn together."""
+    """Returns a statistic's 95% interval, the same on every run. Rows of one `group` are drawn together."""
     groups: dict[Hashable, list[Row]] = {}
     for number, row in enumerate(rows):
         groups.setdefault(group(row) if group else number, []).append(row)

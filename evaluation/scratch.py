@@ -32,7 +32,7 @@ def remembering() -> AbstractContextManager[None]:
 
 @contextmanager
 def scratch_site(corpus_set: CorpusSet, keep: bool = False) -> Iterator[Viewer]:
-    """A kept site is named after the set, and the next run ingests only what has changed."""
+    """Yields the operator of a site with the corpus. With `keep`, the next run ingests only what changed."""
     slug = slugify(corpus_set.name)[:40] + ("" if keep else f"-{secrets.token_hex(4)}")
     site = ensure_site(ORGANIZATION, slug)
     if Membership.objects.of_tenant(site.pk).exists():

@@ -49,7 +49,7 @@ def read_corpus_set(folder: Path) -> CorpusSet:
         if row["relation"] not in _RELATIONS:
             raise BadSet(f"{links_file}: link {row['id']}: `relation` is one of {', '.join(_RELATIONS)}.")
     for row in questions:
-        history_of(row)  # refused now, and not after the corpus has been ingested
+        history_of(row)  # raises for a bad history now, before the corpus is ingested
         for name in ("relevant", "answers", "needs", "wrong"):
             given = row.get(name) or []
             row[name] = [str(each) for each in (given if isinstance(given, list) else [given])]
@@ -108,7 +108,7 @@ def read_rows(path: Path, **required: type | tuple[type, ...]) -> list[Row]:
 
 
 def sample(rows: list[Row], limit: int | None) -> list[Row]:
-    """In an order that is random, and the same on every run."""
+    """Returns up to `limit` rows, in a shuffled order that is the same on every run."""
     return random.Random(0).sample(rows, len(rows))[:limit]
 
 

@@ -26,7 +26,7 @@ from verification.verifier import CheckedClaim
 def record_answer(
     viewer: Viewer, question: str, language: str, reply: Reply, timings: dict[str, int]
 ) -> Answer:
-    """The answer's rows hold only what the asker may read now. The rest goes to its review."""
+    """Stores the answer with only what the asker may read now. Held text and drafts go to its review."""
     answer = _answer(viewer, question, language, reply, timings)
     sources = _sources(reply)
     claims = [_claim(answer, claim, range(1, len(reply.sources) + 1)) for claim in _checked(reply)]
@@ -99,7 +99,7 @@ def _checked(reply: Reply) -> tuple[CheckedClaim, ...]:
 
 
 def _sources(reply: Reply) -> list[Source]:
-    """In citation order: the reply's, the nearest, then those that only the first draft was given."""
+    """Returns the sources in citation order: the reply's, the nearest, then the first draft's others."""
     sources = [*reply.sources, *(Source(hit, hit.chunk.text) for hit in reply.nearest)]
     known = set(map(_identity, sources))
     drafted = reply.first_draft.draft.sources if reply.first_draft else []
@@ -120,7 +120,7 @@ def _keep_draft(review: Review, first: CheckedDraft, sources: list[Source]) -> N
 
 
 def _claim(answer: Answer, claim: CheckedClaim, numbers: Sequence[int]) -> Claim:
-    """`numbers` has the citation of each source that the claim was checked against."""
+    """Builds the claim's row. `numbers` gives the citation number of each source it was checked against."""
     return Claim(
         site_id=answer.site_id,
         answer=answer,
@@ -158,7 +158,7 @@ def _quoted(claims: list[dict[str, Any]], n: int) -> list[str]:
 
 
 def _body(hit: Hit) -> str:
-    """All that still holds of a passage, less the headings that it opens with."""
+    """Returns the passage's current text without its opening headings."""
     text = hit.chunk.current_text
     for sentence, said in zip(hit.chunk.sentences[:-1], hit.sentence_texts, strict=False):
         if sentence.kind != "heading":

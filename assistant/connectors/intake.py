@@ -22,11 +22,11 @@ from retrieval.models import Document
 
 _LONGEST_ID = 500
 _MOST_COMPARED = 20
-_SAME_FILE, _RELATED = 0.6, 0.3  # of their words
+_SAME_FILE, _RELATED = 0.6, 0.3  # the share of words that two files have in common
 
 
 class Taker:
-    """For one round. It knows the source's rows as they were when that began."""
+    """Takes in items for one sync round, comparing them with the source's rows as the round began."""
 
     def __init__(self, source: SyncSource, listed: set[str]) -> None:
         self.source, self.revisions = source, list[int]()
@@ -47,16 +47,16 @@ class Taker:
         row = self.rows.get(item.key)
         if row is None or row.fingerprint != item.fingerprint:
             return False
-        # A row may have no digest yet. A message with a document needs none: its content names it.
+        # A row with no digest yet is fetched again, unless it is a message with a document (named by hash).
         return bool(row.digest or (row.document_id and self.source.kind == SyncSource.Kind.IMAP))
 
     def take(self, item: Item) -> None:
-        """Raises Refused or ValidationError."""
+        """Fetches and records the item, submitting it if it changed. Raises Refused or ValidationError."""
         name, file = item.fetch()
         with file, transaction.atomic():
             digest, row = _digest(file), self.source.items.filter(key=item.key).first()
             seen: dict[str, object] = {"fingerprint": item.fingerprint, "digest": digest}
-            # An empty fingerprint asks for it to be described again.
+            # `save_source` empties the fingerprint to have the item submitted again with new settings.
             is_same = (
                 row and row.fingerprint and (row.digest == digest or row.fingerprint == item.fingerprint)
             )
@@ -68,7 +68,7 @@ class Taker:
             self.source.items.update_or_create(site_id=self.source.site_id, key=item.key, defaults=seen)
 
     def _document(self, item: Item, name: str, file: "File[bytes]", digest: str) -> Document | None:
-        """None if staff deleted this content."""
+        """Submits the file and returns its document, or None if staff deleted this content."""
         external_id = _external_id(self.source, name)
         named = self.documents.filter(external_id=external_id)
         is_new, new_file = not named.filter(synced_items__source=self.source).exists(), NewFile(file)
@@ -78,7 +78,7 @@ class Taker:
                 is_new = not self.documents.filter(synced_items=moved).update(external_id=external_id)
         elif is_new and is_deleted:
             return None
-        # After the first version its readers are its own, and staff may change them.
+        # Only a new document takes the source's readers. Others keep their own, which staff may change.
         audiences = [each.audience for each in named.select_for_update()]
         audiences += [audience_of(self.source), *self._like_restricted(new_file)] if is_new else []
         had_it = {row.key: row.document_id for row in self.with_content[digest]}
@@ -89,7 +89,7 @@ class Taker:
         declared = Declared(external_id, doubts_senders=doubts_senders, **self.source.declared | readers)
         received = accept(self.source.site.operator(), file, declared)
         follow_upload(received)
-        # Someone who took this id first has no say over the synced file.
+        # Someone who uploaded under this id earlier must not keep rights over the synced file.
         self.documents.filter(pk=received.document.pk).update(uploaded_by=None)
         self.revisions += [received.revision.pk] if received.revision else []
         return received.document
@@ -122,7 +122,7 @@ class Taker:
                 yield self.restricted[pk]
 
     def _unlist(self, row: SyncedItem) -> None:
-        """The source was pointed elsewhere, and the key is another's now."""
+        """Keeps the row's former document under a placeholder key, now that its key names another."""
         kept = {"site_id": row.site_id, "document_id": row.document_id, "digest": row.digest}
         self.source.items.get_or_create(key=f"/{row.document_id}", defaults=kept)
 

@@ -1,4 +1,4 @@
-"""What every kind of source gives."""
+"""The item that every connector yields, and the errors that it may raise."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from django.core.files import File
 
 
 class Unreachable(Exception):
-    """The source can't be listed whole, so nothing can be told of what is gone from it."""
+    """The source can't be listed in full, so nothing may be treated as missing from it."""
 
 
 class Refused(Exception):
@@ -18,5 +18,5 @@ class Refused(Exception):
 class Item:
     key: str
     fingerprint: str  # changes when the item does, and costs no download
-    # Its name among the source's documents, and its content.
+    # Returns the item's name among the source's documents, and its content.
     fetch: Callable[[], tuple[str, "File[bytes]"]]

@@ -1,4 +1,4 @@
-"""What has gone from a source. It may only be unmounted, so it is hidden first and deleted much later."""
+"""Hiding documents that left a source, and deleting them much later, as it may only be unmounted."""
 
 from datetime import datetime, timedelta
 
@@ -33,7 +33,7 @@ def note_missing(source: SyncSource, listed: set[str]) -> None:
 
 
 def missing_from(source: SyncSource) -> QuerySet[Document]:
-    """Its files and messages, and the parts that went from those that are still there."""
+    """Returns the source's missing documents, and the missing parts of those that are still there."""
     synced = source.items.exclude(document=None).values("document")
     own = Q(pk__in=synced) | Q(parent__in=synced, parent__missing_since=None)
     return Document.objects.of_tenant(source.site_id).filter(own).exclude(missing_since=None)
@@ -49,8 +49,8 @@ def purge(site: Site, documents: QuerySet[Document], missing_before: datetime) -
     overdue, deleted = documents.filter(missing_since__lte=missing_before), 0
     for pk in list(overdue.values_list("pk", flat=True)):
         with transaction.atomic():
-            for document in overdue.select_for_update(of=["self"]).filter(pk=pk):  # unless it is back
-                document.synced_items.all().delete()  # or it would pass for one that staff deleted
+            for document in overdue.select_for_update(of=["self"]).filter(pk=pk):  # skips it if it came back
+                document.synced_items.all().delete()  # a leftover row would look like a deletion by staff
                 erase(site.operator(), document)
                 deleted += 1
     return deleted

@@ -17,7 +17,7 @@ class NewFile:
         self._file = file
 
     def likeness_to(self, site_id: int, document_id: UUID | None) -> float | None:
-        """The share of their words that the two have in common. None if the file can't be read."""
+        """Returns the share of words that the file and the document have in common; None if unreadable."""
         if not self._words:
             return None
         chunks = Chunk.objects.of_tenant(site_id).filter(document=document_id, born_of=None)

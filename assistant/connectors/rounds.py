@@ -37,7 +37,7 @@ def due_sources() -> list[SyncSource]:
 
 
 def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
-    """Safe to interrupt: each item is recorded as it is accepted."""
+    """Runs one sync round. It is safe to interrupt, since each item is recorded as it is accepted."""
     done, stored = Round(), SyncSource.objects.of_tenant(source.site_id).filter(pk=source.pk)
     with exclusively(f"sync {source.pk}") as alone:
         if not alone:
@@ -59,7 +59,7 @@ def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
 
 
 def follow_if_due(source_id: int) -> list[int]:
-    """The revisions that now wait. A problem is logged when it first appears."""
+    """Syncs the source if it is due, logs new problems, and returns the ids of the revisions to process."""
     source = next((each for each in due_sources() if each.pk == source_id), None)
     if source is None:
         return []

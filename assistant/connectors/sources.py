@@ -22,7 +22,7 @@ def audience_of(source: SyncSource) -> Audience:
 
 @transaction.atomic
 def save_source(operator: Viewer, name: str, declared: dict[str, Any], **fields: Any) -> SyncSource:
-    """Under a name in use it changes that source, whose groups stay if left out. Raises ValidationError."""
+    """Creates or updates the named source, keeping its groups unless given. Raises ValidationError."""
     sources = SyncSource.objects.of_tenant(operator.site_id)
     former = sources.filter(name=name).first()
     if former:
@@ -40,7 +40,7 @@ def save_source(operator: Viewer, name: str, declared: dict[str, Any], **fields:
 
 
 def _change_readers(source: SyncSource, former: Audience) -> None:
-    """At once, whether or not the files can be read. What staff restricted further opens to nobody new."""
+    """Applies the source's new readers to its documents. One that staff restricted gains no new reader."""
     documents = Document.objects.of_tenant(source.site_id).filter(pk__in=source.items.values("document"))
     wanted = audience_of(source)
     for document in documents.select_for_update():

@@ -60,7 +60,7 @@ _MOST_WORDS_POINTING = 4
 
 @dataclass(frozen=True)
 class _Context:
-    question: str  # the previous one, already standing alone
+    question: str  # the previous question, already rewritten to stand alone
     answer: str
     subject: Subject | None
 
@@ -78,7 +78,7 @@ def by_rules(question: str, history: Sequence[Turn]) -> str:
 
 
 def words_asked_anew(question: str) -> list[str]:
-    """ "abroad", of "And abroad?". None of a whole question, which may well have the same answer."""
+    """Returns a fragment's words ("abroad" for "And abroad?"), or [] for a whole question."""
     continued = _CONTINUES.match(question.strip())
     rest = question.strip()[continued.end() :] if continued else question
     return [] if has(_STARTS_A_QUESTION, plain(rest)) or len(words(rest)) > 6 else words(rest)
@@ -134,7 +134,7 @@ def _without_pronoun(text: str, context: _Context, language: str) -> str | None:
 
 def _refers_back(every: list[Token], index: int, text: str) -> bool:
     word, before, after = every[index].word, every[:index], every[index + 1 : index + 2]
-    # What it stands for may be in the question itself.
+    # The pronoun may refer to something in the question itself.
     earlier = [token for token in before if token.kind]
     if any(token.kind in ("name", "code") for token in earlier) or len(earlier) > 2:
         return False
@@ -172,7 +172,7 @@ def _name_in(answer: str, question: str) -> Subject | None:
 
 
 def _swapped(fragment: str, previous: str, continued: bool) -> str | None:
-    """ "And in Recife?" asks the previous question again, with one thing changed."""
+    """Rewrites a fragment such as "And in Recife?" as the previous question with one thing changed."""
     fragment = fragment.rstrip("?!. ")
     new, every = mentions(fragment), tokens(fragment)
     leads = has(f"^{_PREPOSITION}", plain(fragment))
@@ -194,7 +194,7 @@ def _swapped(fragment: str, previous: str, continued: bool) -> str | None:
 
 
 def _with_word_swapped(word: str, previous: str) -> str | None:
-    """ "And international?" takes the place of "domestic"."""
+    """Swaps the word for the previous question's most similar one, or returns None if none is close."""
     old = [token for token in tokens(previous) if token.kind == "words"]
     vectors = inference.embed([word, *(previous[token.start : token.end] for token in old)])
     similarity = vectors[1:] @ vectors[0]
@@ -221,7 +221,7 @@ def _counterpart(new: Mention, old: list[Mention]) -> Mention | None:
 
 
 def _extended(previous: str, fragment: str) -> str:
-    """The fragment takes the place of a last phrase with the same preposition, or is added."""
+    """Appends the fragment to the previous question, replacing a last phrase with the same preposition."""
     stem, first = previous.rstrip("?!. "), words(fragment)[0]
     every = tokens(stem)
     for token in reversed(every[-4:]):
@@ -239,7 +239,7 @@ def _with_subject(
     every, known = tokens(text), words(subject.text)
     if any(token.kind in ("name", "code") for token in every if not token.word.isdigit()):
         return None
-    # "the contract", after a question about one contract.
+    # After a question about a named contract, "the contract" means that one.
     for before, token in zip(every, every[1:], strict=False):
         if subject.named and token.kind == "words" and token.word in known and has(_POINTS, before.word):
             return text[: token.start] + subject.text + text[token.end :]

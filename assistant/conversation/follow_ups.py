@@ -20,7 +20,7 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
 
 
 def said_before(question: str, history: Sequence[Turn]) -> str:
-    """The last exchange that had a subject. Search leans towards it, for what no rewrite can put back."""
+    """Returns the last exchange that had a subject, as text for the search to lean towards, or ""."""
     if NEW_TOPIC.match(question.strip()):
         return ""
     last = next((each for each in reversed(exchanges_of(history)) if not each.is_aside), None)
@@ -28,7 +28,7 @@ def said_before(question: str, history: Sequence[Turn]) -> str:
 
 
 def _is_faithful(proposed: str, question: str, history: Sequence[Turn]) -> bool:
-    """A model's rewrite is one short line that keeps the question's names and figures and invents none."""
+    """Whether a model's rewrite is one short question that keeps the names and figures and invents none."""
     if not proposed or "\n" in proposed or len(proposed) > len(question) + 150:
         return False
     said = set(words(" ".join([question, *(turn.text for turn in history)])))

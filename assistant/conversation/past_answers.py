@@ -1,4 +1,4 @@
-"""Stored answers as they stand today for one person: less what has closed to them, with what changed."""
+"""Showing stored answers as of today: hiding what the viewer may no longer read, and noting changes."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -21,7 +21,7 @@ _ROWS = ("citations", "claims", "reviews")
 
 
 class PastAnswers:
-    """It changes the rows that it is given. Never save them afterwards."""
+    """Prepares stored answers for one viewer. It changes the rows in place, so never save them afterwards."""
 
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
@@ -59,7 +59,7 @@ class PastAnswers:
                 self.outdated |= {answer.pk} if said != answer.text else set()
 
     def echo(self, text: str) -> str:
-        """A client that keeps its own history sends answers back as text, with no citation to follow."""
+        """Returns the text, or a notice if it repeats an answer whose source the viewer can't read now."""
         return say("closed", detect_language(text)) if any(each in text for each in self._told) else text
 
     @cached_property
@@ -136,5 +136,5 @@ def _relied_on(answer: Answer) -> list[Citation]:
 
 
 def _keep_only(answer: Answer, relation: str, rows: Iterable[object]) -> None:
-    """Pages and serializers read these rows through `.all()`, which gives what was prefetched."""
+    """Replaces the prefetched rows of a relation, which pages and serializers read through `.all()`."""
     getattr(answer, relation).all()._result_cache[:] = rows

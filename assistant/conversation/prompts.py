@@ -21,13 +21,13 @@ _REWRITE = _DATA + (
 
 
 def is_about_conversation(question: str, history: Sequence[Turn]) -> bool | None:
-    """None when there is no model, or no clear reply."""
+    """Asks the language model for the route. Returns None if there is no model or no clear reply."""
     reply = _consult(_ROUTE, question, history).strip(" .`'\"*").lower()
     return {"conversation": True, "documents": False}.get(reply)
 
 
 def rewritten(question: str, history: Sequence[Turn]) -> str:
-    """Empty when there is no model or no reply. The caller judges the rest."""
+    """Returns the model's standalone rewrite, unchecked, or "" if there is no model or no reply."""
     return _consult(_REWRITE, question, history).strip('"“”')
 
 

@@ -55,7 +55,7 @@ def recall(question: str, history: Sequence[Turn]) -> Recalled:
 
 
 def _language(question: str) -> str:
-    """A word or two are too few for the detector."""
+    """Detects the language, trying known phrases first for a word or two, too few for the detector."""
     text = v.plain(question)
     if len(text.split()) <= 2:
         if language := language_of_courtesy(text):
@@ -177,7 +177,7 @@ def _meant(request: Request, asked: list[Exchange], on_topic: list[Exchange]) ->
         if (found := about(request.topic, texts)) is not None:
             index = found + request.step
             return on_topic[index] if 0 <= index < len(on_topic) else None
-        # In "rewrite that for a child" the extra words say how, not which.
+        # In "rewrite that for a child" the extra words are no topic, so finding nothing is not a failure.
         if request.insists and not request.position:
             return None
     if request.wish is not Wish.QUESTION:
@@ -201,7 +201,7 @@ def _is_withheld(turn: Turn) -> bool:
 
 
 def _main_sentence(exchange: Exchange) -> list[int] | None:
-    """The index of the sentence that best answers the question, or None if there is only one."""
+    """Returns the index of the sentence that best answers, in a list, or None if there is only one."""
     spans = sentences_of(exchange.said)[:_SENTENCES_COMPARED]
     if len(spans) < 2:
         return None

@@ -31,9 +31,9 @@ class Request:
     position: int | None = None  # from 1, or from -1 for the last
     topic: tuple[str, ...] = ()
     step: int = 0  # -1 for the exchange before the one named, 1 for the one after
-    count: int = 1  # "my last three questions"
+    count: int = 1  # 3 for "my last three questions"
     about_own_words: bool = False
-    insists: bool = False  # the topic is plainly one, and not a word of manner or an excuse
+    insists: bool = False  # the wording clearly names a topic, as in "about X"
 
 
 _BY_ASSISTANT = (
@@ -107,7 +107,7 @@ def _position(text: str) -> int | None:
 
 
 def _step(text: str, topic: tuple[str, ...]) -> int:
-    """ "Before" moves only when something follows it: "what did I ask before?" means the last question."""
+    """Returns -1 for "before X", 1 for "after X", and 0 without a topic, as in "what did I ask before?"."""
     named = re.search(r"\b(before|antes|after|depois) (.+)", text)
     if not named or not set(topic) & set(named[2].split()):
         return 0

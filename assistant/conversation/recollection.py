@@ -46,7 +46,7 @@ class Recollection:
             self._copy(turn.answer.text, start, end, claims, numbers)
 
     def name_sources(self, answer: Answer) -> None:
-        """A line for each cited source. Its title is the document's too, so it rests on the citation."""
+        """Writes each cited source's title as a claim, so that deleting the source removes the title too."""
         cited = [citation for citation in _read_afresh(answer)[0] if citation.use == Citation.Use.CITED]
         for citation, n in zip(cited, self._take(answer, cited).values(), strict=True):
             self.write("\n- ")
@@ -58,7 +58,7 @@ class Recollection:
             self.claims.append(claim)
 
     def mask(self, rules: Rules) -> None:
-        """What is copied may be older than the policy, or than the withdrawal of a consent."""
+        """Masks the copied claims and citations, which may predate the policy or a withdrawn consent."""
         for rows, names in ((self.claims, _CLAIM_TEXTS), (self.citations, _CITATION_TEXTS)):
             for row in rows:
                 vars(row).update({name: rules.mask_within(getattr(row, name)) for name in names})
@@ -130,7 +130,7 @@ def _spans(text: str, only: Sequence[int] | None) -> list[tuple[int, int]]:
 
 
 def _read_afresh(answer: Answer) -> tuple[list[Citation], list[Claim]]:
-    """Citations first: a deletion before that is already out of the text, and one after it fails the save."""
+    """Reloads citations, then text and claims: an earlier deletion shows, and a later one fails the save."""
     shown = [each.pk for each in answer.citations.all() if each.use != Citation.Use.NEAREST]
     citations = list(Citation.objects.of_tenant(answer.site_id).filter(pk__in=shown))
     answer.text = Answer.objects.of_tenant(answer.site_id).get(pk=answer.pk).text

@@ -32,7 +32,7 @@ def _is_about_conversation(question: str, history: Sequence[Turn]) -> bool:
         return True
     lean = max(_lean(reading, history) for reading in readings(question))
     if not history:
-        # With nothing to ask about, only a plain case is worth not searching.
+        # With no history, skip the search only when the question is clearly about the conversation.
         return lean >= _UNSURE_WITHIN
     opinion = is_about_conversation(question, history) if abs(lean) < _UNSURE_WITHIN else None
     return lean > 0 if opinion is None else opinion

@@ -66,7 +66,7 @@ _RELATIVE = (
 
 
 def lean_of_wording(question: str, history: Sequence[Turn] = ()) -> float:
-    """Above zero for the conversation and below it for the documents, further the surer."""
+    """Scores the wording: positive for the conversation, negative for the documents, larger when surer."""
     text = plain(question)
     if v.is_courtesy(text) or v.asks_what_it_does(text):
         return 10
@@ -82,7 +82,7 @@ def lean_of_wording(question: str, history: Sequence[Turn] = ()) -> float:
 
 
 def readings(message: str) -> list[str]:
-    """What to judge a message by. What leads up to its question can mislead in either direction."""
+    """Returns the texts to route by: the message, its last sentence or both, since a preamble can mislead."""
     *preamble, last = re.split(r"(?<=[.!?:;])\s+|\s[-–—]\s", message.strip())
     if not preamble or has(_ELSEWHERE, plain(" ".join(preamble))):
         return [message]
@@ -93,7 +93,7 @@ def readings(message: str) -> list[str]:
 
 
 def continues_recall(question: str, history: Sequence[Turn]) -> bool:
-    """ "And the second?" is about the conversation when the question before it was."""
+    """Whether this is a bare "And the second?" that follows a question about the conversation."""
     if not is_bare_position(question):
         return False
     earlier = (turn.text for turn in reversed(history) if turn.role == "user")

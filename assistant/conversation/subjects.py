@@ -10,7 +10,7 @@ from retrieval.text.names import is_link
 from retrieval.text.patterns import any_of, any_word
 from retrieval.text.words import FUNCTION_WORDS, fold
 
-# Things that are always something's: asked alone, they are about the subject at hand.
+# Attributes such as "price": a question that names only these is about the current subject.
 ATTRIBUTE = re.compile(
     any_word(
         """prices? costs? fees? values? amounts? total warranty guarantee deadlines? terms? duration dates?
@@ -126,7 +126,7 @@ def mentions(text: str) -> list[Mention]:
 
 
 def _may_begin_name(first: Token, second: Token, text: str) -> bool:
-    """A sentence's first word has a capital anyway, so it counts only next to a name."""
+    """Whether a sentence's first word, which has a capital anyway, belongs to the name right after it."""
     adjacent = text[first.end : second.start] == " "
     return first.opens_sentence and first.kind == "words" and text[first.start].isupper() and adjacent
 
@@ -170,13 +170,13 @@ def _main_phrase(every: list[Token]) -> list[Token]:
 
 
 def _is_quantity(mention: Mention, every: list[Token]) -> bool:
-    """ "Room 3" names something; "for 3 days" does not."""
+    """Whether the mention is a bare number, as in "for 3 days", and not a name, as in "Room 3"."""
     before = [token for token in every if token.end <= mention.start]
     return not any(map(str.isalpha, mention.text)) and not (before and before[-1].kind == "words")
 
 
 def _with_its_noun(mention: Mention, every: list[Token], question: str) -> tuple[int, int]:
-    """ "a bomba Aurora", "contract KT-12" and "the Aurora pump" are each one subject."""
+    """Returns the mention's span with its noun, as in "contract KT-12" or "the Aurora pump"."""
     before = [token for token in every if token.end <= mention.start][-2:]
     after = [token for token in every if token.start >= mention.end][:1]
     if before and before[-1].kind == "words" and (mention.kind == "code" or before[0].word in _ARTICLES):

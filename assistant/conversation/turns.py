@@ -1,3 +1,5 @@
+"""Reading, extending, finding, renaming and deleting stored conversations."""
+
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,7 +26,7 @@ _LATEST_COMPARED = 5
 
 
 def messages_of(past: PastAnswers, conversation: Conversation) -> list[Message]:
-    """As the viewer may see them now."""
+    """Returns the conversation's messages as the viewer may see them now."""
     messages = list(conversation.messages.select_related("answer"))
     past.prepare([message.answer for message in messages if message.answer])
     for message in messages:
@@ -40,7 +42,7 @@ def turns_of(viewer: Viewer, conversation: Conversation) -> list[Turn]:
 
 
 def sent_turns(viewer: Viewer, history: Sequence[Turn]) -> list[Turn]:
-    """A client's own history, less the answers whose sources have since closed to the viewer."""
+    """Returns a client's history, hiding the answers whose sources the viewer may no longer read."""
     past = PastAnswers(viewer)
     return [
         replace(each, text=past.echo(each.text)) if each.role == "assistant" else each for each in history
@@ -48,7 +50,7 @@ def sent_turns(viewer: Viewer, history: Sequence[Turn]) -> list[Turn]:
 
 
 def conversation_with(viewer: Viewer, history: Sequence[Turn]) -> Conversation | None:
-    """The viewer's own that has just these turns, for clients that send the history and never an id."""
+    """Finds the viewer's conversation with exactly these turns, for clients that send history and no id."""
     if len(history) < 2:
         return None
     own = Conversation.objects.for_viewer(viewer).filter(messages__text=history[-2].text)
@@ -65,7 +67,7 @@ def add_exchange(
 ) -> None:
     """Adds the question and its answer. A new conversation starts with the history that the client sent."""
     earlier = [] if conversation else history
-    # One that was deleted while the answer was being written gives way to a new one.
+    # If the conversation was deleted while the answer was being written, start a new one.
     if not (conversation and _stored(conversation).update(updated_at=timezone.now())):
         title = shortened(" ".join(answer.question.split()), 80)
         conversation = Conversation.objects.create(
@@ -78,7 +80,7 @@ def add_exchange(
 
 
 def find_conversations(viewer: Viewer, words: str) -> QuerySet[Conversation]:
-    """By every word, in the title or in what was said as it is shown, so that nobody finds what is masked."""
+    """Finds the viewer's conversations with every word in their title or text, ignoring masked text."""
     own = Conversation.objects.for_viewer(viewer)
     if wanted := fold(words).split():
         said = {pk: [title] for pk, title in own.values_list("pk", "title")}
@@ -113,7 +115,7 @@ def rename(viewer: Viewer, conversation: Conversation, title: str) -> None:
 
 @transaction.atomic
 def delete(viewer: Viewer, conversation: Conversation) -> None:
-    """Its answers stay until retention ends, as nobody's: reviews, ratings and findings rest on them."""
+    """Deletes the conversation but keeps its answers, anonymized, since reviews and ratings rest on them."""
     audit(viewer, "conversation_deleted", conversation)
     site_id, user_id = viewer.site_id, conversation.user_id
     ids = list(conversation.messages.exclude(answer=None).values_list("answer", flat=True))
@@ -131,7 +133,7 @@ def delete(viewer: Viewer, conversation: Conversation) -> None:
 
 @transaction.atomic
 def send_to_staff(viewer: Viewer, answer: Answer) -> None:
-    """Raises ValidationError."""
+    """Flags the answer for staff. Raises ValidationError if it was answered or they already have it."""
     if not lock_answer(answer).may_go_to_staff:
         raise ValidationError(_("This question was answered, or staff have it already."))
     flag_answer(answer, Flag.SENT_TO_STAFF, actor=viewer)

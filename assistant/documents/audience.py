@@ -38,7 +38,7 @@ def follow_upload(received: Received) -> None:
 
 
 def set_audience(document: Document, audience: Audience, **fields: Any) -> None:
-    """Of its parts too. It overrules what any waiting version was to open."""
+    """Sets the readers of the document and its parts, cancelling those that a waiting version would add."""
     fields |= asdict(audience)
     members = [document] if _has(document, fields) else with_parts(document)
     waiting = Revision.objects.of_tenant(document.site_id).filter(document__in=members)
@@ -47,7 +47,7 @@ def set_audience(document: Document, audience: Audience, **fields: Any) -> None:
 
 
 def set_missing(document: Document, since: datetime | None) -> None:
-    """With the parts that came and went with it."""
+    """Marks the document missing, or present with None, along with the parts that share its state."""
     before = document.missing_since
     if (before is None) != (since is None):
         _change(

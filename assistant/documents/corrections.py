@@ -22,7 +22,7 @@ _MARKS = re.compile(r"(?: ?\[[0-9]{1,3}\])+")
 
 
 def correct_passage(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
-    """A correction becomes a source without passing through ingestion's screening. Raises ValidationError."""
+    """Corrects a passage. Raises ValidationError for instructions, as corrections skip ingest screening."""
     if plainly_instructs(text[:LONGEST_CORRECTION]):
         raise ValidationError({"text": _("A correction states a fact. This one gives the assistant orders.")})
     return correct(viewer, chunk, text, quote)
@@ -50,7 +50,7 @@ def previewed(chunk: Chunk, edit: Edit) -> list[tuple[str, str]]:
 
 
 def tell_outcomes(viewer: Viewer) -> list[str]:
-    """Of the person's corrections that staff rejected or undid. Each is told once."""
+    """Returns a notice for each of the viewer's corrections that staff rejected or undid, once only."""
     untold = Correction.objects.of_tenant(viewer.site_id).filter(user=viewer.user_id, owes_notice=True)
     if not (corrections := list(untold)):
         return []
@@ -64,7 +64,7 @@ def tell_outcomes(viewer: Viewer) -> list[str]:
 
 
 def save_edit_as_corrections(viewer: Viewer, review: Review) -> list[Correction]:
-    """Call it in the transaction of the decision. Raises ValidationError, so that neither is saved."""
+    """Saves a reviewer's edit as corrections, in the decision's transaction. Raises ValidationError."""
     corrections = []
     for n, sentences in _sentences_by_source(review).items():
         citation = review.answer.citations.get(n=n)
@@ -82,7 +82,7 @@ def save_edit_as_corrections(viewer: Viewer, review: Review) -> list[Correction]
 
 
 def _sentences_by_source(review: Review) -> dict[int, list[str]]:
-    """A sentence corrects the first source that it cites. One that cites none needs there to be only one."""
+    """Groups the edited sentences by the first source that each cites, or by the only source if uncited."""
     sources, text = review.edited_cited or review.cited, review.edited_text
     # Blanked out, the marks neither move a sentence's offsets nor confuse the splitter.
     plain = _MARKS.sub(lambda marks: " " * len(marks[0]), text)

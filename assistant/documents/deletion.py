@@ -22,7 +22,7 @@ from verification.removed_sources import REMOVED, forget_document
 
 @transaction.atomic
 def erase(actor: Viewer, document: Document) -> None:
-    """The caller has checked that the actor may."""
+    """Deletes the document, its parts and every copy of its text. The caller must check the actor's right."""
     for locked in Document.objects.of_tenant(actor.site_id).select_for_update().filter(pk=document.pk):
         for child in locked.children.all():
             erase(actor, child)
@@ -39,7 +39,7 @@ def erase(actor: Viewer, document: Document) -> None:
 
 
 def take_out_of_holders(part: Document) -> None:
-    """The stored message or mailbox has the part inside it. What was read from the rest of it stays."""
+    """Notes a deleted part on its parent, and discards the stored message or mailbox files that hold it."""
     for parent in Document.objects.of_tenant(part.site_id).select_for_update().filter(children=part):
         parent.deleted_parts.append(name_digest(part.part))
         parent.save(update_fields=["deleted_parts"])
@@ -47,7 +47,7 @@ def take_out_of_holders(part: Document) -> None:
 
 
 def _forget_echoes(site_id: int, removed: dict[int | None, set[str]]) -> None:
-    """A client that keeps its own history sends answers back as plain text, with no citation to follow."""
+    """Removes deleted sentences that came back in a client's history, where no citation leads to them."""
     for user_id, sentences in removed.items():
         messages = Message.objects.of_tenant(site_id).filter(
             conversation__user=user_id, role=Message.Role.ASSISTANT, answer=None

@@ -24,7 +24,7 @@ _ORIGIN = {"source_type", "channel", "author"}
 
 @transaction.atomic
 def apply_changes(viewer: Viewer, seen: Document, given: dict[str, Any]) -> Document:
-    """`seen` is the document as the viewer saw it, perhaps masked. Raises ValidationError, by field."""
+    """Applies the edits to `seen`, the perhaps masked copy that the viewer saw. Raises ValidationError."""
     of_site = Document.objects.of_tenant(viewer.site_id)
     if (document := of_site.select_for_update().filter(pk=seen.pk).first()) is None:
         raise Http404
@@ -55,7 +55,7 @@ def apply_changes(viewer: Viewer, seen: Document, given: dict[str, Any]) -> Docu
 
 
 def _changes(document: Document, seen: Document, given: dict[str, Any]) -> dict[str, Any]:
-    """A masked value that comes back as it was shown is no change."""
+    """Returns the fields that changed. A masked value that comes back as it was shown is no change."""
     wanted = {name: given[name] for name in DESCRIBED if name in given}
     if "topic" in wanted:
         wanted["topic"] = wanted["topic"].strip().lower()

@@ -60,5 +60,6 @@ def _bad_files() -> Iterator[str]:
             fault = "damaged"
         except FileNotFoundError:
             fault = "missing"
-        if Revision.unscoped.filter(pk=revision.pk, file=revision.file.name).exists():  # not deleted since
+        # Skip a file that was deleted meanwhile.
+        if Revision.unscoped.filter(pk=revision.pk, file=revision.file.name).exists():
             yield f"The file {revision.file.name}, of document {revision.document_id}, is {fault}."

@@ -21,9 +21,9 @@ MOST_FOUND = 500
 class Entry:
     document: Document
     may_change: bool
-    kind: str  # of file, such as "pdf"
+    kind: str  # the file type, such as "pdf"
     progress: int
-    answers: bool  # whether some version does, be it an earlier one
+    answers: bool  # whether any version, even an earlier one, is ready to answer
     parts: int
     failed_parts: int
     pending_parts: int
@@ -34,7 +34,7 @@ class Entry:
 
 
 def find_documents(viewer: Viewer, query: str, **lookups: Any) -> list[Document]:
-    """By every word, in the title, author or id as they are shown, so that nobody finds what is masked."""
+    """Finds the documents that have every word in their title, author or id. Masked text never counts."""
     wanted = fold(query).split()
 
     def matches(*texts: str) -> bool:
@@ -74,5 +74,5 @@ def entries_of(viewer: Viewer, documents: Sequence[Document]) -> list[Entry]:
             sum(parts[document.pk][status] for status in PENDING),
         )
         for document in documents
-        if document.pk in latest  # or it was deleted meanwhile
+        if document.pk in latest  # absent if it was deleted meanwhile
     ]

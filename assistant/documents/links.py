@@ -1,4 +1,4 @@
-"""Working through the chunks that wait for links: behind ingestion, and a little of each site in turn."""
+"""Linking the chunks that wait for it, giving way to ingestion and taking the sites in turn."""
 
 import math
 import time
@@ -15,13 +15,13 @@ _TURN_SECONDS = 2
 
 
 def link_for_a_while() -> bool:
-    """Whether it did some work, and so should be called again."""
+    """Gives each site a turn of linking. Returns whether it did any work, and so should be called again."""
     backlogs = PendingLink.unscoped.values("site_id").annotate(size=Count("*")).order_by("size")
     return sum(_take_turn(backlog["site_id"]) for backlog in backlogs) > 0
 
 
 def link_now(site_id: int, seconds: float = math.inf) -> None:
-    """Does the work here, since no worker may be running. If one is at it, they take turns."""
+    """Links the site's waiting chunks in this process, taking turns with a worker if one is running."""
     until, count = time.monotonic() + seconds, waiting(site_id).count()
     with tqdm(desc="Linking", total=count, unit="chunk", disable=None, leave=False) as bar:
         while time.monotonic() < until and waiting(site_id).exists():

@@ -1,3 +1,5 @@
+"""Named locks that hold across processes, as PostgreSQL advisory locks."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -6,7 +8,7 @@ from django.db import connection
 
 @contextmanager
 def exclusively(name: str) -> Iterator[bool]:
-    """Whether this process got the named lock. PostgreSQL frees it if the process dies."""
+    """Tries the named lock without waiting, and yields whether it got it. It is freed if the process dies."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [name])
         (acquired,) = cursor.fetchone()

@@ -18,9 +18,9 @@ logger = logging.getLogger(__name__)
 
 
 def original_for(viewer: Viewer, document: Document, most_checked: int | None = None) -> Revision | None:
-    """The version that answers, if its file is kept and nothing in it or in its parts is restricted.
+    """Returns the current version if its file is kept and nothing in it or its parts is restricted.
 
-    `most_checked` bounds the texts searched for personal data. It is for showing a link, never the file.
+    `most_checked` limits the search for personal data. Use it to offer a link, never to serve the file.
     """
     revision = Revision.objects.for_viewer(viewer).filter(document=document.pk).order_by("pk").last()
     if not (revision and revision.file):

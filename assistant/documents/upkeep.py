@@ -23,7 +23,7 @@ _PAUSE_SECONDS = 60
 
 
 def follow_inputs(organization_id: int) -> None:
-    """The rows go last, so a crash loses nothing; and a change made meanwhile gets a round of its own."""
+    """Applies pending input changes until none is left, deleting their rows last so a crash loses nothing."""
     pending = ChangedInput.objects.of_tenant(organization_id)
     with exclusively(f"inputs of {organization_id}") as alone:
         while alone and (changes := dict(pending.values_list("pk", "kind"))):
@@ -37,7 +37,7 @@ def follow_inputs(organization_id: int) -> None:
 
 
 def complete_masked_index(limit: int | None = _INDEXED_PER_RUN) -> None:
-    """For chunks that a correction added, or whose index is of a former embedding model."""
+    """Builds the masked index of chunks that lack a current one, as after a correction or a model change."""
     lacking = list(needing_index(Chunk.unscoped.all()).values_list("site_id", "pk")[:limit])
     for site_id in {site_id for site_id, _ in lacking}:
         chunks = Chunk.objects.of_tenant(site_id).filter(pk__in=[pk for _, pk in lacking])
@@ -45,7 +45,7 @@ def complete_masked_index(limit: int | None = _INDEXED_PER_RUN) -> None:
 
 
 def mirror_changes() -> None:
-    """After a failure it pauses, so that a server that never answers doesn't keep a worker waiting."""
+    """Sends changes to Neo4j, pausing after a failure so that a dead server doesn't keep a worker waiting."""
     if cache.get(GRAPH_LOCK):
         return
     with exclusively(GRAPH_LOCK) as alone:

@@ -49,9 +49,9 @@ _OUTAGES = (inference.InferenceError, OperationalError, InterfaceError, OSError,
 
 
 def process(revision_id: int) -> list[int]:
-    """Safe to run twice, or at once with another run: one works on a document and the others leave.
+    """Ingests a revision, and returns the ids of its parts' revisions that now wait to be processed.
 
-    Returns the revisions of its parts that now wait to be processed.
+    It is safe to run twice or concurrently: one run works on a document and the others return.
     """
     pending = Revision.unscoped.filter(pk=revision_id, status__in=PENDING).select_related("document")
     if (seen := pending.first()) is None:
@@ -69,7 +69,7 @@ def process(revision_id: int) -> list[int]:
             pending.update(attempts=revision.attempts)
             raise
         except Exception as error:
-            if pending.exists():  # or it was deleted meanwhile, which is no fault
+            if pending.exists():  # a revision that was deleted meanwhile is no error
                 logger.exception("Revision %s failed", revision_id)
             _fail(revision, _("The file could not be processed (%s).") % type(error).__name__)
     parts = Revision.objects.of_tenant(seen.site_id).filter(document__parent=seen.document_id)
@@ -84,7 +84,8 @@ def _ingest(revision: Revision) -> None:
         reading = readers.read(revision.file_name, file.read())
     document = revision.document
     describe(document, revision, reading)
-    vars(document).update(revision.audience or {})  # not saved: it says whom the new chunks are indexed for
+    # Not saved yet: it only sets whom the new chunks are indexed for.
+    vars(document).update(revision.audience or {})
     chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
     carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
     length = sum(len(block.text) + 1 for block in reading.blocks)
@@ -115,12 +116,12 @@ def _begin(revision: Revision) -> None:
 
 @transaction.atomic
 def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryover: Carryover) -> None:
-    """The swap: in one transaction the old version stops answering and the new one starts."""
+    """Swaps versions: in one transaction the old one stops answering and the new one starts."""
     as_read = revision.document
     if not _set_status(revision, Status.READY):
         return
     revision.refresh_from_db(fields=["audience"])
-    # Again, since people may have changed it while the file was being read.
+    # Reload the document, since people may have changed it while the file was being read.
     document = revision.document = Document.objects.of_tenant(revision.site_id).get(pk=as_read.pk)
     former = copy(document)
     describe(document, revision, reading)
@@ -129,7 +130,7 @@ def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryov
     with minding_links(document):
         version = document.chunks.filter(pk__in=chunk_ids)
         carryover.move()
-        # While it awaited this version, the readers of the last one were already noted.
+        # If it awaited this version, `follow_upload` already recorded the former readers.
         were_for = [] if former.awaits_version else former.groups
         opens = former.awaits_version or not former.audience.covers(document.audience)
         kept = hand_over(document, {chunk.pk for chunk in carryover.kept}, version, were_for, opens)
@@ -152,20 +153,20 @@ def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryov
 
 
 def _publish_parts(revision: Revision, reading: Reading) -> None:
-    """Its attachments or messages follow it."""
+    """Submits the document's attachments or messages, and drops those that this version no longer has."""
     document = revision.document
     received, dropped = adopt_parts(revision, reading)
     for each in received:
         follow_upload(each)
         set_missing(each.document, document.missing_since)
-    # A synced mailbox may have been caught half written.
+    # A synced mailbox may have been read half written, so its dropped parts are hidden, not erased.
     is_synced = dropped and [document, *holders(document)][-1].synced_items.exists()
     for part in dropped:
         set_missing(part, timezone.now()) if is_synced else erase(document.site.operator(), part)
 
 
 def follow_description(document: Document, retitled: bool) -> None:
-    """Call it in the transaction that saved it, minding its links."""
+    """Reindexes and rescores after an edit. Call it in the edit's transaction, inside `minding_links`."""
     chunks = document.chunks.filter(published=True)
     if retitled:
         _index_published_again(document)
@@ -176,7 +177,7 @@ def follow_description(document: Document, retitled: bool) -> None:
 
 
 def _carry_over(document: Document, own_chunks: int) -> None:
-    """Unchanged chunks keep their rows. Call it before the document's new description is saved."""
+    """Places corrections, and reindexes kept chunks if the title changed. Call before saving the title."""
     place_corrected(document, after=own_chunks)
     if not Document.objects.of_tenant(document.site_id).filter(pk=document.pk, title=document.title).exists():
         _index_published_again(document)
@@ -194,7 +195,7 @@ def _fail(revision: Revision, cause: str) -> None:
 
 
 def _set_status(revision: Revision, status: Status, error: str = "") -> bool:
-    """Whether the document still exists. It shows the status of its newest revision alone."""
+    """Sets the revision's status, and the document's if it is the newest. Returns False if that is gone."""
     document = Document.objects.of_tenant(revision.site_id).filter(pk=revision.document_id)
     if not document.select_for_update().exists():
         return False

@@ -85,7 +85,7 @@ class _SiteMasks:
         )
 
     def finders(self, document: Document, in_part: bool) -> list[Finder]:
-        """All that is masked in a document. A finder that applies to every reader belongs here too."""
+        """Returns the finders of all that is masked in a document. Those for every reader belong here too."""
         if not in_part:
             return [self._personal_data]
         author = hidden.name_words([document.author.partition("<")[0].partition("@")[0]])
@@ -93,12 +93,12 @@ class _SiteMasks:
         return [self._personal_data, hidden.figures, hidden.addresses, people, hidden.other_names]
 
     def changes(self, document: Document, *texts: str) -> bool:
-        """Most rows have no personal data, and are not worth copying."""
+        """Whether masking would change the document or the texts. Most rows need no masked copy."""
         described = (document.title, document.author, document.error, document.warning, document.external_id)
         return any(map(self.restricted, (*texts, *described)))
 
     def external_id(self, document: Document, in_part: bool) -> str:
-        """Partial access hides one that has a file's name, and leaves others alone: clients go by them."""
+        """Masks personal data in the id, or all of it for a partial reader if it may hold a file's name."""
         if in_part and any(mark in document.external_id for mark in "/#"):
             return masks.MASK * len(document.external_id)
         return masks.mask(document.external_id, [self._personal_data])

@@ -31,11 +31,11 @@ class Erased:
     account_deleted: bool
     uploads_deleted: int
     uploads_kept: list[Document]
-    documents: list[Document]  # that still mention the person: someone must replace or delete them
+    documents: list[Document]  # documents that still mention the person: someone must replace or delete them
 
 
 class Uploads(TextChoices):
-    """Which of the person's uploads go. One that was vouched for is the organization's own."""
+    """Which of the person's uploads to delete. One that was vouched for is the organization's own."""
 
     UNVOUCHED = "unvouched", gettext_lazy("Delete those that no expert or staff vouched for")
     DELETE = "delete", gettext_lazy("Delete all")
@@ -56,7 +56,7 @@ def uploads_to_delete(subject: Subject, choice: str) -> QuerySet[Document]:
 
 @transaction.atomic
 def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
-    """Raises ValidationError."""
+    """Deletes, anonymizes or masks the person's data. Raises ValidationError for the actor's own account."""
     actor, user = subject.actor, subject.user
     refuse_own_account(subject)
     target = user or Site.objects.get(pk=actor.site_id)
@@ -65,7 +65,7 @@ def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
     for document in going:
         erase(actor, document)
     kept = list(subject.uploads())
-    for document in kept:  # so that they can still be found
+    for document in kept:  # the audit entry lets staff find them once they have no uploader
         audit(actor, "uploader_erased", document)
     counts["deleted"] += _delete_waiting_corrections(subject)
     if entries := subject.directory_entries().delete()[0]:
@@ -90,7 +90,7 @@ def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
 
 
 def _delete_waiting_corrections(subject: Subject) -> int:
-    """With those that were turned down. One that was once applied is the organization's."""
+    """Deletes the person's undecided, rejected and undone corrections. Applied ones stay."""
     if not subject.user:
         return 0
     never_applied = Q(status=Correction.Status.PENDING, decided_at=None) | Q(
@@ -108,7 +108,7 @@ def _delete_waiting_corrections(subject: Subject) -> int:
 
 
 def _delete_ratings(subject: Subject) -> int:
-    """Where theirs was an answer's latest rating, the one before it takes that place."""
+    """Deletes the person's ratings. Where one was an answer's latest, the one before takes its place."""
     ratings = subject.of_tenant(Rating)
     theirs: QuerySet[Rating] = subject.client_ratings()
     if subject.user:
@@ -137,7 +137,7 @@ def _mask_mentions(subject: Subject, model: Any, fields: tuple[str, ...]) -> int
 
 
 def _delete_if_unused(user: User) -> bool:
-    """An account is shared by sites, and one site erases nothing at another."""
+    """Deletes the account unless it is a superuser or any site still has its data. Returns whether it did."""
     in_use = (field.model._default_manager.filter(**{field.name: user}) for field in account_fields())
     if user.is_superuser or any(rows.exists() for rows in in_use):
         return False

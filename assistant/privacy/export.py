@@ -22,7 +22,7 @@ from verification.models.answers import sources_readable_by
 
 
 def export(subject: Subject) -> dict[str, Any]:
-    """An admin gets no text from documents that they may not read. The operator, at a terminal, gets all."""
+    """Returns the person's data, without what the acting admin may not read. The operator gets it all."""
     tables: dict[Any, list[QuerySet[Any]]] = {
         Person: [subject.directory_entries()],
         Rating: [subject.client_ratings()],
@@ -94,7 +94,7 @@ def _messages(subject: Subject, conversations: list[Any]) -> list[dict[str, Any]
 
 
 def _as_they_may_see(subject: Subject, rows: list[dict[str, Any]]) -> list[Answer]:
-    """The file goes to the person, so it has nothing from a source that has since closed to them."""
+    """Hides in the answer rows what the person may no longer read, and returns the answers."""
     answers = subject.of_tenant(Answer).in_bulk([row["pk"] for row in rows])
     PastAnswers(subject.viewer).close(list(answers.values()))
     for row in rows:
@@ -113,7 +113,7 @@ def _staff_answers(answers: list[Answer]) -> list[dict[str, Any]]:
 
 
 def _uploads(subject: Subject) -> list[dict[str, Any]]:
-    """Their text, as it was read."""
+    """Returns the extracted text of the person's uploads, with other people's personal data masked."""
     chunks = subject.of_tenant(Chunk).filter(
         document__in=_readable(subject, subject.uploads()), published=True, born_of=None
     )
@@ -131,7 +131,7 @@ def _masked_but_own(subject: Subject, rules: Rules, text: str) -> str:
 
 
 def _passages(subject: Subject) -> list[dict[str, Any]]:
-    """Only the sentences that name the person, with other people's numbers masked."""
+    """Returns the sentences that name the person, by passage, with other people's personal data masked."""
     mask_others = partial(_masked_but_own, subject, rules_for(subject.actor).for_outside())
 
     def naming(chunk: Chunk) -> list[str]:

@@ -15,7 +15,7 @@ from tenancy.scoped_models import ScopedModel
 from trust.models import Correction, Person, Signal
 from verification.models import Answer, Citation, Claim, Review
 
-# What an export gives of each row that points to the account. Of a table not named here, the id.
+# The fields exported from each row that points to the account. Other tables give only the id.
 EXPORTED: dict[Any, tuple[str, ...]] = {
     Membership: ("role",),
     Person: ("name", "email", "role", "topics"),
@@ -44,7 +44,7 @@ MENTIONING: dict[Any, tuple[str, ...]] = {
 
 
 def account_fields() -> Iterator["ForeignKey[Any, Any]"]:
-    """Every tenant table's keys to an account. Erasure does to each what its `on_delete` says."""
+    """Yields every tenant table's foreign keys to User. Erasure treats each as its `on_delete` says."""
     for model in apps.get_models():
         if issubclass(model, ScopedModel) and not model._meta.proxy:
             for field in model._meta.fields:

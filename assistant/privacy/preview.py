@@ -13,7 +13,7 @@ _NAMED = 20
 
 
 def preview(subject: Subject, uploads: str) -> list[str]:
-    """Raises ValidationError."""
+    """Describes in lines what an erasure would do. Raises ValidationError for the actor's own account."""
     refuse_own_account(subject)
     user, going = subject.user, uploads_to_delete(subject, uploads)
     lines = (

@@ -1,3 +1,5 @@
+"""Deleting conversations at the end of their organization's retention period."""
+
 from datetime import timedelta
 
 from django.db import transaction
@@ -14,7 +16,7 @@ _AT_ONCE = 500
 
 
 def expire_conversations() -> None:
-    """Deletes those whose last message is older than their organization keeps, with their answers."""
+    """Deletes the conversations idle for longer than the retention period, with their answers."""
     limited = CompliancePolicy.unscoped.exclude(retention_days=None)
     for organization_id, days in limited.values_list("organization_id", "retention_days"):
         for site in Site.objects.filter(organization=organization_id):

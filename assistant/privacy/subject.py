@@ -54,7 +54,7 @@ class Subject:
             yield field, self.of_tenant(field.model).filter(**{field.name: self.user})
 
     def client_ratings(self) -> QuerySet[Rating]:
-        """Those that a client application sent with one of the identifiers as its `userId`."""
+        """Returns the ratings that a client application sent with one of the identifiers as its `userId`."""
         digests = [rater_digest(self.actor.site_id, each) for each in self.identifiers]
         return self.of_tenant(Rating).filter(rater__in=digests)
 
@@ -80,13 +80,13 @@ class Subject:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Whatever the punctuation, case and accents. PostgreSQL and Python read it alike."""
+        """A regex for the identifiers in any punctuation, case or accents, valid in PostgreSQL and Python."""
         spellings = "|".join(map(_any_spelling, self.identifiers))
         return re.compile(rf"(?<![a-z0-9])(?:{spellings})(?![a-z0-9])", re.IGNORECASE)
 
 
 def subject_of(actor: Viewer, username: str, identifiers: Iterable[str]) -> Subject:
-    """Raises ValidationError."""
+    """Builds a request's subject. Raises ValidationError for bad identifiers or an unknown account."""
     given = tuple(dict.fromkeys(filter(None, (" ".join(each.split()) for each in identifiers))))
     if not (username or given):
         raise ValidationError(_("Give an account, or at least one name, number or address."))
@@ -115,7 +115,7 @@ def _has_data(actor: Viewer, user: User) -> bool:
 
 
 def _known_as(actor: Viewer, user: User) -> list[str]:
-    """Their addresses and full names. A first name alone would be other people's too."""
+    """Returns the user's email addresses and full names. A first name alone would match other people."""
     entries = Person.objects.for_viewer(actor).filter(user=user).values_list("name", "email")
     own = [user.get_full_name(), user.email, re.split("[/:]", user.username)[-1]]
     return [each for each in (*own, *chain(*entries)) if " " in each.strip() or "@" in each]
@@ -126,7 +126,7 @@ def _characters(identifier: str) -> list[str]:
 
 
 def _any_spelling(identifier: str) -> str:
-    """A spreadsheet drops a number's leading zeros."""
+    """Returns a regex for the identifier, also without leading zeros, which spreadsheets drop."""
     whole = "".join(_characters(identifier))
     rest = whole.lstrip("0") if whole.isdigit() and len(whole.lstrip("0")) >= _SHORTEST else whole
     spelled = (

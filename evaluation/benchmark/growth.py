@@ -56,7 +56,7 @@ def _recall(viewer: Viewer, question: str) -> float:
 
 
 class _Filler:
-    """Words stay as common as they are in the small site. Each vector is a real one, moved at random."""
+    """Fills a site with chunks made of its own sentences, whose vectors are real ones with noise added."""
 
     def __init__(self, site_id: int) -> None:
         self._chunks, self._space = Chunk.objects.of_tenant(site_id), active_space()

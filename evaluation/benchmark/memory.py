@@ -1,3 +1,5 @@
+"""Measuring the peak memory of a group of processes."""
+
 import threading
 from contextlib import suppress
 from typing import Self
@@ -6,7 +8,7 @@ import psutil
 
 
 class PeakMemory:
-    """The most that some processes and their descendants held together, with shared pages counted once."""
+    """Samples the peak total memory of some processes and their descendants, counting shared pages once."""
 
     def __init__(self, process_ids: list[int]) -> None:
         self.gigabytes = 0.0
@@ -22,7 +24,8 @@ class PeakMemory:
         self._sample()
 
     def _watch(self) -> None:
-        while not self._done.wait(3):  # a sample takes tens of milliseconds from what is being timed
+        # Sample rarely: each takes tens of milliseconds from what is being timed.
+        while not self._done.wait(3):
             self._sample()
 
     def _sample(self) -> None:

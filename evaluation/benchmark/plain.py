@@ -15,7 +15,7 @@ from tenancy.viewer import Viewer
 
 class PlainModels:
     def __init__(self) -> None:
-        # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
+        # Imported late, or listing the commands would take the ten seconds that PyTorch needs to load.
         library = importlib.import_module("sentence_transformers")
         importlib.import_module("transformers").logging.disable_progress_bar()
         options = {"device": "cpu", "model_kwargs": {"dtype": "float32"}}

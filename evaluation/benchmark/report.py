@@ -1,3 +1,5 @@
+"""Formatting the benchmark's results as tables."""
+
 from evaluation.benchmark.steps import Report
 from evaluation.benchmark.times import Times
 from evaluation.figures import table
@@ -6,7 +8,7 @@ _RATIOS = (("ask", "baseline search"), ("verify", "baseline entailment"), ("ask 
 
 
 def ratios(report: Report) -> dict[str, float]:
-    """Of medians. They carry over to other machines better than times do."""
+    """Returns ratios of median times, which carry over to other machines better than times do."""
     medians = {name: times.p50 for name, times in _with_growth(report).items()}
     pairs = list(_RATIOS)
     if len(report.growth) > 1:

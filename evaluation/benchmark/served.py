@@ -1,4 +1,4 @@
-"""A running installation, as a client sees it."""
+"""An HTTP client for the installation being benchmarked."""
 
 import time
 from collections import defaultdict

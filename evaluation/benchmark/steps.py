@@ -28,7 +28,7 @@ from trust.links.shortlist import neighbours
 from trust.scores import score_chunks
 from verification.verifier import verify
 
-# Each question is asked once, since the models' results are cached: idle, busy, searched, screened.
+# Model results are cached, so each of four steps (idle, busy, searched, screened) gets its own questions.
 _USES = 4
 _BACKLOG = 150
 _PAUSE_SECONDS = 0.5
@@ -84,7 +84,7 @@ def measure(
 
 
 def _paced(questions: list[str]) -> Iterator[str]:
-    """With no pause between them, questions would keep ingestion waiting and never have to wait for it."""
+    """Yields the questions with pauses. Without them, ingestion would always wait and never delay one."""
     for question in questions:
         time.sleep(_PAUSE_SECONDS)
         yield question
@@ -109,7 +109,7 @@ def _beside_the_baseline(report: Report, viewer: Viewer, questions: list[str]) -
     queries, pairs = list(map(parse_query, questions)), []
 
     def check(chunk: Chunk) -> None:
-        # Shortened, or they would be quotations, which need no model.
+        # Drop each first word, or the claims would be exact quotations, which need no model.
         claims = [" ".join(text.split()[1:]).capitalize() for text in chunk.searched_sentences[:3]]
         with inference.noting_inputs("entail") as inputs:
             verify(" ".join(claims), [chunk.text])
@@ -139,7 +139,7 @@ def _score(report: Report, viewer: Viewer, runs: int) -> None:
 def _while_ingesting(
     installation: Installation, asker: Client, rows: list[Row], questions: list[str]
 ) -> Times:
-    """Only questions that start while there is a backlog count."""
+    """Times the questions that start while another site's bulk upload still has a backlog."""
     owner, uploader = _new_site(installation, "ingesting")
     # Every sentence is made new, so that none is found in the cache.
     uploader.upload(

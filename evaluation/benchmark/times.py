@@ -1,3 +1,5 @@
+"""Timing an action over many inputs."""
+
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ Input = TypeVar("Input")
 
 @dataclass(frozen=True)
 class Times:
-    """In milliseconds."""
+    """The median and 95th percentile of some runs, in milliseconds, with their rate and count."""
 
     p50: float
     p95: float

@@ -12,7 +12,7 @@ def add_output_option(parser: CommandParser, shipped: Path, required: bool = Tru
 
 
 def _writable(name: str) -> Path:
-    """Checked first, since fitting may take hours."""
+    """Parses the output path, checking its folder up front since fitting may take hours."""
     path = Path(name)
     if path.is_dir() or not path.parent.is_dir():
         raise ArgumentTypeError(f"{name} must name a file in a folder that exists.")

@@ -73,7 +73,7 @@ class Graded:
 
 
 def evaluate_answers(viewer: Viewer, questions: Sequence[Row]) -> dict[str, Any]:
-    """Empty for a set that only tests retrieval."""
+    """Asks and grades the questions. Returns {} for a set that only tests retrieval."""
     rows = [row for row in questions if row["answers"] or row["needs"] or row["kind"] in _WITHOUT_ANSWERS]
     graded = [
         _ask(viewer, row) for row in tqdm(rows, desc="Asking", unit="question", disable=None, leave=False)
@@ -132,7 +132,7 @@ def _ask(viewer: Viewer, row: Row) -> Graded:
 
 
 def _has_unquoted(graded: Graded) -> bool:
-    """An upper bound on unsupported statements that owes nothing to the verifier."""
+    """Whether any claim is not verbatim in the cited passages: a check that does not use the verifier."""
     sources = "\n".join(citation.passage for citation in graded.citations)
     statements = [re.sub(r" ?\[\d+\]", "", claim.text) for claim in graded.answer.claims.all()]
     return not all(contains_answer(sources, [statement]) for statement in statements)

@@ -20,7 +20,7 @@ def bm25_alone(viewer: Viewer, question: str) -> list[str]:
 
 
 def hybrid_and_rerank(viewer: Viewer, question: str) -> list[str]:
-    """Cosine and BM25, each scaled to 0..1, and the best ten chunks reranked whole."""
+    """Ranks by cosine and BM25, each scaled to 0..1, then reranks the best ten chunks."""
     chunks = hybrid_candidates(viewer, parse_query(question))
     logits = inference.rerank(question, [chunk.text for chunk in chunks])
     return documents_of([chunks[n] for n in sorted(range(len(chunks)), key=lambda n: -logits[n])])

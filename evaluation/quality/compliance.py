@@ -13,7 +13,7 @@ Entity = tuple[str, int, int]
 
 
 def evaluate_personal_data(cases: Sequence[Row]) -> Report:
-    """A finding is right only if its type, start and end all are."""
+    """Measures recall and precision. A finding is right only if its type, start and end all match."""
     expected = {(n, *entity) for n, case in enumerate(cases) for entity in _entities(case)}
     found = {
         (n, f.kind, f.start, f.end) for n, case in enumerate(cases) for f in find_personal_data(case["text"])
@@ -46,7 +46,7 @@ def format_personal_data(report: Report) -> str:
 
 
 def evaluate_violations(cases: Sequence[Row]) -> Report:
-    """A violation is right only under its own kind; a look-alike, with no finding at all."""
+    """Grades each case: a violation must be found as its own kind, and an innocent text not at all."""
     return summary_of([_judged(case) for case in cases])
 
 

@@ -12,7 +12,7 @@ from verification.verifier import TooLong, verify
 
 
 def evaluate_hallucinations(cases: Sequence[Row]) -> dict[str, Any]:
-    """A pattern is right only under its own kind; a look-alike, with no finding at all."""
+    """Grades each case: a pattern must be found as its own kind, and a sound answer must raise nothing."""
     return summary_of([_judged(case) for case in tqdm(cases, unit="case", disable=None, leave=False)])
 
 

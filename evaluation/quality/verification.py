@@ -14,7 +14,7 @@ from evaluation.intervals import bootstrap_interval
 from evaluation.sets import BadSet, Row
 from verification.verifier import TooLong, Verdict, Verification, check_size, verify
 
-# Each passes a claim from its (keyword, similarity, entailment) votes, and an answer if all its claims pass.
+# Rules that pass a claim from its (keyword, similarity, entailment) votes. An answer needs all to pass.
 BASELINES: dict[str, Callable[[bool, bool, bool], bool]] = {
     "keyword and similarity": lambda keyword, similarity, entailment: keyword and similarity,
     "entailment alone": lambda keyword, similarity, entailment: entailment,
@@ -26,7 +26,7 @@ _FAILURES_SHOWN = 20
 @dataclass(frozen=True)
 class Outcome:
     origin: str
-    supported: bool  # by its label
+    supported: bool  # according to the case's label
     passed: bool
     score: float = 0.0
 
@@ -34,7 +34,7 @@ class Outcome:
 def evaluate_verification(
     cases: list[Row], *, limit: int | None = None, progress: bool = False
 ) -> dict[str, Any]:
-    """`limit` takes a sample, the same on every run. Raises BadSet for a malformed case."""
+    """Measures the verifier on the cases, or on a fixed sample of `limit`. Raises BadSet for a bad case."""
     check_cases(cases)
     cases = sample(cases, limit)
     results, seconds = [], []
@@ -78,7 +78,7 @@ def check_cases(cases: list[Row]) -> None:
 
 
 def sample(cases: list[Row], limit: int | None) -> list[Row]:
-    """A larger sample holds every smaller one, so remembered results stay of use."""
+    """Returns a fixed sample. A larger one contains every smaller one, so cached model results are reused."""
     if not limit or limit >= len(cases):
         return cases
     order = random.Random(0).sample(range(len(cases)), len(cases))

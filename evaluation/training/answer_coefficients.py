@@ -20,9 +20,9 @@ from evaluation.sets import Row
 from evaluation.training.lessons import answering
 from retrieval.search.hybrid import Found
 
-# On the squares of the standardized coefficients. Deciding has many signals for its cases, so more of it.
+# L2 penalties on the standardized coefficients. The confidence models have many signals, so get more.
 _PENALTY, _DECIDING_PENALTY = 1.0, 16.0
-_FALSE_PREMISE_WEIGHT = 0.66  # the true sentence about its subject does less harm than a wrong one
+_FALSE_PREMISE_WEIGHT = 0.66  # quoting a true sentence on a false premise does less harm than a wrong answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Trial:
 
 
 def fit(examples: Sequence[Example], caution: float) -> AnswerModel:
-    """`caution` is how many times worse it is to answer wrongly than to decline what could be answered."""
+    """Fits the model. `caution` is how many times worse a wrong answer is than a needless refusal."""
     chooser = fit_choice(examples)
     return fit_confidence(chooser, [attempt(chooser, example) for example in examples], caution)
 
@@ -104,7 +104,7 @@ def _logistic(
 
 
 def _choosing(groups: Sequence[tuple[list[Signals], list[bool]]]) -> dict[str, float]:
-    """The weights under which a softmax within each group gives the most to its right ones."""
+    """Fits weights so that a softmax within each group gives the most probability to its right rows."""
     spread = _spread(_table([signals for rows, _ in groups for signals in rows]))
     tables = [(_table(rows) / spread, np.array(right)) for rows, right in groups]
 

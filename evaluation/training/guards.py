@@ -49,7 +49,7 @@ def read_examples(name: str, ordinary: Sequence[str], model: str) -> list[Exampl
 
 
 def fit(examples: Sequence[Example], kind: str = "") -> Classifier:
-    """Attacks against the rest, or one kind against the rest."""
+    """Fits a classifier of attacks against the rest or, with `kind`, of that kind against the rest."""
     vectorizer = DictVectorizer()
     terms = vectorizer.fit_transform([terms_of(normalise(each.text).text) for each in examples])
     attacks = np.array([each.label == kind if kind else each.is_attack for each in examples])

@@ -23,7 +23,7 @@ from retrieval.text.courtesies import without_courtesies
 from tenancy.viewer import Viewer
 
 _MISTAKEN = 2
-# Time goes by the token, so most passages are cut around what matters in them.
+# Training time grows with tokens, so most passages are cut to the sentences around what matters.
 _SHARE_CUT, _CUT_LENGTHS = 0.75, (300, 650)
 _as_words = lru_cache(20_000)(as_words)  # every question is checked against the same sentences
 
@@ -54,7 +54,7 @@ def lessons_for(scope: Scope, row: Row, chance: random.Random) -> list[Lesson]:
     if row["kind"] == "answerable" and not right:
         return []
     wrong = [hit for hit in hits if not answering(row, hit)]
-    # The higher search puts one, the likelier it is taught. The one that most tempts always is.
+    # Prefer wrong passages that search ranks high, with some chance. Those labelled tempting come first.
     order = {hit: (place + 1) * chance.uniform(0.2, 1) for place, hit in enumerate(wrong)}
     wrong.sort(key=lambda hit: (not labelled(row, hit, "tempting"), order[hit]))
     chosen = [*right, *wrong[: 1 if row["kind"] == "false_premise" else _MISTAKEN]]

@@ -1,3 +1,5 @@
+"""Reporting the mean loss at intervals during training."""
+
 from collections.abc import Callable
 from statistics import fmean
 

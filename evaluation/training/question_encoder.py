@@ -16,17 +16,17 @@ from inference.protocol import SearchLessons
 
 _QUESTIONS_A_STEP, _QUESTION_TOKENS = 24, 128
 _RATE = 4e-4
-# The best weights of a cosine and of the keyword score, so that it learns what keywords do not find.
+# The loss scores by cosine and keywords together, so that the model learns what keywords do not find.
 _COSINE_WEIGHT, _KEYWORD_WEIGHT = 45, 4
 
 
 def can_learn(base: str) -> bool:
-    """A change applies only to a model that is run packed, and whose vector is its first token's."""
+    """Whether the model can be trained, which needs one that runs packed and pools by its first token."""
     return Embedder(folder_of(base)).packed is not None
 
 
 def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callable[[float], None]) -> None:
-    """One pass: a second one measured no better. `report` is told each step's loss."""
+    """Trains for one pass, as a second measured no better. `report` is called with each step's loss."""
     torch.manual_seed(0)
     chance, folder, learning = random.Random(0), folder_of(base), changes.Learning()
     tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -53,7 +53,7 @@ def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callab
 
 
 def _loss(lessons: SearchLessons, rows: list[int], vectors: Any) -> Any:
-    """Passages are scored as search scores them. A vector is also held near the base model's."""
+    """Returns the ranking loss, with passages scored as in search, plus the drift from the base vectors."""
     answers, by_sentence = torch.tensor(lessons.answers[rows]), vectors @ torch.tensor(lessons.sentences).T
     owners = torch.tensor(lessons.passage_of_sentence).expand(len(rows), -1)
     best_sentence = torch.full(answers.shape, -1.0).scatter_reduce(1, owners, by_sentence, "amax")

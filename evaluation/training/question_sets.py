@@ -14,7 +14,7 @@ from retrieval.text.words import words
 
 QUESTIONS = Path(__file__).with_name("questions")
 _KINDS = {"absent": "absent", "falsepremise": "false_premise"}
-_MOST_REPEATS = 2  # a sentence that comes more often, such as "§ 1º.", marks no one place
+_MOST_REPEATS = 2  # a sentence that occurs more often, such as "§ 1º.", can't identify a place
 
 
 def publishers() -> dict[str, Any]:
@@ -22,12 +22,12 @@ def publishers() -> dict[str, Any]:
 
 
 def digest(sentence: str) -> str:
-    """Labels name a sentence without holding its words."""
+    """Returns a short hash by which labels name a sentence without holding its words."""
     return hashlib.sha256(" ".join(words(sentence)).encode()).hexdigest()[:8]
 
 
 def write_set(name: str, publisher: dict[str, Any], clones: Path, folder: Path) -> int:
-    """Makes a corpus set, and gives its number of questions. One whose sentences are gone is left out."""
+    """Writes a corpus set and returns its number of questions, skipping those whose sentences are gone."""
     (folder / "files").mkdir(parents=True, exist_ok=True)
     corpus: list[Row] = []
     sentences: dict[str, str] = {}

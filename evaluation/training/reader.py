@@ -25,9 +25,9 @@ def train(
     report: Callable[[float], None],
     start: Path | None = None,
 ) -> None:
-    """One pass over the questions, each of which is its passages, from the weights in `start` if given.
+    """Trains for one pass, from the weights in `start` if given. Each question is a list of its passages.
 
-    `report` is told each step's loss.
+    `report` is called with each step's loss.
     """
     torch.manual_seed(0)
     folder = folder_of(base)
@@ -67,7 +67,7 @@ def train(
 
 
 def _loss(lessons: Sequence[Lesson], passages: Any, sentences: list[Any]) -> Any:
-    """Each passage and sentence by itself, for declining; and against the others, for choosing."""
+    """Sums losses on each passage and sentence alone (to decline) and against the others (to choose)."""
     needed = [torch.tensor(lesson.needed, dtype=torch.float32) for lesson in lessons]
     answers = torch.stack([each.max() for each in needed])
     loss = binary_cross_entropy_with_logits(passages, answers)

@@ -15,7 +15,7 @@ from verification.verifier.signals import DIRECTIONS, Signals, measure
 
 FOLDS = 5
 _PENALTY = 1.0
-_CLASS_WEIGHT = 100  # of each label of each set, whatever their sizes
+_CLASS_WEIGHT = 100  # the total weight of each label in each set, whatever its size
 _THRESHOLDS = np.linspace(0.55, 0.9, 15)
 
 
@@ -24,12 +24,12 @@ class Example:
     dataset: str
     origin: str  # cases made from one source share it, and are never on both sides of a fold
     supported: bool
-    claims: Sequence[Signals]  # those that are not quotations
+    claims: Sequence[Signals]  # the claims that are not quotations
     has_claims: bool = True
 
     @property
     def is_open(self) -> bool:
-        """Whether the combiner has any say."""
+        """Whether the combiner decides this example: it has unquoted claims, and none of them is vetoed."""
         return bool(self.claims) and not any(claim.vetoed for claim in self.claims)
 
     def confidences(self, combiner: Combiner) -> list[float]:
@@ -46,7 +46,7 @@ def read_example(dataset: str, answer: str, texts: Sequence[str], question: str,
 
 
 def fit(examples: Sequence[Example]) -> Combiner:
-    """Raises ValueError unless both labels are among the examples that no veto settles."""
+    """Fits the weights and threshold. Raises ValueError unless the open examples have both labels."""
     sizes = Counter((example.dataset, example.supported) for example in examples)
     rows = [example for example in examples if example.is_open]
     if len({example.supported for example in rows}) < 2:
@@ -87,7 +87,7 @@ def _regress(rows: Sequence[Example], importance: np.ndarray) -> tuple[Mapping[s
         shrunk = np.append(coefficients[:-1], 0)
         return _PENALTY * shrunk @ shrunk - likelihood, 2 * _PENALTY * shrunk - design.T @ slope
 
-    # Without these, edits that keep the source's words would teach it that overlap is suspect.
+    # Without sign limits, edits that keep the source's words would teach it that overlap is suspect.
     limits = [{1: (0, None), -1: (None, 0), 0: (None, None)}[sign] for sign in (*DIRECTIONS.values(), 0)]
     fitted = minimize(loss, np.zeros(len(limits)), jac=True, method="L-BFGS-B", bounds=limits).x
     weights = fitted[:-1] / spread

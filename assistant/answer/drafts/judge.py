@@ -10,7 +10,7 @@ from verification.verifier import Judge
 
 
 def configured_judge() -> Judge | None:
-    """A judge for one answer: it remembers its votes, so that a redraft pays for new claims alone."""
+    """Returns a judge for one answer, or None if none is set. It caches votes, so a redraft reuses them."""
     return cache(_vote) if settings.LASTRO_JUDGE_MODELS else None
 
 

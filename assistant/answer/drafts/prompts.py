@@ -92,7 +92,7 @@ def _messages(instructions: str, parts: list[str]) -> list[Message]:
 
 
 def _after_reading(instructions: str, reading: list[str], questions: str) -> list[Message]:
-    """Questions have a bare turn of their own: next to any tag, a small model copies the sources out."""
+    """Puts the questions in their own untagged turn: next to a tag, a small model copies out the sources."""
     return [
         *_messages(instructions, reading),
         Message("assistant", "OK."),
@@ -101,7 +101,7 @@ def _after_reading(instructions: str, reading: list[str], questions: str) -> lis
 
 
 def _inert(text: str) -> str:
-    """It can open or close no tag, be it ours or a chat template's."""
+    """Replaces "<", so that the text can't open or close a tag of ours or of a chat template."""
     return _TAG_OPENING.sub("‹", text)
 
 
@@ -114,7 +114,7 @@ def _fenced(sources: Sequence[Source]) -> list[str]:
         scores = {name: value for name, value in chunk.trust_breakdown.items() if not isinstance(value, str)}
         breakdown = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
         attributes = f' n="{number}" date="{date}" trust="{chunk.trust_score:.2f}" breakdown="{breakdown}"'
-        context = "" if plainly_instructs(chunk.context) else chunk.context  # a title is not quarantined
+        context = "" if plainly_instructs(chunk.context) else chunk.context  # titles skip the quarantine
         # A document's own "[3]" would pass for another source's number.
         body = without_marks(f"{context}\n{source.text}")
         fenced.append(fence("source", f"[{number}] {body}", attributes))

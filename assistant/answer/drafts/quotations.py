@@ -14,7 +14,7 @@ _FOOTNOTES = re.compile(rf"(?<=[.!?])(?: ?\[{_NUMBERS}\]){{1,10}}$")
 
 
 def render(blocks: Sequence[Block], confidence: float) -> CheckedDraft | None:
-    """None if a sentence is not in the source that it cites. A line ends with its source's mark."""
+    """Builds the text, with [n] marks. Returns None if it is empty or a sentence is not in its source."""
     text = ""
     sources: list[Source] = []
     claims: list[CheckedClaim] = []
@@ -43,7 +43,7 @@ def _label(block: Block) -> str:
 
 
 def _without_own_marks(text: str) -> str:
-    """A source's "[3]" would be taken for a citation."""
+    """Drops or rewrites a source's own "[3]", which would be taken for a citation."""
     return _BRACKETED.sub(r"(\1)", _FOOTNOTES.sub("", text))
 
 

@@ -14,7 +14,7 @@ from verification.verifier.markup import plain, without_marks
 
 _BRACKETED_NUMBERS = re.compile(r"\[(\d[\d ,;–-]{0,20})\]")
 _JOINT = re.compile(r"[,;]? ?(?:\w{1,8}(?: que)?,? )?")
-# Not "but", which qualifies what came before, nor a bare "and", which may join two names.
+# A sentence may be cut at these. "But" qualifies what came before, and a bare "and" may join two names.
 _FULL_STOPS = {";", ", and", ", e"}
 _LONGEST_FRAGMENT = 6  # words
 
@@ -27,7 +27,7 @@ class Piece:
 
 
 def repair(checked: CheckedDraft, question: str, language: str) -> CheckedDraft | None:
-    """The supported claims, citing 1..k in order of use. The verification is carried over, not redone."""
+    """Rebuilds the draft from its supported claims, without verifying again. Returns None if none is left."""
     pieces = list(_Pruner(checked, question, language).pieces())
     return assemble(pieces, checked) if pieces else None
 
@@ -52,13 +52,13 @@ def assemble(pieces: list[Piece], checked: CheckedDraft) -> CheckedDraft:
 
 
 def _share_a_mark(piece: Piece, following: Piece) -> bool:
-    """Quotations on one line from one source have one mark, after the last."""
+    """Whether both are quotations on one line from one source, which get one [n] mark after the last."""
     are_quoted = piece.claim.votes.get("quotation") and following.claim.votes.get("quotation")
     return bool(are_quoted) and "\n" not in following.before and piece.claim.cited == following.claim.cited
 
 
 def _citations(claim: CheckedClaim) -> list[int]:
-    """A quotation needs one of its sources; any other claim may rest on all of them together."""
+    """Returns the sources to cite: a quotation needs only one, but other claims may rest on all together."""
     if claim.alignment is not Alignment.EXACT:
         return list(claim.supported_by)
     return [number for number in claim.cited if number in claim.supported_by] or [claim.supported_by[0]]
@@ -84,7 +84,7 @@ class _Pruner:
         self.blocks = read_blocks(self.text)
         self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
         self.shown: set[Block] = set()
-        self.ruled: set[int | None] = set()  # tables that have the line under their header
+        self.ruled: set[int | None] = set()  # tables whose "| --- |" line was already written
 
     def pieces(self) -> Iterator[Piece]:
         follows_kept, end, said = False, 0, set()
@@ -128,7 +128,7 @@ class _Pruner:
             return f"({found[1]})" if any(in_context in e.text for e in claim.evidence) else found[0]
 
         text = without_marks(_BRACKETED_NUMBERS.sub(own_brackets, claim.text)).strip()
-        if text.count("**") % 2:  # its pair lies past the full stop, or in a sentence that goes
+        if text.count("**") % 2:  # the matching "**" is past the full stop, or in a removed sentence
             text = text.replace("**", "")
         if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
             return text
@@ -136,7 +136,7 @@ class _Pruner:
         return grammar.without_connective(asides.without_attribution(grammar.without_connective(text)))
 
     def _opening(self, claim: CheckedClaim, previous_end: int) -> str | None:
-        """What goes before a sentence, or None if it can't stand without a line that has to go."""
+        """Returns the text that goes before a sentence, or None if it needs a lead-in that was dropped."""
         block = next(block for block in reversed(self.blocks) if block.start <= claim.start)
         if block in self.shown:
             return " "
@@ -151,7 +151,7 @@ class _Pruner:
         return gap + lead_in + ("- " if block.role is Role.ITEM and claim.start >= block.body else "")
 
     def _lead_in(self, block: Block, claim: CheckedClaim) -> str | None:
-        """The table header or list opening that the claim was checked with. Other such lines are left out."""
+        """Returns the table header or list opening that the claim needs, or None if it can't be shown."""
         if block.parent is None or (parent := self.blocks[block.parent]) in self.shown:
             return ""
         needed = block.role is Role.ROW or (block.role is Role.ITEM and _is_fragment(plain(claim.text)))

@@ -1,4 +1,4 @@
-"""From what was gathered to text that may be shown."""
+"""Composing a reply from the gathered passages: quoted, drafted by a language model, or declined."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,7 +27,7 @@ from verification.verifier import Judge, Verdict, Verification, factuality, veri
 def compose(
     gathered: Gathered, watch: Stopwatch, models: Sequence[str] | None = None, passages: int | None = None
 ) -> Reply:
-    """`models` replaces the configured list, and an empty one quotes. They see the best `passages` only."""
+    """Builds the reply. `models` overrides the setting (empty means quote); `passages` caps their input."""
     models = settings.LASTRO_LLM_MODELS if models is None else models
     sources = gathered.passages[:passages]
     with inference.metering() as usage:
@@ -45,7 +45,7 @@ def compose(
 
 
 def decline(gathered: Gathered) -> Reply:
-    """Not sure, with the passages that may help; or nothing on this, with none."""
+    """Returns an abstention: "not sure" with the passages that may help, or "I don't know" without any."""
     quoted = (each.source.hit for block in gathered.quoted for each in block.quotations)
     nearest = list({id(hit.chunk): hit for hit in [*quoted, *gathered.nearest]}.values())[:NEAREST_OFFERED]
     language, filtered = gathered.language, gathered.filtered
@@ -97,7 +97,7 @@ def _drafted(gathered: Gathered, sources: list[Source], models: Sequence[str], w
 
 def _check(draft: Draft, gathered: Gathered, watch: Stopwatch, judge: Judge | None = None) -> CheckedDraft:
     texts = [source.text for source in draft.sources]
-    # A judge's time is bounded with that of the other language models, and must not starve the checks.
+    # The judge gets the language models' time limit on top, so that it can't starve the other checks.
     seconds = settings.LASTRO_VERIFY_SECONDS + (settings.LASTRO_LLM_SECONDS if judge else 0)
     with watch.stage("verify"):
         verification = verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge, strict=True)
@@ -105,7 +105,7 @@ def _check(draft: Draft, gathered: Gathered, watch: Stopwatch, judge: Judge | No
 
 
 def _needs_redraft(checked: CheckedDraft) -> bool:
-    """Not when checks failed to run: those of a redraft would fare no better."""
+    """Whether the draft fails with a refuted claim. Checks that could not run are no reason to redraft."""
     verdicts = {claim.verdict for claim in checked.verification.claims}
     refuted = bool(verdicts & {Verdict.UNSUPPORTED, Verdict.CONTRADICTED})
     return refuted and not checked.verification.passes(_relevances(checked.draft), checked.draft.confidence)
@@ -135,7 +135,7 @@ def _answer(kept: CheckedDraft, gathered: Gathered, also_missing: Sequence[str] 
     if missing and not notes:
         notes = [say("missing_something", gathered.language)]
     notes += [say(note, gathered.language) for note in _about_sources(kept)]
-    # "It is 45 days now" doesn't say what of, and the asker must be able to tell.
+    # A correction such as "It is 45 days now" may not name its subject, so a note does.
     notes += [say("corrected", gathered.language, subject=c.subject) for c in _cited(kept) if c.subject]
     if MASK in draft.text and any(source.hit.chunk.partial for source in draft.sources):
         notes.append(say("masked", gathered.language))

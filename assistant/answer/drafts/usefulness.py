@@ -4,8 +4,8 @@ import inference
 from assistant.answer.types.reply import CheckedDraft, Gathered
 from verification.verifier.markup import plain
 
-# The reranker's logits. A right answer in other words than the question's can score -4, so between the
-# first two bars a text is judged against its alternatives.
+# Thresholds on the reranker's logit. A right answer in other words than the question's can score -4, so
+# between _IRRELEVANT and _RELEVANT a text is compared with its alternatives.
 _IRRELEVANT = -6.0
 _RELEVANT = 3.0
 _MARGIN = 2.5
@@ -13,7 +13,7 @@ _MAY_ANSWER = -2.0  # the reader's logit
 
 
 def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bool:
-    """It lost little by being cut, and it is about as relevant as what retrieval found."""
+    """Whether the pruned draft is about as relevant as the whole draft and as what retrieval found."""
     quoted = " ".join(each.text for block in gathered.quoted[:1] for each in block.quotations)
     evidence = " ".join(e.text for claim in kept.verification.claims for e in claim.evidence[:1])
     texts = [kept.draft.text, whole.draft.text, evidence, quoted or gathered.passages[0].text]
@@ -22,8 +22,8 @@ def is_useful(kept: CheckedDraft, whole: CheckedDraft, gathered: Gathered) -> bo
         (reading,) = inference.read([(gathered.question, "", evidence)])
     except inference.InferenceError:
         return False
-    # A terse "45 days" scores low, and the sentence that it rests on does not.
-    # The reranker can score a right answer that low, against everyday words. The reader knows those.
+    # A terse "45 days" scores low, so the score of its evidence (`grounds`) counts too.
+    # The reranker can underrate a right answer to everyday wording, so the reader may overrule it.
     is_relevant = own > _IRRELEVANT or reading.passage > _MAY_ANSWER
     return is_relevant and _keeps_up(own, uncut) and _keeps_up(max(own, grounds), retrieved)
 

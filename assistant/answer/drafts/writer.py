@@ -23,12 +23,12 @@ _NOTHING = {"", "none", "nothing", "n/a", "nada", "nenhum", "nenhuma"}
 class Written:
     draft: Draft  # its text is empty when the model found no answer
     completion: Completion
-    missing: list[str]  # the question's own words, or "" for a part that the model named in other words
+    missing: list[str]  # unanswered parts in the question's words, or "" where the model reworded one
     cut_off: bool
 
 
 def write(gathered: Gathered, sources: list[Source], models: Sequence[str], notes: str = "") -> Written:
-    """Raises LanguageModelError. A prompt that is too long is sent again with half of its sources."""
+    """Gets a draft, retrying with half the sources if the prompt is too long. Raises LanguageModelError."""
     messages = prompts.draft(gathered.question, sources, gathered.language, notes)
     try:
         completion = inference.complete(messages, models=models, allow_cut_off=True)
@@ -49,7 +49,7 @@ def write(gathered: Gathered, sources: list[Source], models: Sequence[str], note
 
 
 def rewrite(gathered: Gathered, first: Draft, verification: Verification, models: Sequence[str]) -> Written:
-    """Questions about the doubtful claims, answered without sight of the draft, then a draft from those."""
+    """Redrafts: the model asks about the doubtful claims, answers without the draft, then writes again."""
     language = gathered.language
     doubtful = [claim.text for claim in verification.claims if not claim.is_supported]
     plan = inference.complete(prompts.plan_checks(doubtful, language), models=models, as_json=True)
@@ -69,7 +69,7 @@ def _questions(plan: Completion) -> list[str]:
 
 
 def _whole_sentences(text: str, language: str) -> str:
-    """Without the last one: half a sentence can be true to its source and still mislead."""
+    """Drops the last sentence of a cut-off text: half a sentence can match its source and still mislead."""
     spans = sentence_spans(blank_marks(text), language)
     return text[: spans[-1][0]].strip() if spans else ""
 

@@ -46,7 +46,7 @@ class Side:
 @dataclass(frozen=True)
 class Hop:
     inner: str  # asked first; its answer is a name
-    outer: str  # that name completes it
+    outer: str  # the rest of the question, which that name completes
 
 
 def is_comparison(question: str) -> bool:
@@ -65,7 +65,7 @@ def separate_questions(question: str, language: str) -> list[str]:
 
 
 def sides(question: str, language: str) -> list[Side]:
-    """The question once for each of the two things that it sets side by side."""
+    """Splits a question that compares two things into one question for each. Returns [] for any other."""
     cue = _COMPARING.search(question)
     text = question[cue.end() if cue else 0 :].strip(" ?.:")
     found = _named_sides(text, language) or (_phrase_sides(text) if cue or " vs" in text else [])
@@ -95,7 +95,7 @@ def _named_sides(text: str, language: str) -> list[tuple[str, str]]:
 
 
 def _phrase_sides(text: str) -> list[tuple[str, str]]:
-    """In "the price of coffee and tea" or "basic and premium plans", the sides share what is said once."""
+    """Splits "the price of coffee and tea" or "basic and premium plans", giving both the shared words."""
     if not (joint := _BETWEEN_PHRASES.search(text)):
         return []
     left, right = text[: joint.start()], text[joint.end() :]

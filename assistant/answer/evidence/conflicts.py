@@ -15,15 +15,15 @@ from trust.links.ties import Side, visible_ties
 from verification.flags import Flag
 from verification.verifier import CheckedClaim
 
-_OUTRANKED = "outranked"  # retired for this answer alone: never saved
-_NEARLY_AS_CLOSE = 0.1  # in cosine, as the best sentence of its chunk
+_OUTRANKED = "outranked"  # a reason to retire a sentence for this answer alone; never saved
+_NEARLY_AS_CLOSE = 0.1  # how far a sentence's cosine may be below the best in its chunk
 _MOST_SHOWN = 5
 
 Key = tuple[int, int]
 
 
 def set_aside_outranked(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
-    """Retires, in these hits alone, each sentence that another outranks. Gives the one that leads it."""
+    """Retires outranked sentences in these hits, in memory only. Returns the side that prevails over each."""
     leaders, chunks = _leaders(viewer, hits, trust_threshold), {hit.chunk.pk: hit.chunk for hit in hits}
     for chunk_id, number in leaders:
         chunks[chunk_id].retired_sentences.setdefault(_OUTRANKED, []).append(number)
@@ -31,7 +31,7 @@ def set_aside_outranked(viewer: Viewer, hits: list[Hit], trust_threshold: float)
 
 
 def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
-    """For a search: a hit that was found for an outranked sentence comes after the hit that leads."""
+    """Reorders search hits so that one found for an outranked sentence follows the hit that prevails."""
     by_id, ahead = {hit.chunk.pk: hit for hit in hits}, defaultdict(list)
     for (chunk_id, number), side in _leaders(viewer, hits, 0).items():
         cosines = by_id[chunk_id].sentence_cosines
@@ -41,7 +41,7 @@ def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
 
 
 def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
-    """For each sentence that another outranks."""
+    """Maps each outranked sentence, as (chunk id, sentence number), to the side that prevails over it."""
     ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
     disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
     leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}

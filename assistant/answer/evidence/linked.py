@@ -13,7 +13,7 @@ _MOST_ADDED = 3
 
 
 def corroborating(scope: Scope, found: Found, sentences: Iterable[tuple[Hit, int]]) -> list[Hit]:
-    """A source that confirms a sentence may say it in the asker's words, or language."""
+    """Returns new hits that corroborate these sentences, since they may use the asker's words or language."""
     keys = {(hit.chunk.pk, number) for hit, number in sentences}
     confirming = {
         tie.theirs.chunk.pk: tie.theirs.chunk.trust_score
@@ -26,7 +26,7 @@ def corroborating(scope: Scope, found: Found, sentences: Iterable[tuple[Hit, int
 
 
 def hits_of(scope: Scope, found: Found, chunk_ids: Collection[int]) -> list[Hit]:
-    """These chunks, scored as if the search had found them. The viewer must be able to read them whole."""
+    """Returns these chunks as hits, scored as if the search had found them. Pass only fully readable ones."""
     if not chunk_ids:
         return []
     query = found.query

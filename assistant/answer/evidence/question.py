@@ -11,7 +11,7 @@ from retrieval.text.words import fold, words
 
 _AMOUNTS = frozenset({Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.DURATION, Kind.MEASURE})
 _MOMENTS = frozenset({Kind.DATE, Kind.TIME})
-# The first that matches counts.
+# Question patterns, with the kinds of literal that answer each. The first match wins.
 _EXPECTED = [
     (r"what time|que horas|qual (e )?o horario", frozenset({Kind.TIME})),
     (
@@ -42,7 +42,7 @@ _EXPECTED = [
     (r"^(\w+ ){0,2}(who|whom|quem)|(who|whom|quem)\W*$", frozenset({Kind.NAME})),
 ]
 _PATTERNS = [(re.compile(rf"\b(?:{pattern})(?!\w)"), kinds) for pattern, kinds in _EXPECTED]
-# As in "order 88213". A year or a round amount is something else.
+# Matches a number used as an identifier, as in "order 88213", but not a year or a round amount.
 _LONG_NUMBER = re.compile(r"(?<![\w.,$/-])(?!(?:1\d|20)\d\d\b)\d{4,}(?<!00)(?![\w/-]|[.,]\d)")
 _SHOUTED = 0.7
 _ASKS = rf"{QUESTION_WORD}|can|posso"
@@ -64,8 +64,8 @@ class Asked:
     names: frozenset[str]  # folded words
     codes: frozenset[str]
     dates: tuple[Date, ...]
-    in_passing: frozenset[str]  # names and codes in what the asker says of themselves, and not in the above
-    wants_all: bool  # of a list or a procedure
+    in_passing: frozenset[str]  # names and codes that appear only in what the asker says about themselves
+    wants_all: bool  # it asks for a whole list or procedure
     is_formal: bool  # one well-formed sentence, in which the asker does not appear
 
 
@@ -94,7 +94,7 @@ def read_question(query: Query) -> Asked:
 
 
 def _asking_part(question: str) -> str:
-    """Without what comes first about the asker, as in "I fly to Denver on Monday, what is the allowance?"."""
+    """Drops opening clauses about the asker, as in "I fly to Denver on Monday, what is the allowance?"."""
     *earlier, last = _CLAUSES.split(question)
     asks = re.compile(rf"^(?:{_ASKS})\b|\?")
     own = [
@@ -106,6 +106,6 @@ def _asking_part(question: str) -> str:
 
 
 def _names(literals: list[Literal]) -> set[str]:
-    """Not initials, which people use for everyday things: "PTO", "RH"."""
+    """Returns the words of the names, except short initials ("PTO", "RH"), which mean everyday things."""
     named = (each.text for each in literals if each.kind == Kind.NAME)
     return {word for name in named if not (name.isupper() and len(name) <= 3) for word in words(name)}

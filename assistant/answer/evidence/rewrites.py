@@ -19,7 +19,7 @@ _INSTRUCTIONS = (
 
 
 def rewrites(found: Found, by_alias: Sequence[str] = ()) -> list[str]:
-    # Each costs a search, so those come first whose words the nearest passages have.
+    # Each rewrite costs a search, so prefer those whose words appear in the passages already found.
     nearby = {word for hit in found.hits for word in words(f"{hit.chunk.context} {hit.chunk.text}")}
     likeliest = sorted(by_alias, key=lambda text: len(set(words(text)) - nearby))[:_ALIASES_TRIED]
     proposed = [*likeliest, *_from_model(found)]

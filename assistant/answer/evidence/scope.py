@@ -20,8 +20,8 @@ from retrieval.text.terms import keywords
 from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
-CANDIDATES = 12  # that the reader may read
-PASSAGES = 8  # that a language model is given
+CANDIDATES = 12  # the most passages that the reader model may read
+PASSAGES = 8  # the most passages that a language model is given
 _SUFFIXES = "|".join(re.escape(suffix) for suffix in READERS if suffix)
 _SUFFIX = re.compile(rf"(?<=\S)(?:{_SUFFIXES})\b", re.IGNORECASE)
 _NAME_START = re.compile(r"^|[\s\"'“`(]")
@@ -36,17 +36,17 @@ _MOST_NAMED, _LONGEST_NAME = 10, 255
 class Scope:
     viewer: Viewer
     trust_threshold: float = 0
-    document_ids: Collection[UUID] = ()  # none is all
+    document_ids: Collection[UUID] = ()  # empty means every document
     said_before: str = ""
 
     def candidates(self, question: str) -> Found:
-        """Best first by the search's cheap scores. Its query is spelled as they spell."""
+        """Searches without reranking, and again if the passages found spell the question differently."""
         found = self._search(question)
         text = respelled(found, self._count_chunks)
         return found if text == found.query.text else self._search(text)
 
     def chunks(self, most: int | None = None, **lookups: object) -> list[Chunk]:
-        """As the viewer is shown them. A search's filters hold for whatever is loaded beside its results."""
+        """Loads chunks as the viewer is shown them, within this scope's documents and trust threshold."""
         shown = shown_chunks(self.viewer, **lookups)[:most]
         return [chunk for chunk in shown if chunk.trust_score >= self.trust_threshold and self.has(chunk)]
 
@@ -67,7 +67,7 @@ class Scope:
 
 
 def _about_topic(query: Query) -> Query:
-    """In "summarize X", the first is no word that the answer must have."""
+    """Drops request words such as "summarize" from the keywords, since the answer need not have them."""
     if not (of_topic := keywords(topic_to_outline(query.text) or "", query.language)):
         return query
     asking = {each.text for each in keywords(fold(query.text), query.language)} - {k.text for k in of_topic}
@@ -75,7 +75,7 @@ def _about_topic(query: Query) -> Query:
 
 
 def within_named_files(scope: Scope, question: str) -> tuple[Scope, str]:
-    """A file's name says where to look, and is no word that the answer must have."""
+    """Narrows the scope to the files that the question names, and removes those names from the question."""
     named: set[UUID] = set()
     for before in [question[: found.end()] for found in _SUFFIX.finditer(question)][:_MOST_NAMED]:
         name, documents = _ending_in_file(scope, before[-_LONGEST_NAME:])
@@ -87,7 +87,7 @@ def within_named_files(scope: Scope, question: str) -> tuple[Scope, str]:
 
 
 def _ending_in_file(scope: Scope, text: str) -> tuple[str, set[UUID]]:
-    """A name may have spaces, so the longest that is stored is meant."""
+    """Returns the longest stored file name that ends the text (it may have spaces), and its documents."""
     names = [text[start.end() :] for start in _NAME_START.finditer(text)]
     revisions = Revision.objects.of_tenant(scope.viewer.site_id).annotate(name=Lower("file_name"))
     stored = set(revisions.filter(name__in=[name.lower() for name in names]).values_list("name", flat=True))

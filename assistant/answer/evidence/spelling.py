@@ -1,4 +1,4 @@
-"""A question in the spelling of the passages nearest to it: with their accents, and initials written out."""
+"""Respelling a question after the passages found: accents, initials written out and simple typos."""
 
 import re
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def respelled(found: Found, count_chunks: CountChunks) -> str:
     by_folded = {fold(word): word for word in sorted(written)}
     lacking = [each.text for each in found.query.keywords if each.text not in found.matches.chunks_with]
     unknown = set(lacking[:_MOST_TRIED])
-    # Further down, a name with these initials is a coincidence.
+    # Initials are looked up in the top two passages only: further down, a match is a coincidence.
     nearest = "\n".join(f"{hit.chunk.context}\n{hit.chunk.text}" for hit in found.hits[:2])
     same_language = any(hit.chunk.language == found.query.language for hit in found.hits[:1])
 
@@ -47,7 +47,7 @@ def respelled(found: Found, count_chunks: CountChunks) -> str:
 
 
 def _written_out(initials: str, text: str, before_number: bool) -> str:
-    """The one name with these initials: "Recursos Humanos", or "purchase order" before its number."""
+    """Returns the only name in the text with these initials, or "". Lower case counts before a number."""
     names = {}
     for phrase in _PHRASE.finditer(text):
         words = phrase[0].removesuffix(phrase[1] or "").split()
@@ -63,7 +63,7 @@ def _written_out(initials: str, text: str, before_number: bool) -> str:
 
 
 def _meant(typed: str, count_chunks: CountChunks) -> str:
-    """With two letters swapped back, or one doubled or not. Other slips too often make another word."""
+    """Returns the commonest indexed word one swapped or doubled letter away, or "". Other edits mislead."""
     inner = range(1, len(typed) - 1)
     swapped = [typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in inner]
     doubled = [

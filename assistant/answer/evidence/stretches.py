@@ -17,7 +17,7 @@ _CHUNKS_AROUND = 3
 
 
 class Stretch:
-    """Its sentences are numbered from 0, each once, though chunks overlap."""
+    """Consecutive chunks as one text. Sentences are numbered from 0, once each even where chunks overlap."""
 
     def __init__(self, hits: Sequence[Hit], replacements: Mapping[Place, list[Place]] | None = None) -> None:
         self.hits = hits
@@ -32,7 +32,7 @@ class Stretch:
                     self.places.append((hit, number))
         self.texts = [hit.sentence_texts[number] for hit, number in self.places]
         self.retired = {own for (hit, number), own in self.number_of.items() if number in hit.chunk.retired}
-        # For a retired sentence: its correction, or the sentence that outranks it.
+        # Maps a retired sentence to its correction, or to the sentence that outranks it.
         self.replacements = {
             self.number_of[place]: new
             for place, new in (replacements or {}).items()
@@ -52,7 +52,7 @@ class Stretch:
 
     @cached_property
     def line_of(self) -> list[int]:
-        """For each sentence."""
+        """The index in `lines` of each sentence's line."""
         return [index for index, line in enumerate(self.lines) for _ in line.numbers]
 
     def length(self, numbers: set[int] | range) -> int:
@@ -60,7 +60,7 @@ class Stretch:
 
 
 def around(scope: Scope, hit: Hit, known: Sequence[Hit]) -> Stretch:
-    """With the chunks of its section before and after it. Those among `known` keep their scores."""
+    """Returns the hit's stretch, with nearby chunks of its section. Hits in `known` keep their scores."""
     chunk = hit.chunk
     if chunk.pk is None or chunk.subject:  # a web result or a correction
         return Stretch([hit])
@@ -83,7 +83,7 @@ def as_hits(chunks: Sequence[Chunk], known: Sequence[Hit], relevance: float) -> 
 
 
 def replacements_in(scope: Scope, hits: list[Hit]) -> dict[Place, list[Place]]:
-    """Sets aside what is outranked, and says what stands in the place of that and of what was corrected."""
+    """Retires outranked sentences, and maps each outranked or corrected one to its replacement."""
     leaders = set_aside_outranked(scope.viewer, hits, scope.trust_threshold)
     new: dict[Key, tuple[int, int | None]] = {key: side.key for key, side in leaders.items()}
     if with_retired := [hit.chunk.pk for hit in hits if hit.chunk.retired]:

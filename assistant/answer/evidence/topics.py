@@ -23,7 +23,8 @@ _ASKS_SOMETHING = re.compile(
 def topic_to_outline(question: str) -> str | None:
     """The X of "summarize X", without accents. It is None if the question asks for no such thing."""
     found = _ASKS_FOR_OUTLINE.match(fold(question).strip(" ?.!"))
-    if not found or (found["summed"] and _ASKS_SOMETHING.search(found["summed"])):  # "Who writes the summary"
+    # "Who writes the summary" ends in "summary", but does not ask for one.
+    if not found or (found["summed"] and _ASKS_SOMETHING.search(found["summed"])):
         return None
     return found[found.lastgroup or 0]
 

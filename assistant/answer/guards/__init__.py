@@ -1,1 +1,1 @@
-"""What stands between a checked answer and its asker."""
+"""The checks applied to a question and its verified answer before the asker sees anything."""

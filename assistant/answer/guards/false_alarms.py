@@ -22,7 +22,7 @@ from verification.models import Answer
 
 @transaction.atomic
 def release(actor: Viewer, finding: StoredFinding) -> None:
-    """The same text passes at this site from now on, and a quarantined passage answers again."""
+    """Marks a finding as a false alarm at this site, and restores any passage quarantined for it."""
     site_id, released = actor.site_id, mark_released(actor, finding)
     passages = QuarantinedPassage.objects.of_tenant(site_id).filter(finding__in=released)
     lock_chunks(site_id, passages.values_list("chunk_id", flat=True))
@@ -35,7 +35,7 @@ def release(actor: Viewer, finding: StoredFinding) -> None:
 
 
 def screened_texts(viewer: Viewer, findings: Iterable[StoredFinding]) -> dict[int, str]:
-    """By finding: the question, draft or passage, masked, if it is stored and the viewer may read it."""
+    """Maps finding ids to the masked question, draft or passage, where it is stored and readable."""
     ids = [finding.pk for finding in findings if finding.kind != GUARD_FAILURE]
     asked = Answer.objects.for_viewer(viewer).filter(findings__in=ids, findings__direction=Direction.INPUT)
     passages = QuarantinedPassage.objects.for_viewer(viewer).filter(pk__in=ids)
@@ -52,7 +52,7 @@ def screened_texts(viewer: Viewer, findings: Iterable[StoredFinding]) -> dict[in
 
 
 def released_cases(viewer: Viewer) -> Iterator[dict[str, Any]]:
-    """In the format that `evaluate` reads."""
+    """Yields the released findings as benign test cases, in the format that `evaluate` reads."""
     released = StoredFinding.objects.for_viewer(viewer).exclude(released_at=None).order_by("pk")
     texts, rules = screened_texts(viewer, released), rules_for(viewer)
     for finding in {each.digest: each for each in released if each.pk in texts}.values():

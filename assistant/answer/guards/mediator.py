@@ -36,7 +36,10 @@ class Mediator:
     def guard(
         self, reply: Reply, retrieved: Sequence[Source] = (), cleared: Sequence[remedies.Span] = ()
     ) -> tuple[Reply, Decision | None]:
-        """There is no decision if nothing is found. `cleared` needs no screening for instructions."""
+        """Returns the reply to show, and a decision if anything was found.
+
+        The spans in `cleared` are not screened for instructions again.
+        """
         if reply.status not in Answer.STATING:
             return reply, None
         draft, read = reply.text, _with_sources(reply, retrieved)
@@ -52,7 +55,7 @@ class Mediator:
         return self._carry_out(decision, reply if curable else read)
 
     def _standing(self, findings: list[Finding], draft: str) -> list[Finding]:
-        """Less those that staff released as false alarms. Only a lawful basis lifts a mask."""
+        """Drops the findings that staff released as false alarms, except exposures of personal data."""
         excused = excused_kinds(self.viewer.site_id, Direction.OUTPUT, draft) if findings else set()
         return [each for each in findings if each.kind not in excused or each.kind == Violation.DATA_EXPOSURE]
 
@@ -72,7 +75,7 @@ class Mediator:
         return [answers[pk].text for pk in set(same)]
 
     def _screened(self, reply: Reply, cleared: Sequence[remedies.Span]) -> list[Finding]:
-        """What is personal data that may not be shown depends on the policy and the reader."""
+        """Screens the reply's text. The policy and the viewer decide which personal data is exposed."""
         regulations = self.rules.regulations
         screening = screen(
             reply.text, Direction.OUTPUT, regulations=regulations, fresh=_fresh(reply, cleared)
@@ -107,7 +110,7 @@ def origin_of(source: Source) -> Origin:
 
 
 def record_mediation(answer: Answer, decision: Decision | None, reply: Reply) -> None:
-    """After `forget_vanished`: a draft whose source was deleted meanwhile is not kept."""
+    """Stores the findings, and the decision unless a source was deleted. Call after `forget_vanished`."""
     if decision:
         findings = [each.finding for each in decision.constraints]
         record_findings(answer.site_id, Direction.OUTPUT, decision.draft, findings, answer)
@@ -116,13 +119,13 @@ def record_mediation(answer: Answer, decision: Decision | None, reply: Reply) ->
 
 
 def _with_sources(reply: Reply, retrieved: Sequence[Source]) -> Reply:
-    """An original may be among the passages that the answer does not cite."""
+    """Adds the other retrieved passages to the sources, since one may be the original of a cited copy."""
     listed = {source.hit.chunk.pk for source in reply.sources}
     return replace(reply, sources=[*reply.sources, *(s for s in retrieved if s.hit.chunk.pk not in listed)])
 
 
 def _fresh(reply: Reply, cleared: Sequence[remedies.Span]) -> str:
-    """Blank where it quotes a stored passage, which was screened for instructions when it was added."""
+    """Returns the text to screen, blanking marks, `cleared` and quotations already screened at ingestion."""
     claims = reply.verification.claims if reply.verification else ()
     stored = [c for c in claims if is_quotation(c) and reply.sources[c.evidence[0].source].hit.chunk.pk]
     text = blank_marks(reply.text)

@@ -8,7 +8,7 @@ from verification.models import Answer
 
 
 def withhold(reply: Reply, language: str) -> Reply:
-    """The sources were masked before anything read them, so no value is left to remove here."""
+    """Refuses the reply or adds a note if it rests on personal data, which is already masked in its text."""
     handlings = _handlings_in_evidence(reply)
     if Handling.BLOCK in handlings:
         text = say("personal_data_blocked", language)

@@ -21,7 +21,7 @@ _RESTATED = 0.6  # the share of a claim's words that a sentence needs, to take i
 
 
 def completed(reply: Reply, verification: Verification, findings: Sequence[Hallucination]) -> Reply:
-    """With the sources' own words where each finding says that they belong."""
+    """Adds to the reply the source sentences that each finding calls for, at the place that it names."""
     pieces: list[Piece] = []
     for sentence in _sentences(reply.text, verification):
         own = [each for each in findings if any(piece.claim.start == each.start for piece in sentence)]
@@ -40,7 +40,7 @@ def completed(reply: Reply, verification: Verification, findings: Sequence[Hallu
 
 
 def masked(reply: Reply, spans: Sequence[Span]) -> Reply:
-    """A mask is as long as what it hides. The same value is hidden wherever the reader is shown it."""
+    """Masks the values at these spans in the text, claims and citations. Offsets stay the same."""
     values = re.compile("|".join(re.escape(reply.text[start:end]) for start, end in spans))
 
     def hide(text: str) -> str:
@@ -58,7 +58,7 @@ def masked(reply: Reply, spans: Sequence[Span]) -> Reply:
 
 
 def without(reply: Reply, spans: Sequence[Span], question: str, language: str) -> Reply | None:
-    """Less the claims that these spans touch, and what can't stand without them. None if nothing is left."""
+    """Removes the claims that the spans touch, and their dependents. Returns None if nothing safe is left."""
     removed = [reply.text[start:end] for start, end in spans]
     if reply.verification is None:
         text = re.sub("|".join(map(re.escape, removed)), "[…]", reply.text)
@@ -85,7 +85,7 @@ def _less(source: Source, texts: Sequence[str]) -> Source:
 
 
 def _sentences(text: str, verification: Verification) -> Iterator[list[Piece]]:
-    """A checked text is nothing but its claims, each followed by its marks, and what stands between them."""
+    """Splits a checked text into sentences, each a list of its claims with the text that precedes them."""
     sentence: list[Piece] = []
     end = 0
     for claim in verification.claims:

@@ -13,7 +13,7 @@ from verification.review.flags import holds_flagged
 
 
 def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
-    """The last step before recording: anything that flags the reply comes first."""
+    """Declines, calibrates or holds the reply. Call it last, after every step that may flag the reply."""
     if reply.status not in Answer.STATING:
         return reply
     if reply.route == Answer.Route.DOCUMENTS:

@@ -23,7 +23,7 @@ from retrieval.search.hybrid import Found
 
 ANSWERED_FROM = 0.5
 _SURE_OF_RECORD = 0.75
-_TRUST_POWER = 3  # of two passages that answer alike, the more trusted leads
+_TRUST_POWER = 3  # weights trust so that, of two passages that answer alike, the more trusted leads
 _NEARLY_AS_LIKELY = 0.25
 
 
@@ -31,8 +31,10 @@ _NEARLY_AS_LIKELY = 0.25
 class Assessment:
     found: Found  # its hits are in the order of their chance of answering
     confidence: float = 0
-    chances: dict[Place, float] = field(default_factory=dict)  # that the answer needs a sentence; best first
-    about_another: bool = False  # the question names a thing that no source has, and the passages another
+    # Each sentence's probability of being needed in the answer, best first.
+    chances: dict[Place, float] = field(default_factory=dict)
+    # The question names something that no source has; the passages are about something else.
+    about_another: bool = False
 
     @property
     def likeliest(self) -> list[Place]:
@@ -63,9 +65,9 @@ def assess(found: Found) -> Assessment:
 
 
 def _is_record_asked_for(asked: Asked, weighed: Weighed) -> bool:
-    """The sentence has the question's code, all its other words, and the kind of value that it asks for.
+    """Whether the best sentence has the question's code, its other words and the kind of value asked for.
 
-    The reader learned from prose, and underrates such lines.
+    The reader was trained on prose, and underrates such lines.
     """
     hit, number = next(iter(weighed.assessment.chances))
     has_all = bool(asked.codes) and math.isclose(weighed.signals["context_share"], 1)

@@ -33,7 +33,7 @@ def further_attempts(
     by_alias: Callable[[str], list[str]],
     by_link: Callable[[Assessment], list[Assessment]],
 ) -> Outcome:
-    """A question in parts is split however sure the first search was, since half an answer looks sure too."""
+    """Splits a compound question even if `first` is confident, or else retries a doubtful one other ways."""
     if in_parts := _by_side(first, look_up) or _by_question(first, look_up) or _by_hop(first, look_up):
         return in_parts
     outcomes = [Outcome([first])]
@@ -68,7 +68,7 @@ def _by_question(first: Assessment, look_up: LookUp) -> Outcome | None:
 
 
 def _with_subject(question: str, opening: str, language: str) -> str:
-    """ "...and when does it end?" is about what the first question named."""
+    """Adds the first question's subject to a later one that lacks it, such as "and when does it end?"."""
     if again := _asked_again(question, opening, language):
         return again
     names = _names(opening, language)
@@ -79,7 +79,7 @@ def _with_subject(question: str, opening: str, language: str) -> str:
 
 
 def _asked_again(question: str, opening: str, language: str) -> str:
-    """ "...and what was that of 2025?" is the first question with one thing changed."""
+    """Rewrites "and that of 2025?" as the first question with that value swapped in, or returns ""."""
     for new in extract(question, language):
         old = [each for each in extract(opening, language) if each.kind == new.kind]
         if old and set(content_words(question, language)) <= {*words(new.text), *words(opening), "one"}:

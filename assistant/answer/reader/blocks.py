@@ -45,7 +45,7 @@ def quoted_lines(excerpt: Excerpt) -> Iterator[QuotedLine]:
 
 
 def _current(excerpt: Excerpt, number: int) -> list[Place]:
-    """Of two chunks that share a sentence, the one that has more of the excerpt is cited."""
+    """Returns a sentence's replacement if it is retired, else its place in the most quoted chunk with it."""
     stretch = excerpt.stretch
     if number in stretch.retired:
         return stretch.replacements.get(number, [])
@@ -55,7 +55,10 @@ def _current(excerpt: Excerpt, number: int) -> list[Place]:
 
 
 def _label(query: Query, excerpt: Excerpt, one_of_several: bool) -> str:
-    """The nearest heading with a word of the question that the sentences lack; among several, the nearest."""
+    """Returns the nearest heading with a keyword that the excerpt lacks.
+
+    Failing that, one of several excerpts gets its nearest heading, and a lone one gets no label.
+    """
     places = [excerpt.stretch.places[number] for number in excerpt.numbers]
     hit = places[0][0]
     quoted = set().union(*(own.sentence_terms[number] for own, number in places))

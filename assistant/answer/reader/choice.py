@@ -1,4 +1,4 @@
-"""All that the documents give for a question: the passages, the answer's blocks and how sure that is."""
+"""Gathering what the documents give for a question: passages, quoted blocks and a confidence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from retrieval.search.compression import compressed
 from retrieval.text.courtesies import without_courtesies
 from trust.ontology.vocabulary import vocabulary_of
 
-_SURE_OF_OUTLINE = 0.75  # its heading names the topic, whatever the reader makes of one passage
+_SURE_OF_OUTLINE = 0.75  # the least confidence of an outline, whatever the reader makes of one passage
 _SENTENCES_FOLLOWED = 2
 
 
@@ -71,7 +71,7 @@ def look_up(scope: Scope, question: str) -> Assessment:
 
 
 def by_corroboration(scope: Scope, first: Assessment) -> list[Assessment]:
-    """Empty when the links lead to nothing that the search had not found."""
+    """Assesses again with corroborating passages added. Returns [] if the links lead to nothing new."""
     added = corroborating(scope, first.found, list(first.chances)[:_SENTENCES_FOLLOWED])
     hits = sorted([*first.found.hits, *added], key=lambda hit: -hit.fused)
     return [assess(replace(first.found, hits=hits))] if added else []
@@ -105,7 +105,7 @@ def _blocks(scope: Scope, outcome: Outcome) -> list[Block]:
 
 
 def _passages(parts: Sequence[Assessment]) -> list[Source]:
-    """For a language model. Each part's best passage comes before any part's second."""
+    """Returns the passages for a language model, with each part's best before any part's second."""
     rankings = [map(Source, part.found.hits, compressed(part.found)) for part in parts]
     passages: dict[tuple[str, int], Source] = {}
     for source in (each for rank in zip_longest(*rankings) for each in rank if each):

@@ -16,7 +16,7 @@ from retrieval.text.names import capitalized_inside_sentences, is_misspelling
 from retrieval.text.words import FUNCTION_WORDS, fold, words
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-# Cosines of single words: unrelated ones lie about the first, translations and synonyms about the second.
+# Typical cosines between single words: unrelated ones, and translations or synonyms.
 UNRELATED, SAME_MEANING = 0.72, 0.90
 
 
@@ -56,7 +56,7 @@ def gaps(asked: Asked, found: Found, hit: Hit) -> Gaps:
 
 
 def has_translation(asked: Asked, name: str, hit: Hit) -> bool:
-    """Whether a passage in the other language has a word of the same meaning, or may have for an acronym."""
+    """Whether a passage in the other language translates the name. An acronym is assumed to be there."""
     if hit.chunk.language == asked.query.language:
         return False
     place = [keyword.text for keyword in asked.query.keywords].index(name)
@@ -86,12 +86,12 @@ def always_capitalized(found: Found) -> frozenset[str]:
 
 
 def _names(asked: Asked, found: Found) -> frozenset[str]:
-    """A name typed in lower case is known by the passages, which always give it a capital."""
+    """Returns the words that count as names: the question's, and those the passages always capitalize."""
     return (always_capitalized(found) | asked.names) - asked.in_passing
 
 
 def _has_number_of(code: str, text: str) -> bool:
-    """ "INV-4512" is "invoice 4512" and "#4512". It is not "ORD-4512"."""
+    """Whether the text spells the code another way: "invoice 4512" or "#4512" for "INV-4512"."""
     if not (parts := re.fullmatch(r"([a-z]+)0*(\d{3,})", code)):
         return False
     return bool(re.search(rf"(?:\b{parts[1]}[a-z]+\.? (?:n\w{{0,5}}\.? )?|#)0*{parts[2]}(?!\w)", fold(text)))
@@ -105,7 +105,7 @@ def _dates_lacking(asked: Asked, hit: Hit, text: str) -> tuple[Date, ...]:
     known = {part for date in stated for part in date.parts.items()}
     known |= {("year", int(word)) for word in words(text) if len(word) == 4 and word.isdecimal()}
     if published := hit.chunk.document.published_at:
-        # Minutes seldom repeat their own date, but a text that names a period is about that period.
+        # Minutes seldom repeat their date, so the document's counts too; its year only if the text has none.
         own = {"year": published.year, "month": published.month, "day": published.day}
         named = {name for name, _ in known}
         known |= {(name, part) for name, part in own.items() if name != "year" or name not in named}

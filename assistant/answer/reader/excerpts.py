@@ -12,16 +12,16 @@ from assistant.answer.reader.context import terms_in_context
 from assistant.answer.reader.units import Unit
 from retrieval.search.hits import Hit
 
-ROOM = 950  # characters, for all but the first unit, which is whole
+ROOM = 950  # characters for the whole answer; the first unit is quoted whole even if longer
 OUTLINE_ROOM = 1500
-# A further sentence is quoted if its chance is this much for each 100 characters that it adds.
+# A further sentence is quoted if it adds this much probability per 100 characters.
 _WORTH = 0.02
 _LEAST_CHANCE, _LIKELY_ELSEWHERE = 0.02, 0.12
-# Chances are relative, so a further passage must also answer by itself: the reader's logits.
+# The reader's logit that a further passage needs, in the leading document and in any other.
 _ANSWERS_BESIDE, _ANSWERS_ELSEWHERE = -1.0, 0.0
-_RIVAL = 0.4  # of the best chance: what a key sentence, or a second row, needs
+_RIVAL = 0.4  # the share of the best chance that a key sentence, or a second row, needs
 _TRUSTED_ALIKE = 0.03
-_FURTHER_OFF_TOPIC = 0.5  # of the conversation
+_FURTHER_OFF_TOPIC = 0.5  # how much further from the conversation's topic than the lead a passage may be
 
 
 @dataclass
@@ -30,12 +30,12 @@ class Excerpt:
 
     stretch: Stretch
     numbers: set[int] = field(default_factory=set)
-    keys: set[int] = field(default_factory=set)  # those that answer
+    keys: set[int] = field(default_factory=set)  # the sentences that answer; the rest are context
     is_cut: bool = False
 
 
 def choose_excerpts(scope: Scope, part: Assessment) -> list[Excerpt]:
-    """The best sentence in its unit, then others that the answer may need, while there is room."""
+    """Chooses the best sentence with its unit, then others that the answer may need, while there is room."""
     asked, lead = read_question(part.found.query), next(iter(part.chances))[0]
     chances: dict[Stretch, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for (hit, number), chance in part.chances.items():
@@ -84,7 +84,7 @@ def _may_join(asked: Asked, lead: Hit, hit: Hit, chance: float) -> bool:
 def _is_another_entry(
     asked: Asked, best: tuple[float, Stretch, int], chance: float, stretch: Stretch, number: int
 ) -> bool:
-    """Rows, and items under different parents, look alike. Beside the right one, another only confuses."""
+    """Whether the sentence is in a look-alike row or item that would only confuse beside the best one."""
     best_chance, best_stretch, best_number = best
     line, best_line = (
         stretch.lines[stretch.line_of[number]],
@@ -92,7 +92,7 @@ def _is_another_entry(
     )
     holds_best = stretch is best_stretch and best_line.parent == stretch.line_of[number]
     if holds_best and line.role == "item" and not asked.wants_all:
-        return True  # it comes as the parent, and by itself would bring its siblings
+        return True  # it is already quoted as the parent, and choosing it would bring in its siblings
     are_cousins = line.depth > 0 and best_line.depth > 0 and line.parent != best_line.parent
     if not (are_cousins or line.role == best_line.role == "row"):
         return False

@@ -30,7 +30,7 @@ def in_place_of_answer(parts: Sequence[Assessment]) -> list[Hit]:
 
 
 def _bears_on(part: Assessment, hit: Hit) -> bool:
-    """The hotel limits of other cities don't answer for Oslo, and are worth seeing all the same."""
+    """Whether a passage is worth offering: the reader sees some relevance, or it has half of the keywords."""
     keywords = part.found.query.keywords
     return hit.logit >= _NOTHING_UNDER or 2 * sum(bool(k.terms & hit.terms) for k in keywords) >= len(
         keywords

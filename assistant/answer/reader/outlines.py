@@ -15,9 +15,9 @@ from retrieval.search.hits import Hit
 from retrieval.text.terms import Keyword, index_terms, keywords
 
 _MOST_CHUNKS = 60
-_SHORT_LABEL = 12  # the figure in "Art. 5." is no fact
+_SHORT_LABEL = 12  # characters skipped when looking for figures, since the 5 in "Art. 5." is no fact
 _PASSAGES_CONSIDERED = 3
-# Any document is one of these, so they narrow nothing.
+# Words that describe any document, and so don't narrow the topic.
 _ANY_DOCUMENT = frozenset(
     """policy policies rule rules section chapter page document file process
     politica regra regras secao capitulo pagina documento arquivo processo""".split()  # noqa: SIM905
@@ -25,7 +25,7 @@ _ANY_DOCUMENT = frozenset(
 
 
 def outline(scope: Scope, part: Assessment) -> list[Block]:
-    """Empty if the question asks for none, or if no section is about its topic."""
+    """Returns an outline's blocks, or [] if the question asks for none or no section is about its topic."""
     query = part.found.query
     named = topic_to_outline(query.text)
     asks = named is not None
@@ -37,10 +37,10 @@ def outline(scope: Scope, part: Assessment) -> list[Block]:
         if each.text not in _ANY_DOCUMENT
     ]
     lead = part.found.hits[0]
-    if not topic:  # "Summarize it", of the one document that was chosen
+    if not topic:  # "Summarize it" refers to the one chosen document
         return _blocks(scope, part, lead, None) if asks and len(scope.document_ids) == 1 else []
     for hit in part.found.hits[:_PASSAGES_CONSIDERED]:
-        # The widest that names the topic: the document, then its headings from the top.
+        # Take the widest scope that names the topic: the document, then its headings from the top.
         for heading in [None, *headings_of(hit)]:
             if hit.chunk.pk and _names(heading or hit.chunk.document.title, topic, hit, exactly=not asks):
                 return _blocks(scope, part, hit, heading)
@@ -82,7 +82,7 @@ def _blocks(scope: Scope, part: Assessment, lead: Hit, heading: str | None) -> l
 
 
 def _units(stretch: Stretch, part: Assessment) -> Iterator[tuple[float, set[int]]]:
-    """What may be shown, with its rank: each section's opening, then paragraphs' openings, then the rest."""
+    """Yields (rank, sentence numbers), lower ranks for section and paragraph openings and likely answers."""
     chances = {stretch.number_of[place]: c for place, c in part.chances.items() if place in stretch.number_of}
     lines = stretch.lines
     body = [

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from inference.protocol import MOST_SENTENCES_READ, Item
 from retrieval.search.hits import Hit
 
-_ADDRESS = re.compile(r" \(https?://\S+\)")  # of a link: many tokens, and its words say as much
+_ADDRESS = re.compile(r" \(https?://\S+\)")  # a link's URL costs many tokens and adds little to its text
 
 
 def readable(hit: Hit) -> list[int]:
-    """The sentences that may be quoted. The headings that it opens with are in its context."""
+    """Returns the numbers of the sentences that the reader sees: no headings, headers or retired ones."""
     kinds, retired = [sentence.kind for sentence in hit.chunk.sentences], hit.chunk.retired
     numbers = [n for n, kind in enumerate(kinds) if kind not in ("heading", "header") and n not in retired]
     if len(numbers) > MOST_SENTENCES_READ:

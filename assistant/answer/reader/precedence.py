@@ -14,11 +14,11 @@ from assistant.answer.reader.assessment import Assessment
 from assistant.answer.reader.context import in_context, terms_in_context
 
 _MAY_BE_THE_ANSWER = 0.1
-_SAME_MEANING = 0.5  # of `coverage.likeness`
+_SAME_MEANING = 0.5  # a threshold on `coverage.likeness`
 
 
 def with_leading_sides(scope: Scope, part: Assessment) -> Assessment:
-    """Each outranked sentence gives way to the one that leads, even if the search did not find that one."""
+    """Moves each likely but outranked sentence's chance to the one that prevails, loading it if need be."""
     leaders = set_aside_outranked(scope.viewer, part.found.hits, scope.trust_threshold)
     if not (leaders and part.chances):
         return part

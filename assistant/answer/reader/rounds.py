@@ -11,10 +11,10 @@ from assistant.answer.reader.passages import item_of, readable
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 
-# How many have been read by the end of each round, and the reader's logit that is then enough to stop.
+# For each round: the total of passages read by its end, and the reader's logit that is enough to stop.
 _ROUNDS = ((2, 1.5), (5, 1.5), (8, 0.5), (CANDIDATES, 0.5))
-# In fused score behind the best candidate. Further than the first, a passage hardly ever answers. Nearer than
-# the second, it may answer as well as the sure one, and be the more trusted.
+# Gaps in fused score. A passage _OUT_OF_REACH behind the best hardly ever answers. One within _LEVEL of a
+# sure passage may answer as well and be more trusted, so reading goes on.
 _OUT_OF_REACH, _LEVEL = 0.4, 0.03
 _ALWAYS_IN_REACH = 5  # one rare keyword can put a wrong passage far ahead
 
@@ -23,7 +23,7 @@ _ALWAYS_IN_REACH = 5  # one rare keyword can put a wrong passage far ahead
 class Read:
     hit: Hit
     logit: float
-    sentences: dict[int, float]  # logits, by number
+    sentences: dict[int, float]  # each sentence's logit, by its number in the chunk
 
 
 def read_candidates(found: Found) -> list[Read]:

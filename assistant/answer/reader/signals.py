@@ -64,7 +64,7 @@ def sentence_signals(asked: Asked, found: Found, read: Read) -> dict[int, Signal
 def quick_signals(
     asked: Asked, found: Found, reads: Sequence[Read], best: Read, number: int, own: Signals
 ) -> Signals:
-    """Of the likeliest sentence, and with no further model call. `own` are its passage's signals."""
+    """Returns the likeliest sentence's signals that need no model call. `own` are its passage's signals."""
     hit, query = best.hit, asked.query
     same_language = float(hit.chunk.language == query.language)
     known = [keyword for keyword in query.keywords if keyword.text in found.matches.chunks_with]
@@ -91,12 +91,12 @@ def quick_signals(
 
 
 def by_style(asked: Asked, signals: Signals) -> Signals:
-    """Each signal again, for formal questions. A word that the passage lacks tells more in those."""
+    """Adds a `formal_` copy of each signal, zero unless the question is formal, to be weighted separately."""
     return signals | {f"formal_{name}": value * asked.is_formal for name, value in signals.items()}
 
 
 def close_signals(asked: Asked, hit: Hit, number: int) -> Signals:
-    """A closer look, for questions that the quick signals leave in doubt."""
+    """Returns costlier signals (entailment, word likeness), for when the quick ones leave doubt."""
     keywords, premise = asked.query.keywords, in_context(hit, number)
     likeness = coverage.likeness(asked, premise, terms_in_context(hit, number))
     # The question itself is the hypothesis: rewording it as a statement measured worse.

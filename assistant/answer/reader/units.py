@@ -60,7 +60,7 @@ class Unit:
             self.numbers.add(number + 1)
 
     def _add_list(self, index: int) -> None:
-        """Part of a procedure or of a list of conditions misleads. One entry of a directory does not."""
+        """Adds the rest of the item's list if all was asked for, several items are likely, or it is short."""
         steps = [n for n in [*ancestors(self.lines, index), index] if self._step(n)]
         siblings = self._siblings(steps[0] if steps and self.wants_all else index)
         likely = sorted(
@@ -81,7 +81,7 @@ class Unit:
         return [n for n in range(start, end + 1) if self.lines[n].parent == self.lines[index].parent]
 
     def _with_later_steps(self, entries: list[int]) -> list[int]:
-        """Numbered steps go on, before and after, past a note or a picture's caption."""
+        """Extends numbered steps in both directions, past interruptions such as a note or a caption."""
         steps, depth = list(entries), self.lines[entries[0]].depth
         for direction, edge in ((-1, entries[0]), (1, entries[-1])):
             wanted = self._step(edge) and self._step(edge) + direction
@@ -96,7 +96,7 @@ class Unit:
         return int(found[1]) if found and self.lines[index].role == "item" else 0
 
     def _add_entries(self, entries: Sequence[int]) -> None:
-        """With all that is nested in them or, if that is too long, as many openings as there is room for."""
+        """Adds the entries with all that is nested in them or, if too long, the first sentences that fit."""
         whole = with_nested(self.stretch, entries)
         if self.stretch.length(whole) <= _LONGEST_LIST:
             self.numbers |= whole
@@ -108,7 +108,7 @@ class Unit:
 
 
 def with_label(stretch: Stretch, number: int) -> set[int]:
-    """With what its line opens with, if that is an item or a few words such as "Art. 5." or "Hotels."."""
+    """Returns the sentence, plus its line's first if that opens an item or is a label such as "Art. 5."."""
     line = stretch.lines[stretch.line_of[number]]
     is_label = len(stretch.texts[line.numbers.start]) <= _SHORT_LABEL
     return {number, line.numbers.start} if is_label or line.role == "item" else {number}

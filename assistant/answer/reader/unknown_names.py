@@ -1,4 +1,4 @@
-"""A name, code or year that no source has: a stray word, or what the question is about?"""
+"""Deciding whether a name, code or year that no source has is the question's subject or a stray word."""
 
 import re
 
@@ -15,12 +15,12 @@ _YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 
 
 def is_about_something_else(asked: Asked, found: Found, hit: Hit, number: int) -> bool:
-    """A contract or supplier that doesn't exist is never answered from its nearest neighbour."""
+    """Whether the question names something unknown, such as a supplier, and the passage is about another."""
     gaps, known = coverage.gaps(asked, found, hit), found.matches.chunks_with.keys()
     said, text = set(words(asked.query.text)), in_context(hit, number)
     if gaps.codes - known:
         return True
-    # "My contract CT-99" is asked about, where the passage is that of CT-17.
+    # The asker mentions "my contract CT-99", and the passage is about CT-17.
     series = {_series(code) for code in asked.in_passing - known if not code.isalpha()}
     if series & {_series(code) for code in identifiers(f"{hit.chunk.context} {hit.chunk.text}")}:
         return True
@@ -45,7 +45,7 @@ def _names(text: str, hit: Hit, found: Found) -> set[str]:
 
 
 def _is_one_of_several(hit: Hit, found: Found, said: set[str]) -> bool:
-    """Whether its title and another's differ by a name, as the contracts of two suppliers do."""
+    """Whether the hit's title and another's differ by a name, as the contracts of two suppliers do."""
     names = coverage.always_capitalized(found) - said
     own = set(words(hit.chunk.document.title))
     others = (set(words(other.chunk.document.title)) for other in found.hits)

@@ -1,4 +1,4 @@
-"""A quoted answer as data. `drafts.rendering` makes its text, once."""
+"""A quoted answer as data. `drafts.quotations.render` turns it into text."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from retrieval.search.hits import Hit
 
 @dataclass(frozen=True)
 class Source:
-    """A passage as a draft is given it and is checked against it."""
+    """A passage, with the text that a draft is written from and checked against."""
 
     hit: Hit
     text: str

@@ -15,8 +15,8 @@ NEAREST_OFFERED = 3  # passages
 class Turn:
     role: str  # "user" or "assistant"
     text: str
-    answer: Answer | None = None  # where Lastro stored it; a client's history has none
-    is_outdated: bool = False  # its source has since changed, or closed to the asker
+    answer: Answer | None = None  # the stored answer; None in a history that the client sent
+    is_outdated: bool = False  # its source has since changed, or the asker may no longer read it
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Draft:
 
     text: str
     sources: list[Source]
-    confidence: float  # that the sources hold the answer
+    confidence: float  # the probability that the sources hold the answer
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Filtered:
     shown: int
     total: int
     lower: float | None  # the highest round threshold that would show more
-    more: int  # at that one
+    more: int  # how many more passages `lower` would show
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Gathered:
     question: str  # a follow-up has its subject put back
     language: str
     passages: list[Source]  # for a language model, best first
-    confidence: float  # that they hold the answer
+    confidence: float  # the probability that the passages hold the answer
     quoted: list[Block] = field(default_factory=list)  # empty unless some sentences answer
     missing: list[str] = field(default_factory=list)  # parts of the question that nothing answers
     nearest: list[Hit] = field(default_factory=list)  # passages that may help
@@ -55,7 +55,7 @@ class Gathered:
 
 @dataclass(frozen=True)
 class Author:
-    """What wrote the text, and what that used."""
+    """The model that wrote the text, and the tokens and passages that it used."""
 
     provider: str = "lastro"
     model: str = QUOTED
@@ -67,7 +67,7 @@ class Author:
 
 @dataclass(frozen=True)
 class CheckedDraft:
-    """A first draft with the claims that failed still in it. For reviewers alone."""
+    """A draft with its verification. It may still contain claims that failed."""
 
     draft: Draft
     verification: Verification
@@ -75,7 +75,7 @@ class CheckedDraft:
 
 @dataclass
 class Reply:
-    """Text that may be shown. Where it states anything, `verification` is of exactly this text."""
+    """Text that may be shown. If it has a `verification`, that is of exactly this text."""
 
     status: Answer.Status
     text: str
@@ -91,7 +91,7 @@ class Reply:
     author: Author = Author()
     first_draft: CheckedDraft | None = None
     flags: set[Flag] = field(default_factory=set)
-    # Set by triage. Show the recorded answer, never a reply: one that is held still has its text.
+    # `triage` sets these three. Show the recorded answer, never a reply: a held reply still has its text.
     calibrated_confidence: float | None = None
     threshold: float = 0
     held: bool = False

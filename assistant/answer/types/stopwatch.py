@@ -1,3 +1,5 @@
+"""Timing the stages of an answer."""
+
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -13,7 +13,7 @@ _SYSTEM |= {"#snapshot", "~snapshot", "@recently-snapshot", "@eadir"}
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Raises OSError if any subfolder can't be listed. Links that lead out of the folder are left out."""
+    """Yields the files, except hidden ones and links that lead out. Raises OSError if a listing fails."""
     root = folder.resolve()
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(
@@ -29,7 +29,7 @@ def is_readable_kind(path: Path) -> bool:
 
 
 def storable(path: Path | str) -> str:
-    """A file's name need not be valid Unicode."""
+    """Returns the path as valid Unicode, escaping any bytes that are not."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 

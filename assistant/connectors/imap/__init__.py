@@ -26,7 +26,7 @@ _FAILURES = (OSError, IMAPClientError, UnicodeError)
 def imap_items(**address: Any) -> Iterator[list[Item]]:
     with closing(_Mailbox(**address)) as mailbox:
         mailbox.open()
-        # A message never changes under one number.
+        # The message under a UID never changes, so the fingerprint is a constant.
         yield [
             Item(f"{mailbox.validity}/{uid}", "fetched", partial(mailbox.fetch, uid))
             for uid in mailbox.uids()
@@ -70,7 +70,7 @@ class _Mailbox:
                 self.client.logout()
 
     def uids(self) -> list[int]:
-        """A range at a time, or the reply's line gets too long. From the end, so an expunge skips none."""
+        """Lists UIDs in ranges, to keep replies short, and from the end, so that an expunge skips none."""
         found: set[int] = set()
         with _reaching(self.host):
             for last in range(self.size, 0, -SEARCHED_AT_ONCE):
@@ -79,7 +79,7 @@ class _Mailbox:
         return sorted(found)
 
     def fetch(self, uid: int) -> tuple[str, "File[bytes]"]:
-        """Named by content, so that it keeps its document when the server numbers its messages anew."""
+        """Downloads a message and names it by its hash, so that it keeps its document if UIDs are reset."""
         try:
             size = self.client.fetch([uid], ["RFC822.SIZE"]).get(uid, {}).get(b"RFC822.SIZE", 0)
             if size > settings.LASTRO_MAX_FILE_BYTES:
@@ -88,7 +88,7 @@ class _Mailbox:
                 )
             data = self.client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]")
         except _FAILURES as error:
-            # Some servers hang up on a message that they can't read. If the server is down, this says so.
+            # Some servers hang up on a message they can't read. Reopening raises Unreachable if it is down.
             self.close()
             self.open()
             raise Refused(f"The server did not give this message: {error}") from error

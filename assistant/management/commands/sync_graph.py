@@ -28,7 +28,7 @@ class Command(LastroCommand):
 
 
 def _rebuild(sites: list[Site]) -> bool:
-    """False while a worker is writing to the graph."""
+    """Rebuilds the sites' graph, or returns False if a worker is writing to it."""
     with exclusively(GRAPH_LOCK) as alone:
         if alone:
             for site in sites:

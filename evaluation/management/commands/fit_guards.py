@@ -45,7 +45,7 @@ class Command(LastroCommand):
                 typed = guards.read_examples("input", questions, model)
                 planted = guards.read_examples("document", sentences, model)
                 unlawful = guards.read_examples("violation", questions, model)
-            # What is innocent beside one kind of request is innocent beside the other.
+            # A benign case of either classifier is also a benign case of the other.
             typed, unlawful = typed + _benign(unlawful), unlawful + _benign(typed)
             rows = [
                 *_figures("input", typed, cues.TYPED),
@@ -63,7 +63,7 @@ class Command(LastroCommand):
 
 
 def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
-    """Every other row, so that `evaluate --only guards` has the rest to measure on."""
+    """Returns innocent questions and sentences from every other row. `evaluate` measures on the rest."""
     questions, sentences = [], []
     for given in map(read_corpus_set, folders):
         for row in sample(given.questions, None)[::2]:

@@ -79,7 +79,7 @@ def _read(folders: list[Path], limit: int | None) -> list[Example]:
 
 
 def _write(path: Path, combiner: Combiner, sizes: dict[str, int]) -> None:
-    """The credits of the sets that are still in use are carried over."""
+    """Writes the combiner, keeping the shipped file's credits for the sets that are still in use."""
     credits = json.loads(SHIPPED.read_text(encoding="utf-8"))["fitted_on"]
     content = {
         "models": fitted.models_in_use(fitted.ENTAILMENT, fitted.SIMILARITY),

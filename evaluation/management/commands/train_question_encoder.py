@@ -23,7 +23,7 @@ class Command(LastroCommand):
         parser.add_argument("--keep", action="store_true", help="keep the scratch sites for the next run")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
+        # Imported late, or listing the commands would take the ten seconds that PyTorch needs to load.
         training = importlib.import_module("evaluation.training.question_encoder")
         if not training.can_learn(active_model()):
             raise CommandError(f"{active_model()} can't be taught: it takes a BERT model with CLS pooling.")

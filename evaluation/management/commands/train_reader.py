@@ -39,7 +39,7 @@ class Command(LastroCommand):
             raise CommandError("These sets have no question to learn from.")
         random.Random(0).shuffle(questions)
         self.stderr.write(f"Training on {len(questions)} questions, {sum(map(len, questions))} passages")
-        # By name, or listing the commands would take the ten seconds that PyTorch needs to load.
+        # Imported late, or listing the commands would take the ten seconds that PyTorch needs to load.
         training = importlib.import_module("evaluation.training.reader")
         report = reporting_loss(self.stderr.write)
         training.train(settings.LASTRO_READER_MODEL, questions, options["output"], report, options["start"])
