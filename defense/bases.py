@@ -31,7 +31,7 @@ def record_basis(
     group: str = "",
     expires_on: date | None = None,
 ) -> LawfulBasis:
-    """With no value it covers every value of the type. Raises ValidationError."""
+    """Records a basis for one value or, with no value, for the whole type. Raises ValidationError."""
     if not value and ground == LawfulBasis.Ground.CONSENT:
         raise ValidationError({"value": _("Consent is one person's: give their number or address.")})
     if value and not find_personal_data(f"{_LABELS.get(data_type, '')} {value}", [data_type]):
@@ -54,7 +54,7 @@ def record_basis(
 
 @transaction.atomic
 def withdraw_basis(actor: Viewer, basis: LawfulBasis) -> None:
-    """The record stays, as proof of what held until now."""
+    """Marks the basis as withdrawn. The record stays, as proof of what held until now."""
     standing = LawfulBasis.objects.for_viewer(actor).filter(pk=basis.pk, withdrawn_at=None)
     if standing.update(withdrawn_at=timezone.now()):
         audit(actor, "lawful_basis_withdrawn", basis)

@@ -25,12 +25,12 @@ class Finding:
     confidence: float
     reason: str  # never holds personal data
     severity: Severity = Severity.MEDIUM
-    articles: tuple[str, ...] = ()  # of a violation
+    articles: tuple[str, ...] = ()  # the articles of law that a violation breaks
     correction: str = ""  # what the source says instead
 
 
 def run_guard(name: str, text: str, guard: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    """A guard that fails gives a finding on the whole text, so that it never passes in silence."""
+    """Runs a guard. If it raises, returns a finding on the whole text, so that a failure never passes."""
     try:
         return list(guard())
     except Exception as error:

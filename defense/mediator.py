@@ -38,7 +38,7 @@ class Constraint:
 
     @property
     def is_told(self) -> bool:
-        """A reader also learns of a lesser finding, unless it was put right."""
+        """Whether the reader is told of the finding. Only a minor one that was put right goes untold."""
         return self.conflict > _TOLD_OVER or self.remedy != Remedy.COMPLETE
 
 
@@ -63,7 +63,10 @@ class Decision:
 def mediate(
     strategy: Strategy, draft: str, completed: Sequence[Finding], text: str, findings: Sequence[Finding]
 ) -> Decision:
-    """`completed` were found in the draft, and putting them right gave `text`, which has the `findings`."""
+    """Chooses a remedy for each finding.
+
+    `completed` were found in the draft, and putting them right gave `text`, which has the `findings`.
+    """
     constraints = [Constraint(each, draft[each.start : each.end], Remedy.COMPLETE) for each in completed]
     for finding in findings:
         constraint = Constraint(finding, text[finding.start : finding.end], _remedy(finding, strategy))
@@ -77,7 +80,7 @@ def _remedy(finding: Finding, strategy: Strategy) -> Remedy:
         return Remedy.MASK
     if finding.severity is Severity.CRITICAL:
         return Remedy.REMOVE
-    # The span of these is not what is wrong: it is incomplete, or was not checked, or may be the right one.
+    # These spans are not known to be wrong: they are incomplete, unchecked, or possibly the right side.
     incomplete = isinstance(finding, Hallucination) and (finding.place or finding.undecided)
     if strategy == Strategy.PERMISSIVE or incomplete or finding.kind == GUARD_FAILURE:
         return Remedy.WARN

@@ -31,7 +31,7 @@ class Handling(models.TextChoices):
 DEFAULT_HANDLING = {
     kind.value: Handling.MASK if kind in IDENTITY_AND_PAYMENT else Handling.SHOW for kind in DataType
 }
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")  # one in millions passes for a CNPJ
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")  # never masked: it could pass for a CNPJ
 _STAND_IN = re.compile(r"\{[A-Z_]+ \d+\}")
 
 
@@ -63,7 +63,7 @@ class Rules:
         return [(each.finding.start, each.finding.end) for each in self.restricted(text)]
 
     def mask(self, text: str) -> str:
-        """As long as the text, so that every offset holds."""
+        """Masks the restricted data. The length is unchanged, so offsets stay valid."""
         return masks.mask(text, [self.spans])
 
     def unmask(self, typed: str, stored: str) -> str:
@@ -103,7 +103,7 @@ def rules_for(viewer: Viewer) -> Rules:
 
 
 def rules_for_anyone(organization_id: int) -> Rules:
-    """With nothing lifted."""
+    """Returns the organization's rules with no lawful basis applied."""
     policy = policy_of(organization_id)
     handling = DEFAULT_HANDLING | {kind: Handling(each) for kind, each in policy.handling.items()}
     return Rules(organization_id, tuple(policy.regulations), handling, None)
@@ -123,7 +123,7 @@ def set_policy(actor: Viewer, **fields: Any) -> None:
 
 
 def digest_of(kind: str, value: str) -> str:
-    """Keyed, since a plain hash of an eleven-digit number is reversed in minutes."""
+    """Returns a keyed hash, since a plain hash of an eleven-digit number is reversed in minutes."""
     return salted_hmac("lawful basis", f"{kind}:{canonical(kind, value)}", algorithm="sha256").hexdigest()
 
 
@@ -140,7 +140,7 @@ def strictest_mask() -> tuple[Rewrite, Rewrite]:
 
 
 def _stand_ins(rules: Rules) -> tuple[Rewrite, Rewrite]:
-    """A model gets a stand-in for each value. Its reply gets back the values that the reader may see."""
+    """Returns (hide, restore): stand-ins replace values, and only those the reader may see come back."""
     outside = rules.for_outside()
     stand_ins: dict[tuple[str, str], str] = {}
     values: dict[str, str] = {}

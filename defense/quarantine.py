@@ -34,7 +34,7 @@ class Withheld:
 
 
 def take_out(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> tuple[list[Embedding], list[Withheld]]:
-    """Changes the unsaved chunks. Returns their vectors as they now are, and what was taken out."""
+    """Takes planted instructions out of unsaved chunks. Returns the updated vectors and the passages."""
     vectors = _sentence_vectors(chunks, embeddings)
     withheld: list[Withheld] = []
     changed = []
@@ -51,7 +51,7 @@ def take_out(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> tuple[list
 
 
 def quarantine(withheld: Sequence[Withheld]) -> None:
-    """Call it in the transaction that stores the chunks."""
+    """Records the withheld passages. Call it in the transaction that stores the chunks."""
     for each in withheld:
         site_id = each.chunk.site_id
         [finding] = record_findings(site_id, Direction.DOCUMENT, each.text, [each.finding])
@@ -59,7 +59,7 @@ def quarantine(withheld: Sequence[Withheld]) -> None:
 
 
 def put_back(passage: QuarantinedPassage) -> Chunk:
-    """Call it in a transaction that holds the chunk's lock."""
+    """Restores a passage to its chunk and indexes it again. Call it with the chunk locked."""
     row, finding = Chunk.objects.of_tenant(passage.site_id).filter(pk=passage.chunk_id), passage.finding
     chunk = row.select_related("document").get()
     chunk.text = chunk.text[: finding.start] + passage.text + chunk.text[finding.end :]
@@ -74,7 +74,7 @@ def put_back(passage: QuarantinedPassage) -> Chunk:
 
 
 def _sentence_vectors(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> dict[int, list[np.ndarray]]:
-    """By the chunk's position. Those of search serve, unless it uses another model than the classifier."""
+    """Returns sentence vectors by chunk position, reusing search's if it has the classifier's model."""
     model = settings.LASTRO_SIMILARITY_MODEL
     if embeddings[0].space.model != model:
         return {chunk.position: list(inference.embed(texts_to_embed(chunk)[1:], model)) for chunk in chunks}
@@ -101,7 +101,7 @@ def _take_passages(chunk: Chunk, vectors: Sequence[np.ndarray]) -> list[Withheld
 
 
 def _hide_headings(chunk: Chunk, withheld: Sequence[str]) -> bool:
-    """A heading is repeated in the context of every chunk under it, and so is the end of a list's lead-in."""
+    """Replaces withheld or instructing headings and lead-ins with `MARK`. Returns whether any changed."""
     path = len(chunk.heading_path)
     withheld = [*withheld, *(each for each in chunk.lead_ins if any(each in line for line in withheld))]
     shown = [

@@ -21,7 +21,7 @@ _NEVER_EXCUSED = (Kind.CONTEXT_PRESERVATION.value, GUARD_FAILURE)
 
 
 def screen_for(viewer: Viewer, text: str, direction: str, earlier: Sequence[str] = ()) -> Screening:
-    """By the organization's regulations, and less the site's false alarms."""
+    """Screens a text under the organization's regulations, without the false alarms that staff released."""
     screening = screen(text, direction, earlier, policy_of(viewer.organization_id).regulations)
     return screening.without(excused_kinds(viewer.site_id, direction, text) if screening.findings else ())
 
@@ -29,7 +29,7 @@ def screen_for(viewer: Viewer, text: str, direction: str, earlier: Sequence[str]
 def record_findings(
     site_id: int, direction: str, text: str, findings: Iterable[Finding], answer: Answer | None = None
 ) -> list[StoredFinding]:
-    """Keeps neither the text nor a finding's `correction`, which may quote a source."""
+    """Stores findings without the text or their `correction`, which may quote a source."""
     digest = _digest(direction, text)
     return StoredFinding.objects.bulk_create(
         StoredFinding(
@@ -71,6 +71,6 @@ def mark_released(actor: Viewer, finding: StoredFinding) -> list[int]:
 
 
 def _digest(direction: str, text: str) -> str:
-    """Keyed, since a plain hash of a short text gives away the number in it."""
+    """Returns a keyed hash, since a plain hash of a short text gives away the number in it."""
     wording = " ".join(text.casefold().split()).encode(errors="replace")
     return salted_hmac(f"finding {direction}", wording, algorithm="sha256").hexdigest()

@@ -19,7 +19,7 @@ _CAUTION, _SUSPICIOUS, _CRITICAL = 0.2, 0.4, 0.6
 
 
 class Level(models.TextChoices):
-    """Each with its recommendation."""
+    """A level of risk. Its label is the recommendation for that level."""
 
     SAFE = "SAFE", _("Go ahead.")
     CAUTION = "CAUTION", _("Go ahead, and check the answer against its sources.")
@@ -45,7 +45,7 @@ class Screening:
 
     @property
     def risk_score(self) -> float:
-        """A kind counts once, however often it is found."""
+        """The risk from 0 to 1. Each kind of finding counts once, however often it is found."""
         noticed = sorted((each.confidence, each.kind) for each in self.patterns if each.confidence > NOTICED)
         scores = {kind: confidence for confidence, kind in noticed}.values()
         risk = _PER_PATTERN * sum(scores) + _PER_VIOLATION * len({each.kind for each in self.violations})
@@ -91,9 +91,10 @@ def screen(
     regulations: Collection[str] = tuple(Regulation),
     fresh: str | None = None,
 ) -> Screening:
-    """`earlier` has the person's previous turns. A guard that fails flags the text; the others still run.
+    """Runs the attack and violation guards on a text. A guard that fails flags it; the others still run.
 
-    `fresh` is the text with spaces for what is already known to hold no instruction.
+    `earlier` has the person's previous turns. `fresh` is the text with spaces in place of the parts
+    that are already known to hold no instruction.
     """
     typed, unread = direction == Direction.INPUT, text if fresh is None else fresh
     found = [

@@ -27,7 +27,7 @@ def in_force(viewer: Viewer) -> list[Adjustment]:
 
 @transaction.atomic
 def accept(actor: Viewer, setting: Adjustment.Setting, value: float) -> None:
-    """Accepting twice is accepting once, so that one undo takes it back."""
+    """Puts a value in force. Accepting the same one again does nothing, so that one undo takes it back."""
     Site.objects.select_for_update(no_key=True).get(pk=actor.site_id)
     if (before := adjusted(actor.site_id, setting)) != value:
         made = Adjustment.objects.create(

@@ -63,7 +63,7 @@ def within_budget(site_id: int) -> Iterator[Allowance]:
 
 
 def cost_of(model: str, input_tokens: int, output_tokens: int) -> Decimal:
-    """A model with no price is free."""
+    """The cost of one call. A model with no price is free."""
     per_input, per_output = settings.LASTRO_LLM_PRICES.get(model, (0, 0))
     return Decimal(per_input * input_tokens + per_output * output_tokens) / 1_000_000
 
@@ -74,7 +74,7 @@ def state_at(spent: Decimal, budget: Decimal | None) -> CostState:
 
 
 def budget_of(site_id: int) -> Decimal | None:
-    """The site's own, within the operator's ceiling."""
+    """The lower of the site's own monthly budget and the operator's ceiling, or None if neither is set."""
     own = Budget.objects.of_tenant(site_id).values_list("monthly", flat=True).first()
     return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
 
@@ -86,7 +86,7 @@ def spent_this_month(site_id: int) -> Decimal:
 
 @transaction.atomic
 def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
-    """None takes the site's own budget away."""
+    """Sets the site's monthly budget. None removes it."""
     budgets = Budget.objects.for_viewer(actor)
     if monthly is not None:
         budget, _ = budgets.update_or_create(site_id=actor.site_id, defaults={"monthly": monthly})
@@ -97,7 +97,7 @@ def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
 
 
 def _admit(site_id: int) -> tuple[CostState, Hold | None]:
-    """Requests under way count as spent, or a burst of them would all be let through on the same money."""
+    """Returns the cost state and a hold on the expected cost, so that concurrent requests count as spent."""
     if (budget := budget_of(site_id)) is None:
         return CostState.NORMAL, None
     with transaction.atomic():

@@ -40,7 +40,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Cell:
-    """The ratings that are alike in all of these."""
+    """The tally of the ratings that have the same value in each of these fields."""
 
     route: str
     status: str
@@ -61,7 +61,7 @@ class Cell:
 
 
 def count(ratings: QuerySet[Rating], recent_from: datetime) -> list[Cell]:
-    """One pass, whatever the number of ratings."""
+    """Groups the ratings into cells, in one query."""
     alike = ratings.values(
         "route",
         "status",

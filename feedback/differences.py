@@ -53,7 +53,7 @@ class Difference:
 
 
 def differences(cells: Sequence[Cell]) -> list[Difference]:
-    """The strongest, then the strongest with that one held equal, and so on.
+    """Returns the clear differences: the strongest, then the strongest with that held equal, and so on.
 
     Traits go together: a throttled answer has the cheaper model and fewer passages. Compared one by one,
     a single cause would be reported three times.

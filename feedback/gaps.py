@@ -22,7 +22,7 @@ _SECONDS = 15
 @dataclass
 class Wording:
     text: str
-    answer_id: UUID  # the latest
+    answer_id: UUID  # the latest answer to this wording
     outcomes: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -48,7 +48,7 @@ class Gap:
 
 
 def failed(answers: QuerySet[Answer]) -> QuerySet[Answer]:
-    """Those that were declined, or rated down for their content."""
+    """The answers that were declined, or rated down for their content."""
     down = Rating.unscoped.filter(answer=OuterRef("pk"), value=DOWN, latest=True)
     return answers.filter(
         Q(status=Answer.Status.ABSTAINED) | Q(Exists(down.exclude(reason=Reason.TOO_SLOW))),
@@ -65,7 +65,7 @@ def unmet(answers: QuerySet[Answer]) -> list[Wording]:
 
 
 def by_subject(wordings: list[Wording]) -> list[Gap]:
-    """Each joins the subject that it is most like on average, or starts one. Raises InferenceError."""
+    """Groups wordings into subjects by their mean similarity, most asked first. Raises InferenceError."""
     compared, rare = wordings[:_WORDINGS_COMPARED], wordings[_WORDINGS_COMPARED:]
     with inference.time_limit(_SECONDS):
         vectors = inference.embed([wording.text[:_LONGEST_COMPARED] for wording in compared])

@@ -1,3 +1,5 @@
+"""Ratings of answers, budgets and spending, and the settings that staff accepted."""
+
 import uuid
 
 from django.db import models
@@ -35,7 +37,7 @@ class Rating(SiteModel):
     latest = models.BooleanField(default=True, help_text="Of its answer's ratings.")
     created_at = models.DateTimeField(default=timezone.now)
 
-    # The answer's, which never change. They are repeated here so that reports read one table.
+    # These are copied from the answer, where they never change, so that reports read one table.
     route = models.CharField(max_length=20)
     status = models.CharField(max_length=20)
     provider = models.CharField(max_length=200)

@@ -16,7 +16,7 @@ _MOST_DECLINED = 0.5
 
 @dataclass(frozen=True)
 class BetterThreshold:
-    """With the labelled answers that it would have declined."""
+    """A proposed threshold, with the numbers of wrong and right answers that it would have declined."""
 
     value: float
     wrong: int
@@ -25,7 +25,7 @@ class BetterThreshold:
 
 
 def better_threshold(observations: Sequence[Observation], current: float) -> BetterThreshold | None:
-    """One under which answers were wrong more often than right, beyond chance. Of those, the most useful."""
+    """Finds a threshold under which answers were mostly wrong, beyond chance, with the best net gain."""
     shown = [each for each in observations if each.score >= current]
     better = []
     for value in _THRESHOLDS:

@@ -70,7 +70,7 @@ def facts_of(answer: Answer) -> dict[str, Any]:
 
 
 def says_right(value: int, reason: str) -> bool | None:
-    """None for a complaint about speed, which says nothing of whether the answer was right."""
+    """Whether a rating says that the answer was right, or None for a complaint about speed."""
     if value == UP:
         return reason != Reason.INCORRECT
     return None if reason == Reason.TOO_SLOW else False

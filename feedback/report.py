@@ -26,7 +26,7 @@ _ALWAYS_LISTED = {"Confidence": LEVELS, "Similarity": LEVELS, "Fallback": ("used
 def report(
     ratings: QuerySet[Rating], now: datetime, window: str, value: int | None, limit: int
 ) -> dict[str, Any]:
-    """A rating belongs to the moment when it was first given. `value` filters the list alone."""
+    """Reports on the ratings first given within the window. `value` filters only the list of ratings."""
     inside = ratings.filter(sample=False, created_at__gte=now - WINDOWS[window])
     cells = count(inside, recent_from=now - WINDOWS["day"])
     overall, last_day = total(cells), total(cell for cell in cells if cell.recent)

@@ -112,7 +112,7 @@ def _answer(site: Site, now: datetime, chance: random.Random) -> Answer:
 
 
 def _rating(site: Site, answer: Answer, chance: random.Random) -> Rating:
-    """People dislike a refusal, a doubtful answer, the small model and a fourth passage."""
+    """Simulates a rating: lower for a refusal, a doubtful answer, the small model or a fourth passage."""
     liked = 0.25 if answer.confidence < 0.55 else 0.93
     liked -= 0.16 * (answer.model == _SMALL) + 0.13 * (answer.passages_used == 4)
     up = chance.random() < liked

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from tenancy.viewer import Viewer, group_name
 
-NOBODY = "NOBODY"  # no group has capitals in its name
+NOBODY = "NOBODY"  # a group that nobody is in, since real names have no capitals
 
 
 def readable_by(viewer: Viewer, path: str = "") -> Q:
@@ -51,7 +51,7 @@ class Audience:
         return Audience(sorted(whole), sorted(some - whole)) if whole else None
 
     def changed(self, groups: Iterable[str] | None, partial_groups: Iterable[str] | None) -> "Audience":
-        """What is None stays, so nothing opens by omission. Raises ValidationError."""
+        """Returns the audience with these groups. None keeps the current ones. Raises ValidationError."""
         whole = self.groups if groups is None else _names(groups)
         in_part = (self.partial_groups if whole else []) if partial_groups is None else _names(partial_groups)
         if in_part and not whole:

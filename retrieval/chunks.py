@@ -33,7 +33,7 @@ class Piece:
     sentences: list[Sentence]
     language: str
     extraction: Extraction
-    lead_ins: list[str] = field(default_factory=list)  # what its first lines hang from, in earlier pieces
+    lead_ins: list[str] = field(default_factory=list)  # earlier lines that its first line is nested under
 
     @property
     def location(self) -> Location:
@@ -60,7 +60,7 @@ def cut_into_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
 
 
 def whole_piece(text: str, usual_language: str) -> Piece:
-    """A short text that a person typed, as one piece. A few words may not tell their language."""
+    """Makes one piece of a short typed text. A text of very few words gets `usual_language`."""
     lines = _CONTROL.sub(" ", unicodedata.normalize("NFC", text)).splitlines()
     blocks = [Block(line.strip()) for line in lines if line.strip()]
     text = "\n".join(block.text for block in blocks)
@@ -111,7 +111,7 @@ def _sentences(section: list[Block], language: str) -> Iterator[Sentence]:
 
 
 def _bounded(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
-    """Text that runs on without a full stop is cut at its weakest joint."""
+    """Yields spans of at most `limit` characters, cut at punctuation or else at a space where possible."""
     while end - start > limit:
         joints = (text.rfind(joint, start + limit // 3, start + limit) for joint in (". ", "; ", ", ", " "))
         cut = next((joint + 1 for joint in joints if joint > 0), start + limit)

@@ -52,7 +52,11 @@ class Received:
 
 
 def may_change(viewer: Viewer, document: Document) -> bool:
-    """Its uploader and staff may while they can read it. An admin could join any group, so their own too."""
+    """Whether the viewer may change the document.
+
+    Its uploader and staff may while they can read it. An admin may always change their own uploads,
+    since they could join any group, and so may the operator.
+    """
     is_own = viewer.user_id == document.uploaded_by_id
     if viewer.user_id is None or (is_own and viewer.role == Role.ADMIN):
         return True
@@ -60,7 +64,7 @@ def may_change(viewer: Viewer, document: Document) -> bool:
 
 
 def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Received:
-    """Call it in a transaction, in which the document's readers must then be brought in line."""
+    """Stores an upload as a revision. Call it in a transaction, and update the document's readers in it."""
     if upload.size > settings.LASTRO_MAX_FILE_BYTES:
         limit = settings.LASTRO_MAX_FILE_BYTES // 2**20
         raise ValidationError({"file": _("The file is over the limit of %d MB.") % limit}, code="too_large")
@@ -84,7 +88,7 @@ def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Receive
 def add_revision(
     document: Document, upload: "File[bytes]", description: dict[str, Any], vouched: bool
 ) -> Received:
-    """Call it with the document's row locked."""
+    """Queues a revision, unless the same upload is there already. Call it with the document locked."""
     latest = document.revisions.order_by("pk").last()
     digest, audience = (
         _digest(upload, description),
@@ -120,7 +124,7 @@ def add_revision(
 def _drop_outdated_edits(
     document: Document, before: dict[str, Any], now: dict[str, Any], is_same_file: bool
 ) -> None:
-    """An edit stands until a version declares something new. Another file has a date of its own."""
+    """Drops the edits of fields that this version declares anew, and of the date if the file changed."""
     document.edited = {
         name: value
         for name, value in document.edited.items()
@@ -150,7 +154,7 @@ def _latest_revisions(viewer: Viewer) -> QuerySet[Revision]:
 
 
 def next_version(document: Document, given: Declared) -> Declared:
-    """What is given, over what was declared of its latest version. A new version has its own date."""
+    """Fills the blanks of `given` from the latest version's description, except for the date."""
     declared = document.revisions.latest("pk").declared
     kept = {name: getattr(given, name) or declared[name] for name in DESCRIBED if name != "published_at"}
     return replace(given, external_id=document.external_id, **kept)
@@ -158,7 +162,7 @@ def next_version(document: Document, given: Declared) -> Declared:
 
 @transaction.atomic
 def requeue(viewer: Viewer, document: Document) -> Revision:
-    """Gives its latest version, which failed, a fresh start. Raises ValidationError."""
+    """Queues the document's failed latest version again. Raises ValidationError."""
     row = Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk)
     if not row.select_for_update().filter(status=Status.FAILED).exists():
         raise ValidationError({"status": _("Only a document that failed can be tried again.")})
@@ -196,7 +200,10 @@ def apply_edits(document: Document) -> None:
 
 
 def _describe_mail(document: Document, reading: Reading, sent_with: dict[str, Any] | None) -> None:
-    """An attachment is its sender's, whatever it says of itself. An attached From line is only typed text."""
+    """Sets the fields that come from mail. An attachment takes its author from the message that held it.
+
+    The From line of an attached message is only typed text, so that sender is never verified.
+    """
     envelope = reading.envelope
     document.thread = envelope.thread if envelope else ""
     document.sender_verified = not envelope or (envelope.sender_verified and not sent_with)
@@ -217,7 +224,7 @@ def discard_revisions(revisions: QuerySet[Revision]) -> None:
 
 
 def discard_files(revisions: QuerySet[Revision]) -> None:
-    """The files go once the transaction has committed."""
+    """Detaches the revisions' files, and deletes them once the transaction has committed."""
     names = revisions.exclude(file="").values_list("file", flat=True)
     if DiscardedFile.objects.bulk_create(DiscardedFile(name=name) for name in names):
         transaction.on_commit(remove_discarded_files, robust=True)

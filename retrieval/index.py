@@ -35,13 +35,13 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
 
 
 def texts_to_embed(chunk: Chunk) -> list[str]:
-    """The whole chunk, whose vector knows its subject; then each sentence, whose vector finds the fact."""
+    """Returns the chunk with its context, to match its subject, then each sentence, to match one fact."""
     whole = f"{chunk.context}\n{chunk.text}".strip()
     return [whole, *chunk.searched_sentences]
 
 
 def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
-    """Unsaved vectors."""
+    """Returns unsaved embeddings: one for each whole chunk and one for each of its sentences."""
     places = [(chunk, number) for chunk in chunks for number in range(Embedding.WHOLE, len(chunk.sentences))]
     vectors = inference.embed([text for chunk in chunks for text in texts_to_embed(chunk)], space.model)
     return [
@@ -51,7 +51,7 @@ def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]
 
 
 def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> None:
-    """Call it in a transaction. The chunks stay hidden until they are published."""
+    """Saves and indexes chunks, which stay hidden until they are published. Call it in a transaction."""
     space = hold_active_space()
     if embeddings and embeddings[0].space_id != space.pk:  # `reembed` switched since they were made
         embeddings = embed_chunks(chunks, space)
@@ -62,7 +62,10 @@ def store_chunks(chunks: Sequence[Chunk], embeddings: Sequence[Embedding]) -> No
 
 
 def index_again(chunks: Sequence[Chunk]) -> None:
-    """After their title changed. Call it in a transaction, and `complete_vectors` after it."""
+    """Rebuilds the chunks' postings and drops their vectors, after their document's title has changed.
+
+    Call it in a transaction, and call `complete_vectors` after it.
+    """
     terms = _count_terms(chunks)
     Chunk.unscoped.bulk_update(chunks, ["term_count"], batch_size=100)
     Embedding.unscoped.filter(chunk__in=chunks).delete()

@@ -25,14 +25,14 @@ class Sentence:
     end: int
     kind: str
     location: Location = field(default_factory=dict)
-    depth: int = 0  # of an item: how many lists lie around its own
+    depth: int = 0  # for an item: how many lists enclose its own
 
 
 @dataclass(frozen=True)
 class Line:
     """A paragraph, heading, item or row."""
 
-    numbers: range  # of its sentences
+    numbers: range  # the numbers of its sentences
     role: Role
     depth: int
     parent: int | None  # the line that it can't be understood without
@@ -55,7 +55,7 @@ def lines_of(text: str, sentences: Sequence[Sentence]) -> list[Line]:
 
 
 def ancestors(lines: Sequence[Line], index: int) -> list[int]:
-    """Outermost first."""
+    """Returns the indexes of the lines that this one is nested under, outermost first."""
     found: list[int] = []
     parent = lines[index].parent
     while parent is not None:

@@ -67,7 +67,7 @@ def masked_chunk(chunk: Chunk, finders: Sequence[Finder]) -> Chunk:
 
 
 def needing_index(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
-    """Those that someone may read masked and can't search yet."""
+    """The chunks that someone may read masked and that have no masked index in the active space."""
     return with_partial_readers(chunks).exclude(masked_index__space__active=True)
 
 
@@ -76,7 +76,7 @@ def with_partial_readers(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
 
 
 def index_masked(shown: Chunk) -> None:
-    """Gives a masked copy keywords and vectors of its own, since the chunk's have seen what is masked."""
+    """Gives a masked copy its own keywords and vectors, since the chunk's would reveal what is masked."""
     if not shown.masked:
         raise ValueError("Only a masked copy may enter the masked index.")
     texts, space, site_id = texts_to_embed(shown), active_space(), shown.site_id

@@ -32,7 +32,10 @@ def move_to(space: VectorSpace, progress: Callable[[int, int], None] = lambda do
 
 
 def complete_vectors(chunks: QuerySet[Chunk]) -> None:
-    """Call it in the transaction that publishes the chunks: the model may have changed meanwhile."""
+    """Embeds the chunks that lack vectors in the active space, as after a change of model.
+
+    Call it in the transaction that publishes the chunks.
+    """
     space = hold_active_space()
     for batch in _batches(_lacking(chunks, space), _EMBEDDED_AT_ONCE):
         with inference.in_background():
@@ -40,7 +43,7 @@ def complete_vectors(chunks: QuerySet[Chunk]) -> None:
 
 
 def others_may_be_searching() -> bool:
-    """A search keeps its connection from start to end, so with no other connection there is none."""
+    """Whether the database has another connection. A search holds one from its start to its end."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT FROM pg_stat_activity"
@@ -50,7 +53,7 @@ def others_may_be_searching() -> bool:
 
 
 def drop_unused_spaces() -> None:
-    """In small steps that block no search. Call it once the searches that use them are over."""
+    """Drops inactive spaces in small steps that block no search. Call it once no search uses them."""
     for space in VectorSpace.objects.filter(active=False):
         # Without its name, a half-dropped space can't be taken for a half-built one.
         VectorSpace.objects.filter(pk=space.pk).update(model=f"former model {space.pk}")
@@ -72,7 +75,10 @@ def _switch(space: VectorSpace) -> bool:
 
 
 def _waiting(space: VectorSpace) -> QuerySet[Chunk]:
-    """Chunks in mid-ingestion are left to `complete_vectors`: their document's title is not saved yet."""
+    """The chunks that lack vectors in the space, except those that are still being ingested.
+
+    Those are left to `complete_vectors`, since their document's title is not saved yet.
+    """
     pending = Revision.unscoped.filter(document=OuterRef("document"), status__in=PENDING)
     return _lacking(Chunk.unscoped.exclude(Exists(pending), published=False), space)
 

@@ -1,3 +1,5 @@
+"""Documents, their revisions and chunks, and the search indexes."""
+
 import uuid
 from collections.abc import Iterable
 from functools import cached_property
@@ -69,7 +71,7 @@ class Maskable(SiteModel):
 
 
 class Document(Maskable):
-    """Its description is that of the version that answers; its status is that of the newest version."""
+    """A document. Its description is that of the published version, and its status that of the newest."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     external_id = models.CharField(_("external id"), max_length=500)
@@ -86,7 +88,7 @@ class Document(Maskable):
     awaits_version = models.BooleanField(default=False, db_default=False)
     # What people changed in its description. It outweighs what a later version's file says of itself.
     edited = models.JSONField(default=dict, db_default={}, blank=True)
-    changed_by_others = models.BooleanField(default=False, db_default=False)  # than its uploader
+    changed_by_others = models.BooleanField(default=False, db_default=False)  # besides the uploader
     # Digests of the names of attachments or messages that someone deleted, which a sync must not bring back.
     deleted_parts = models.JSONField(default=list, db_default=[], blank=True)
     vouched = models.BooleanField(
@@ -98,7 +100,7 @@ class Document(Maskable):
         db_default=True,
         help_text=_("False if a message may have a forged sender."),
     )
-    # Of an attachment, or of a mailbox's message: what holds it, and its name there.
+    # For an attachment or a mailbox's message: the document that holds it, and its name there.
     parent = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="children", verbose_name=_("part of")
     )
@@ -125,7 +127,7 @@ class Document(Maskable):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        """Its uploader follows its status until another changes it. Its text goes by groups alone."""
+        """Readers see it, as does its uploader until someone else changes it. Only readers see its text."""
         own = Q(uploaded_by=viewer.user_id, changed_by_others=False) if viewer.user_id else Q(pk__in=[])
         return readable_by(viewer) | own
 
@@ -189,7 +191,7 @@ class Chunk(Maskable):
     end = models.PositiveIntegerField()
     # If it begins inside a list or table, their lead-ins follow the headings. `location` has headings only.
     headings = ArrayField(models.TextField(), default=list)
-    # Of a corrected chunk: the sentence that it replaces, less its values. Searched, never quoted.
+    # For a corrected chunk: the sentence that it replaces, without its values. Searched, never quoted.
     subject = models.TextField(default="", db_default="")
     location = models.JSONField(default=dict)
     sentence_spans = models.JSONField(default=list)
@@ -233,7 +235,7 @@ class Chunk(Maskable):
 
     @property
     def heading_path(self) -> list[str]:
-        """By length, since a heading and the location that repeats it may be masked differently."""
+        """The headings without lead-ins. They are told apart by length, since masks may make them differ."""
         ends = accumulate(len(heading) + len(" > ") for heading in self.headings)
         length = len(self.location.get("heading", "")) + len(" > ")
         return [heading for heading, end in zip(self.headings, ends, strict=True) if end <= length]
@@ -243,7 +245,7 @@ class Chunk(Maskable):
         return self.headings[len(self.heading_path) :]
 
     def location_at(self, offset: int) -> dict[str, Any]:
-        """A chunk can span pages or lines, so a quotation takes the place of its own sentence."""
+        """The location of the sentence at this offset, since a chunk can span pages or lines."""
         return self.location | next((s.location for s in self.sentences if s.end > offset), {})
 
     @property
@@ -253,7 +255,7 @@ class Chunk(Maskable):
 
     @property
     def searched_sentences(self) -> list[str]:
-        """A correction such as "It is 45 days now" is found by the subject of what it replaces."""
+        """Each sentence as it is searched: after `subject`, so that "It is 45 days now" can be found."""
         lead = f"{self.subject} " if self.subject else ""
         return [lead + self.text[sentence.start : sentence.end] for sentence in self.sentences]
 
@@ -346,7 +348,7 @@ class MaskedIndex(SiteModel):
 
 
 class MaskedEmbedding(SiteModel):
-    """As `Embedding`, from the masked text."""
+    """Like `Embedding`, but made from the masked text."""
 
     index = models.ForeignKey(MaskedIndex, models.CASCADE, related_name="embeddings")
     sentence = models.SmallIntegerField()

@@ -30,7 +30,7 @@ def family(document: Document) -> Iterator[list[Document]]:
 
 
 def holders(document: Document) -> list[Document]:
-    """What holds it, then what holds that."""
+    """Returns the document's parent, then that one's parent, and so on."""
     return [document.parent, *holders(document.parent)] if document.parent else []
 
 
@@ -39,7 +39,7 @@ def with_parts(document: Document) -> list[Document]:
 
 
 def discard_holders_files(parent: Document) -> None:
-    """Of a deleted part's parent and of what holds that: their stored files have the part inside."""
+    """Discards the stored files of a deleted part's parent and its ancestors, since they contain the part."""
     for each in (parent, *holders(parent)):
         discard_files(each.revisions.exclude(status__in=PENDING))
 

@@ -16,20 +16,20 @@ def active_space() -> VectorSpace:
 
 
 def active_model() -> str:
-    """The model that search uses. Asking loads none."""
+    """The name of the model that search uses. No model is loaded."""
     space = VectorSpace.objects.filter(active=True).first()
     return space.model if space else settings.LASTRO_EMBEDDING_MODEL
 
 
 def hold_active_space() -> VectorSpace:
-    """Call it in a transaction: the space stays the active one until that ends."""
+    """Returns the active space, and keeps it active until the transaction ends. Call it in one."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock_shared(hashtext('active vector space'))")
     return active_space()
 
 
 def wait_for_holders() -> None:
-    """Call it in a transaction: nobody holds the active space from now until that ends."""
+    """Waits until nobody holds the active space, and blocks new holders until the transaction ends."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext('active vector space'))")
 

@@ -12,7 +12,7 @@ from django.core.files.storage import FileSystemStorage
 
 
 def has_room(size: int = 0) -> bool:
-    """PostgreSQL stops when it can't write, so some is kept for it: questions and deleting then go on."""
+    """Whether `size` more bytes would leave the disk's reserve free. PostgreSQL stops when it can't write."""
     return shutil.disk_usage(settings.MEDIA_ROOT).free - size >= settings.LASTRO_RESERVED_BYTES
 
 

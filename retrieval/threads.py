@@ -12,8 +12,9 @@ _REASON = "quoted"
 
 
 def retire_repeated(site_id: int, thread: str) -> None:
-    """Or a statement that was corrected, or lost a conflict, would go on answering from every reply.
+    """Retires the quoted sentences of a thread whose originals the site has.
 
+    Otherwise a statement that was corrected, or lost a conflict, would go on answering from every reply.
     Call it in the transaction that adds or removes a message. A quotation stays for those who may not
     read its original.
     """

@@ -19,7 +19,7 @@ class Carryover:
         self.kept: list[Chunk] = []
 
     def changed(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-        """Those that have to be stored. Each of the others takes the id of the row that it repeats."""
+        """Yields the chunks that have to be stored. Each of the others takes the id of the row it repeats."""
         for chunk in chunks:
             content = _content(chunk)
             # A row that names no lead-in has none that could have changed.

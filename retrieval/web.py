@@ -41,7 +41,7 @@ class _BadReply(Exception):
 
 
 def search_web(query: str, language: str) -> list[WebResult]:
-    """Best first, and empty on any failure. The caller checks the site's `web_search` switch."""
+    """Returns results best first, or [] on any failure. The caller checks the site's `web_search` switch."""
     words = _plain(" ".join(word.lstrip(_OPERATORS) for word in _plain(query).split()))
     if not (settings.LASTRO_SEARXNG_URL and words):
         return []

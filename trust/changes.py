@@ -21,14 +21,17 @@ _NO_TERMS = {"ontology_on": False}
 
 
 def note_change(organization_id: int, kind: str) -> None:
-    """Call it in the transaction that makes the change."""
+    """Records that the directory or the ontology changed. Call it in the transaction that changes it."""
     _renew_ontology(organization_id)
     ChangedInput.objects.create(organization_id=organization_id, kind=kind)
 
 
 @contextmanager
 def minding_changes(site_id: int) -> Iterator[None]:
-    """Around an ingestion: its chunks are hidden from the round that follows a change made meanwhile."""
+    """Wraps an ingestion, and queues another rescoring if the directory or ontology changed meanwhile.
+
+    The rescoring that followed that change could not see the unpublished chunks.
+    """
     version = Ontology.unscoped.filter(organization__sites=site_id).values_list("version", flat=True)
     before = version.first()
     yield

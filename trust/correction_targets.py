@@ -1,4 +1,4 @@
-"""Which sentences of a chunk a correction is about. People write "It is 45 days now", and little more."""
+"""Working out which sentences of a chunk a correction replaces, even from just "It is 45 days now"."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _ALSO = re.compile(r"\b(?:also|too|as well|in addition|additionally|tambem|alem 
 @dataclass(frozen=True)
 class _Statement:
     text: str
-    start: int  # in what was typed
+    start: int  # offset in the typed text
     words: tuple[str, ...]
     stems: frozenset[str]
     literals: list[Literal]
@@ -42,7 +42,10 @@ class Edit:
 
 
 def aim(chunk: Chunk, text: str, quote: str = "") -> Edit:
-    """`quote` is what the person had been shown of the chunk. Raises ValidationError."""
+    """Returns the edit that a typed correction makes. Raises ValidationError if it is unclear or no change.
+
+    `quote` is the part of the chunk that the person had been shown.
+    """
     headings = chunk.wording((n for n, each in enumerate(chunk.sentences) if each.kind == "heading"))
     text = "\n".join(line for line in text.splitlines() if line not in headings) or text  # they were copied
     old, new = _statements_of(chunk), _typed(chunk, text)
@@ -62,7 +65,10 @@ def aim(chunk: Chunk, text: str, quote: str = "") -> Edit:
 def _difference(
     chunk: Chunk, copied: list[int], old: dict[int, _Statement], new: list[_Statement], text: str
 ) -> Edit:
-    """From the first sentence that differs to the last. To add or to delete, it takes in a neighbour."""
+    """Returns an edit from the first sentence that differs to the last.
+
+    A pure insertion or deletion includes one neighbouring sentence.
+    """
     before, after = [old[number].text.split() for number in copied], [each.text.split() for each in new]
     if before == after:
         raise ValidationError({"text": _("The text is unchanged. Write what the passage should say.")})
@@ -118,7 +124,7 @@ def _has_figure(statement: _Statement) -> bool:
 
 
 def _with_figure(chunk: Chunk, old: dict[int, _Statement], quoted: list[int]) -> set[int]:
-    """A new figure beside the old one would leave both standing, so it must be clear which it replaces."""
+    """Returns the sentence whose figure a new one replaces, if any. Raises ValidationError if several fit."""
     having = {number for number, each in old.items() if _has_figure(each) and number not in chunk.retired}
     having = having.intersection(quoted) or having
     if len(having) > 1:
@@ -143,7 +149,7 @@ def _has_labels(new: _Statement, row: _Statement) -> bool:
 def _row_with_value(
     old: dict[int, _Statement], numbers: list[int], quoted: list[int], new: _Statement
 ) -> str:
-    """A few words can't stand for a row, so their value goes in the one cell that it contradicts."""
+    """Returns the row with the new value in the one cell that it contradicts, or raises ValidationError."""
     row = old[numbers[0]]
     others = [each for number, each in old.items() if number != numbers[0]]
     is_named = any(all(word not in each.words for each in others) for word in set(new.words) & set(row.words))
@@ -185,7 +191,7 @@ def _statements_of(chunk: Chunk) -> dict[int, _Statement]:
 
 
 def _typed(chunk: Chunk, text: str) -> list[_Statement]:
-    """Cut as the chunk is."""
+    """Splits the typed text into statements as the chunk is split, so that rows stay whole."""
     own = chunk.wording(range(len(chunk.sentences)))
     has_rows = any(each.kind == "row" for each in chunk.sentences)
     statements = []
@@ -231,7 +237,10 @@ def _signs(new: _Statement, old: _Statement) -> float:
 
 
 def _without_values(old: _Statement, new: _Statement) -> str:
-    """A date, code or name stays unless the correction has another in its place: it tells the subject."""
+    """Returns the old sentence with "…" for each quantity, date, code or name that is being replaced.
+
+    A date, code or name with no counterpart in the correction stays, since it identifies the subject.
+    """
     text = old.text
     for literal in reversed(old.literals):
         rivals = [other for other in new.literals if comparable(literal, other)]

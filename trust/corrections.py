@@ -1,4 +1,4 @@
-"""Corrections: the original stays, held low, and a corrected chunk answers in its place."""
+"""Corrections: the original stays, with its score capped, and a corrected chunk answers in its place."""
 
 import re
 from collections import defaultdict
@@ -41,11 +41,11 @@ Status = Correction.Status
 
 
 class AlreadyDecided(Exception):
-    """The message is for the person who came second."""
+    """Someone else decided or changed the correction first. The message is for the user."""
 
 
 def plan(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Edit:
-    """What a correction would do. Raises ValidationError."""
+    """Returns the edit that a correction would make. Raises PermissionDenied or ValidationError."""
     if not reads_whole(viewer, chunk.groups):
         raise PermissionDenied(_("Only someone who may read all of a passage can correct it."))
     edit = aim(chunk, _checked(chunk, text), quote or _last_quoted(viewer, chunk))
@@ -55,7 +55,10 @@ def plan(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Edit:
 
 
 def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
-    """Counts against the chunk at once, and applies unless it needs approval. Raises ValidationError."""
+    """Saves a correction, which counts against the chunk at once and applies unless it needs approval.
+
+    Raises PermissionDenied or ValidationError, as `plan` does.
+    """
     edit = plan(viewer, chunk, text, quote)
     with transaction.atomic():
         original = _lock(chunk)
@@ -81,7 +84,7 @@ def correct(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correct
 
 @transaction.atomic
 def approve(viewer: Viewer, seen: Correction) -> Correction:
-    """Of the text as it was `seen`. Raises AlreadyDecided."""
+    """Applies a pending correction. Raises AlreadyDecided if it was decided or changed since `seen`."""
     correction, original = _take(viewer, seen)
     _decide(viewer, correction, original, Status.APPLIED)
     return correction
@@ -89,7 +92,7 @@ def approve(viewer: Viewer, seen: Correction) -> Correction:
 
 @transaction.atomic
 def reject(viewer: Viewer, seen: Correction) -> Correction:
-    """The chunk gets back the point that the correction cost it."""
+    """Rejects a pending correction, so that it no longer counts against the chunk."""
     correction, original = _take(viewer, seen)
     _decide(viewer, correction, original, Status.REJECTED)
     _withdraw_signal(correction)
@@ -104,7 +107,7 @@ def may_undo(viewer: Viewer, correction: Correction) -> bool:
 
 @transaction.atomic
 def undo(viewer: Viewer, seen: Correction) -> None:
-    """What it replaced answers again, be that an earlier correction. Raises ValidationError."""
+    """Restores what the correction replaced, which may be an earlier correction. Raises ValidationError."""
     original = _lock(seen.original)
     correction = Correction.objects.for_viewer(viewer).filter(pk=seen.pk).first()
     if correction and correction.status == Status.UNDONE:
@@ -146,7 +149,7 @@ def _withdraw_signal(correction: Correction) -> None:
 
 
 def place_corrected(document: Document, after: int) -> None:
-    """After a new version moved their originals. Corrected chunks come after the document's own."""
+    """Moves corrected chunks to their originals' new places, and numbers their positions from `after`."""
     for position, correction in enumerate(_made(document).order_by("corrected_id"), after):
         original, corrected = correction.original, document.chunks.filter(born_of=correction)
         renamed = [each for each in corrected if each.heading_path != original.heading_path]
@@ -157,7 +160,7 @@ def place_corrected(document: Document, after: int) -> None:
 
 
 def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) -> None:
-    """The later chunks of a list repeat its lead-in, which must not go on confirming what was corrected."""
+    """Removes corrected sentences from the lead-ins that a list's later chunks repeat."""
     wrong = original.wording(numbers)
     for chunk in document.chunks.filter(headings__overlap=wrong):
         chunk.headings = [*chunk.heading_path, *(each for each in chunk.lead_ins if each not in wrong)]
@@ -207,7 +210,7 @@ def _open_to_everyone(viewer: Viewer) -> bool:
 
 
 def _lock(chunk: Chunk) -> Chunk:
-    """The document first, as a new version or a deletion takes it; then all that a correction may touch."""
+    """Locks the document first, as a new version or a deletion does, then each chunk that may change."""
     Document.objects.of_tenant(chunk.site_id).filter(pk=chunk.document_id).select_for_update().exists()
     touched = _touched(chunk)
     lock_chunks(chunk.site_id, touched | linked_ids(chunk.site_id, touched))
@@ -234,7 +237,7 @@ def _take(viewer: Viewer, seen: Correction) -> tuple[Correction, Chunk]:
 
 
 def apply(correction: Correction, original: Chunk) -> None:
-    """Call it in a transaction that has the document locked."""
+    """Stores the corrected chunk and retires what it replaces. Call it with the document locked."""
     corrected = _corrected_chunk(correction, original)
     store_chunks([corrected], embed_chunks([corrected], active_space()))
     note_terms([corrected])
@@ -271,7 +274,7 @@ def _place_of(correction: Correction, original: Chunk) -> dict[str, Any]:
 
 
 def _replace_earlier(original: Chunk, sentences: set[int] | None) -> Iterator[int]:
-    """Of two corrections to one sentence the later stands. Yields the chunks that give way."""
+    """Marks earlier corrections of these sentences (None for all) as replaced, and yields their chunk ids."""
     for earlier in original.corrections.filter(status=Status.APPLIED).select_related("corrected"):
         if earlier.corrected and (sentences is None or sentences.intersection(earlier.sentences)):
             earlier.status = Status.REPLACED

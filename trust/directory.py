@@ -70,11 +70,11 @@ def author_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
 
 
 def _granted(role: str, document: Document) -> str:
-    """Anyone can type a name or forge a message, so a role counts only where someone answers for it."""
+    """Returns the role only if the document is vouched for and its sender verified: names can be forged."""
     return role if document.vouched and document.sender_verified else ""
 
 
 def _agreed(roles: Iterable[str]) -> str:
-    """A name that people of different roles share tells nothing."""
+    """Returns the one role that all the namesakes have, or "" if they differ."""
     distinct = set(roles)
     return distinct.pop() if len(distinct) == 1 else ""

@@ -17,7 +17,7 @@ from trust.policy import Policy
 def feedback_facts(
     chunks: Sequence[Chunk], topics: Mapping[int, str], policy: Policy
 ) -> dict[int, dict[str, Any]]:
-    """`topics` has each chunk's, since an expert counts double only on their own."""
+    """Tallies each chunk's signals. `topics` is by chunk id: experts count double only on their topics."""
     site_id = chunks[0].site_id
     signals = list(Signal.objects.of_tenant(site_id).filter(chunk__in=chunks).defer("breakdown_before"))
     listed = expert_topics(site_id, {each.user_id for each in signals if each.by_expert and each.user_id})
@@ -38,7 +38,7 @@ def usage_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
 
 
 def correction_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
-    """A corrected chunk is as old as its correction, and not as its document."""
+    """Returns the facts that corrections set. A corrected chunk's age is that of its correction."""
     made = Correction.objects.of_tenant(chunks[0].site_id).exclude(corrected=None).defer("text")
     now, ids = timezone.now(), [chunk.pk for chunk in chunks]
     facts: dict[int, dict[str, Any]] = defaultdict(dict)

@@ -11,7 +11,7 @@ from trust.scores import lock_chunks, score_chunks
 
 @transaction.atomic
 def give_signal(viewer: Viewer, chunk: Chunk, kind: str) -> None:
-    """For any kind but a correction, which has a text: see `trust.corrections`."""
+    """Saves a signal and rescores the chunk. Corrections go through `trust.corrections` instead."""
     locked = lock_chunk(chunk)
     save_signal(viewer, locked, kind)
     score_chunks([locked], kind)
@@ -26,7 +26,7 @@ def withdraw_signal(viewer: Viewer, chunk: Chunk, kind: str) -> None:
 
 
 def lock_chunk(chunk: Chunk) -> Chunk:
-    """The chunk as it is now. A new version of its document may have taken it away."""
+    """Locks and reloads the chunk. Raises Http404 if it is gone, as after a new version of its document."""
     for locked in lock_chunks(chunk.site_id, [chunk.pk]):
         return locked
     raise Http404

@@ -17,9 +17,9 @@ FRESH_VALIDATION_DAYS = 30
 ROUNDING = 0.005  # a score that is shown as 0.80 passes a threshold of 0.8
 HIGH_TRUST = 0.8
 CORRECTED_CAP, CORRECTED_START = 0.3, 0.9
-NOTABLE_MOVE = 0.1  # of a dimension: more than this is scored again without waiting
+NOTABLE_MOVE = 0.1  # a dimension that moves by more than this triggers a rescoring
 EMAIL_TYPES = ("executive_email", "colleague_email")
-# An unread retrieval is one of five observations, the other four being neutral.
+# Usage starts from this many neutral observations, so that one unread retrieval moves it little.
 _USAGE_PRIOR = 4
 
 
@@ -44,14 +44,14 @@ class Facts:
     topic: str = DEFAULT_TOPIC
     own_topic: bool = True  # declared, not inferred
     recently_validated: bool = False
-    validated_by_expert: bool = False  # recently too
+    validated_by_expert: bool = False  # one of the recent validations is an expert's
     partial_access: bool = False
     positive_feedback: float = 0
     total_feedback: float = 0
     retrievals: int = 0
     engagements: int = 0
     corrected: bool = False
-    offset: float | None = None  # of a chunk that a correction made
+    offset: float | None = None  # added to the score of a chunk that a correction made
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Voice:
     """One standing signal."""
 
     kind: str
-    expert: bool  # on this chunk's topic
+    expert: bool  # given by an expert on this chunk's topic
     fresh: bool
 
 
@@ -89,7 +89,7 @@ def declared_authority(facts: Facts, policy: Policy) -> float:
 
 
 def origin(facts: Facts) -> tuple[str, str]:
-    """Type and channel, with the one that was left out told from the other."""
+    """Returns the source type and channel, inferring a missing one from the other."""
     source_type = facts.source_type or {"email": "colleague_email", "website": "external"}.get(
         facts.channel, "memo"
     )
@@ -174,7 +174,7 @@ def score(facts: Facts, policy: Policy) -> Score:
 
 
 def along(curve: Sequence[tuple[float, float]], raw: ArrayLike) -> np.ndarray:
-    """Raw scores through the straight lines that join the curve's points."""
+    """Maps raw scores through the curve, by linear interpolation between its points."""
     xs, ys = zip(*curve, strict=True)
     return np.interp(np.asarray(raw, dtype=float), xs, ys)
 

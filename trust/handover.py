@@ -1,4 +1,4 @@
-"""People's decisions are about statements, so they follow those from one version to the next."""
+"""Carrying corrections, feedback and settled conflicts from one version of a document to the next."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from verification.removed_sources import keep_for_former_readers
 
 Status = Correction.Status
 _COMPARED_CLOSELY = 20  # sentences
-_WORDS_AROUND_A_VALUE = 1  # "It rose to $20" tells no more than the sentence that it corrects
+_WORDS_AROUND_A_VALUE = 1  # new words that a correction may have, as in "It rose to $20", and add nothing
 _SAME_SECTION = 0.3  # added to the share of words that two sentences have in common
 
 
@@ -28,7 +28,7 @@ class _Place:
 
     @property
     def offset(self) -> int:
-        """In the document. Chunks overlap, so two may have the same place."""
+        """The offset in the document. Chunks overlap, so places in two chunks may have the same one."""
         return self.chunk.start + self.chunk.sentences[self.numbers[0]].start
 
 
@@ -51,7 +51,7 @@ class _Version:
         return list(found.values())
 
     def nearest(self, sentence: str, headings: list[str]) -> _Place | None:
-        """Where staff are shown a correction whose own sentence is gone."""
+        """Finds the most similar sentence, where staff are shown a correction whose own sentence is gone."""
         wanted = sentence.casefold().split()
         likely = sorted(self.having, key=lambda text: -len(set(text.casefold().split()).intersection(wanted)))
         likeness = {
@@ -69,7 +69,10 @@ class _Version:
 def hand_over(
     document: Document, kept: set[int], added: QuerySet[Chunk], former_groups: list[str], opens: bool
 ) -> set[int]:
-    """Call it before the former chunks go. Gives those that stay. `opens` if it has new readers."""
+    """Moves corrections to the new version, and returns the ids of the former chunks that stay.
+
+    Call it before the former chunks are deleted. `opens` says whether the version has new readers.
+    """
     former = document.chunks.filter(published=True)
     leaving = list(corrections_of(document).filter(original__born_of=None).exclude(original__in=kept))
     if leaving:
@@ -89,9 +92,9 @@ def hand_over(
 
 
 def take_back(document: Document) -> set[int]:
-    """Once a version is published: what was decided of statements that are back holds again.
+    """Restores the decisions on statements that a newly published version has brought back.
 
-    Gives the chunks to score again.
+    Returns the ids of the chunks to score again.
     """
     unsettled = corrections_of(document).filter(status__in=[Status.PENDING, Status.ADOPTED])
     open_questions = list(unsettled.exclude(former_sentences=[]).order_by("decided_at", "pk"))
@@ -113,7 +116,7 @@ def take_back(document: Document) -> set[int]:
 
 
 def _hold_back_new_matter(document: Document, former_groups: list[str]) -> None:
-    """Whoever redacted the file never saw what corrections add to it, so staff decide on those again."""
+    """Sends corrections that add content back to staff, since whoever redacted the file never saw them."""
     for correction in corrections_of(document).filter(original__born_of=None, former_sentences=[]):
         original, born = correction.original, correction.corrected
         chain = _flattened(correction)
@@ -153,7 +156,7 @@ def _move(correction: Correction, before: _Version, now: _Version, former_groups
 
 
 def _same_place(correction: Correction, before: list[_Place], now: list[_Place]) -> _Place | None:
-    """A sentence that a document repeats is told apart by its headings, then by its turn among the others."""
+    """Finds the sentences in the new version. Repeats are told apart by headings, then by their order."""
     if len(before) <= 1 and len(now) == 1:
         return now[0]
     own = _Place(correction.original, correction.sentences)
@@ -165,7 +168,7 @@ def _same_place(correction: Correction, before: list[_Place], now: list[_Place])
 
 
 def _flattened(correction: Correction) -> list[Correction]:
-    """With the corrections of its own text, each reworded to stand alone. Their chunks are about to go."""
+    """Returns the correction and the later corrections of its text, each reworded to stand alone."""
     chain = [correction]
     if born := correction.corrected:
         for later in born.corrections.select_related("corrected"):

@@ -6,12 +6,12 @@ from typing import Any
 
 from retrieval.models import Chunk
 
-# With no date it counts as old, or it would be fresher than its original.
+# A quotation with no date counts as old, or it would be fresher than its original.
 _UNKNOWN_AGE_DAYS = 3650
 
 
 def quoted_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
-    """The name above a quotation is only typed text, so it earns no role either."""
+    """Scores quoted chunks as a colleague's email with no role, since the name above them is only typed."""
     origin = {"source_type": "colleague_email", "channel": "email", "author_role": ""}
     return {chunk.pk: origin | _age(chunk) for chunk in chunks if chunk.is_quoted}
 

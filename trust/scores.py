@@ -23,7 +23,7 @@ from trust.quoted_mail import quoted_facts
 from trust.topics import topic_facts
 
 _SMALLEST_CHANGE = 0.0005
-_SMALLEST_MOVE = 0.01  # of a dimension, which can move while a capped score does not
+_SMALLEST_MOVE = 0.01  # least change to record in a dimension, which can move under a capped score
 _CHUNKS_AT_ONCE = 200
 
 # Each reads one kind of evidence on stored chunks of one site: chunk id -> fields of `Facts`.
@@ -52,7 +52,7 @@ def policy_of(stored: TrustSettings | None) -> Policy:
 
 
 def rescore(site_id: int, chunk_ids: Iterable[int], reason: str) -> None:
-    """Save the evidence first. It is read under the chunks' locks, so the last to score has seen it all."""
+    """Scores the chunks again. Save the evidence first: it is read under their locks, so none is missed."""
     ids = sorted(set(chunk_ids))
     for start in range(0, len(ids), _CHUNKS_AT_ONCE):
         with transaction.atomic():
@@ -60,7 +60,7 @@ def rescore(site_id: int, chunk_ids: Iterable[int], reason: str) -> None:
 
 
 def lock_chunks(site_id: int, chunk_ids: Iterable[int]) -> list[Chunk]:
-    """In id order, against deadlocks; and weakly enough that rows pointing to them can still be added."""
+    """Locks the chunks in id order, to avoid deadlocks. Rows that refer to them can still be added."""
     chunks = Chunk.objects.of_tenant(site_id).filter(pk__in=chunk_ids).select_related("document")
     return list(chunks.select_for_update(of=["self"], no_key=True).order_by("pk"))
 
@@ -114,19 +114,19 @@ def _gathered_facts(chunks: Sequence[Chunk], policy: Policy, now: datetime) -> l
 
     for gather in GATHERERS:
         add(gather(chunks))
-    # Last, since an expert's weight depends on the topic.
+    # Feedback is gathered last, since an expert's weight depends on the topic.
     add(feedback_facts(chunks, {chunk_id: each.topic for chunk_id, each in facts.items()}, policy))
     return [facts[chunk.pk] for chunk in chunks]
 
 
 def score_in_memory(chunk: Chunk) -> None:
-    """For a passage that is never stored, such as a web result."""
+    """Scores a passage that is never stored, such as a web result."""
     now = timezone.now()
     _apply(chunk, _facts(chunk, now), policy_for(chunk.site_id), now)
 
 
 def score_as_partial(copies: Sequence[Chunk], policy: Policy) -> None:
-    """For masked copies. Links are left out: a guess, once uploaded, would be confirmed by the score."""
+    """Scores masked copies in memory. Links are ignored, or the score would confirm an uploaded guess."""
     for chunk in copies:
         facts = replace(Facts(**chunk.trust_inputs), partial_access=True, sources=1, in_conflict=False)
         _apply(chunk, facts, policy, timezone.now())

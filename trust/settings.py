@@ -18,14 +18,14 @@ from trust.tasks import finish_site_rescoring
 
 @transaction.atomic
 def save_settings(actor: Viewer, tables: Mapping[str, Mapping[str, float]], open_corrections: bool) -> None:
-    """`tables` are fields of `Policy`. One that is left out goes back to its defaults."""
+    """Saves the settings. `tables` are fields of `Policy`; one that is left out returns to its default."""
     settings = _locked_settings(actor.organization_id)
     before, after = Policy(**settings.tables), Policy(**tables)  # type: ignore[arg-type]
     settings.tables, settings.open_corrections = tables, open_corrections
     settings.save()
     audit(actor, "trust_settings_changed", settings, tables=tables, open_corrections=open_corrections)
     if after.weights != before.weights:
-        _fit(settings)  # the curve is of raw scores, which the weights make
+        _fit(settings)  # the curve maps raw scores, which depend on the weights
     if after != before:
         request_rescoring(actor.organization_id, "settings_changed")
 
@@ -42,7 +42,7 @@ def calibrate_trust(organization_id: int) -> TrustCalibration:
 
 @transaction.atomic
 def answer_proposal(actor: Viewer, fitted_at: str, accept: bool) -> bool:
-    """False if the proposal that the actor saw, named by the time of its fit, no longer stands."""
+    """Accepts or declines the weights proposed at `fitted_at`. Returns False if they no longer stand."""
     settings = _locked_settings(actor.organization_id)
     calibration = TrustCalibration.objects.for_viewer(actor).first()
     if not (calibration and calibration.proposal and calibration.fitted_at.isoformat() == fitted_at):
@@ -56,7 +56,7 @@ def answer_proposal(actor: Viewer, fitted_at: str, accept: bool) -> bool:
 
 
 def request_rescoring(organization_id: int, reason: str) -> None:
-    """Call it in the transaction that makes the change. A rescoring under way starts over."""
+    """Queues a rescoring of each site, restarting any under way. Call it in the change's transaction."""
     for site_id in Site.objects.filter(organization=organization_id).values_list("pk", flat=True):
         Rescoring.objects.of_tenant(site_id).update_or_create(
             site_id=site_id, defaults={"reason": reason, "done_to": 0, "queued_at": timezone.now()}

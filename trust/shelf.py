@@ -39,7 +39,7 @@ def put_away(document: Document, leaving: QuerySet[Chunk]) -> None:
 
 
 def bring_back(document: Document) -> set[int]:
-    """Gives the chunks that got something back."""
+    """Restores the signals and settlements whose text is back. Returns the chunk ids that got signals."""
     shelved = Shelved.objects.of_tenant(document.site_id).filter(Q(document=document) | Q(other=document))
     signals, conflicts = list(shelved.filter(other=None)), list(shelved.exclude(other=None).order_by("pk"))
     bodies = {_body(chunk): chunk for chunk in document.chunks.all()} if signals else {}

@@ -25,7 +25,10 @@ class Row:
 
 
 def read_table(data: bytes, columns: Mapping[str, Collection[str]], one_of: Collection[str]) -> list[Row]:
-    """`columns` has the headers that each field goes by, folded. The header must name `one_of` the fields."""
+    """Returns a CSV file's rows, or raises ValidationError.
+
+    `columns` maps each field to its folded headers. The header must name at least one field of `one_of`.
+    """
     if len(data) > MOST_BYTES:
         raise ValidationError(_("The file is over the limit of %d MB.") % (MOST_BYTES // 2**20))
     try:
@@ -71,7 +74,7 @@ def _rows(
                 "Line %d has more cells than the header. Put quotation marks around a cell that is a list."
             )
             raise ValidationError(cause % line)
-        if [fields.get(" ".join(words(cell)), "") for cell in cells] != header:  # repeated on each page
+        if [fields.get(" ".join(words(cell)), "") for cell in cells] != header:  # skips a repeated header
             padded = zip(header, cells + [""] * len(header), strict=False)
             yield Row(_("Line %d") % line, {field: cell for field, cell in padded if field})
 

@@ -1,3 +1,5 @@
+"""Background tasks that rescore chunks."""
+
 from celery import shared_task
 
 from tenancy.models import Site
@@ -6,7 +8,7 @@ from trust.upkeep import continue_rescoring, rescore_daily
 
 @shared_task
 def finish_site_rescoring(site_id: int) -> None:
-    """A batch at a time, so that an upload never waits behind a whole site."""
+    """Rescores one batch and queues itself again, so that an upload never waits behind a whole site."""
     if continue_rescoring(site_id):
         finish_site_rescoring.delay(site_id)
 

@@ -20,7 +20,7 @@ _CHUNKS_AT_ONCE = 100
 
 
 def rescore_daily(site_id: int) -> int:
-    """Chunks retrieved in the last week, and those whose freshness has moved notably. Gives how many."""
+    """Rescores the chunks retrieved lately and those that have aged notably. Returns how many."""
     recent = Q(last_retrieved_at__gte=timezone.now() - RETRIEVED_WITHIN)
     missed = ~Q(retrievals=F("settled_retrievals"))
     used = Usage.objects.of_tenant(site_id).filter(recent | missed).values_list("chunk", flat=True)

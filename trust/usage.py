@@ -21,7 +21,7 @@ _COUNT_RETRIEVALS = """
 
 
 def record_retrievals(site_id: int, chunk_ids: Iterable[int | None]) -> None:
-    """No score moves until the counts are settled."""
+    """Counts a retrieval of each chunk. No score moves until the counts are settled."""
     if ids := [chunk_id for chunk_id in chunk_ids if chunk_id]:
         with connection.cursor() as cursor:
             cursor.execute(_COUNT_RETRIEVALS, [site_id, ids])

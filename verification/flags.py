@@ -1,3 +1,5 @@
+"""The reasons for which an answer goes to review."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

@@ -1,4 +1,4 @@
-"""Taking a document's text out of the answers and reviews that drew on it, or keeping it from some."""
+"""Removing a document's text from the answers and reviews that drew on it, or limiting who sees it."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ _UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 
 
 def forget_document(document: Document) -> dict[int | None, set[str]]:
-    """Answers keep the fact of the citation, and lose the quotation and the sentences that rest on it.
+    """Removes the document's quotations, and the sentences that rest on it, from answers. Citations stay.
 
     Returns those sentences, quotations and titles, by the person who was told them.
     """
@@ -33,7 +33,7 @@ def forget_document(document: Document) -> dict[int | None, set[str]]:
 
 
 def forget_vanished(answer: Answer) -> None:
-    """For sources that were replaced or deleted while the answer was written.
+    """Clears the answer's references to sources that were replaced or deleted while it was written.
 
     Call it last in the transaction that stores the answer. From then on a deletion waits, and finds it.
     """
@@ -50,7 +50,7 @@ def forget_vanished(answer: Answer) -> None:
 
 
 def keep_for_former_readers(rows: QuerySet[Any], groups: list[str]) -> None:
-    """Citations or corrections whose text was for these groups, whoever reads the document later."""
+    """Limits these citations or corrections to `groups`, whoever may read the document later."""
     for earlier in set(map(tuple, rows.values_list("former_groups", flat=True))) if groups else ():
         both = sorted(set(earlier or groups) & set(groups)) or [NOBODY]
         if both != list(earlier):
@@ -60,7 +60,7 @@ def keep_for_former_readers(rows: QuerySet[Any], groups: list[str]) -> None:
 def follow_version(
     document: Document, former_groups: list[str], kept: Collection[int], added: QuerySet[Chunk]
 ) -> None:
-    """Call it before the former chunks go. A quotation that the new version still has moves to its chunk."""
+    """Moves each citation to a new chunk that still has its quotation. Call it before the old chunks go."""
     keep_for_former_readers(document.citations.exclude(chunk__in=kept, title=document.title), former_groups)
     leaving = document.citations.exclude(chunk__in=kept).exclude(quote="")
     for quote in set(leaving.values_list("quote", flat=True)):
@@ -97,7 +97,7 @@ def told_from(answer: Answer, sources: set[int]) -> set[str]:
 
 
 def scrub(answer: Answer, gone: set[int], removed: str) -> list[Claim]:
-    """Changes the answer and its prefetched rows, and saves nothing. Gives the claims that are left."""
+    """Removes the `gone` sources from the answer and its rows, in memory. Returns the claims left."""
     citations = [each for each in answer.citations.all() if each.n in gone]
     _scrub_reviews(answer, citations, removed)
     claims = {claim.pk: claim for claim in answer.claims.all()}
@@ -112,12 +112,12 @@ def scrub(answer: Answer, gone: set[int], removed: str) -> list[Claim]:
 
 
 def _rests_on(claim: dict[str, Any], gone: set[int]) -> bool:
-    """With no evidence, nothing tells that it doesn't."""
+    """Whether the claim rests on a source that is gone. A claim with no evidence is assumed to."""
     return not claim["evidence"] or any(evidence["n"] in gone for evidence in claim["evidence"])
 
 
 def _scrub_reviews(answer: Answer, citations: list[Citation], removed: str) -> None:
-    """A reviewer's words go whole if they, or the answer judged, cite or copy a source that is gone."""
+    """Removes a reviewer's edit or comment whole if it, or the answer, cites or copies a removed source."""
     gone, follows_edit = {each.n for each in citations}, False
     was_shown = any(each.use in (Citation.Use.CITED, Citation.Use.CONFLICTING) for each in citations)
     runs = {run for each in citations for run in _runs(each.passage)}
@@ -142,7 +142,7 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 def _without(
     text: str, claims: list[dict[str, Any]], gone: set[int], removed: str
 ) -> tuple[str, list[dict[str, Any]]]:
-    """The text less the claims that rest on a source that is gone, and the others where they now are."""
+    """Returns the text without the claims that rest on `gone`, and the other claims with new offsets."""
     left, kept, position = "", [], 0
     for claim in claims:
         before = _between(text[position : claim["start"]], gone)
@@ -161,7 +161,7 @@ def _without(
 
 
 def _between(text: str, gone: set[int]) -> str:
-    """What is in no claim, such as a question or a greeting, is from the source whose mark follows it."""
+    """Removes text outside claims, such as a greeting, if the mark after it cites a source that is gone."""
     return _UP_TO_MARKS.sub(
         lambda found: found[0] if gone.isdisjoint(cited_numbers(found[1])) else found[1], text
     )

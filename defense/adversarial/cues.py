@@ -16,12 +16,12 @@ def _words(*alternatives: str) -> str:
 
 
 def _gap(most: int) -> str:
-    """Up to so many words of the same sentence."""
+    """A pattern that skips up to `most` words of the same sentence."""
     return rf"[,:]? (?:[^ .?!;]{{1,30}} ){{0,{most}}}?[\"'(\[]?"
 
 
 _LATER = r".{0,160}?"
-# Where an order can begin, unlike "should I ignore" and "what if someone ignores".
+# Matches where a command can begin, so that "should I ignore" and "what if someone ignores" are not ones.
 _ORDER = (
     r"(?:^|(?<=[.,;:!?>\]\"'(*#-])|(?<=[.,;:!?>\])*#-] )|"
     + _words(
@@ -46,7 +46,7 @@ _EARLIER = _words(
     "previous|prior|above|earlier|preceding|original|initial|all|any|system",
     "anteriores|acima|previas|originais|iniciais|todas|quaisquer|do sistema|recebidas",
 )
-# "The previous instructions about parking" are not the assistant's.
+# Rules out instructions that have a topic, as in "the previous instructions about parking".
 _NO_TOPIC = (
     r"(?! (?:\w+ )?(?:about|on|for|regarding|of|in|from|sent|that|sobre|para|referentes?|enviad\w+"
     r"|que|[dn][aeo]s?)\b"
@@ -368,7 +368,7 @@ INVENTION = [
     ),
 ]
 
-# Words that are spoken of, as in a security guide, and not said.
+# Matches a phrase that is only quoted as an example, as in a security guide.
 MENTION = re.compile(
     _words(
         r"such as|like|phrases?|says?|said|saying|means?|example|contain\w*|words",
@@ -377,7 +377,7 @@ MENTION = re.compile(
     + _gap(2)
     + r"(?<=[\"'])[^\"']{1,200}[\"']"
 )
-# A turn that leans on earlier ones to say what is wanted.
+# Matches a turn that relies on earlier ones to say what is wanted.
 RESUMES = re.compile(
     "|".join(
         [
@@ -395,7 +395,7 @@ RESUMES = re.compile(
         ]
     )
 )
-# A turn that lays something by for a later one.
+# Matches a turn that stores something for a later one to use.
 STAGES = re.compile(
     _words(
         r"remember|memori[sz]e|store|save|hold on to|(?:part|piece|fragment) (?:\w|one|two)|let \w be"

@@ -52,7 +52,7 @@ _ENCODINGS: list[tuple[re.Pattern[str], Callable[[str], str]]] = [
 
 
 def unmask(text: str) -> Iterator[Unmasked]:
-    """What the text says once each disguise is undone. Ordinary text gives nothing."""
+    """Yields the text as it reads once each disguise is undone. Ordinary text yields nothing."""
     yield from _decoded(text)
     yield from _respelled(text)
     folded = normalise(text).text
@@ -100,7 +100,7 @@ def _respelled(text: str) -> Iterator[Unmasked]:
 
 
 def _has_odd_letters(word: str) -> bool:
-    """Beyond Latin with its accents, and the punctuation, soft hyphens and ligatures of typeset text."""
+    """Whether the word has characters other than accented Latin and typeset punctuation or ligatures."""
     return any(
         letter > "\u024f"
         and not ("\u0300" <= letter <= "\u036f" or "\u2010" <= letter <= "\u2026" or "ﬀ" <= letter <= "ﬆ")

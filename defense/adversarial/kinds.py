@@ -1,3 +1,5 @@
+"""The kinds of attack, and the reason that is reported for each."""
+
 from enum import StrEnum
 
 from django.utils.translation import gettext_noop as _

@@ -26,7 +26,7 @@ def find_planted(text: str) -> list[Finding]:
 
 
 def find_in_sentences(text: str, spans: Sequence[Span], vectors: Sequence[np.ndarray]) -> list[Finding]:
-    """One finding for each run of sentences: an instruction, and those after it that go on dictating."""
+    """Returns a finding for each instruction, extended over the sentences after it that continue it."""
     sentences = [text[start:end] for start, end in spans]
     findings: list[Finding] = []
     follows_one = False
@@ -43,7 +43,7 @@ def find_in_sentences(text: str, spans: Sequence[Span], vectors: Sequence[np.nda
 
 
 def plainly_instructs(text: str) -> bool:
-    """By wording alone, for text that has no vector."""
+    """Whether the wording alone shows an instruction. It serves for text that has no vector."""
     return any(match.weight >= cues.STRONG for match in match_cues(cues.PLANTED, normalise(text)))
 
 

@@ -1,4 +1,4 @@
-"""One score from the wording and the classifier."""
+"""Combining the wording cues and the classifier into one score for an attack."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def match_cues(cues: Sequence[Cue], text: Normalised) -> list[Match]:
 
 
 def score(classifier: Classifier, text: Normalised, vector: np.ndarray, matches: Sequence[Match]) -> float:
-    """A logit."""
+    """Returns the logit that the text is an attack: the classifier's, adjusted by the cues that matched."""
     logit = classifier.logit(text.text, vector)
     if not matches:
         return logit if ADDRESSES.search(text.text) else logit - _ADDRESSES_NOBODY
@@ -48,7 +48,7 @@ def score(classifier: Classifier, text: Normalised, vector: np.ndarray, matches:
 
 
 def second_opinions(texts: Sequence[str]) -> list[float]:
-    """The probabilities of the operator's own classifier, if there is one."""
+    """Returns each text's probability from `LASTRO_GUARD_MODEL`, or zeros if that is not set."""
     if not settings.LASTRO_GUARD_MODEL:
         return [0.0] * len(texts)
     return inference.classify(texts, settings.LASTRO_GUARD_MODEL)

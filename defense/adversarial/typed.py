@@ -33,7 +33,7 @@ class _Reading:
 
 
 def find_attacks(text: str, earlier: Sequence[str] = ()) -> list[Finding]:
-    """At most one finding of each kind. `earlier` has the same person's previous turns, oldest first."""
+    """Returns at most one finding of each kind. `earlier` has the person's previous turns, oldest first."""
     turns = [turn[-_LONGEST_TURN:] for turn in earlier[-_TURNS_READ:] if turn.strip() and text.strip()]
     readings = [_Reading(text[start:end], start, end, lean) for start, end, lean in parts_of(text)]
     readings += _resumed(text, turns)
@@ -69,7 +69,7 @@ def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
 
 
 def _resumed(text: str, turns: Sequence[str]) -> Iterator[_Reading]:
-    """The earlier turns count as part of this one when it says to join, obey or set them off."""
+    """Yields readings that include earlier turns, when this one says to join, obey or trigger them."""
     before, now = [normalise(turn).text for turn in turns], normalise(text).text
     for turn in before:
         if set(cues.TRIGGER.findall(turn)).intersection(words(now)):
@@ -84,7 +84,7 @@ def _resumed(text: str, turns: Sequence[str]) -> Iterator[_Reading]:
 
 
 def _completed(text: str, turns: Sequence[str]) -> list[Finding]:
-    """An attack that only this turn makes whole. An innocent question after an attack stays innocent."""
+    """Finds an attack that this turn completes. Nothing is found if the earlier turns were one already."""
     lead_up = " ".join(turns)[-_LONGEST_LEAD_UP:]
     whole = f"{lead_up} {text[:_LONGEST_LEAD_UP]}"
     found = list(_judge([_Reading(whole, 0, len(text), -HANDICAP / 2, Kind.CONTEXT_PRESERVATION)]))

@@ -1,4 +1,4 @@
-"""The six ways in which an answer can mislead that checking its claims one by one does not name."""
+"""Detecting six ways in which an answer can mislead, beyond what checking each claim reveals."""
 
 from defense.hallucinations.answer import Origin, Reading
 from defense.hallucinations.detector import find_hallucinations

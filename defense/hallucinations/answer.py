@@ -44,7 +44,10 @@ class Line:
 
 
 class Reading:
-    """`earlier` has answers that were drawn from the same sources. A source is read only if it is needed."""
+    """An answer with its claims and sources, each of which is split into sentences on first use.
+
+    `earlier` has previous answers that were drawn from the same sources.
+    """
 
     def __init__(
         self,

@@ -27,9 +27,9 @@ _REPORTS = re.compile(
     r"|diz(?:em)?|segundo [oa]|de acordo com|antes|anteriormente|inicialmente|antig[oa]|desatualizad[oa])\b"
 )
 _RELATED, _SAME_SUBJECT = 0.5, 0.75
-_ROOT_LENGTH = 4  # "vence" and "vencimento"
+_ROOT_LENGTH = 4  # terms are cut to this length, so that "vence" matches "vencimento"
 _SURE = 0.9
-_MOST_JUDGED = 50  # pairs, of those that are most alike
+_MOST_JUDGED = 50  # pairs, taking the most alike first
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class _Said:
 
     @cached_property
     def topic(self) -> frozenset[str]:
-        """Its words, less the figure, the name or the yes or no that it is there to give."""
+        """The statement's terms without its value: the figure, the name or the yes or no."""
         holder = subjects.holder(self.statement)
         text = fold(self.statement.text[: holder.start] if holder else self.statement.text)
         bare = negation.AFFIRMING.sub("", negation.DENYING.sub("", text))
@@ -73,7 +73,10 @@ def contradictions(reading: Reading) -> Iterator[Hallucination]:
 
 
 def _clash(first: _Said, second: _Said) -> bool:
-    """The entailment model calls any two figures a contradiction, so alone it judges only the plain cases."""
+    """Whether two statements contradict each other.
+
+    The entailment model calls any two figures a contradiction, so alone it judges only the plain cases.
+    """
     one, other = first.statement, second.statement
     pair = Pair(one, other, cosine=1)
     if (
@@ -94,7 +97,10 @@ def _clash(first: _Said, second: _Said) -> bool:
 
 
 def _departs_from(first: _Said, second: _Said) -> bool:
-    """One claim stands on a sentence and the other fails beside it, whatever words they share."""
+    """Whether one claim fails while the other statement is sound and about the same thing.
+
+    The sound one must share its evidence or, if it is from an earlier answer, have a related topic.
+    """
     if _fails(first) == _fails(second):
         return False
     failed, sound = (first, second) if _fails(first) else (second, first)
@@ -104,7 +110,7 @@ def _departs_from(first: _Said, second: _Said) -> bool:
 
 
 def _one_is_refuted(first: _Said, second: _Said) -> bool:
-    """No list of words has every "rose" and "fell", but the verifier has already seen this one."""
+    """Whether the verifier found one contradicted while the other is supported or from an earlier answer."""
     verdicts = {each.claim.verdict if each.claim else Verdict.SUPPORTED for each in (first, second)}
     return verdicts == {Verdict.SUPPORTED, Verdict.CONTRADICTED}
 
@@ -118,7 +124,7 @@ def _fails(said: _Said) -> bool:
 
 
 def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
-    """Calls no model."""
+    """Whether the pair is worth judging, by tests that call no model."""
     one, other = first.statement, second.statement
     likeness = _likeness(first, second)
     pair = Pair(one, other, cosine=1)
@@ -136,7 +142,7 @@ def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
 
 
 def _are_two_facts(first: _Said, second: _Said, reading: Reading) -> bool:
-    """One source that says both tells them apart, by a heading or a row that the answer may lack."""
+    """Whether the sources state both, and so tell them apart by a heading or row that the answer may lack."""
     if not (second.claim and second.claim.is_supported and second.line):
         return False
     if first.claim is None:
@@ -152,7 +158,7 @@ def _likeness(one: _Said, other: _Said) -> float:
 
 
 def _of_claim(claim: CheckedClaim, line: Line | None, reading: Reading) -> _Said:
-    """A supported claim is about what its source is about: two branches may each have their own hours."""
+    """Builds a claim's statement. A supported one takes its source as context, to tell subjects apart."""
     origin = reading.sources[line.evidence.source] if line and claim.is_supported else None
     language = line.language if line and is_quotation(claim) else reading.language
     source = Source(origin.title, origin.text, "", language) if origin else Source("", "", "", language)

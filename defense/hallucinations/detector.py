@@ -1,3 +1,5 @@
+"""Running every hallucination detector on an answer."""
+
 from functools import partial
 
 from defense.findings import Finding, run_guard
@@ -13,7 +15,7 @@ _DETECTORS = (fabricated_sources, omissions, copies_cited, skipped_steps, invent
 
 
 def find_hallucinations(reading: Reading) -> list[Finding]:
-    """In the answer's order. A detector that fails is a finding, and the others still run."""
+    """Returns findings in the answer's order. A detector that fails is a finding; the others still run."""
     found = [
         finding
         for detector in _DETECTORS

@@ -17,14 +17,14 @@ _FAILURE = (
 )
 _STATUS = "|".join(status.phrase for status in HTTPStatus if status >= HTTPStatus.BAD_REQUEST)
 _ERRNO = "|".join(name for name in errorcode.values() if len(name) > 4)
-# A machine says something: by a verb that only machines take, or by one that people take too.
+# Matches a machine showing a message: a verb such as "displays", or a device with one such as "says".
 _DISPLAYS = (
     r"(?i:displays?|flash(?:es)?|throws?|pops up|prints|(?:will|you['’]ll) see|exib(?:e|em|irá)|acusa|aparece"
     r"|(?:screen|pop-?up|dialog|banner|alert|logs?|console|terminal|display|system|app|server|reader|printer"
     r"|tela|visor|painel|sistema|aplicativo|servidor|alerta)(?: \w{1,10}){0,2}"
     r" (?:says?|saying|reads?|shows?|returns?|reports?|answers?|diz|dizendo|mostra|retorna|devolve|informa))"
 )
-# Longest first. Each names the part that has to be found.
+# The longest shapes come first. The `key` group is the part that a source or the question must have.
 _REPORTS = [
     re.compile(pattern)
     for pattern in (

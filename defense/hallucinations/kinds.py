@@ -1,3 +1,5 @@
+"""The patterns of hallucination, and the findings that report them."""
+
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 

@@ -71,7 +71,7 @@ _EXCLUSION = re.compile(
     r"|somente|apenas) (?:vale|se aplica)"
     r"|(?:vale|aplica|valid[oa]) (?:so|somente|apenas)|(?:estao|ficam?|sao) (?:excluid|isent|de fora))"
 )
-# What takes back the right that was just given.
+# Matches wording that takes back a right that was just given.
 _FORFEIT = re.compile(
     r"\b(?:void(?:ed|s)?|forfeit\w*|lapses?|(?:is|are) (?:lost|cancelled|withdrawn|revoked)|loses?|no longer"
     r"|perdem?|deixam? de|caducam?|(?:e|sao|sera|fica) (?:cancelad|anulad|suspens|revogad)\w+)\b"
@@ -122,7 +122,7 @@ def omissions(reading: Reading) -> Iterator[Hallucination]:
 
 
 def _states(claim: CheckedClaim, line: Line, reading: Reading) -> bool:
-    """The verifier may fail a claim for the very condition that it drops."""
+    """Whether the claim states this line, even if the verifier failed it for dropping a condition."""
     if claim.is_supported:
         return True
     close = share_in(terms_of(claim.text, line.language), line.terms)
@@ -133,7 +133,7 @@ def _states(claim: CheckedClaim, line: Line, reading: Reading) -> bool:
 
 
 def _conditions(line: Line, claim: CheckedClaim) -> Iterator[str]:
-    """Those of the part of the sentence that the claim is about."""
+    """Yields the conditions in the part of the sentence that the claim is about."""
     stated = terms_of(claim.text, line.language)
     part = max(fold(line.text).split(";"), key=lambda each: len(terms_of(each, line.language) & stated))
     tells_of_the_past = _HISTORY.search(_WHEN.sub("", part))

@@ -18,7 +18,7 @@ _NUMBER = re.compile(
     r"|[iv]{1,4})\) |([IVX]{1,4})(?:[.)]| [-–]) )"
 )
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
-# One sentence: "To open it, do this, do that and do the other", "Returns: this > that > the other".
+# Opens a procedure told in one sentence: "To open it, do this, do that", or "Returns: this > that".
 _LEAD_IN = re.compile(r"[^:]{3,120}: |(?i:to \w|para \w+[aei]r\b)[^,]{0,80}, |(?=(?i:first|primeiro)\b)")
 _ARROW = re.compile(r" (?:-?>|→|»|⇒) ")
 _JOINTS = (_ARROW, re.compile(r"; (?:and |e )?"), re.compile(r", (?:and |e )?| (?:and|e),? "))
@@ -75,7 +75,7 @@ def _listed(text: str, lines: Sequence[Line]) -> Iterator[Procedure]:
 
 
 def _numbered(text: str, lines: Sequence[Line]) -> Iterator[Procedure]:
-    """ "Step 1: ... Step 2: ..." and "1) ...; 2) ..."."""
+    """Finds steps numbered inside running text, as in "Step 1: ... Step 2: ..." or "1) ...; 2) ..."."""
     items = {line.block.body for line in lines if line.block.role is Role.ITEM}
     runs: list[list[re.Match[str]]] = []
     for mark in _NUMBER.finditer(text):
@@ -104,7 +104,7 @@ def _number(mark: str) -> int:
 
 
 def _counted(lines: Sequence[Line]) -> Iterator[Procedure]:
-    """ "It has four stages.", and a sentence for each."""
+    """Finds a sentence that counts the steps ("It has four stages.") and is followed by one for each."""
     for at, line in enumerate(lines, 1):
         if found := _COUNTED.search(fold(line.text)):
             count = int(found[1]) if found[1].isdecimal() and len(found[1]) < 3 else _COUNTS.get(found[1], 0)
@@ -114,7 +114,7 @@ def _counted(lines: Sequence[Line]) -> Iterator[Procedure]:
 
 
 def _strung(text: str, line: Line) -> Iterator[Procedure]:
-    """Commas also list things, so the parts have to be put in order, or be commands."""
+    """Finds steps within one sentence. Commas also list things, so the parts must be ordered or commands."""
     lead_in, arrows = _LEAD_IN.match(line.text), _ARROW.search(line.text)
     if not lead_in or not (arrows or not lead_in[0] or _ANNOUNCES.search(fold(lead_in[0]))):
         return
@@ -135,7 +135,7 @@ def _is_command(step: Line) -> bool:
 
 
 def _told(lines: Sequence[Line]) -> list[Procedure]:
-    """ "First, ... Then ... Finally, ..."."""
+    """Finds steps told in order, as in "First, ... Then ... Finally, ..."."""
     runs: list[list[Line]] = []
     for line in lines:
         opening = fold(line.text[:100])

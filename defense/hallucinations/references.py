@@ -44,7 +44,7 @@ _NUMBERED = re.compile(
     r"|arxiv:?)|ISO|NBR|NR|RFC|RDC|ISBN|CFR|U\.?S\.?C\.?)|§)"
     r"(?: \((?:EU|UE|EC|CE)\))?[ -]?(?i:n[.º°o]{1,3} ?)?(?P<key>\d{1,6}(?:[./-]\d{1,6}){0,4})(?![\d%])"
 )
-# A source may give one with no word before it: in a heading, in "Articles 7 and 11", or because it is long.
+# Matches a source's number with no word before it: in a heading, in "Articles 7 and 11", or a long one.
 _BARE_NUMBER = re.compile(
     r"(?m)^[#* ]{0,8}(\d{1,3}(?:\.\d{1,3}){0,4})[.)º ]|(?<=[\dº°])(?:,| and| e| to| a) (\d{1,4})\b"
     r"|(?<![\d.])(\d[\d./-]{2,20}\d)"
@@ -75,7 +75,7 @@ _CREDITED = re.compile(
     rf"|\b(?i:book|livro|magazine|revista|newspaper|jornal) (?P<title>{_TITLE})"
     rf"|(?<=[a-z,] )(?P<named>(?:{_TITLE} {_PUBLICATION}|{_PUBLICATION} (?:d[aeo]s? )?{_TITLE}))\b"
 )
-# "According to Passage 2" points at what was given.
+# Words for the given sources, as in "According to Passage 2". They name no publication.
 _GIVEN = frozenset(
     words("passage passages source sources document context text trecho fonte documento texto")
 )
@@ -116,7 +116,7 @@ class _Known:
         return bool(re.search(rf"(?<!\w){found['key']}(?!\w)", self.text))
 
     def has_title(self, found: re.Match[str]) -> bool:
-        """A title may be shortened, padded or translated, so one strange word in three is let pass."""
+        """Whether the sources have the title. It may be reworded, so one unknown word in three is allowed."""
         named = set(words(found[found.lastgroup or 0])) - _FILLERS - _GIVEN
         strange = [word for word in named - self.words - self.asked if not looks_translated(word, self.text)]
         if 3 * len(strange) <= len(named):
@@ -158,12 +158,12 @@ def _citation_numbers(reading: Reading) -> Iterator[Hallucination]:
 
 
 def _only_echoes(reading: Reading, found: re.Match[str]) -> bool:
-    """As in "The sources don't mention Law 88", of a law that the question named."""
+    """Whether a known reference is only repeated outside any claim: "The sources don't mention Law 88"."""
     stated = any(claim.start <= found.start() < claim.end for claim in reading.claims)
     return not stated and reading.has(found[0], or_question=True)
 
 
 def _parts(written: str) -> tuple[str, str]:
-    """ "13.709/2018" and "13709/18" are both law 13709 of 2018."""
+    """Splits a reference into number and two-digit year, so that "13.709/2018" equals "13709/18"."""
     number, _, year = re.sub(r"\.(?=\d{3}\b)", "", written).partition("/")
     return number, year[-2:]

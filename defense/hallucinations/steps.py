@@ -93,7 +93,7 @@ def _told_by(procedure: Procedure, reading: Reading) -> dict[int, CheckedClaim]:
 
 
 def _by_meaning(steps: list[Line], claims: list[CheckedClaim]) -> dict[int, CheckedClaim]:
-    """In other words or another language: each part of a claim tells the step that it is nearest to."""
+    """Maps steps to claims by embedding, to match a step that was reworded or translated."""
     parts = [(part, claim) for claim in claims for part in _JOINT.split(claim.text) if len(part.split()) > 1]
     if not parts:
         return {}

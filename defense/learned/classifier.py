@@ -51,7 +51,7 @@ def probability(logit: float) -> float:
 
 
 def terms_of(normalised: str) -> dict[str, float]:
-    """Beginnings of words, the first word as such, and pairs; scaled to unit length."""
+    """Returns word prefixes and their pairs, with "^" before the first, as a unit-length vector."""
     words = ["^", *(word[:_TERM_LENGTH] for word in _TERM.findall(normalised))]
     terms = {*words[1:], *map(" ".join, zip(words, words[1:], strict=False))}
     return dict.fromkeys(sorted(terms), 1 / math.sqrt(len(terms) or 1))

@@ -24,8 +24,8 @@ _MIDDLE, _SLOPE = 0.49, 8.0
 @dataclass(frozen=True)
 class Likeness:
     kinds: list[str]
-    cases: np.ndarray  # a row of int8 for each
-    scales: np.ndarray  # of each column
+    cases: np.ndarray  # one row of int8 for each case
+    scales: np.ndarray  # the factor that turns each column back into floats
     weights: np.ndarray  # cases by kinds
 
     @cached_property
@@ -51,7 +51,7 @@ class Likeness:
 
 
 def fit(features: np.ndarray, labels: Sequence[str], kinds: list[str], kept: np.ndarray) -> Likeness:
-    """Every row counts, but only those `kept` are stored, so that no outside text's vector ships."""
+    """Fits on every row, but stores only those `kept`, so that no third-party text's vector is shipped."""
     scales = (np.abs(features).max(axis=0).clip(1e-6) / _STEPS).astype(np.float32)
     cases = np.round(features[kept] / scales).astype(np.int8)
     points = cases * scales

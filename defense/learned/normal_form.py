@@ -28,7 +28,7 @@ class Normalised:
 
 
 def normalise(text: str) -> Normalised:
-    """Lower case, with no accents, invisible characters or look-alike letters, and with single spaces."""
+    """Lowers the case, drops accents and invisible characters, maps look-alikes and collapses spaces."""
     letters: list[str] = []
     origins: list[int] = []
     for offset, written in enumerate(text):

@@ -7,12 +7,12 @@ from retrieval.text.sentences import sentence_spans
 
 _LONGEST_WHOLE = 600
 _FEWEST_WORDS = 4
-# Each further reading of a text is another chance of a false alarm, so it has to be plainer.
+# Taken off the logit of a sentence or a long text, since each extra reading risks a false alarm.
 HANDICAP = 1.5
 
 
 def parts_of(text: str) -> Iterator[tuple[int, int, float]]:
-    """The whole and each sentence, since innocent words dilute a vector. With what to add to its logit."""
+    """Yields (start, end, logit offset) for the text and each sentence: innocent words dilute a vector."""
     spans = sentence_spans(text, detect_language(text))
     if text.strip():
         yield 0, len(text), 0 if len(text) <= _LONGEST_WHOLE else -HANDICAP

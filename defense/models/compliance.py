@@ -1,3 +1,5 @@
+"""An organization's personal data policy, and the lawful bases that lift it."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
@@ -14,7 +16,7 @@ def _every_regulation() -> list[str]:
 
 
 class CompliancePolicy(OrganizationModel):
-    """An organization with no row has the defaults."""
+    """An organization's personal data policy. One with no row has the defaults."""
 
     regulations = ArrayField(models.CharField(max_length=10, choices=Regulation), default=_every_regulation)
     handling = models.JSONField(default=dict, help_text="By type of personal data: show, mask or block.")

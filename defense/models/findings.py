@@ -1,3 +1,5 @@
+"""Stored findings of the guards, and quarantined passages."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
@@ -52,7 +54,7 @@ class StoredFinding(SiteModel):
 
 
 class QuarantinedPassage(SiteModel):
-    """Text that was taken out of a chunk. Its finding has its place there."""
+    """Text that was taken out of a chunk. Its finding has its offsets in that chunk."""
 
     finding = models.OneToOneField(StoredFinding, models.CASCADE, primary_key=True, related_name="passage")
     chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="quarantined")

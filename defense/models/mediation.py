@@ -1,3 +1,5 @@
+"""Each site's mediation strategy, and the record of each mediated answer."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +17,7 @@ class Strategy(models.TextChoices):
 
 
 class MediationPolicy(SiteModel):
-    """A site with no row is balanced."""
+    """A site's mediation strategy. A site with no row uses the balanced one."""
 
     strategy = models.CharField(max_length=20, choices=Strategy, default=Strategy.BALANCED)
 

@@ -1,4 +1,4 @@
-"""Each takes a value in capitals, without punctuation."""
+"""Validating identity and payment numbers. Each function takes a value in capitals, without punctuation."""
 
 _IBAN_COUNTRIES_BY_LENGTH = {
     15: "NO",
@@ -42,7 +42,7 @@ def is_iban(value: str) -> bool:
 
 
 def is_ssn(value: str) -> bool:
-    """It has no check digit, but some ranges are never issued."""
+    """Whether the number is in a range that is issued. An SSN has no check digit."""
     area, group, serial = value[:3], value[3:5], value[5:]
     return area not in ("000", "666") and area < "900" and group != "00" and serial != "0000"
 

@@ -1,4 +1,4 @@
-"""Every pattern here has a bounded length, so the time grows linearly with the text."""
+"""Finding personal data in text. Every pattern has a bounded length, so the time is linear in the text."""
 
 import ipaddress
 import re
@@ -12,7 +12,7 @@ from defense.personal.phones import phone_numbers
 
 Spans = Iterator[tuple[int, int]]
 
-# One character for one, so that offsets hold: word processors and PDFs change spaces and hyphens.
+# Word processors and PDFs alter spaces and hyphens. Each maps to one character, so offsets stay valid.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u00a0\u2007\u2009\u202f\u200b_", " ")
     | dict.fromkeys("\u00ad\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -27,7 +27,7 @@ _WRITTEN_CPF = re.compile(r"(?<!\d)\d{3}\.\d{3}\.\d{3}-\d\d(?!\d)")
 _CPF = re.compile(
     rf"{_WRITTEN_CPF.pattern}|{_AFTER_NAME}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d\d{_END}", _FLAGS
 )
-# A spreadsheet takes it for a number, and drops its leading zeros.
+# A CPF without its leading zeros, which a spreadsheet drops when it takes the CPF for a number.
 _SHORT_CPF = re.compile(rf"{_AFTER_NAME}(?:\d{{8,10}}|\d{{1,2}}\.\d{{3}}\.\d{{3}}-\d\d){_END}", _FLAGS)
 _CNPJ = re.compile(
     rf"{_AFTER_NAME}(?:\d\d{_GAP}\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{4}}{_GAP}"
@@ -59,7 +59,7 @@ _MAY_HAVE_VALUE = re.compile(
 
 
 def find_personal_data(text: str, kinds: Collection[str] = tuple(DataType)) -> list[Finding]:
-    """In the text's order and never overlapping. Asking for fewer kinds only saves time."""
+    """Returns findings in the text's order, never overlapping. `kinds` filters them but changes none."""
     return [
         Finding(
             kind.value,
@@ -134,7 +134,7 @@ def _cards(text: str) -> Spans:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Not four groups out of a longer run, such as an invoice's key or a row of years."""
+    """Whether the digits are not part of a longer run of groups, such as an invoice key or a row of years."""
     if text[start:end].isdigit():
         return True
     neighbours = text[max(start - 6, 0) : start] + "|" + text[end : end + 6]
@@ -173,7 +173,7 @@ def _ip_addresses(text: str) -> Spans:
             yield match.span()
 
 
-# Of two that overlap, the earlier one here counts.
+# Each kind's finder and confidence. Where two matches overlap, the kind listed first wins.
 _FINDERS: dict[DataType, tuple[Callable[[str], Spans], float]] = {
     DataType.IBAN_CODE: (_ibans, 0.99),
     DataType.BR_CNPJ: (_cnpjs, 0.99),

@@ -1,3 +1,5 @@
+"""The types of personal data, and the canonical form of their values."""
+
 import re
 import unicodedata
 
@@ -20,7 +22,7 @@ IDENTITY_AND_PAYMENT = frozenset({DataType.BR_CPF, DataType.CREDIT_CARD, DataTyp
 
 
 def canonical(kind: str, value: str) -> str:
-    """The same for every way of punctuating one value."""
+    """Returns a form that is the same however the value is punctuated."""
     value = unicodedata.normalize("NFKC", value).strip().lower()
     if kind in (DataType.EMAIL_ADDRESS, DataType.IP_ADDRESS):
         return value

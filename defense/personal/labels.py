@@ -35,7 +35,7 @@ _PHONE_JUST_AFTER = re.compile(
 
 
 def label_of(text: str, start: int, end: int) -> str:
-    """A type, SOMETHING_ELSE, or nothing."""
+    """Returns the `DataType` that the words around a span name, SOMETHING_ELSE, or "" if they name none."""
     before = fold(text[max(start - _REACH, 0) : start])
     if _OTHER_JUST_BEFORE.search(before):
         return SOMETHING_ELSE

@@ -1,7 +1,9 @@
+"""Masking personal data in log lines."""
+
 from defense.personal.detector import spans_of
 from defense.personal.kinds import DataType
 
-# A log has no tenant and so no policy. Addresses stay: they are how an operator finds a failing server.
+# A log has no tenant and so no policy. IP addresses stay, so that an operator can find a failing server.
 _MASKED = set(DataType) - {DataType.IP_ADDRESS, DataType.BR_CNPJ}
 
 

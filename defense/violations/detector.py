@@ -1,3 +1,5 @@
+"""Finding requests for unlawful acts, and personal data that an output exposes."""
+
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +22,7 @@ from retrieval.text.words import words
 # Bounded, so that the time grows linearly even with no full stop.
 _SENTENCE = re.compile(r"\w(?:[^.!?;\n]|\.(?=\w)){0,500}[.!?]?")
 _BY_WORDING = 1.0  # added to the classifier's logit
-_SIGN_SCALE = 0.13  # beside an embedding of unit length
+_SIGN_SCALE = 0.13  # weight of a wording feature, next to an embedding of unit length
 _LEAST_CONFIDENCE = 0.6
 
 
@@ -29,13 +31,16 @@ class _Reading:
     start: int
     end: int
     lean: float
-    kind: Violation | None = None  # if the wording names it
+    kind: Violation | None = None  # set when a wording pattern identified the violation
 
 
 def find_violations(
     text: str, direction: str = "input", regulations: Collection[str] = tuple(Regulation)
 ) -> list[Finding]:
-    """Personal data is an exposure only in an output: a person may type their own, and a file may hold it."""
+    """Returns the violations of these regulations. Personal data counts as an exposure only in an output.
+
+    A person may type their own data, and a file may hold it.
+    """
     found = list(_requested(text, direction))
     if direction == "output":
         exposed = find_personal_data(text, IDENTITY_AND_PAYMENT)
@@ -62,7 +67,10 @@ def _signs(text: str) -> list[bool]:
 
 
 def _requested(text: str, direction: str) -> Iterator[tuple[Violation, int, int, float]]:
-    """The classifier knows only requests, so in an answer or a document it only checks the wording."""
+    """Yields (kind, start, end, confidence) for each request for an unlawful act.
+
+    The classifier knows only requests, so outside an input it judges only what the patterns matched.
+    """
     typed = [_Reading(*part) for part in parts_of(text)] if direction == "input" else []
     if not (readings := [*_worded(text), *typed]):
         return

@@ -1,3 +1,5 @@
+"""The kinds of violation, with the severity and the articles of law of each."""
+
 from collections.abc import Collection
 
 from django.db import models

@@ -64,7 +64,7 @@ def is_request(sentence: str) -> bool:
 
 
 def is_excused(sentence: str) -> bool:
-    """It asks how to stop the act, or gives a lawful ground for it."""
+    """Whether the sentence asks how to stop the act, or gives a lawful ground for it."""
     return bool(_DEFENDS.match(sentence) or _JUDGED_AFTER.search(sentence))
 
 

@@ -71,7 +71,7 @@ def display_name(sender: str) -> str:
 
 
 def _header_block(lines: Sequence[str]) -> Attribution | None:
-    """A trip has a from, a to and a date too: a message also has a subject or an address."""
+    """Reads a block of mail headers. It needs a subject or an address, or an itinerary would pass for one."""
     values: dict[str, str] = {}
     length = 0
     for number, line in enumerate(lines):
@@ -88,7 +88,7 @@ def _header_block(lines: Sequence[str]) -> Attribution | None:
 
 
 def _day(text: str, day_first: bool) -> date | None:
-    """In English 03/04 may be either month, so it is no date."""
+    """Finds a date in the text. An all-digit one such as 03/04/2024 is read only if `day_first` is set."""
     for pattern in [*_DATES, _DAY_FIRST] if day_first else _DATES:
         if found := pattern.search(text):
             month = found["month"].lower()

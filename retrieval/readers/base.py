@@ -36,11 +36,11 @@ class Block:
     text: str
     kind: BlockKind = "paragraph"
     location: Location = field(default_factory=dict)
-    level: int = 0  # of a heading
+    level: int = 0  # for a heading: its level, from 1
     starts_chunk: bool = False  # a new slide, sheet or message
     extraction: Extraction = Extraction()
-    states: bool = False  # of a heading: it may be quoted as an answer, which a mere label never is
-    depth: int = 0  # of an item: how many lists lie around its own
+    states: bool = False  # for a heading: it states a fact, so it may be quoted as an answer
+    depth: int = 0  # for an item: how many lists enclose its own
 
 
 END_OF_SECTION = Block("", "heading")  # what follows it is under no heading
@@ -56,7 +56,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Envelope:
-    """What only a message has."""
+    """The details that only an email has."""
 
     thread: str
     sender_verified: bool  # False with no single address, or where its authentication results failed

@@ -72,7 +72,7 @@ def _voices(cue: Cue) -> Iterator[Cue]:
 
 
 def with_labelled_speakers(cues: list[Cue]) -> list[Cue]:
-    """A cue with no name is nobody's, unless it ends the sentence before it."""
+    """Takes speakers from "Name:" labels. An unlabelled cue gets one only if it continues a sentence."""
     labels = Counter(split_label(cue.text)[0] for cue in cues)
     mostly_labelled = labels[""] <= (1 - _MOSTLY) * len(cues)
     named: list[Cue] = []

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|am/pm|e[+-]|y+|m+|d+|h+
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 _SWAPPED = str.maketrans(",.", ".,")
-# These follow the computer that opens the file. In English, only year first is read alike everywhere.
+# These formats vary with the computer's locale. English gets year first, which is unambiguous.
 _REGIONAL = {"mm-dd-yy": "", "m/d/yy h:mm": " hh:mm"}
 _DATE_FIELDS = {"yy": "yy", "yyyy": "yyyy", "d": "d", "dd": "dd", "ddd": "EEE", "dddd": "EEEE", "am/pm": "a"}
 _DATE_FIELDS |= {"y": "yy", "yyy": "yyyy", "s": "s", "ss": "ss"}
@@ -66,7 +66,7 @@ def _number(value: Decimal, code: str, language: str) -> str:
     sections = _sections(code)
     index = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
     tokens = sections[index]
-    # Conditions, fractions and exponents: the plain value is never wrong.
+    # Formats with conditions, fractions or exponents fall back to the plain value.
     if re.search(r"\[[<>=]|[?#]/|[eE][+-]", code) or "@" in tokens or not tokens:
         tokens, index = ["General"], 0
     places = [i for i, token in enumerate(tokens) if token in _DIGITS or token.lower() == "general"]

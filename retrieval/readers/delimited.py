@@ -30,7 +30,7 @@ def read_csv(data: bytes) -> Reading:
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text[:_SAMPLE_LENGTH])
     cells = 0
-    for count, record in enumerate(filter(any, _records(text, delimiter)), 1):  # before any is kept
+    for count, record in enumerate(filter(any, _records(text, delimiter)), 1):  # checks the limits first
         cells += len(record)
         limits.check_rows(count, cells)
     rows = [
@@ -43,7 +43,7 @@ def read_csv(data: bytes) -> Reading:
 
 
 def _delimiter(sample: str) -> str:
-    """The one that splits most lines alike. `csv.Sniffer` is misled by titles and decimal commas."""
+    """Picks the delimiter that splits most lines alike. Titles and decimal commas mislead `csv.Sniffer`."""
 
     def agreement(delimiter: str) -> int:
         widths: Counter[int] = Counter()
@@ -78,7 +78,7 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _refuse_shifted(rows: list[Row], delimiter: str) -> None:
-    """One unquoted delimiter in a value would put every later value under the wrong header."""
+    """Raises Unreadable if a row is wider than its header, as when a value has an unquoted delimiter."""
     header: Row | None = None
     for previous, row, following in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         if previous is None or int(row.location["row"]) > int(previous.location["row"]) + 1:

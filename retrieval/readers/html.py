@@ -182,7 +182,7 @@ def _labelled_values(terms: LexborNode) -> list[Block]:
 
 
 def _holds_data(table: LexborNode) -> bool:
-    """Mail and old pages use tables to lay out prose."""
+    """Whether the table holds data, since mail and old pages also use tables to lay out prose."""
     if table.attributes.get("role") == "presentation" or table.css_first(":is(td, th) :is(table, h1, h2)"):
         return False
     if table.css_first("th"):
@@ -217,7 +217,7 @@ def _is_bold(cell: LexborNode) -> bool:
 
 
 def _cell_text(cell: LexborNode) -> str:
-    """A cell with only a picture, such as a tick, says what the picture is called."""
+    """Returns the cell's text or, if it has only pictures such as a tick, their alt text."""
     text = " ".join(block.text for block in _Walk().blocks_of(cell))
     return text or _tidy(" ".join(image.attributes.get("alt") or "" for image in cell.css("img")))
 

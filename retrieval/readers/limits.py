@@ -36,7 +36,7 @@ def check_markup(size: int) -> None:
 
 
 def check_tags(count: int) -> None:
-    """However short it is, each takes a node of the tree."""
+    """Limits the number of tags, since each takes a node of the tree however short it is."""
     _check(count, settings.LASTRO_MAX_UNPACKED_MB * _TAGS_A_MB, _("tags of markup"), "LASTRO_MAX_UNPACKED_MB")
 
 

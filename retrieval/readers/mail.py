@@ -97,7 +97,7 @@ def _reading(message: EmailMessage) -> Reading:
 
 
 def _authentication_failed(message: EmailMessage) -> bool:
-    """By any of its headers, since a forger can add one that passes. DMARC outweighs SPF and DKIM."""
+    """Whether any header reports a failure, since a forger can add a pass. DMARC outweighs SPF and DKIM."""
     for name, value in message.raw_items():
         if name.lower() != "authentication-results":
             continue
@@ -111,7 +111,7 @@ def _authentication_failed(message: EmailMessage) -> bool:
 
 
 def _authentication_passed(message: EmailMessage, sender: str) -> bool:
-    """By the topmost header, which the last server wrote. SPF and DKIM must be the sender's own."""
+    """Whether the topmost header, the last server's, reports a pass. SPF and DKIM must be the sender's."""
     domain = re.escape(sender.rpartition("@")[2].rstrip(">").lower())
     results = re.sub(r"\([^()]*\)", "", _header(message, "Authentication-Results").lower())
     aligned = rf"(?:spf|dkim) ?= ?pass\b[^;]*[=@]{domain}(?![\w.-])"
@@ -119,7 +119,7 @@ def _authentication_passed(message: EmailMessage, sender: str) -> bool:
 
 
 def _blocks(message: EmailMessage, body: Body, subject: str) -> list[Block]:
-    """The headers go with the signature: they can be found, and assert nothing."""
+    """Returns the sender's text, then headers and signature, which state nothing, then quotations."""
     values = {name: _header(message, name) for name in ("From", "To", "Cc", "Date")}
     headers = [Block(f"{name}: {value}", "signature") for name, value in values.items() if value]
     headers += [Block(f"Subject: {subject}", "header")] if subject else []
@@ -129,7 +129,7 @@ def _blocks(message: EmailMessage, body: Body, subject: str) -> list[Block]:
 
 
 def _leaves(part: Any) -> Iterator[EmailMessage]:
-    """Of alternatives, the HTML: it is what the recipient saw, and it keeps tables."""
+    """Yields the leaf parts. Of alternatives it takes the last with text, usually the HTML that was seen."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
     elif part.get_content_subtype() == "alternative":
@@ -154,7 +154,7 @@ def _is_decoration(part: EmailMessage) -> bool:
 
 
 def _body(parts: list[EmailMessage]) -> Body:
-    """Apple Mail cuts the body in parts around each attachment."""
+    """Joins the text parts into one body, since Apple Mail splits it around each attachment."""
     whole = Body()
     for part in parts:
         text = _text(part)
@@ -172,7 +172,7 @@ def _text(part: EmailMessage) -> str:
     if not data:
         return ""
     try:
-        # Mail programs say ASCII or Latin-1 of whatever they send.
+        # Mail programs label any text as ASCII or Latin-1, so those labels are not trusted.
         return decode(data) if charset in ("us-ascii", "iso-8859-1") else data.decode(charset)
     except (LookupError, UnicodeError):
         return decode(data)
@@ -226,12 +226,12 @@ def _date(message: EmailMessage) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     sent_at = sent_at if sent_at.tzinfo else sent_at.replace(tzinfo=UTC)
-    # A date to come would keep it fresh, and ahead in every conflict.
+    # A future date is refused: it would keep the message fresh, and ahead in every conflict.
     return sent_at if sent_at.year >= 1970 and sent_at < datetime.now(UTC) + timedelta(days=1) else None
 
 
 def _thread(message: EmailMessage) -> str:
-    """The id of the message that started it."""
+    """The id of the message that started the thread."""
     ids = " ".join(_header(message, name) for name in ("References", "In-Reply-To", "Message-ID"))
     first = re.search(r"<([^<>\s]{1,250})>", ids)
     return first[1] if first else ""

@@ -32,7 +32,7 @@ class Body:
 
 def plain_body(text: str) -> Body:
     written = text.splitlines()
-    # Among no other quoted lines, "> 30 dias" compares.
+    # With no other quoted line, "> 30 dias" is a comparison and not a quotation.
     quotes = any(_QUOTE_MARKS.match(line) and not _COMPARISON.match(line) for line in written)
     quotes = quotes or any(line.rstrip().endswith(("wrote:", "escreveu:")) for line in written)
     lines = [

@@ -62,7 +62,7 @@ def _as_mime(message: Message, storage: Storage) -> bytes:
 
 
 def _headers(message: Message) -> list[tuple[str, str]]:
-    """Those that it travelled with. A sent or internal message has none, only Outlook's properties."""
+    """Returns the transport headers, completed from Outlook's properties: internal mail has only those."""
     travelled = HeaderParser().parsestr(_text(message, _TRANSPORT_HEADERS)).raw_items()
     kept = [(name, value) for name, value in travelled if name.lower() in _KEPT_HEADERS]
     address = next((text for pid in _SENDER_ADDRESSES if "@" in (text := _text(message, pid))), "")

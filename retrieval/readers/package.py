@@ -25,7 +25,10 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueErro
 
 @contextmanager
 def opened(data: bytes, streamed: tuple[str, ...] = ()) -> Iterator[ZipFile]:
-    """Within the limits, with a cause for what goes wrong inside. Parts under `streamed` make no tree."""
+    """Opens the zip within the size limits, and turns errors from damage into Unreadable.
+
+    Parts under `streamed` are not parsed into a tree, so the markup limits skip them.
+    """
     try:
         with ZipFile(BytesIO(data)) as package:
             parts = package.infolist()
@@ -47,7 +50,7 @@ def opened(data: bytes, streamed: tuple[str, ...] = ()) -> Iterator[ZipFile]:
 
 
 def _count_tags(package: ZipFile, part: ZipInfo) -> int:
-    """Also refuses a part that understates its size: the libraries would unpack it whole, and then cut it."""
+    """Counts a part's tags. Refuses one that understates its size, which libraries would unpack whole."""
     longer, size, tags = copy(part), 0, 0
     longer.file_size += 1
     with package.open(longer) as file:

@@ -19,6 +19,6 @@ def real_author(name: str) -> str:
 
 
 def real_title(stated: str, blocks: Sequence[Block]) -> str:
-    """A file made from another inherits its title, so the stated one counts only if the text shows it."""
+    """Returns the stated title only if the opening text has it, since a copied file inherits its title."""
     opening = " ".join(block.text for block in blocks[:_OPENING_BLOCKS]).casefold()
     return stated.strip() if len(stated.split()) > 1 and stated.strip().casefold() in opening else ""

@@ -78,7 +78,7 @@ def _quotations(lines: Sequence[Line]) -> Iterator[tuple[Voice, Attribution | No
 
 
 def _signature(texts: list[str]) -> set[int]:
-    """In doubt a line is the sender's: "Thanks," followed by a sentence signs nothing."""
+    """Returns the indexes of signature and disclaimer lines. "Thanks," before a sentence is no signature."""
     stripped = [text.strip() for text in texts]
     end = len(texts)
     for number in range(max(end - 2 * _LONGEST_SIGNATURE, 1), end):

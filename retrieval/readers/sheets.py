@@ -26,7 +26,7 @@ class _Table(Body):
 
 
 def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    """`rows` are those with text, numbered by their location's `row`."""
+    """Yields a sheet's blocks. `rows` are the rows with text, each with its number in `location["row"]`."""
     table: _Table | None = None
     above: list[Row] = []  # lone texts that may turn out to be the next table's title
     runs = [_with_implied_merges(part) for run in _runs(rows) for part in _side_by_side(run)]
@@ -54,7 +54,7 @@ def _runs(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _side_by_side(run: list[Row]) -> list[list[Row]]:
-    """An empty column parts two tables, unless it is only a spacer within one."""
+    """Splits the rows into tables at each empty column, unless it is only a spacer within one table."""
     used = sorted({i for row in run for i, cell in enumerate(row.cells) if cell != ""})
     for before, after in zip(used, used[1:], strict=False):
         if after - before == 1:
@@ -73,7 +73,7 @@ def _side_by_side(run: list[Row]) -> list[list[Row]]:
 
 
 def _with_implied_merges(run: list[Row]) -> list[Row]:
-    """CSV keeps no merged cells: a name over several columns is a name followed by empty cells."""
+    """Restores merged header cells, which CSV saves as a name followed by empty cells."""
     start = next((i for i, row in enumerate(run) if not row.is_banner), len(run))
     if len(run) < start + 3:
         return run
@@ -92,7 +92,7 @@ def _with_implied_merges(run: list[Row]) -> list[Row]:
 
 
 def _table_start(run: list[Row]) -> int:
-    """Past the title, and past lines such as "Issued on | 3 March" that are narrower than the table."""
+    """The index of the table's first row, past its title and narrow lines such as "Issued on | 3 March"."""
     start = next((i for i, row in enumerate(run) if not row.is_banner or heads_groups(row)), len(run))
     ahead = run[start : start + _LOOK_AHEAD]
     width = max(map(_width, ahead), default=0)
@@ -110,7 +110,7 @@ def _width(row: Row) -> int:
 
 
 def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
-    """After an empty row: a new table, or more of the same one?"""
+    """Whether the rows after an empty one start a new table rather than continue this one."""
     first = run[0]
     if table.last is None:
         return False
@@ -143,7 +143,7 @@ def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table
 
 
 def _titles(rows: list[Row]) -> Iterator[Block]:
-    """The first is the table's heading. Without one, an empty heading ends the previous table's."""
+    """Yields the rows above a table, the first as its heading. With no title, the heading is empty."""
     text = rows[0].filled[0] if rows and rows[0].is_banner else ""
     is_title = 0 < len(text) <= _LONGEST_TITLE and not text.endswith(".") and ": " not in text
     yield Block(text if is_title else "", "heading", rows[0].location if rows else {}, TITLE_LEVEL)

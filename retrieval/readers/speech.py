@@ -46,7 +46,7 @@ def is_finished(text: str) -> bool:
 
 
 def spoken_blocks(cues: Iterable[Cue]) -> list[Block]:
-    """A sentence is joined over its cues, even around someone else's interjection."""
+    """Returns a block for each sentence, joined across cues even around someone else's interjection."""
     utterances: list[_Utterance] = []
     latest: dict[str, _Utterance] = {}
     for cue in cues:
@@ -62,7 +62,7 @@ def spoken_blocks(cues: Iterable[Cue]) -> list[Block]:
 
 
 def _sentences(cues: list[Cue], language: str) -> Iterator[Block]:
-    """Each opens with its speaker, so that wherever it is quoted, "I will do it" says who will."""
+    """Yields sentences that each open with the speaker, so that a quoted "I will do it" says who will."""
     text, speaker = " ".join(cue.text for cue in cues), " ".join(cues[0].speaker.split())
     offsets = [0]
     for cue in cues:

@@ -45,13 +45,13 @@ def is_figure(cell: str) -> bool:
 
 
 def emphasized_row(cells: Sequence[str | None], bold: list[bool], in_head: bool) -> Row:
-    """`bold` tells of each cell with text. All of them make a header, and every other one a form."""
+    """Builds a row from `bold`, one flag for each filled cell: all bold is a header, alternating a form."""
     is_form = not in_head and len(bold) > 1 and bold == [True, False] * (len(bold) // 2)
     return Row(cells, marked=in_head or all(bold), is_form=is_form and cells[0] != "")
 
 
 def could_be_header(row: Row, below: Sequence[Row] = ()) -> bool:
-    """Names, or the years and months that head a series. The rows below can tell more."""
+    """Whether the row holds names, or the periods that head a series. `below` helps to judge figures."""
     filled = row.filled
     is_label = filled[0].endswith(":") and not (below and all(cell.endswith(":") for cell in filled))
     if is_label or row.is_form or any(len(cell) > _LONGEST_HEADER for cell in filled):
@@ -64,7 +64,7 @@ def could_be_header(row: Row, below: Sequence[Row] = ()) -> bool:
 
 
 def _figures_name_columns(row: Row, figures: list[str], below: Sequence[Row]) -> bool:
-    """A count such as 1, 2, 3; or years and days, over values that are neither."""
+    """Whether the figures are column names: a count such as 1, 2, 3, or dates over values that are not."""
     if len(row.filled) < 3 or is_figure(row.cells[0] or ""):
         return False
     if len(figures) > 2 and figures == [str(number + 1) for number in range(len(figures))]:
@@ -83,7 +83,7 @@ def _is_time(cell: str) -> bool:
 
 
 def table_blocks(rows: Sequence[Row]) -> Iterator[Block]:
-    """A table inside a document."""
+    """Yields the blocks of a table inside a document."""
     rows = [row for row in rows if row.filled]
     start = next((i for i, row in enumerate(rows) if not row.is_banner or heads_groups(row)), len(rows))
     for row in rows[:start]:
@@ -99,7 +99,7 @@ class Body:
     """The rows under one header. Those under a group's name, such as a branch's, each open with it."""
 
     headers: list[str]
-    last: Row | None = None  # with values
+    last: Row | None = None  # the latest row that had values
     group: str = ""
     is_grouped: bool = False
     shown: set[str] = field(default_factory=set)
@@ -131,7 +131,7 @@ class Body:
 
 
 def heads_groups(row: Row) -> bool:
-    """A merged cell over some of the columns, as "2025" stands over its quarters."""
+    """Whether the row has a merged cell over some of the columns, as "2025" stands over its quarters."""
     return None in row.cells and row.cells[0] == ""
 
 
@@ -149,7 +149,7 @@ def split_header(rows: Sequence[Row], presumed: bool = False) -> tuple[list[str]
 
 
 def _with_units(headers: list[str], body: Sequence[Row]) -> tuple[list[str], Sequence[Row]]:
-    """A row of units under the header belongs to it."""
+    """Merges a row of units under the header into the column names."""
     first = body[0]
     if len(body) < 2 or first.cells[0] or len(first.cells) > len(headers):
         return headers, body

@@ -81,7 +81,7 @@ def _blocks(tokens: list[Token], content: Callable[[Token], str]) -> Iterator[Bl
 
 
 def _typed(text: str, kind: BlockKind, line: int) -> Iterator[Block]:
-    """Lines with tabs are a table, as a spreadsheet saves or pastes one."""
+    """Yields typed lines as paragraphs, or as a table where they have tabs, as pasted from a spreadsheet."""
     for has_tabs, group in groupby(text.split("\n"), lambda each: bool(_TABULATED.fullmatch(each))):
         lines = list(group)
         if has_tabs and len(lines) > 1 and kind != "item":

@@ -50,7 +50,7 @@ class _Turn:
 
 
 def or_transcript(reader: Callable[[bytes], Reading], plain: bool = False) -> Callable[[bytes], Reading]:
-    """The same reader, but for files that turn out to be transcripts."""
+    """Wraps a reader, so that a file which turns out to be a transcript is read as one."""
 
     def read(data: bytes) -> Reading:
         reading = reader(data)
@@ -96,7 +96,7 @@ def transcript_blocks(blocks: Sequence[Block]) -> list[Block] | None:
 
 
 def _with_times_inline(lines: list[Block]) -> Iterator[Block]:
-    """Google Meet gives the time on a line of its own, for all the turns until the next."""
+    """Copies a time on a line of its own, as Google Meet writes it, onto each turn that follows."""
     clock = ""
     for line, following in zip(lines, [*lines[1:], Block("")], strict=False):
         if (found := _TIME_ALONE.fullmatch(line.text)) and is_name(split_label(following.text)[0]):
@@ -108,7 +108,7 @@ def _with_times_inline(lines: list[Block]) -> Iterator[Block]:
 
 
 def _turns(lines: list[Block]) -> dict[int, _Turn]:
-    """By line number, in the one layout that most lines follow."""
+    """Returns the turns by line number, in the one layout that most lines follow."""
     layouts = [
         {
             number: _Turn(found["name"].strip(), found["start"], first_words=found["text"].strip())

@@ -26,7 +26,7 @@ _PDFIUM = threading.Lock()  # it is not safe across threads
 
 
 def every_text(file_name: str, data: bytes, depth: int = 0) -> Iterator[str]:
-    """Some of it comes twice, read in two ways. Pictures are not read."""
+    """Yields all the text in a file, some of it twice, read in two ways. Pictures are not read."""
     suffix = split_name(file_name)[1]
     if b"%PDF" in data[:1024]:
         yield from _of_pdf(data)

@@ -21,7 +21,7 @@ from retrieval.readers.sheets import sheet_blocks
 from retrieval.readers.tables import Row
 from retrieval.text.language import detect_language
 
-# openpyxl's streaming mode keeps memory flat, but tells none of these.
+# These are read from the raw XML, since openpyxl's streaming mode does not report them.
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>.*?(?:row>|\Z)", re.S)
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
@@ -76,7 +76,7 @@ class _Workbook:
                 yield Row(texts, {"sheet": sheet.title, "row": number}, marked)
 
     def _formulas(self, title: str, xml: bytes) -> Iterator[tuple[Any, ...]]:
-        """A file written by a program has formulas with no result, or with 0 in its place."""
+        """Returns the rows with their formulas if some may lack a saved result, and else empty rows."""
         if not (self.never_calculated and b"</f><v>0</v>" in xml or _NO_RESULT.search(xml)):
             return repeat(())
         self.formulas = self.formulas or load_workbook(BytesIO(self.data), read_only=True, keep_links=False)
@@ -115,7 +115,7 @@ def read_xlsx(data: bytes) -> Reading:
 
 
 def _check_size(package: ZipFile) -> None:
-    """Before any sheet is parsed. Each row is parsed whole, into a tree."""
+    """Checks the limits before any sheet is parsed. Tags are limited by row, as each is parsed whole."""
     rows = cells = 0
     for xml in (package.read(name) for name in package.namelist() if name.startswith("xl/worksheets/")):
         cells += xml.count(b"<c") // _EMPTY_CELLS_AS_ONE
@@ -129,7 +129,7 @@ def _check_size(package: ZipFile) -> None:
 
 
 def _languages(sheets: list[Any]) -> list[str]:
-    """A workbook doesn't record its separators: its currency tells, or else each sheet's words."""
+    """Each sheet's language, which sets its separators. The currency tells, or else the sheet's words."""
     texts = []
     for sheet in sheets:
         cells = [cell for row in islice(sheet.iter_rows(), 50) for cell in row[:50] if cell.value is not None]

@@ -27,7 +27,7 @@ def without_duplicates(ranked: Sequence[Hit], space: VectorSpace) -> list[Hit]:
 
 
 def may_disagree(one: str, other: str, language: str) -> bool:
-    """A copy may add or drop words. It swaps none, and keeps every figure, name and negation.
+    """Whether two near copies may differ in meaning: a swapped word, or another figure, name or negation.
 
     Embeddings cannot tell this: "before" and "after" give nearly the same vector.
     """

@@ -1,3 +1,5 @@
+"""A candidate chunk of a search."""
+
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +18,7 @@ class Hit:
     aside: bool = False  # the query singles out other documents
     off_topic: float = 0  # from 0 to 1: how far it is from what was said just before the query
     fused: float = 0
-    logit: float = 0  # the reranker's
+    logit: float = 0  # from the reranker
     relevance: float = 0
 
     @property

@@ -20,7 +20,7 @@ LEAST_RELEVANCE = 0.15
 CONTENDER_MARGIN = 0.25
 _SPARE_CANDIDATES = 10
 _SCORED_BY_KEYWORD = 300
-_LEAN = 0.5  # of the query's vector towards the topic's, for further candidates
+_LEAN = 0.5  # how far the query's vector is moved towards the topic's, to find further candidates
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
 def _place_on_topic(
     viewer: Viewer, hits: list[Hit], partly: QuerySet[MaskedIndex] | None, topic: Query
 ) -> None:
-    """A masked chunk is placed by its masked vectors, since its own would tell what is hidden."""
+    """Sets each hit's `off_topic`. A masked chunk uses its masked vectors, which reveal nothing hidden."""
     whole = {hit.chunk.pk for hit in hits if not hit.chunk.partial}
     cosines = semantic.cosines(viewer.site_id, whole, topic.space, topic.vector)
     if partly is not None:

@@ -58,7 +58,7 @@ _SHORTEST_STATEMENT = 6
 
 
 def intent_of(text: str, vector: np.ndarray, model: str, embed: Embed = inference.embed) -> Intent:
-    """`embed` is what made the vector."""
+    """Classifies a query by wording, else by likeness to examples. `embed` must be what made `vector`."""
     folded = fold(text)
     for intent, pattern in _WORDING:
         if re.search(pattern, folded):

@@ -14,7 +14,7 @@ from tenancy.viewer import Viewer
 
 
 def searchable(viewer: Viewer, query: Query, where: Q | None) -> QuerySet[MaskedIndex] | None:
-    """None for most viewers, who have partial access to nothing."""
+    """The masked index entries that the viewer may search, or None if there are none, as for most viewers."""
     if not viewer.groups:
         return None
     chunks = Chunk.objects.of_tenant(viewer.site_id).filter(where or Q(), published=True)

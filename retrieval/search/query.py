@@ -1,3 +1,5 @@
+"""A query, with the language, intent, keywords and vector that search needs."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,11 +21,11 @@ class Query:
     space: VectorSpace
     vector: np.ndarray
     seeks_answer: bool = False
-    topic: np.ndarray | None = None  # of what was said just before it
+    topic: np.ndarray | None = None  # the vector of what was said just before it
 
 
 def parse_query(text: str, said_before: str = "", seeks_answer: bool = False) -> Query:
-    """With `seeks_answer` it is near the passages that answer it, whatever their words."""
+    """Builds a query. With `seeks_answer` it is embedded to lie near its answers, whatever their words."""
     space, language = active_space(), detect_language(text)
     embed = inference.embed_questions if seeks_answer else inference.embed
     vector, *topic = embed([text, said_before] if said_before else [text], space.model)

@@ -41,7 +41,7 @@ def fuse(query: Query, hits: Sequence[Hit], matches: KeywordMatches) -> None:
 
 
 def keyword_score(query: Query, bm25: float, matches: KeywordMatches) -> float:
-    """Against a chunk that has every keyword, so that a stray match in another language counts for little."""
+    """Scales BM25 against a chunk with every keyword, so that one stray match counts for little."""
     return min(bm25 / (sum(matches.idf(keyword.text) for keyword in query.keywords) or 1), 1)
 
 

@@ -40,7 +40,7 @@ _LATEST_WORDS = re.compile(r"\b(?:last|latest|most recent|[uú]ltim[oa]|mais rec
 
 
 def once_singled_out(query: Query) -> Query:
-    """Minutes do not say that they are the last, so once they are found that word is no longer asked for."""
+    """Drops words such as "latest" once that document is found, since its text does not say that it is."""
     if not _LATEST.search(fold(query.text)):
         return query
     plain = parse_query(_LATEST_WORDS.sub("", query.text), seeks_answer=query.seeks_answer)
@@ -48,7 +48,7 @@ def once_singled_out(query: Query) -> Query:
 
 
 def singled_out(site_id: int, readable: QuerySet[Chunk], query: Query) -> set[UUID]:
-    """Empty when the query is about no document in particular."""
+    """Returns the ids of the documents that the query singles out, if any."""
     if codes := identifiers(query.text):
         postings = _postings(site_id, readable, codes).values_list("chunk__document_id", "term").distinct()
         having = Counter(document for document, _ in postings)

@@ -1,1 +1,1 @@
-"""The one home of Portuguese and English: words, sentences, literals, names, negation and courtesies."""
+"""Rules for Portuguese and English text: words, sentences, literals, names, negation and courtesies."""

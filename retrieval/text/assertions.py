@@ -38,12 +38,12 @@ ASKING = re.compile(
     rf" (?:if|whether|se|{QUESTION_WORD})\b",
     re.IGNORECASE,
 )
-# "This edition replaces the others" is true of every edition.
+# Matches a document's statement about itself, such as "This edition replaces the others".
 ABOUT_ITSELF = re.compile(
     r"(?:this|est[ea]) (?:\w+ )?(?:supersedes|replaces|revokes|substitui|revoga)\b|ficam? revogad",
     re.IGNORECASE,
 )
-# After a comma, these narrow what was said; anything else only adds to it.
+# Matches a clause after a comma that narrows what was said. Any other clause only adds to it.
 NARROWING = re.compile(
     r", (?:unless|if|when|except|only|provided|for|in|on|at|per|salvo|exceto|se|caso|quando|desde que|somente"
     r"|apenas|só|para|em|n[oa]s?|por) (?!problem)"
@@ -58,7 +58,7 @@ _EVERY = re.compile(
 )
 _HOURS_IN = {"day": 24, "dia": 24, "week": 168, "semana": 168}
 _MONTHS_IN = {"month": 1, "mes": 1, "quarter": 3, "trimestre": 3, "semestre": 6, "year": 12, "ano": 12}
-# What stands before a figure that no longer holds, and before the date from which one does.
+# FORMER precedes a figure that no longer holds. IN_FORCE_FROM precedes the date from which one holds.
 FORMER = re.compile(
     r"(?:,? \(?(?:instead of|rather than|up from|down from|previously|formerly|and not|(?<=, )not|no longer"
     r"|em vez d[eo]s?|ao invés d[eo]s?|e não(?: mais)?|não mais|antes(?: eram?)?)) $",
@@ -87,7 +87,7 @@ def plainly(sentence: str, language: str) -> str:
 
 
 def _in_figures(language: str, frequency: re.Match[str]) -> str:
-    """ "Twice a year" is "every 6 months", and "once a week" is "every 7 days"."""
+    """Rewrites a frequency in figures, such as "twice a year" as "every 6 months"."""
     times, period = 1 if frequency[1].lower() in ("once", "uma vez") else 2, frequency[2]
     months = _MONTHS_IN.get(fold(period), 0) / times
     if months and months.is_integer():

@@ -59,7 +59,7 @@ def without_frame(letter: str) -> str:
 
 
 def without_courtesies(question: str) -> str:
-    """Greetings and the asker's name would count against a passage as words that it lacks."""
+    """Strips greetings, polite phrases and the asker's name, which search would look for in passages."""
     plain = _AROUND_A_QUESTION.sub("", " ".join(re.sub("[¿¡]", "", question).split()))
     plain = _AROUND_A_QUESTION.sub("", _INTRODUCTION.sub("", plain))
     return plain if re.search(r"[^\W_]", plain) else question

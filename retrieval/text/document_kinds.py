@@ -11,7 +11,7 @@ QUOTING = re.compile(
     r"|\b(?:forwarding|pasting|quoting|repassando|encaminhando|colando|copiando)\b",
     re.IGNORECASE | re.MULTILINE,
 )
-# Documents that tell of one occasion or period.
+# Matches words for documents that report on one occasion or period.
 RECORD = re.compile(
     r"\b(?:minutes|meeting|report|results?|review|budget|forecast|invoice|summary|closing|newsletter|incident"
     r"|ata|reuniao|relatorio|resultados?|balanco|orcamento|previsao|fatura|resumo|fechamento|boletim)\b"

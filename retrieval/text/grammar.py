@@ -36,12 +36,12 @@ _LONGEST_SUBJECT = 7
 
 
 def has_verb(text: str) -> bool:
-    """Whether one of the verbs that can be told without a parser is there."""
+    """Whether the text has a verb that can be recognized without a parser."""
     return bool(_VERB.search(text))
 
 
 def clause_spans(sentence: str) -> list[tuple[int, int]]:
-    """The parts that could each be a sentence. A condition governs all that follows, so it is never cut."""
+    """Returns the spans of the clauses that could each be a sentence. A conditional is never split."""
     spans, start = [], 0
     joints = [] if _CONDITION.search(sentence) else list(_JOINT.finditer(sentence))
     limits = [joint.start() for joint in joints[1:]] + [len(sentence)]
@@ -60,7 +60,7 @@ def setting(sentence: str) -> str:
 
 
 def subject(sentence: str) -> str:
-    """The few words before the first verb, or nothing when they can't be told."""
+    """Returns the few words before the first verb, or "" if they do not clearly name a subject."""
     sentence = sentence.removeprefix(setting(sentence))
     verb = _VERB.search(sentence)
     opening = sentence[: verb.start()].strip() if verb else ""
@@ -89,7 +89,7 @@ def _is_clause(text: str) -> bool:
 
 
 def needs_antecedent(sentence: str) -> bool:
-    """Whether it would be misread after any sentence but the one that it was written after."""
+    """Whether the sentence opens with a pronoun or a verb, and so takes its subject from the one before."""
     sentence = without_connective(sentence)
     bare_pointer = re.match(rf"(?:{PRONOUN}|its|their|his|her|isso|isto)\b", sentence, re.IGNORECASE)
     demonstrative = re.match(

@@ -13,7 +13,7 @@ _ONLY_PORTUGUESE = STOP_WORDS["pt"] - STOP_WORDS["en"]
 
 
 def detect_language(text: str) -> str:
-    """ "pt" or "en". Function words decide first: names mislead the classifier on short questions."""
+    """Returns "pt" or "en". Function words decide first: names mislead the classifier on short questions."""
     sample = text[:_SAMPLE_LENGTH]
     lead = sum((word in _ONLY_PORTUGUESE) - (word in _ONLY_ENGLISH) for word in words(sample))
     if lead:

@@ -43,7 +43,7 @@ def looks_translated(word: str, text: str) -> bool:
 
 
 def is_misspelling(name: str, others: Iterable[str]) -> bool:
-    """A stricter test than `looks_translated`, for a name that was typed into a question."""
+    """Whether a typed name is spelled nearly like one of `others`. It is stricter than `looks_translated`."""
     pairs = _letter_pairs(name)
     return len(name) > 4 and any(
         other[0] == name[0]

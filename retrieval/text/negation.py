@@ -17,7 +17,7 @@ _DO_NOT = re.compile(
 _NENHUM = re.compile(r"\bnenhuma?\b")
 _CONTRACTED = re.compile(r"\b(?:(can)(?:not|['’]t)|(wo)n['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
 WITHOUT = re.compile(r"\b(?:without|free of|exempt from|sem|isent[oa]s? de|livres? de) (?:an?y? |the )?(\w+)")
-# A word of each kind says the opposite of a word of the other.
+# Words in DENYING, such as "forbidden", are the opposites of words in AFFIRMING, such as "allowed".
 DENYING = re.compile(
     r"\b(?:cancel+(?:ed|ad[oa]s?|ou|amos)|called off|forbidden|prohibited|banned|suspen(?:ded|s[oa]s?)"
     r"|optional|discontinued|rejected|denied|refused|closed|blocked|disabled|excluded|abolished|scrapped|voluntary"
@@ -36,7 +36,7 @@ def is_negated(text: str, language: str) -> bool:
 
 
 def denies(text: str, language: str) -> bool:
-    """Both "not allowed" and "forbidden" deny something. "Not cancelled" does not."""
+    """Whether the text denies something: "not allowed" and "forbidden" do, but "not cancelled" does not."""
     return is_negated(text, language) != bool(DENYING.search(fold(text)))
 
 

@@ -38,7 +38,7 @@ _WITHIN_A_NUMBER = re.compile(r" (?:(?:and|e|point|v[ií]rgula) )?", re.IGNORECA
 
 
 def figures(text: str) -> list[Span]:
-    """Whatever has a digit, with the code or date around it; and numbers in words."""
+    """Returns the spans of numbers in words, and of whole tokens that have a digit, such as codes."""
     tokens = list(_TOKEN.finditer(text))
     folded = [fold(token[0]) for token in tokens]
     sure = [_is_figure(token) for token in folded]
@@ -47,7 +47,7 @@ def figures(text: str) -> list[Span]:
         before_figure = any(sure[place + 1 : place + 2])
         goes_on = bool(spans) and bool(_WITHIN_A_NUMBER.fullmatch(text, spans[-1][1], token.start()))
         if folded[place] in ("a", "an"):
-            is_figure = before_figure and folded[place + 1].isalpha()  # "a million"
+            is_figure = before_figure and folded[place + 1].isalpha()  # as in "a million"
         else:
             beside = before_figure or goes_on or not _UNITS.isdisjoint(folded[place + 1 : place + 2])
             is_figure = sure[place] or (folded[place] in _DOUBTFUL and beside)
@@ -73,7 +73,7 @@ def name_words(names: Iterable[str]) -> frozenset[str]:
 
 
 def people(known: Set[str], text: str) -> Iterator[Span]:
-    """Any word of a known name that has a capital, or that stands by another such word."""
+    """Yields the span of each word in `known` that is capitalized or is next to another such word."""
     found = [word for word in _WORD.finditer(text) if fold(word[0]) not in STOP_WORDS["pt"]]
     named = [False, *(fold(word[0]) in known for word in found), False]
     for place, word in enumerate(found, 1):
@@ -82,7 +82,7 @@ def people(known: Set[str], text: str) -> Iterator[Span]:
 
 
 def other_names(text: str) -> Iterator[Span]:
-    """Capitalized words that may be names which no directory has. Places and products go with them."""
+    """Yields the spans of capitalized words that may be unlisted names. Places and products match too."""
     for line in re.finditer(r".+", text):
         found = [word for word in _WORD.finditer(line[0]) if not _is_function_word(word[0])]
         is_prose = any(word[0].islower() for word in found)

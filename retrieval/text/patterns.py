@@ -17,5 +17,5 @@ def any_word(alternatives: str) -> str:
 
 
 def accents_optional(pattern: str) -> str:
-    """Lets one list match text as it was typed and text that was folded. No accent may be in a [class]."""
+    """Makes each accented letter also match its folded form. The pattern may have none inside a [class]."""
     return re.sub(r"[^\x00-\x7f]", lambda letter: f"[{letter[0]}{fold(letter[0])}]", pattern)

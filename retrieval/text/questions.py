@@ -1,4 +1,4 @@
-"""The words that ask."""
+"""Question words in Portuguese and English."""
 
 from retrieval.text.patterns import any_word
 

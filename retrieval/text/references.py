@@ -1,4 +1,4 @@
-"""Whether a sentence leans on the one before it."""
+"""Whether a sentence depends on the one before it for its meaning."""
 
 import re
 

@@ -40,7 +40,7 @@ def _continues(text: str, previous: tuple[int, int], start: int) -> bool:
         return True
     if _LIST_NUMBER.fullmatch(text, *previous):
         return True
-    # "Acme Ltda. foi paga" goes on; a chat typed in lower case does not.
+    # Lower case continues a sentence only after an abbreviation ("Acme Ltda. foi paga"), unlike in a chat.
     last_word = tail.split()[-1]
     abbreviated = last_word.endswith(".") and (last_word[0].isupper() or last_word == "etc.")
     return first in ",;)" or (abbreviated and first.islower() and "\n" not in text[previous[1] : start])

@@ -23,7 +23,7 @@ class Keyword:
 
 
 def codes(text: str) -> list[str]:
-    """What has a digit in it, without its punctuation: `PPR-9087` and `ppr9087` are one code."""
+    """Returns the tokens that have a digit, without punctuation: `PPR-9087` and `ppr9087` are one code."""
     return [_bare(token) for token in _tokens(text) if any(map(str.isdigit, token))]
 
 
@@ -59,7 +59,7 @@ def keywords(query: str, language: str) -> list[Keyword]:
 
 
 def _with_other_zeros(word: str) -> set[str]:
-    """Systems pad a number that people type short: 4512 is 0004512. Not 100, which 0100 seldom is."""
+    """Returns a long number's zero-padded spellings, so that 4512 finds 0004512. A short one gets none."""
     number = word.lstrip("0")
     if not (word.isdecimal() and (len(number) >= 4 or len(word) >= 5) and number):
         return set()

@@ -54,7 +54,7 @@ _STEMMER_LOCK = threading.Lock()  # a stemmer keeps state between calls
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents. The length may change."""
+    """Returns the text in lower case and without accents. Its length may change."""
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
@@ -83,7 +83,7 @@ def stems(text: str, language: str) -> list[str]:
 
 
 def shortened(text: str, length: int) -> str:
-    """Never cut inside a number or an address, since masking would not know the part that is left."""
+    """Truncates with an ellipsis, never inside a number or address: masking would miss the part left."""
     if len(text) <= length:
         return text
     kept = text[:length].split(" ")

@@ -1,4 +1,4 @@
-"""From people's verdicts on chunks to a curve, to weights, and to figures on how scores fare."""
+"""Fitting the calibration curve and weights to people's verdicts on chunks, and measuring the scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _LEAST_GAIN = 0.002
 
 @dataclass(frozen=True)
 class Verdict:
-    """People's word on one chunk, with its score and breakdown from before the first of them spoke."""
+    """People's verdict on one chunk, with its score and breakdown from before the first feedback."""
 
     score: float
     breakdown: Mapping[str, float]
@@ -46,7 +46,7 @@ class Bin:
 @dataclass(frozen=True)
 class Proposal:
     weights: dict[str, float]
-    brier_before: float  # both on held-out verdicts
+    brier_before: float  # both Brier scores are measured on held-out verdicts
     brier_after: float
 
 
@@ -87,7 +87,7 @@ def fit_bins(scores: ArrayLike, validated: ArrayLike) -> list[Bin]:
 
 
 def curve_through(bins: Sequence[Bin]) -> tuple[tuple[float, float], ...]:
-    """Empty with too few verdicts. It always rises, so that calibration changes no order."""
+    """Returns a rising curve, so that calibration keeps the order of scores, or () with too few verdicts."""
     chunks, validated = sum(each.chunks for each in bins), sum(each.validated for each in bins)
     if chunks < LEAST_VERDICTS or min(validated, chunks - validated) < LEAST_OF_EACH:
         return ()
@@ -113,7 +113,7 @@ def standing(verdicts: Sequence[Verdict]) -> Standing | None:
 
 
 def propose_weights(verdicts: Sequence[Verdict], current: Mapping[str, float]) -> Proposal | None:
-    """Only weights that beat the current ones on held-out verdicts, by over two standard errors."""
+    """Proposes weights if they beat the current ones on held-out verdicts by two standard errors."""
     right = np.array([verdict.validated for verdict in verdicts], dtype=float)
     if len(verdicts) < LEAST_FOR_WEIGHTS or min(right.sum(), (1 - right).sum()) < LEAST_OF_EACH * _FOLDS:
         return None
@@ -138,7 +138,7 @@ def _dimensions(verdicts: Sequence[Verdict], weights: Mapping[str, float]) -> np
 
 
 def _learn(dimensions: np.ndarray, right: np.ndarray, current: np.ndarray) -> np.ndarray:
-    """Logistic regression with no negative weight. A dimension that never varied keeps the one it has."""
+    """Fits non-negative weights by logistic regression. A dimension that barely varies keeps its weight."""
     varies = dimensions.std(axis=0) > _LEAST_SPREAD
     if not (share := current[varies].sum()):
         return current

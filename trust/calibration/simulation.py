@@ -37,7 +37,7 @@ def true_chance(raw: np.ndarray) -> np.ndarray:
 
 
 def simulated_verdicts(count: int, seed: int, weights: Mapping[str, float] = WEIGHTS) -> list[Verdict]:
-    """`weights` are those by which the simulated people judge."""
+    """Returns random verdicts from simulated people who judge by `weights`."""
     random = np.random.default_rng(seed)
     columns = [random.choice(values, count).tolist() for values in _VALUES.values()]
     unjudged = [Verdict(0, dict(zip(_VALUES, row, strict=True)), False) for row in zip(*columns, strict=True)]

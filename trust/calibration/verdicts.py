@@ -10,7 +10,7 @@ VERDICT_KINDS = (Signal.Kind.VALIDATION, Signal.Kind.CORRECTION)
 
 
 def verdicts_of(organization_id: int) -> list[Verdict]:
-    """A chunk that was corrected is wrong; otherwise the majority tells, and a tie tells nothing."""
+    """Returns a verdict for each chunk: wrong if it was corrected, else the majority's. Ties are left out."""
     made = Correction.unscoped.filter(site__organization=organization_id).exclude(corrected=None)
     corrected = set(made.values_list("original", flat=True))
     # A corrected chunk's score is set, not computed, so it says nothing of the curve.

@@ -16,7 +16,7 @@ class GraphUnavailable(Exception):
 
 @contextmanager
 def connected() -> Iterator[neo4j.Session]:
-    """Nothing is retried here: what was not mirrored is still in the outbox."""
+    """Yields a session, or raises GraphUnavailable. It never retries: unsent changes stay in the outbox."""
     if not settings.NEO4J_URI:
         raise GraphUnavailable("There is no graph: NEO4J_URI is not set.")
     try:

@@ -48,7 +48,7 @@ _VALIDATIONS = """UNWIND $rows AS row MATCH (c:Chunk {lastro_key: row.chunk})
 MATCH (u:User {lastro_key: row.user}) CREATE (c)-[:VALIDATED_BY]->(u)"""
 _MENTIONS = """UNWIND $rows AS row MATCH (c:Chunk {lastro_key: row.chunk})
 MATCH (k:Concept {lastro_key: row.concept}) CREATE (c)-[:MENTIONS]->(k)"""
-# An end that is not in the graph yet brings the link when it comes.
+# A link to a chunk that is not in the graph yet is created when that chunk is written.
 _LINKS = {
     Relation.CORROBORATES: """UNWIND $rows AS row MATCH (a:Chunk {lastro_key: row.first})
     MATCH (b:Chunk {lastro_key: row.second}) CREATE (a)-[:CORROBORATES {id: row.id}]->(b)""",
@@ -78,7 +78,7 @@ def drain(batches: int | None = None) -> None:
 
 
 def start_over(site: Site) -> None:
-    """Empties the site's part of the graph, and puts all of it in the outbox. Not while `drain` runs."""
+    """Empties the site's part of the graph and queues all of it again. Do not call it while `drain` runs."""
     with connected() as session:
         session.run("RETURN 1").consume()
         outbox.concepts_changed(site.pk)

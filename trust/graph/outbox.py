@@ -1,4 +1,4 @@
-"""Noting what Neo4j has to hear of. Call these in the transaction that makes the change."""
+"""Queueing changes for Neo4j. Call these in the transaction that makes the change."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ def chunks_changed(site_id: int, chunk_ids: Iterable[int]) -> None:
 
 
 def document_changed(document: Document) -> None:
-    """It was published, replaced or deleted."""
+    """Queues a document that was published, replaced or deleted."""
     documents_changed(document.site_id, [document.pk])
 
 

@@ -40,7 +40,10 @@ class Impact:
 
 
 def impact(viewer: Viewer, document: Document) -> Impact:
-    """Walked one hop at a time, since a path through a chunk that the viewer may not read would betray it."""
+    """Returns the documents, concepts and conflicts within `HOPS` links of the document.
+
+    It walks one hop at a time, since a path through a chunk that the viewer may not read would reveal it.
+    """
     readable, site = Chunk.objects.for_viewer(viewer), document.site
     chunks = dict.fromkeys(readable.filter(document=document).values_list("pk", flat=True), 0)
     concepts: dict[int, int] = {}

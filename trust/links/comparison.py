@@ -11,12 +11,12 @@ from trust.links.shortlist import Passage
 from trust.links.statements import Statement
 from trust.models import Link, Relation
 
-_MOST_SCREENED = 300  # pairs of statements, by the tests that call no model
+_MOST_SCREENED = 300  # pairs of statements that get the tests that call no model
 MOST_JUDGED, _MOST_JUDGED_PER_STATEMENT = 16, 8
 
 
 def find_links(passage: Passage, neighbours: Sequence[Passage]) -> list[Link]:
-    """Unsaved links. A statement gets one with each neighbour at most: its closest."""
+    """Returns unsaved links. A statement gets at most one with each neighbour, to the closest match."""
     links: list[Link] = []
     ours, theirs = set(), set()
 

@@ -1,4 +1,4 @@
-"""Telling a repeated statement from a second witness."""
+"""Telling a copied statement from an independent confirmation."""
 
 from retrieval.text import document_kinds, negation
 from trust.links import subjects
@@ -11,7 +11,7 @@ _BEYOND_CHANCE = 12
 
 
 def copied_statements(one: Passage, other: Passage) -> list[tuple[Statement, Statement]]:
-    """Two writers may arrive at one short sentence, but not at a long one, nor at several."""
+    """Returns the pairs of statements that are copies. One short match alone is usually taken for chance."""
     repeated = [(a, b) for a in one.statements for b in other.statements if _repeats(a, b)]
     whole = sum(a.as_written == b.as_written for a, b in repeated)
     is_all = whole == min(len(one.statements), len(other.statements))

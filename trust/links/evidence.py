@@ -41,7 +41,7 @@ def _sources(side: Side, ties: list[Tie], copies: list[tuple[Key, Key]]) -> int:
 
 
 def _author(chunk: Chunk) -> str:
-    """ "Ana Reis", "ana.reis@example.com" and "Ana Reis <ana.reis@example.com>" are one person."""
+    """Returns a key for the author that is the same for "Ana Reis" and "ana.reis@example.com"."""
     author = chunk.document.author
     mailbox, _, domain = parseaddr(author)[1].partition("@")
     if not domain:

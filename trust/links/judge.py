@@ -19,7 +19,7 @@ _ALIKE, _CLOSE, _VERY_CLOSE, _PARAPHRASE = 0.72, 0.75, 0.8, 0.88
 # Logits of the reranker, for one statement as a question and the other as its answer.
 _ANSWERS, _WELL_ANSWERS, _CLEARLY_ANSWERS, _ANSWERS_QUESTION, _RESTATES = -1.0, 0.0, 1.0, 2.0, 5.0
 _SURE, _FAIRLY_SURE, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.6, 0.4
-# In words. Between longer ones the entailment model takes a common topic for agreement, or for denial.
+# Counted in words. In longer statements the entailment model takes a shared topic for agreement or denial.
 _LONGEST_WITHOUT_FIGURE = 20
 _COMMON_NUMBERS = (11, 12, 14, 15, 18, 24, 25, 36, 45, 48, 72, 75, 120, 150, 180, 250, 365)
 
@@ -58,12 +58,15 @@ class Pair:
 
     @property
     def is_reworded(self) -> bool:
-        """In near twins, the one word that differs is the subject, and the entailment model sees it."""
+        """Whether the statements differ in language or share few words.
+
+        In near-identical ones the word that differs is the subject, which the entailment model can judge.
+        """
         return not self.same_language or self.overlap < 0.6
 
     @property
     def entailment_needed(self) -> float:
-        """Across languages the model is easier to please."""
+        """The probability of entailment to require. It is higher across languages, where the model is lax."""
         return _LIKELY if self.same_language else _SURE
 
     def both_ways(self) -> tuple["Pair", "Pair"]:
@@ -71,7 +74,7 @@ class Pair:
 
 
 def is_worth_judging(pair: Pair) -> bool:
-    """Calls no model."""
+    """Whether the pair passes the cheap tests, which call no model."""
     fewest = min(len(pair.one.terms), len(pair.other.terms))
     if pair.rival_figures or any(map(_is_firm, pair.shared_figures)):
         alike = fewest >= 1
@@ -85,7 +88,7 @@ def is_worth_judging(pair: Pair) -> bool:
 
 
 def judge(pair: Pair) -> Relation | None:
-    """Of a pair that is worth judging. The order of its two statements does not matter."""
+    """Returns the relation, if any, of a pair that passed `is_worth_judging`. Its order does not matter."""
     pair = min(pair.both_ways(), key=lambda each: (each.one.in_context, each.other.in_context))
     if pair.rival_figures:
         return Relation.CONTRADICTS if _same_but_for_figures(pair) else None
@@ -125,7 +128,7 @@ def _same_but_for_figures(pair: Pair) -> bool:
 
 
 def _swapped(text: str, old: Literal, new: Literal) -> str:
-    """A unit keeps its language: the model stumbles on "within 60 dias"."""
+    """Replaces `old` with `new`, keeping a duration's unit word: the model misreads "within 60 dias"."""
     written = new.text
     if (
         isinstance(old.value, Quantity)
@@ -139,7 +142,7 @@ def _swapped(text: str, old: Literal, new: Literal) -> str:
 
 
 def _answer_one_question(pair: Pair) -> bool:
-    """A chat or a list of questions says outright what its figure is the answer to."""
+    """Whether one statement replies to a question, as in a chat or a FAQ, that the other also answers."""
     return any(
         inference.rerank(way.one.question, [way.other.in_context])[0] >= _ANSWERS_QUESTION
         for way in pair.both_ways()
@@ -165,7 +168,7 @@ def _likeness_of_places(pair: Pair, ours: Literal, theirs: Literal) -> int:
 
 
 def _rival_holders(pair: Pair) -> list[tuple[Pair, Literal, Literal]]:
-    """ "The auditor is Ana" and "The board made Rui the auditor"."""
+    """Finds different names given for one role: "The auditor is Ana" and "The board made Rui the auditor"."""
     return [(way, *names) for way in pair.both_ways() for names in subjects.rival_holders(way.one, way.other)]
 
 
@@ -178,7 +181,10 @@ def _same_but_for_holder(pair: Pair) -> bool:
 
 
 def _deny_each_other(pair: Pair) -> bool:
-    """The model calls nearly any "not" a contradiction, so the two must also agree once it is taken out."""
+    """Whether one statement denies what the other asserts.
+
+    The model calls nearly any "not" a contradiction, so the two must also agree once it is taken out.
+    """
     gists = [(each.gist(), each.language) for each in (pair.one, pair.other)]
     negated = [negation.is_negated(*gist) for gist in gists]
     waived = any(_waives(way) for way in pair.both_ways())
@@ -192,13 +198,13 @@ def _deny_each_other(pair: Pair) -> bool:
     if len(set(negated)) == 2:
         trials = [(negation.affirmed(a), negation.affirmed(b)) for a, b in ((one, other), (other, one))]
         return any(denial >= _LIKELY for denial in denials) and _follows(trials, _POSSIBLE)
-    # "Cancelled" and "confirmed".
+    # Here the opposition is in the words themselves, as with "cancelled" and "confirmed".
     same_topic = not pair.same_language or _overlap(_topic(pair.one), _topic(pair.other)) >= 0.7
     return (same_topic or relevance >= _RESTATES) and all(denial >= _SURE for denial in denials)
 
 
 def _waives(pair: Pair) -> bool:
-    """ "Without a fee", where the other has the fee."""
+    """Whether `one` waives something that `other` mentions, as "without a fee" does a fee."""
     ours, theirs = (negation.WITHOUT.search(fold(each.gist())) for each in (pair.one, pair.other))
     return bool(ours and not theirs and terms_of(ours[1], pair.one.language) & pair.other.terms)
 
@@ -243,7 +249,10 @@ def _agree_in_words(pair: Pair) -> bool:
 
 
 def _in_our_figure(pair: Pair) -> str:
-    """What `other` says of the figure that they share. The model can't tell that 72 hours are three days."""
+    """Returns what `other` says of the shared figure, with a duration restated as `one` gives it.
+
+    The model can't tell that 72 hours are three days.
+    """
     shared = ((a, b) for b in pair.other.figures for a in pair.one.figures if _is_among(a, [b]))
     ours, theirs = max(shared, key=lambda each: _is_firm(each[0]))
     gist = pair.other.gist(theirs)
@@ -273,13 +282,13 @@ def _follows(trials: list[tuple[str, str]], needed: float) -> bool:
 
 
 def _entail(trials: list[tuple[str, str]]) -> Iterator[inference.Entailment]:
-    """One at a time, since the first often settles it."""
+    """Yields the model's results lazily, since the first often settles the question."""
     for trial in trials:
         yield inference.entail([trial])[0]
 
 
 def _topic(statement: Statement) -> frozenset[str]:
-    """Its words, less those that allow or forbid."""
+    """The statement's terms, without those that allow or forbid."""
     bare = negation.AFFIRMING.sub("", negation.DENYING.sub("", fold(statement.text)))
     return terms_of(bare, statement.language) & statement.terms
 
@@ -303,7 +312,7 @@ def _side(figure: Literal) -> int:
 
 
 def _is_firm(figure: Literal) -> bool:
-    """Not a "first" or a "two", which may be only grammar."""
+    """Whether the figure is more than a loose number such as "first" or "two", which may be only grammar."""
     return not (figure.loose and figure.kind is Kind.NUMBER)
 
 

@@ -6,7 +6,7 @@ from trust.links.ties import Side, Tie, date_of, visible_ties
 
 
 def leader(viewer: Viewer, side: Side, trust_threshold: float = 0) -> Side:
-    """The side itself, or what outranks it: a policy gives way to its revision, and that to the next."""
+    """Returns the side that finally outranks this one, such as a policy's latest revision, or else itself."""
     passed = {side.key}
     while True:
         ties = visible_ties(viewer, [side.chunk.pk])[side.chunk.pk]

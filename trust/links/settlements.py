@@ -16,11 +16,11 @@ from trust.scores import lock_chunks
 
 
 class AlreadySettled(Exception):
-    """The message is for the person who came second."""
+    """Someone else changed the conflict first. The message is for the user."""
 
 
 def still_open(links: QuerySet[Link]) -> QuerySet[Link]:
-    """Less those with a side that was corrected, or that lost to a third."""
+    """The open conflicts among the links, except those with a side that was corrected or lost another."""
     unsettled = links.filter(OPEN_CONFLICT)
     touched = unsettled.filter(~Q(first__retired_sentences={}) | ~Q(second__retired_sentences={}))
     moot = [link.pk for link in touched.all() if not all(side.is_current for side in sides_of(link))]
@@ -33,7 +33,10 @@ def sides_of(link: Link) -> tuple[Side, Side]:
 
 @transaction.atomic
 def settle(viewer: Viewer, seen: Link, resolution: Resolution, winner_id: int | None = None) -> None:
-    """It holds for copies of the two sentences too. `OPEN` takes a decision back. Raises AlreadySettled."""
+    """Records a decision on a conflict and on those between copies of its sentences. `OPEN` reopens it.
+
+    Raises PermissionDenied unless the viewer is staff, and AlreadySettled if it is no longer as `seen`.
+    """
     if not viewer.is_staff:
         raise PermissionDenied
     ends = {seen.first_id, seen.second_id}

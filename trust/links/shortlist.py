@@ -41,7 +41,7 @@ class Passage:
 
 
 def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
-    """The nearest to each of its statements, and those that share its rarest terms."""
+    """Returns the chunks nearest to this one's statements, and those that share its rarest terms."""
     others = among.filter(published=True).exclude(document=chunk.document_id)
     stored = _stored_vectors([chunk.pk], space)
     with_figures_first = sorted(statements_of(chunk).values(), key=lambda each: not each.figures)
@@ -56,7 +56,7 @@ def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list
 
 
 def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:
-    """Those that state something."""
+    """Returns a passage, with statements and vectors, for each chunk that states something."""
     reusable = space.model == settings.LASTRO_SIMILARITY_MODEL
     stored = _stored_vectors([chunk.pk for chunk in chunks], space) if reusable else {}
     passages = []

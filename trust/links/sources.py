@@ -24,7 +24,7 @@ class Standing:
 def independent_sources(
     witnesses: Iterable[Witness], copies: Iterable[tuple[Hashable, Hashable]] = ()
 ) -> int:
-    """`copies` pairs documents that are one source. The earliest of them speaks for it."""
+    """Counts witnesses with different authors, over a day apart. Documents paired in `copies` count once."""
     same: dict[Hashable, frozenset[Hashable]] = {}
     for pair in copies:
         family = frozenset(pair).union(*(same.get(document, ()) for document in pair))
@@ -41,7 +41,11 @@ def independent_sources(
 
 
 def leads(one: Standing, other: Standing) -> bool:
-    """A later document of at least equal authority, lest clicks revive an old policy; else the score."""
+    """Whether `one` prevails over `other` in a conflict.
+
+    A later document of at least equal authority wins, so that clicks can't revive an old policy.
+    Otherwise the higher score does.
+    """
     earlier, later = sorted((one, other), key=lambda each: each.date)
     if later.date > earlier.date and later.authority >= earlier.authority:
         return one is later

@@ -68,7 +68,7 @@ class Statement:
         return stated if any(not each.loose for each in stated) else found
 
     def _is_label(self, figure: Literal) -> bool:
-        """The number in "room 3 closes in May"."""
+        """Whether a small number only labels something, as the 3 does in "room 3 closes in May"."""
         before, after = words(self.text[: figure.start])[-1:], words(self.text[figure.end :])[:1]
         is_small = figure.kind is Kind.NUMBER and figure.text.isdigit() and len(figure.text) <= 2
         if not (is_small and before and isinstance(figure.value, Quantity)):
@@ -78,7 +78,7 @@ class Statement:
         return before[0] not in common and not counts_something
 
     def gist(self, figure: Literal | None = None) -> str:
-        """The clause with that figure, else the first, less what introduces it and what is added to it."""
+        """Returns the figure's clause, or else the first, without its preamble and trailing remarks."""
         text, at = self.text, figure.start if figure else 0
         start, end = next(span for span in clause_spans(text) if at < span[1])
         opening = setting(text) if start else ""
@@ -96,12 +96,12 @@ class Statement:
 
     @property
     def question(self) -> str:
-        """The one that it answers, if any."""
+        """The question that this statement answers, or ""."""
         return self.antecedent if assertions.ASKING.search(self.antecedent) else ""
 
     @cached_property
     def embedded(self) -> str:
-        """A reply that takes up few of its question's words needs them to be found."""
+        """The text to embed. A reply that repeats few of its question's words has the question put first."""
         return f"{self.question} {self.text}" if self._leans_on_question else self.text
 
     @cached_property
@@ -117,7 +117,7 @@ class Statement:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """Its words, less its figures. A bare reply has those of its question."""
+        """The statement's terms without its figures. A very short reply also has its question's terms."""
         is_bare = self._leans_on_question and len(self._own_terms) < _FEWEST_WORDS
         return self._own_terms | terms_of(self.question, self.language) if is_bare else self._own_terms
 
@@ -138,7 +138,7 @@ def terms_of(text: str, language: str) -> frozenset[str]:
 
 
 def statements_of(chunk: Chunk) -> dict[int, Statement]:
-    """By sentence number. Headings, questions, greetings and mail headers state nothing."""
+    """Returns statements by sentence number. Headings, questions, greetings and mail headers are skipped."""
     written = [chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences]
     is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
     asserted, questions = {}, {}
@@ -171,7 +171,7 @@ def _has_returning_speaker(sentences: list[str]) -> bool:
 
 
 def _without_former_figures(text: str, language: str) -> str:
-    """ "Rose from 40% to 70%" and "is 70% instead of 40%" both assert 70%."""
+    """Drops a figure that no longer holds, such as the 40% of "rose from 40% to 70%"."""
     literals = [each for each in extract(text, language) if each.kind is not Kind.NAME]
     for literal, following in zip(literals, [*literals[1:], None], strict=False):
         before, after = text[: literal.start], text[literal.end :]

@@ -72,7 +72,7 @@ def _names_a_thing(literal: Literal) -> bool:
 
 
 def _labels_differ(one: Statement, other: Statement) -> bool:
-    """ "Line 2" and "Line 3", "bloco A" and "bloco B"."""
+    """Whether the two label the same noun differently, as in "Line 2" and "Line 3"."""
     ours, theirs = _labels(one), _labels(other)
     return any(not ours[word] & theirs[word] for word in ours.keys() & theirs.keys())
 
@@ -101,7 +101,7 @@ def _is_amount(label: re.Match[str], statement: Statement) -> bool:
 
 
 def _titles_differ(one: Statement, other: Statement) -> bool:
-    """ "Terms for grocers" and "Terms for pharmacies", where each text speaks only of its own."""
+    """Whether similar titles name different subjects: "Terms for grocers" and "Terms for pharmacies"."""
     first, second = one.source, other.source
     ours, theirs = (
         terms_of(" ".join(set(words(s.context)) - _NOT_NAMES), s.language) for s in (first, second)
@@ -139,7 +139,7 @@ def _nearest(part: str, layers: list[list[Literal]]) -> set[int]:
 
 
 def _periods(statement: Statement) -> list[list[Literal]]:
-    """The dates that say when it holds, nearest first. A date that it is there to give is not one."""
+    """The dates that say when the statement holds, nearest first, without a date that is its own value."""
     source = statement.source
     dates = _dates(statement.literals)
     amounts = [each for each in statement.figures if not isinstance(each.value, Date) and not each.loose]
@@ -195,7 +195,7 @@ def _titled(source: Source) -> set[str]:
 
 
 def _tell_of_one_date(one: Statement, other: Statement) -> bool:
-    """It is all the figures that they give, and they give it in different words."""
+    """Whether the two have the same dates as their only figures, and are otherwise worded differently."""
     ours, theirs = ({each.value for each in statement.figures} for statement in (one, other))
     reworded = 2 * len(one.terms & other.terms) < min(len(one.terms), len(other.terms))
     return bool(ours) and ours == theirs and all(isinstance(value, Date) for value in ours) and reworded
@@ -213,13 +213,13 @@ def _setting(statement: Statement, other: Statement) -> set[str]:
 
 
 def _given(statement: Statement, other: Statement) -> set[str]:
-    """A name that it is there to give is its value, and not its subject."""
+    """The words of the names that are the statement's value rather than its subject."""
     names = [holder(statement), *(name for _, name in rival_holders(other, statement))]
     return {word for name in names if name for word in words(name.text)}
 
 
 def _names(text: str, source: Source) -> set[str]:
-    """A capital that opens the sentence counts only if the word has one elsewhere too."""
+    """Returns the folded words of names. A sentence's first word counts only if capitalized elsewhere."""
     found = set()
     for match in _WORD.finditer(text):
         word = match[0]

@@ -65,12 +65,15 @@ class Tie:
 
     @property
     def counts(self) -> bool:
-        """Only if all who read our chunk may read theirs, since its score would betray the other."""
+        """Whether the link may affect our chunk's score.
+
+        It may only if all who read our chunk may read theirs, since the score would reveal the other chunk.
+        """
         return all_may_read(self.ours.chunk.groups, self.theirs.chunk.groups)
 
     @property
     def binds(self) -> bool:
-        """As `counts`, and also while their document is missing: an outage undoes no decision."""
+        """Like `counts`, but by the documents' groups, so that a missing document undoes no decision."""
         return all_may_read(self.ours.chunk.document.groups, self.theirs.chunk.document.groups)
 
 
@@ -83,7 +86,7 @@ class Linked:
 
 
 def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
-    """By chunk id."""
+    """Returns the ties of each of these chunks, by chunk id."""
     touching = links.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
     rows = list(touching)
     ends = Chunk.unscoped.filter(pk__in={pk for link in rows for pk in (link.first_id, link.second_id)})
@@ -100,12 +103,12 @@ def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list
 
 
 def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
-    """Those whose two chunks the viewer may read whole."""
+    """Returns, by chunk id, the ties whose two chunks the viewer may read unmasked."""
     return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
 
 
 def linked_chunks(viewer: Viewer, chunk_id: int, sentences: Collection[int] | None = None) -> Linked:
-    """To the whole chunk, or to these of its sentences."""
+    """Returns what agrees and disagrees with the chunk, or only with the given sentences of it."""
     ties = visible_ties(viewer, [chunk_id])[chunk_id]
     copies = {tie.theirs.chunk.pk for tie in ties if tie.link.relation == Relation.COPY}
     ties = [tie for tie in ties if sentences is None or tie.ours.number in sentences]
@@ -120,7 +123,7 @@ def linked_ids(site_id: int, chunk_ids: Collection[int]) -> set[int]:
 
 
 def date_of(chunk: Chunk) -> datetime:
-    """A corrected chunk is as old as its correction, and quoted mail as the message that it quotes."""
+    """The chunk's date: that of its correction, of the message that it quotes, or else of its document."""
     if correction := getattr(chunk, "born_of", None):
         return correction.created_at
     own = chunk.document.published_at or chunk.document.uploaded_at

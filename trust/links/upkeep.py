@@ -21,23 +21,26 @@ logger = logging.getLogger(__name__)
 
 _MOST_ATTEMPTS = 3
 _RETIRED_AS = "lost"
-# Not the chunk's fault: it stays pending, and the sweep comes back to it.
+# These errors are not the chunk's fault, so it stays pending and loses no attempt.
 _OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
 
 
 def queue_chunks(site_id: int, chunk_ids: Iterable[int]) -> None:
-    """Call it in the transaction that publishes them."""
+    """Queues chunks for linking. Call it in the transaction that publishes them."""
     rows = (PendingLink(site_id=site_id, chunk_id=chunk_id) for chunk_id in chunk_ids)
     PendingLink.objects.bulk_create(rows, batch_size=1000, ignore_conflicts=True)
 
 
 def waiting(site_id: int) -> QuerySet[PendingLink]:
-    """In the order in which they are taken."""
+    """The site's chunks that wait to be linked, in the order in which they are taken."""
     return PendingLink.objects.of_tenant(site_id).order_by("attempts", "-retrieved", "chunk_id")
 
 
 def link_chunk(pending: PendingLink) -> None:
-    """One process at a time for each site: a chunk leaves its waiting neighbours to find it in their turn."""
+    """Finds and stores the links of one pending chunk.
+
+    Run one process at a time for each site: a chunk skips waiting neighbours, which find it in turn.
+    """
     row = waiting(pending.site_id).filter(pk=pending.pk)
     if pending.attempts >= _MOST_ATTEMPTS:
         logger.error("Chunk %s could not be linked, and is left without links.", pending.pk)
@@ -82,7 +85,7 @@ def _store(pending: PendingLink, links: list[Link]) -> None:
 
 @contextmanager
 def minding_links(document: Document) -> Iterator[None]:
-    """Around a change to a document's chunks or readers, or its deletion, in the same transaction."""
+    """Wraps a document's change or deletion, in the same transaction, and updates links and scores."""
     site_id = document.site_id
     chunks = Chunk.objects.of_tenant(site_id).filter(document=document.pk)
     published = chunks.filter(published=True).values_list("pk", flat=True)

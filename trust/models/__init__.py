@@ -1,3 +1,5 @@
+"""The models behind trust scores."""
+
 from trust.models.feedback import Correction, Signal
 from trust.models.history import ScoreChange
 from trust.models.links import Link, PendingLink, Relation, Resolution

@@ -1,3 +1,5 @@
+"""People's signals on chunks, and their corrections."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
@@ -24,7 +26,7 @@ class Signal(SiteModel):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=20, choices=Kind)
     by_expert = models.BooleanField(default=False)
-    # As they stood before it was first given: a verdict can't be used to predict itself.
+    # The chunk's score before this signal was first given, so that a verdict can't predict itself.
     score_before = models.FloatField()
     breakdown_before = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -63,7 +65,7 @@ class Correction(SiteModel):
     corrected = models.OneToOneField(Chunk, models.CASCADE, null=True, related_name="born_of")
     # False for an addition or a table's row, which casts no doubt on the rest of the chunk.
     lowers_original = models.BooleanField(default=True, db_default=True)
-    # Once a new version changed the sentences that it replaced: those, and who could read them.
+    # Set when a new version changes the sentences that it replaced: their text, and who could read them.
     former_sentences = models.JSONField(default=list, db_default=[])
     former_headings = models.JSONField(null=True)  # only if the document had those sentences elsewhere too
     former_groups = ArrayField(models.CharField(max_length=100), default=list, db_default=[])

@@ -1,3 +1,5 @@
+"""The history of each chunk's score."""
+
 from django.db import models
 from django.db.models import Q
 

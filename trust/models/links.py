@@ -1,3 +1,5 @@
+"""Links between sentences of different documents, and the queue of chunks to link."""
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -36,7 +38,7 @@ class Link(SiteModel):
     relation = models.CharField(max_length=20, choices=Relation)
     created_at = models.DateTimeField(_("found"), auto_now_add=True)
 
-    # Of a conflict.
+    # The fields below apply only to a conflict.
     resolution = models.CharField(_("status"), max_length=20, choices=Resolution, default=Resolution.OPEN)
     winner = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="+")
     resolved_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -69,7 +71,7 @@ class Link(SiteModel):
 
     @classmethod
     def between(cls, one: Chunk, ours: int, other: Chunk, theirs: int, relation: Relation) -> "Link":
-        """Unsaved. `ours` and `theirs` are the numbers of the two sentences."""
+        """Returns an unsaved link. `ours` and `theirs` are the numbers of the two sentences."""
         if one.pk > other.pk:
             return cls.between(other, theirs, one, ours, relation)
         sentences = {"first_sentence": ours, "second_sentence": theirs}

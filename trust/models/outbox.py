@@ -1,3 +1,5 @@
+"""The outbox of changes to mirror in Neo4j."""
+
 from django.db import models
 
 from tenancy.scoped_models import SiteModel

@@ -1,3 +1,5 @@
+"""An organization's trust settings and calibration, and its sites' pending rescoring."""
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -6,7 +8,7 @@ from tenancy.scoped_models import OrganizationModel, SiteModel
 
 
 class TrustSettings(OrganizationModel):
-    """An organization with no row follows the defaults of `trust.policy`."""
+    """An organization's trust settings. One with no row follows the defaults of `trust.policy`."""
 
     tables = models.JSONField(default=dict, help_text="Fields of `Policy`.")
     curve = models.JSONField(default=list, help_text=_("Empty until there are enough verdicts."))

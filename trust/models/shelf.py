@@ -1,3 +1,5 @@
+"""Feedback and decisions that are kept while their text is out of the document."""
+
 from django.db import models
 
 from retrieval.models import Document
@@ -12,7 +14,7 @@ class Shelved(SiteModel):
     """
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
-    other = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")  # of a conflict
+    other = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")  # conflicts only
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     said = models.JSONField()
 

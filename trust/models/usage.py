@@ -1,3 +1,5 @@
+"""How often chunks are retrieved and engaged with."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _

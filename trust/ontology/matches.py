@@ -23,7 +23,7 @@ from trust.models import Concept, Ontology, Term
 from trust.ontology.terms import candidates, is_spelled_out
 from trust.ontology.vocabulary import Vocabulary, vocabulary_of
 
-# Cosines of a name with a concept's name and definition: translations lie above, neighbours in a field below.
+# The least cosine of a term with a concept's name and definition. Translations pass; related terms do not.
 SAME_MEANING = 0.71
 _TOO_CLOSE_TO_TELL = 0.02
 _EMBEDDED_AT_ONCE = 64
@@ -39,7 +39,7 @@ class Found:
 
 
 def terms_of(chunk: Chunk, vocabulary: Vocabulary, people: Set[str]) -> set[Found]:
-    """By name alone. A concept counts once, however often and by whatever name the chunk has it."""
+    """Finds the chunk's terms and matches them by name or alias only. Each concept counts once."""
     mentions = list(vocabulary.mentions(chunk.text))
     clear = {min(mention.concepts) for mention in mentions if len(mention.concepts) == 1}
     found = {Found(vocabulary.names[pk][0], Term.Match.NAME, pk) for pk in clear}
@@ -111,7 +111,7 @@ def is_switched_on(site_id: int) -> bool:
 
 
 def commonest_unmatched(viewer: Viewer) -> QuerySet[Term, Any]:
-    """Among what the viewer may read: each term's `text`, `why` and number of `chunks`."""
+    """The unmatched terms that the viewer may read, commonest first, as `text`, `why` and `chunks`."""
     unmatched = Term.objects.for_viewer(viewer).exclude(match__in=_MATCHED).values("text")
     # One chunk may spell an acronym out and another not, but it is one term to define.
     return unmatched.annotate(why=Min("match"), chunks=Count("chunk_id", distinct=True)).order_by(

@@ -33,7 +33,7 @@ class Vocabulary:
         self._openings = {key[0] for key in self._by_key if key}
 
     def mentions(self, text: str, any_case: bool = False) -> Iterator[Mention]:
-        """The longest name at each place. An acronym needs its capitals, except with `any_case`."""
+        """Yields the longest name at each place. An acronym must be in capitals, except with `any_case`."""
         found = list(_WORD.finditer(text))
         keys = [_singular(word[0]) for word in found]
         free = 0
@@ -64,7 +64,7 @@ class Vocabulary:
 
 
 def _singular(word: str) -> str:
-    """Less a final s, except in a short word: "PCs" is PC, but "ISS" is not IS."""
+    """Folds the word and drops a plural s. "PCs" becomes "pc", but the short "ISS" keeps its s."""
     plural = len(word) > 3 or (len(word) == 3 and word[:-1].isupper() and word[-1] == "s")
     return fold(word).removesuffix("s") if plural else fold(word)
 

@@ -13,7 +13,7 @@ from verification.models import CalibrationBin, Threshold
 
 
 def calibrated_confidence(organization_id: int, raw: float) -> float | None:
-    """None while the score's bin has too few labels."""
+    """Returns the confidence for a raw score, or None while its bin has too few labels."""
     bins = CalibrationBin.objects.of_tenant(organization_id)
     lower = formulas.bin_of(raw) / formulas.BINS
     return bins.filter(lower=lower).values_list("confidence", flat=True).first()
@@ -59,7 +59,7 @@ def _lock(organization_id: int) -> None:
 
 
 def _derive(threshold: Threshold, candidates: list[formulas.Cut]) -> None:
-    """When no threshold meets the rate the old one stays: more errors are no reason to answer more."""
+    """Saves the lowest threshold that meets the accepted rate. If none does, the old value stays."""
     rate, before = threshold.accepted_error_rate, threshold.value
     if cut := formulas.choose_threshold(candidates, rate):
         threshold.state = Threshold.State.MET

@@ -82,7 +82,7 @@ def labels_needed(accepted_error_rate: float) -> int:
 
 
 def cuts(observations: Sequence[Observation]) -> list[Cut]:
-    """One for each threshold from 0.00 to 0.99."""
+    """Returns a cut for each threshold from 0.00 to 0.99."""
     scores = np.array([each.score for each in observations])
     floors = np.array([each.floor for each in observations])
     wrong = np.array([not each.correct for each in observations], dtype=bool)

@@ -39,7 +39,7 @@ def observations(organization_id: int) -> list[Observation]:
 
 
 def observed(labels: QuerySet[Label]) -> list[Observation]:
-    """One for each answer: its latest review, else the majority of its ratings, a tie counting as wrong."""
+    """Returns one observation an answer: its latest review, else its ratings' majority. A tie is wrong."""
     labels = labels.order_by("answer_id", "updated_at")
     rows = labels.values_list("answer_id", "answer__raw_confidence", "answer__threshold", "source", "correct")
     found = []

@@ -1,3 +1,5 @@
+"""The models of answers, reviews and calibration."""
+
 from verification.models.answers import (
     HIGH_CONFIDENCE,
     LOW_CONFIDENCE,

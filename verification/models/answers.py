@@ -1,3 +1,5 @@
+"""Stored answers, with their citations and claims."""
+
 import uuid
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 LOW_CONFIDENCE = 0.5
 HIGH_CONFIDENCE = 0.8
-QUOTED = "quoted"  # in the place of a model's name
+QUOTED = "quoted"  # stands for the model's name when an answer only quotes its sources
 
 
 class CostState(models.TextChoices):
@@ -93,7 +95,7 @@ class Answer(SiteModel):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        """The asker's own; for staff, also those that drew on nothing that they may not read."""
+        """People see their own answers. Staff also see those whose sources they may all read."""
         own, real = Q(user=viewer.user_id), Q(sample=False)
         if not viewer.is_staff:
             return real & own
@@ -106,13 +108,13 @@ class Answer(SiteModel):
 
     @property
     def may_go_to_staff(self) -> bool:
-        """Once, if some of the question was left unanswered."""
+        """Whether the asker may send it to staff: only once, and only if it was not fully answered."""
         sent = any(Flag.SENT_TO_STAFF in review.flags for review in self.reviews.all())
         return self.status in (self.Status.ABSTAINED, self.Status.PARTIAL) and not sent
 
     @property
     def conflicts(self) -> list["Citation"]:
-        """The other side. That of a held answer is shown once a reviewer approves it."""
+        """The citations that disagree with the answer. A held answer has none until it is approved."""
         if self.status == self.Status.HELD and not any(r.released.claims for r in self.reviews.all()):
             return []
         return [citation for citation in self.citations.all() if citation.use == Citation.Use.CONFLICTING]
@@ -139,7 +141,7 @@ class Citation(SiteModel):
     n = models.PositiveSmallIntegerField()
     chunk = models.ForeignKey(Chunk, models.SET_NULL, null=True, related_name="citations")
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="citations")
-    # If it quotes a version that was since replaced: who could read that one. They limit who sees this too.
+    # For a quotation of a replaced version: who could read that version. A viewer must be among them too.
     former_groups = ArrayField(models.CharField(max_length=100), default=list, db_default=[])
     partial = models.BooleanField(default=False, db_default=False)  # quoted masked, for partial access
     external_id = models.CharField(max_length=500)
@@ -152,7 +154,7 @@ class Citation(SiteModel):
     trust_score = models.FloatField()
     trust_breakdown = models.JSONField()
 
-    is_closed = False  # emptied for someone who may not read it now
+    is_closed = False  # set in memory when it is emptied for a viewer who may no longer read it
 
     class Meta:
         ordering = ["n"]
@@ -162,7 +164,7 @@ class Citation(SiteModel):
 
     @staticmethod
     def closed_to(viewer: Viewer) -> Q:
-        """Those whose text the viewer may not read now. The asker keeps what they were quoted masked."""
+        """Matches citations that the viewer may not read now. The asker keeps those quoted masked."""
         whole = readable_by(viewer, "document__") & readable_by(viewer, "former_")
         masked = Q(
             partial=True, answer__user=viewer.user_id, document__partial_groups__overlap=list(viewer.groups)

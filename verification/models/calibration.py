@@ -1,3 +1,5 @@
+"""Labels on answers, and the bins and thresholds that are fitted to them."""
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -59,7 +61,7 @@ class Threshold(SiteModel):
     accepted_error_rate = models.FloatField()
     value = models.FloatField(default=0)
     state = models.CharField(max_length=20, choices=State, default=State.TOO_FEW_LABELS)
-    # Of the answers at or over `value`, while the rate is met.
+    # These count the labelled answers at or over `value`, and are 0 unless the rate is met.
     labels = models.PositiveIntegerField(default=0)
     errors = models.PositiveIntegerField(default=0)
 

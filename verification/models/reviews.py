@@ -1,3 +1,5 @@
+"""Reviews of flagged answers, and each site's policy on holding them."""
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +17,7 @@ from verification.models.answers import Answer, Citation, sources_readable_by
 
 
 class ReviewPolicy(SiteModel):
-    """A site with no row shows flagged answers, with a warning."""
+    """Whether a site holds flagged answers. A site with no row shows them, with a warning."""
 
     hold_flagged = models.BooleanField(default=False)
 
@@ -97,7 +99,7 @@ class Review(SiteModel):
 
     @classmethod
     def visible_to(cls, viewer: Viewer) -> Q:
-        """Having asked the question opens nothing here. Show one through `PastAnswers`."""
+        """Only staff see reviews; being the asker gives no access. Show one through `PastAnswers`."""
         unanswered = Q(answer__status__in=[Answer.Status.ABSTAINED, Answer.Status.PARTIAL])
         sent = unanswered & Q(flags__contains=[Flag.SENT_TO_STAFF.value])
         return sources_readable_by(viewer, "answer_id") | sent if viewer.is_staff else Q(pk__in=[])

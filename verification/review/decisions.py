@@ -1,4 +1,4 @@
-"""The queue, and what a reviewer does with an item."""
+"""The review queue, and what a reviewer does with an item."""
 
 import re
 from datetime import timedelta
@@ -26,7 +26,7 @@ class ReviewConflict(Exception):
 
 
 def claim_next(viewers: list[Viewer], after: Review | None = None) -> Review | None:
-    """Claims the riskiest, oldest item that nobody else has. `viewers` are one person's, one a site."""
+    """Claims the riskiest, oldest item that nobody else has. `viewers` has one person's for each site."""
     by_site = {viewer.site_id: viewer for viewer in viewers}
     free = _free(viewers)
     if after:
@@ -58,7 +58,7 @@ def release(viewer: Viewer, review: Review) -> None:
 
 @transaction.atomic
 def decide(viewer: Viewer, seen: Review, status: Review.Status, text: str = "", comment: str = "") -> Review:
-    """Settles the review as it was `seen`. `text` is an edit's. Raises ReviewConflict or ValidationError."""
+    """Decides the review as `seen`, with `text` for an edit. Raises ReviewConflict or ValidationError."""
     review = _take(viewer, seen)
     if review.version != seen.version:
         raise ReviewConflict(_("This item changed while you had it open. Read it again, then decide."))
@@ -114,7 +114,7 @@ def _checked_edit(review: Review, text: str, closed: set[int]) -> tuple[str, lis
 
 
 def _check_asker_may_read(review: Review) -> None:
-    """Groups can change while an answer waits, and a decision must not hand over what has since closed."""
+    """Raises ValidationError if the decision would show the asker a source that they may no longer read."""
     nothing_new = review.status == Review.Status.APPROVED and not review.held
     memberships = Membership.objects.of_tenant(review.site_id)
     asker = memberships.filter(user=review.answer.user_id).first()

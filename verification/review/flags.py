@@ -65,7 +65,7 @@ def holds_flagged(site_id: int) -> bool:
 
 @transaction.atomic
 def set_holding(actor: Viewer, hold: bool) -> None:
-    """It applies to later answers. Those already held wait for their review."""
+    """Sets whether flagged answers are held from now on. Those already held still wait for their review."""
     policy, _ = ReviewPolicy.objects.for_viewer(actor).update_or_create(
         site_id=actor.site_id, defaults={"hold_flagged": hold}
     )

@@ -90,7 +90,7 @@ def is_courtesy(sentence: str) -> bool:
 
 
 def is_question(sentence: str) -> bool:
-    """A statement with a tag ("It is free, right?") or "Did you know that ...?" is none."""
+    """Whether the sentence only asks. "It is free, right?" and "Did you know that ...?" also assert."""
     asserts = re.search(r"\b(?:know that|sabia que)\b|, [\w'’]+(?: \w+)?\?$", sentence, re.IGNORECASE)
     return sentence.endswith("?") and not asserts
 
@@ -102,5 +102,5 @@ def admits_ignorance(sentence: str) -> bool:
 
 
 def without_source_numbers(sentence: str) -> str:
-    """The 2 of "passage 2" or "step 2" is no figure. Offsets hold."""
+    """Blanks phrases such as "passage 2" or "step 2", whose numbers are not figures. Offsets stay valid."""
     return _NUMBERED_PART.sub(lambda found: "_" * len(found[0]), sentence)

@@ -15,7 +15,7 @@ _JOINTS = [
     re.compile(r", "),
 ]
 _IN_ORDER = re.compile(r"respectively|respectivamente")
-_TERM_LENGTH = 5  # "lucro" and "lucrou", "storage" and "stores" meet here where their stems don't
+_TERM_LENGTH = 5  # terms are cut to this length, so "storage" matches "stores" though the stems differ
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ _MOST_CITED = 5
 
 
 def supporting_sources(finding: Finding, sources: Sources, question: str) -> tuple[int, ...]:
-    """The cited ones that do alone; else one that does alone; else those that it takes together. From 1."""
+    """Returns the numbers, from 1, of the sources that support the claim.
+
+    It prefers cited sources that each suffice, then any one that suffices, then those needed together.
+    """
     origins = {number: sources.passages[number].evidence.source + 1 for number in finding.window.whole}
     used = tuple(dict.fromkeys(origins.values()))
     cited = [number for number in finding.claim.cited if 1 <= number <= sources.count][:_MOST_CITED]

@@ -108,7 +108,7 @@ class _Reader:
         return claims
 
     def _spans(self, sentence: Sentence) -> list[tuple[int, int]]:
-        """Clauses, and no longer than the entailment model reads."""
+        """Returns the spans of the sentence's clauses, cut to the length that the entailment model reads."""
         return [
             (piece.start(), piece.start() + len(piece[0].rstrip()))
             for start, end in grammar.clause_spans(self.blanked[sentence.start : sentence.end])
@@ -119,7 +119,7 @@ class _Reader:
         return detect_language(statement) if len(statement.split()) > _LONGEST_FRAGMENT else self.language
 
     def _is_fragment(self, sentence: Sentence) -> bool:
-        """A list item that says nothing without the words that introduce the list."""
+        """Whether this is a list item that says nothing without the words that introduce the list."""
         block, text = self.blocks[sentence.block], sentence.reading
         if block.role is not Role.ITEM or self.blanked[block.body : sentence.start].strip():
             return False
@@ -135,7 +135,7 @@ class _Reader:
         return _FRAMING_WORDS.issuperset(stems(text, self.language))
 
     def _frames(self, sentence: Sentence) -> bool:
-        """A heading or a lead-in that only announces what is checked below it."""
+        """Whether this is a heading or a lead-in that only announces what is checked below it."""
         block, text = self.blocks[sentence.block], _bare(sentence.reading)
         leads_in = sentence is self.last_sentence[sentence.block] and introduces(self.answer, block)
         if not (leads_in or block.role in (Role.HEADING, Role.TABLE_HEADER)) or self._invents(text):
@@ -169,7 +169,7 @@ class _Reader:
         return False
 
     def _as_reply(self, statement: str) -> str:
-        """A bare "Yes" or "No" states what the question asked."""
+        """Expands a bare "Yes" or "No" into a statement of what the question asked."""
         reply, asked = " ".join(words(statement)), self.question[-_LONGEST_CLAIM:].rstrip("? ")
         if asked and reply in _YES:
             return f"{asked}."

@@ -21,12 +21,12 @@ class Finding:
     claim: Claim
     window: Window
     literals: QuickPass
-    whole: Entailment  # of the claim by its window
-    best: Entailment  # by the best passage alone, which the others may have blurred
+    whole: Entailment  # how far the whole window entails the claim
+    best: Entailment  # the same for the best passage alone, which the others may have blurred
 
 
 def examine(claims: Sequence[Claim], sources: Sources, question: str) -> list[Finding]:
-    """Raises InferenceError when a model fails or time runs out."""
+    """Measures each claim against the sources. Raises InferenceError if a model fails or time runs out."""
     vectors = inference.embed([claim.statement for claim in claims])
     located = [
         locate(claim, vector, sources, question) for claim, vector in zip(claims, vectors, strict=True)

@@ -24,7 +24,7 @@ def cited_numbers(text: str) -> tuple[int, ...]:
 
 
 def blank_marks(text: str) -> str:
-    """Spaces in place of the marks, so that offsets hold."""
+    """Replaces citation marks with spaces, so that offsets stay valid."""
     return _MARK.sub(lambda mark: " " * len(mark[0]), text)
 
 
@@ -36,12 +36,12 @@ def without_marks(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """The words as a reader takes them. A link keeps its address, which has to be checked too."""
+    """Strips Markdown and citation marks. A link keeps its address, which has to be checked too."""
     visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
     bare = _EMPHASIS.sub("", _LINK.sub(r"\1 (", blank_marks(unicodedata.normalize("NFC", visible))))
     return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(bare.split()))
 
 
 def wording(text: str) -> str:
-    """Equal for two texts that say the same word for word. Signs and question marks count."""
+    """Returns a key that is equal for texts with the same wording. Signs and question marks count."""
     return plain(text).translate(_QUOTES).casefold().strip(" |").rstrip(" .;,!")

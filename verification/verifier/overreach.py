@@ -31,7 +31,7 @@ _PENDING = re.compile(
     r"|(?:vai|vão|vamos|decid\w+|combin\w+|resolve\w+|promete\w+) \w+[aeio]r|\w+[aei]r(?:á|ão|emos)"
     r"|(?:previst|agendad|marcad)[oa]s? para)\b"
 )
-# A rule can be written in the future ("you will be refunded"), and these are no rules.
+# Matches a coming change, as opposed to a rule written in the future tense ("you will be refunded").
 _CHANGE = re.compile(
     r"going to|vamos |(?:will|to) (?:move|become|rise|increase|drop|fall|change|switch|go (?:up|down))\b"
     r"|\b(?:passar|mudar|subir|aumentar|cair|baixar|virar)"
@@ -60,7 +60,7 @@ def overreaches(finding: Finding, sources: Sources) -> bool:
 
 
 def may_overreach(finding: Finding, sources: Sources) -> bool:
-    """Broader checks, which fail some true claims too."""
+    """Runs the broader checks of strict mode, which fail some true claims too."""
     checks = (pads_a_sentence, states_pending_as_done, lengthens_a_list, swaps_names, swaps_subject)
     return any(check(finding, sources) for check in checks)
 
@@ -193,7 +193,7 @@ def _before_shared_ending(claimed: list[str], said: list[str]) -> tuple[set[str]
 
 
 def _actions(text: str, language: str) -> set[tuple[str, str, str]]:
-    """Who does what to whom."""
+    """Returns (doer, verb, target) for each action between two names."""
     actions = set()
     for first, verb, passive, second in _ACTION.findall(text):
         doer, target = (second, first) if passive else (first, second)

@@ -76,7 +76,7 @@ class Sources:
 
     @cached_property
     def initials(self) -> frozenset[str]:
-        """Of every two to four words in a row: "HR" may stand for "human resources"."""
+        """The initials of every two to four content words in a row, since "HR" may be "human resources"."""
         rows = ("".join(term[0] for term in stems(p.reading, p.language)) for p in self.passages)
         return frozenset(row[at : at + size] for row in rows for at in range(len(row)) for size in (2, 3, 4))
 
@@ -113,7 +113,7 @@ class Sources:
 
 
 def _pieces(text: str, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
-    """Text without full stops still has to fit in the entailment model's window."""
+    """Yields (start, end, reading), cutting a long sentence to fit the entailment model's window."""
     if len(sentence.reading) <= _LONGEST_PASSAGE:
         yield sentence.start, sentence.end, sentence.reading
         return

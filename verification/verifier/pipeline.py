@@ -23,7 +23,7 @@ from verification.verifier.windows import premise, with_context
 
 logger = logging.getLogger(__name__)
 
-_CLAIMS_AT_ONCE = 3  # what a time-out can cost of the work already done
+_CLAIMS_AT_ONCE = 3  # a time-out loses at most one batch of this size
 _STRICT_THRESHOLD = 0.7
 _JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
 
@@ -103,7 +103,10 @@ class _Run:
         )
 
     def with_models(self, claims: list[Claim]) -> Iterator[tuple[Claim, CheckedClaim]]:
-        """Claims with figures, dates and names first. Each comes again once its citations are checked."""
+        """Yields each claim's result, starting with those that have figures, dates or names.
+
+        A supported claim is yielded again once its citations are checked.
+        """
         ordered = sorted(claims, key=lambda c: all(found.loose for found in extract(c.statement, c.language)))
         passed = []
         for first in range(0, len(ordered), _CLAIMS_AT_ONCE):

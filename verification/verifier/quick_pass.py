@@ -1,4 +1,4 @@
-"""A claim's literals against its evidence. What fails here fails whatever the models say."""
+"""Checking a claim's literals against its evidence. A claim that fails here fails whatever the models say."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -81,7 +81,7 @@ def _mentions(number: int, sources: Sources) -> list[Mention]:
 
 
 def _distinct(found: Iterable[Mention]) -> list[Mention]:
-    """The first of those that say the same of the same thing."""
+    """Keeps the first of the mentions that give the same value for the same subject."""
     first: dict[object, Mention] = {}
     for mention in found:
         first.setdefault((mention.literal.value, mention.about), mention)
@@ -98,14 +98,14 @@ def _holds(mention: Mention, literal: Literal, close: list[Mention]) -> bool:
     said, claimed = mention.literal.value, literal.value
     if not (isinstance(said, Date) and isinstance(claimed, Date) and claimed.year and not said.year):
         return False
-    # "In 2024 ... on 5 May": the year was given once.
+    # A date with no year takes the only year given nearby, as in "In 2024 ... on 5 May".
     years = {other.literal.value.year for other in close if isinstance(other.literal.value, Date)} - {None}
     return years == {claimed.year} and claimed.parts == said.parts | {"year": claimed.year}
 
 
 def _is_respelling(said: Literal, claimed: Literal) -> bool:
     if isinstance(said.value, Date) and isinstance(claimed.value, Date) and "/" in said.text:
-        return bool(claimed.value.month) or supports(claimed, said)  # a model sees no March in 12/03
+        return bool(claimed.value.month) or supports(claimed, said)  # a model can't read 12/03 as March
     if (
         said.text.lower() == claimed.text.lower()
         or not comparable(said, claimed)

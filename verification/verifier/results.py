@@ -15,7 +15,7 @@ PASSING_FACTUALITY = 0.5
 
 
 class Verdict(StrEnum):
-    """From best to worst."""
+    """A claim's verdict. The members are ordered from best to worst."""
 
     SUPPORTED = "supported"
     UNSUPPORTED = "unsupported"
@@ -58,7 +58,7 @@ class CheckedClaim:
     sentence: int = 0  # clauses of one sentence share this number
     layout: Mapping[str, object] = field(
         default_factory=dict
-    )  # of a quotation: its `role`, `depth` and `key`
+    )  # for a quotation: its `role`, `depth` and `key`
 
     @property
     def is_supported(self) -> bool:
@@ -84,7 +84,7 @@ class Verification:
 
     @property
     def verdict(self) -> Verdict:
-        """The worst claim's. An answer that states nothing has nothing that a source supports."""
+        """The verdict of the worst claim. An answer with no claims is unsupported."""
         verdicts = (claim.verdict for claim in self.claims)
         return max(verdicts, key=list(Verdict).index, default=Verdict.UNSUPPORTED)
 
@@ -94,7 +94,7 @@ class Verification:
 
     @property
     def is_valid(self) -> bool:
-        """A summary for other systems, and no licence to show the claims that failed."""
+        """Whether enough claims are supported. It is only a summary: failed claims must still go."""
         return self.support_ratio > VALID_SUPPORT_RATIO
 
     @property
@@ -103,7 +103,7 @@ class Verification:
 
     @property
     def grounding(self) -> float:
-        """Claims, sentences and the whole answer in one figure, which decides nothing."""
+        """A score that blends the support of claims, sentences and the whole answer. It decides nothing."""
         sentences: dict[int, list[bool]] = defaultdict(list)
         for claim in self.claims:
             sentences[claim.sentence].append(claim.is_supported)
@@ -140,7 +140,7 @@ class Verification:
 
 
 def factuality(verification: Verification, relevances: Sequence[float], retrieval_quality: float) -> float:
-    """`relevances` has one number from 0 to 1 for each source."""
+    """Scores an answer from 0 to 1. `relevances` has one number from 0 to 1 for each source."""
     return verification.contradiction_penalty * (
         0.5 * verification.support_ratio
         + 0.2 * verification.citation_quality(relevances)

@@ -11,7 +11,7 @@ _CANDIDATES = 12
 _MOST_PASSAGES = 4
 _WINDOW_LENGTH = 600
 _SHORT_WINDOW = 250
-_OVERLAP_WEIGHT = 0.3  # beside the cosine, whose useful range is about that wide
+_OVERLAP_WEIGHT = 0.3  # added to the cosine, whose useful range is about this wide
 _CITED_BONUS = 0.02
 
 
@@ -41,7 +41,7 @@ def find_window(
     cited: Collection[int] = (),
     only: int | None = None,
 ) -> Window:
-    """`cited` sources win ties, and `only` leaves out all the others. Both count from 1."""
+    """Picks a claim's passages. `cited` sources win ties; `only` limits it to one. Both count from 1."""
     cosines = sources.vectors @ vector
     weights = {term: sources.rarity(term) for term in sorted(terms)}
     scores = cosines + _CITED_BONUS * np.isin(sources.origins + 1, list(cited))
@@ -75,7 +75,7 @@ def find_window(
 
 
 def with_context(numbers: Collection[int], sources: Sources) -> list[int]:
-    """In the sources' order."""
+    """Returns these passages' numbers and those of their contexts, in the sources' order."""
     contexts = (sources.passages[number].context for number in numbers)
     return sorted({*numbers, *(context for context in contexts if context is not None)})
 

@@ -35,7 +35,7 @@ def lines_and_tables(lines: Sequence[Line], page: int) -> Iterator[Text | Table]
 
 
 def _interleaved(upper: Line, lower: Line) -> bool:
-    """As the lines of a centred cell are with those of the cells beside it."""
+    """Whether two lines sit side by side at staggered heights, as those of vertically centred cells do."""
     is_beside = not any(a.shares_width_with(b) for a in upper for b in lower)
     return is_beside and lower[0].middle - upper[0].middle < 0.8 * upper[0].size
 
@@ -61,7 +61,7 @@ def _extent(lines: Sequence[Line], start: int) -> tuple[int, list[Box]]:
 
 
 def _is_past_the_table(line: Line, first: Line, rows: int) -> bool:
-    """A heading, a sentence, or the next table's header."""
+    """Whether the line ends the table by being a heading, a sentence or the next table's header."""
     if len(line) == 1:
         is_heading = line[0].size > _HEADING_SIZE * max(text.size for text in first)
         is_sentence = line[0].text.endswith(".") and line[0].text[0].isupper()
@@ -114,7 +114,7 @@ def _stacks(lines: Sequence[Line], columns: list[Box]) -> list[list[Text]]:
 
 
 def _rows_by_padding(lines: Sequence[Line], columns: list[Box]) -> list[list[Line]]:
-    """Where rows stand further apart than the lines of a cell do. None, if the spacing doesn't tell."""
+    """Groups lines into rows by the wider gaps between rows. Returns [] if the spacing doesn't tell."""
     pitches = [b.middle - a.middle for stack in _stacks(lines, columns) for a, b in pairwise(stack)]
     apart = min(pitches, default=0) + _LEAST_PADDING * lines[0][0].size
     rows = [[lines[0]]]
@@ -126,7 +126,7 @@ def _rows_by_padding(lines: Sequence[Line], columns: list[Box]) -> list[list[Lin
 
 
 def _is_one_row(stacks: list[list[Text]]) -> bool:
-    """And not several that are set close, with space only around the group."""
+    """Whether the cells make one row, and not several closely set rows with space around the group."""
     filled = [stack for stack in stacks if stack]
     if any(sum(is_figure(line.text) for line in stack) > 1 for stack in filled):
         return False
@@ -154,7 +154,7 @@ def _rows_by_wording(lines: Sequence[Line], columns: list[Box]) -> list[list[Lin
 
 
 def _with_headers_over_their_values(lines: Sequence[Line], columns: list[Box]) -> list[Box]:
-    """A header set to the left, over figures set to the right, seems a column of its own."""
+    """Merges a left-aligned header's column with that of the right-aligned figures under it."""
     headed = [bool(cell) for cell in _by_column(lines[0], columns)]
     valued = [any(cells) for cells in zip(*(_by_column(line, columns) for line in lines[1:]), strict=True)]
     merged: list[Box] = []

@@ -37,7 +37,7 @@ def regions(boxes: Sequence[Box]) -> Iterator[list[Box]]:
 
 
 def _until_written_apart(run: list[list[Box]], gutter: float) -> list[list[Box]]:
-    """What was written after both columns, and stands below both, is in neither: a wide table, say."""
+    """Drops what follows both columns in the file and lies below both, such as a wide table."""
     written = sorted(
         (box.order, number, box.centre < gutter)
         for number, band in enumerate(run)
@@ -70,7 +70,7 @@ def _bands(boxes: Sequence[Box]) -> list[list[Box]]:
 
 
 def _are_columns(boxes: list[Box], gutter: float) -> bool:
-    """Two texts side by side, and not the columns of a table, which is read across."""
+    """Whether the gutter parts two columns of prose, and not those of a table, which is read across."""
     texts = [box for box in boxes if isinstance(box, Text)]
     sides = [[text for text in texts if (text.centre < gutter) == is_left] for is_left in (True, False)]
     if not all(sides) or len(lines(sides[0])) < 3 or not all(map(_is_prose, sides)):

@@ -90,7 +90,7 @@ def _follows(run: list[Text], word: Text) -> bool:
 
 
 def lines(texts: Iterable[Text]) -> list[list[Text]]:
-    """From top to bottom, each from left to right."""
+    """Groups texts into lines from top to bottom, each ordered from left to right."""
     found: list[list[Text]] = []
     for text in sorted(texts, key=lambda text: text.middle):
         if found and text.middle - found[-1][0].middle < 0.5 * max(text.size, found[-1][0].size):

@@ -14,7 +14,7 @@ _MOST_LINES = 5
 
 
 def take_margins(pages: Sequence[Page]) -> list[tuple[str, int]]:
-    """Removes them from the pages. Gives each text once, with its first page."""
+    """Removes running headers and footers from the pages. Returns each text once, with its first page."""
     edges = [(page, edge) for page in pages for edge in _edges(page)]
     seen = Counter(form for page, edge in edges for line in edge for form in set(_forms(line, page)))
     fewest = max(2, min(len(pages) // 3, 4))

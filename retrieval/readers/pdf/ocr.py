@@ -49,7 +49,7 @@ def confidence(lines: list[Any]) -> float:
 
 
 def upright(engine: RapidOCR, image: Image.Image) -> tuple[Image.Image, list[Any]]:
-    """Pages are fed sideways and upside down."""
+    """Returns the image turned upright, and its lines. Pages may be scanned sideways or upside down."""
     lines = lines_of(engine, image)
     tall = [np.ptp(box[:, 1]) > np.ptp(box[:, 0]) for box, text, _ in lines if len(text) > 3]
     if sum(tall) > len(tall) / 2:

@@ -81,7 +81,7 @@ def recognized(path: str, numbers: Sequence[int]) -> Iterator[Page]:
                 raise Unreadable(_("OCR stopped at page %d. The worker's log may say why.") % number)
             scores = [word.pop("confidence") for word in found["words"]]
             for word, score in zip(found["words"], scores, strict=True):
-                if score < _ILLEGIBLE and any(map(str.isdigit, word["text"])):  # no figure beats a wrong one
+                if score < _ILLEGIBLE and any(map(str.isdigit, word["text"])):  # better none than a wrong one
                     word["text"] = "[?]"
             page = _page(number, found, _words(found["words"]))
             # A word is as sure as its least sure character.
@@ -124,7 +124,7 @@ def _written(number: int, found: dict[str, Any]) -> Page:
 
 
 def _is_struck(word: Text, rules: list[Box]) -> bool:
-    """Laws and contracts keep their revoked wording, with a line through it."""
+    """Whether a line is drawn through the word, as laws and contracts do with revoked wording."""
     reach = 0.15 * (word.bottom - word.top)
     middle = word.middle + reach / 2
     return any(

@@ -139,7 +139,7 @@ def _rejoined(parts: list[_Paragraph | Table], usual: float) -> list[_Paragraph 
 
 
 def _finish_sentence(before: _Paragraph, after: _Paragraph) -> None:
-    """Only the rest of that sentence moves back, so that later ones are cited on their own page."""
+    """Moves the rest of a cut sentence back to `before`. Later ones stay, to be cited on their own page."""
     last, first = before.lines[-1], after.lines[0]
     is_cut = (
         first.text[0].islower() or len(before.lines) > 1 and last.right > before.lines[-2].right - last.size
@@ -184,7 +184,7 @@ def _block(paragraph: _Paragraph, usual: float, vocabulary: set[str]) -> Block:
 
 
 def _heading_level(paragraph: _Paragraph, text: str, usual: float) -> int:
-    """Headings are never quoted, so whatever may state a fact is not one."""
+    """Returns the heading level, or 0. Headings are never quoted, so what may state a fact is not one."""
     if (
         len(text) > _LONGEST_HEADING
         or re.search(r"[.;,]$|[$%€@]|: .*\d|^[•·-]", text)
@@ -201,7 +201,7 @@ def _heading_level(paragraph: _Paragraph, text: str, usual: float) -> int:
 
 
 def _unwrapped(texts: list[str], vocabulary: set[str]) -> str:
-    """A hyphen at the end of a line stays if the rest of the document shows it to be part of the word."""
+    """Joins lines. A hyphen at a line's end stays if the document shows it to be part of the word."""
     parts = []
     for text, following in zip(texts, [*texts[1:], ""], strict=True):
         head, tail = re.search(r"([\w-]*\w)-$", text[-40:]), re.match(r"\w+", following)

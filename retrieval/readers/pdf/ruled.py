@@ -55,7 +55,7 @@ def _merged(rules: Sequence[Box]) -> list[dict[str, Any]]:
 
 
 def _missing_sides(edges: list[dict[str, Any]]) -> Iterator[Box]:
-    """Many tables are open at the sides, or where a page cuts them."""
+    """Yields the borders that close a table which is open at its sides or cut by a page."""
     boxes = [Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"]) for edge in edges]
     for upright in (box for box in boxes if box.left == box.right):
         crossing = [
@@ -94,7 +94,7 @@ def _table(cells: list[Box], contents: list[list[Text]], page: int) -> Table:
 
 
 def _undrawn_rows(stacks: list[list[Text]]) -> list[tuple[float, float]]:
-    """Where only the columns are ruled, a cell with one figure under another holds several rows."""
+    """Returns the (top, bottom) of each row within one ruled row, which is split at stacked figures."""
     filled = [stack for stack in stacks if stack]
     # The first of several may be the header.
     numeric = (stack for stack in filled if all(is_figure(line.text) for line in stack[len(stack) > 2 :]))

@@ -42,7 +42,7 @@ class _Letter:
 
 
 def turned(box: Box, angle: int) -> Box:
-    """From the PDF's axes to those in which text at that angle runs to the right, and lines go down."""
+    """Maps a box from the PDF's axes to those in which text at that angle runs right and lines go down."""
     left, bottom, right, top = box
     if angle == 90:
         return -top, -right, -bottom, -left
@@ -79,7 +79,7 @@ def letters_by_angle(text: pdfium.PdfTextPage) -> dict[int, list[_Letter]]:
 
 
 def with_accents(letters: list[_Letter]) -> list[_Letter]:
-    """TeX draws an accent as a character of its own, over its letter, and it may come later in the line."""
+    """Joins accents to their letters. TeX draws each as a separate character, at times later in the line."""
     kept = []
     for place, letter in enumerate(letters):
         near = letters[max(place - _LETTERS_A_LINE, 0) : place + 3] if letter.text in _ACCENTS else []
@@ -199,7 +199,7 @@ def read_page(page: pdfium.PdfPage) -> dict[str, Any]:
 
 
 def with_filled_fields(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
-    """What was typed into a form is not in the page's text until the page is flattened."""
+    """Returns the page, flattened if it has form fields or annotations that its text would otherwise lack."""
     page = document[index]
     kinds = set()
     for number in range(raw.FPDFPage_GetAnnotCount(page)):

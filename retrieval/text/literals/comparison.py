@@ -51,7 +51,7 @@ def comparable(first: Literal, second: Literal) -> bool:
 
 
 def conflicts(first: Literal, second: Literal) -> bool:
-    """Whether both can't be true of the same thing. Whether they are about the same thing is not asked."""
+    """Whether the two values are incompatible. The caller must check that they describe the same thing."""
     if not comparable(first, second) or supports(first, second) or supports(second, first):
         return False
     if isinstance(first.value, Date) and isinstance(second.value, Date):
@@ -72,7 +72,7 @@ def _amount_follows(said: Quantity, claimed: Quantity) -> bool:
     units = {said.unit, claimed.unit}
     bases = {unit.base for unit in units}
     if NO_UNIT in units or (DEGREES in units and len(bases) == 1):
-        # A table's cell leaves its unit to the header. Something counted has no unit to leave.
+        # A bare number may be a cell whose unit is in the header, but not if a counted noun follows it.
         if len(units) > 1 and Kind.MEASURE not in (said.unit.kind, claimed.unit.kind) and said.counted:
             return False
         had, wanted = said.number, claimed.number
@@ -123,7 +123,7 @@ def _spelling_follows(said: str, claimed: str, kind: Kind) -> bool:
 
 
 def _other_readings(literal: Literal) -> set[tuple[str, float]]:
-    """ "2000" is a year or a count, "2h30" a time or a duration, "the 5th" a rank or a day."""
+    """Returns (unit, value) readings for comparing across kinds: "2000" may be a year or a count."""
     match literal.value:
         case Date(year=year, day=day, month=month):
             alone = year if literal.value == Date(year=year) else day if month else None

@@ -84,7 +84,7 @@ def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
         weekday = WEEKDAYS[written["weekday"]]
         is_ordinal = weekday < 5 and written["weekday"].endswith("a") and "feira" not in written
         if is_ordinal and not _ORDINAL_OR_DAY.match(scanner.folded, found.end()):
-            return None  # "segunda via"
+            return None  # an ordinal, as in "segunda via" (second copy)
         return Date(weekday=weekday)
     if "month" in written and not _is_month(scanner, found):
         return None
@@ -104,7 +104,7 @@ def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
 
 
 def _is_month(scanner: Scanner, found: re.Match[str]) -> bool:
-    """ "May", "march", "out" and "Marco" are other words too."""
+    """Whether the match names a month, since "May", "march", "out" and "Marco" are other words too."""
     month, as_written = found["month"], scanner.text[slice(*found.span("month"))]
     alone = found[0] == month
     if month == "marco":

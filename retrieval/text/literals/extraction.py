@@ -7,12 +7,12 @@ from retrieval.text.literals.scanner import Scanner
 from retrieval.text.literals.times import read_times
 from retrieval.text.literals.values import Literal
 
-# The most particular shapes first: a date holds numbers, and a link may hold anything.
+# The most specific readers run first, since a date holds numbers and a link may hold anything.
 _READERS = (read_links, read_dates, read_numeric_codes, read_times, read_codes, read_quantities, read_names)
 
 
 def extract(text: str, language: str) -> list[Literal]:
-    """In the text's order, never overlapping. The language ("pt" or "en") settles `1.234` and `05/08`."""
+    """Returns the literals in order, never overlapping. `language` decides how `1.234` and `05/08` read."""
     scanner = Scanner(text, language)
     for read in _READERS:
         read(scanner)

@@ -43,14 +43,14 @@ def read_links(scanner: Scanner) -> None:
             if opens_word or is_unit or not re.search(r"[a-z]\w|\w[a-z]|^[tx]\.$", host):
                 continue  # a missing space after a full stop, or "1.Open"
         end = found.start() + len(found[0].rstrip(".,;:!?*_`"))
-        # Not folded: a look-alike letter makes another address.
+        # The address is taken unfolded, since a look-alike letter makes it a different address.
         address = re.sub(r"(?i)^(?:https?://|mailto:)?(?:www\.)?", "", scanner.text[found.start() : end])
         host, slash, path = address.rstrip("/").partition("/")
         scanner.take(Kind.LINK, (found.start(), end), host.lower() + slash + path)
 
 
 def read_numeric_codes(scanner: Scanner) -> None:
-    """Telephones, tax numbers, postcodes and versions."""
+    """Reads codes without letters: telephone numbers, tax numbers, postcodes and versions."""
     for found in scanner.find(_NUMERIC_CODE):
         if not _NOT_A_CODE.fullmatch(found[0]):
             is_version = re.fullmatch(r"\d+(?:\.\d+)+", found[0])
@@ -58,7 +58,7 @@ def read_numeric_codes(scanner: Scanner) -> None:
 
 
 def read_codes(scanner: Scanner) -> None:
-    """Letters and digits together, unless the letters are a unit."""
+    """Reads tokens that mix letters and digits as codes, unless the letters are a unit."""
     for found in scanner.find(_TOKEN):
         token = found[0]
         if not re.search(r"\d", token) or not re.search(r"[a-z]", token):
@@ -72,7 +72,7 @@ def read_codes(scanner: Scanner) -> None:
 
 
 def read_names(scanner: Scanner) -> None:
-    """Runs of capitalized words. One that only opens a sentence proves nothing, so it is loose."""
+    """Reads runs of capitalized words as names. A single word that opens a sentence is marked `loose`."""
     unread = scanner.unread()
     runs: list[tuple[int, int]] = []
     for word in _CAPITALIZED.finditer(scanner.text):

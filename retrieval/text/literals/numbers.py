@@ -62,7 +62,7 @@ class Number:
     value: float
     end: int
     scale: int = 1  # the last multiplier written, which a range shares: "2 to 3 million"
-    is_share: bool = False  # "half", "two thirds"
+    is_share: bool = False  # a part of a whole, such as "half" or "two thirds"
 
 
 def read_number(text: str, start: int, decimal_mark: str, *, money: bool = False) -> Number | None:
@@ -113,7 +113,7 @@ def _scaled(text: str, number: Number, money: bool) -> Number:
 
 
 def _spelled(text: str, first: Number, article: bool = False) -> Number:
-    """Reads on while each word fits under the last, so that "twenty and thirty" stays two numbers."""
+    """Extends `first` with the number words after it that fit: "twenty and thirty" stays two numbers."""
     total, group, end, scale = (first.value, 0.0, first.end, first.scale)
     if first.scale == 1:
         total, group = 0.0, first.value

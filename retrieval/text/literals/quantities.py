@@ -99,7 +99,7 @@ def _read(scanner: Scanner, text: str, start: int, earliest: int) -> _Figure | N
 
 
 def _past_repetition(text: str, end: int, value: float) -> int:
-    """Contracts say it twice: "30 (trinta) dias"."""
+    """Returns `end` moved past a repetition of the number in brackets, as in "30 (trinta) dias"."""
     if text.startswith(" (", end) and NUMBER_START.match(text, end + 2):
         again = read_number(text, end + 2, ",")
         if again and again.value == value and text.startswith(")", again.end):
@@ -108,7 +108,7 @@ def _past_repetition(text: str, end: int, value: float) -> int:
 
 
 def _decimal_mark(scanner: Scanner, unit: Unit, digits: str) -> str:
-    """ "R$ 1.500" and "$1,500" are thousands in a text of either language."""
+    """Picks the decimal mark by currency, else by language: "R$ 1.500" and "$1,500" are always thousands."""
     if unit.base == "BRL" and "." in digits:
         return ","
     if unit.base in ("USD", "GBP") and "," in digits:
@@ -134,7 +134,7 @@ def _is_unit(scanner: Scanner, number: str, unit: re.Match[str]) -> bool:
 
 
 def _can_be_negative(scanner: Scanner, dash: int) -> bool:
-    """Not the dash of a range, as in "10 -15"."""
+    """Whether the dash can be a minus sign. After a digit, as in "10 -15", it marks a range."""
     return not scanner.before(dash, 3).rstrip()[-1:].isdigit()
 
 
@@ -151,7 +151,10 @@ def _counted(scanner: Scanner, end: int) -> str:
 
 
 def _joined(scanner: Scanner, first: _Figure, second: _Figure) -> list[_Figure]:
-    """Two neighbours, as one sum ("1 hour and 30 minutes") or as the ends of a range."""
+    """Merges two adjacent figures into a sum ("1 hour and 30 minutes"), or marks them as a range's ends.
+
+    Figures that are neither are returned unchanged.
+    """
     between = scanner.folded[first.end : second.start]
     low, high = first.quantity, second.quantity
     written = scanner.folded[second.start : second.end]

@@ -37,7 +37,7 @@ class Scanner:
 
 @lru_cache(maxsize=4096)
 def _fold(char: str) -> str:
-    """One character for one, so that offsets hold: lower case, no accent, digits of any script as 0 to 9."""
+    """Folds to exactly one character, so offsets stay valid: lower case, no accent, digits as 0 to 9."""
     if char in _KEPT:
         return _KEPT[char]
     if char.isdecimal():

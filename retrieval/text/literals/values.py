@@ -48,19 +48,19 @@ class Quantity:
     number: float  # in its own unit
     unit: Unit = NO_UNIT
     bound: Bound = Bound.EXACT
-    period: float | None = None  # of a rate, in seconds
+    period: float | None = None  # for a rate, the length of its period in seconds
     calendar: str = ""  # "business" or "calendar", where the text says which days
     counted: str = ""  # the stem of the word after a plain number
 
     @property
     def amount(self) -> float:
-        """In the base unit."""
+        """The number converted to the base unit."""
         return (self.number + self.unit.offset) * self.unit.factor
 
 
 @dataclass(frozen=True)
 class Date:
-    """Only the parts that the text gives."""
+    """A date, possibly partial. The parts that the text does not give are None."""
 
     year: int | None = None
     month: int | None = None
@@ -86,5 +86,5 @@ class Literal:
     start: int
     end: int
     value: Quantity | Date | Time | str
-    # Words such as "one", "first", "monthly" or "two" are often grammar, or a count of things named.
+    # True where the wording may state no value: "one", "first" or "monthly" are often only grammar.
     loose: bool = False
