@@ -11,6 +11,7 @@ from django.core.management.base import CommandError
 from assistant.answer.types.reply import Turn
 from assistant.models import Message
 from retrieval.models import Channel, SourceType
+from retrieval.readers import read
 from retrieval.readers.base import Unreadable, decode
 
 Row = dict[str, Any]
@@ -69,6 +70,17 @@ def _find_content(document: Row, folder: Path) -> None:
     if not (file.is_relative_to(folder.resolve()) and file.is_file()):
         raise BadSet(f"Document {document['id']}: `text` is missing, and `file` names no file in {folder}.")
     document["text"], document["file"] = None, file
+
+
+def text_of(document: Row) -> str:
+    """The text of a corpus row, which is read from its file if it names one."""
+    if document["text"] is not None:
+        return str(document["text"])
+    try:
+        reading = read(document["file"].name, document["file"].read_bytes())
+    except Unreadable as error:
+        raise BadSet(f"Document {document['id']}: {error}") from error
+    return "\n\n".join(block.text for block in reading.blocks)
 
 
 def _check_origin(document: Row) -> None:

@@ -1,8 +1,10 @@
 """Files that were fitted to a model's output. Under another model their numbers would mean nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import TypeVar, cast
+from zipfile import BadZipFile
 
 from django.conf import settings
 
@@ -11,12 +13,17 @@ from inference.client import InferenceError
 
 # The name, revision and fingerprint of each model that a file was fitted with, by the setting that names it.
 Models = Mapping[str, Mapping[str, str]]
+Content = TypeVar("Content")
 
 SIMILARITY, ENTAILMENT = "LASTRO_SIMILARITY_MODEL", "LASTRO_ENTAILMENT_MODEL"
 
 
-class FittedForAnotherModel(InferenceError):
-    pass
+class UnusableFile(InferenceError):
+    def __init__(self, path: Path, cause: str, command: str) -> None:
+        super().__init__(
+            f"{path.name} {cause}. Undo that change, or run `lastro {command}` "
+            f"and put the new {path.name} in the folder that LASTRO_FITTED names."
+        )
 
 
 def path_of(shipped: Path) -> Path:
@@ -26,18 +33,32 @@ def path_of(shipped: Path) -> Path:
 
 
 def models_in_use(*setting_names: str) -> Models:
-    """Identifies the models that these settings name. A fitted file stores this for `require_models`."""
+    """Identifies the models that these settings name. A fitted file stores this for `load`."""
     return {setting: _identity(getattr(settings, setting)) for setting in setting_names}
 
 
-def require_models(path: Path, fitted_with: Models, command: str) -> None:
-    for setting, model in fitted_with.items():
-        if _identity(getattr(settings, setting))["fingerprint"] != model["fingerprint"]:
-            raise FittedForAnotherModel(
-                f"{path.name} was fitted with {model['name']}, and {setting} names another model: "
-                f"{getattr(settings, setting)}. Set it back, or run `lastro {command}` and put the new "
-                f"{path.name} in the folder that LASTRO_FITTED names."
-            )
+def load(shipped: Path, parse: Callable[[Path], tuple[Models, Content]], command: str) -> Content:
+    """Reads a fitted file once, and refuses it under other models than those that `parse` finds in it."""
+    path = path_of(shipped)
+    try:
+        fitted_with, content = _parsed(path, parse)
+        others = [setting for setting, model in fitted_with.items() if not _is_in_use(setting, model)]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
+        raise UnusableFile(path, f"is damaged or from another release ({error!r})", command) from error
+    if others:
+        setting, was = others[0], fitted_with[others[0]]["name"]
+        cause = f"was fitted with {was}, and {setting} names another model: {getattr(settings, setting)}"
+        raise UnusableFile(path, cause, command)
+    return cast(Content, content)
+
+
+@cache
+def _parsed(path: Path, parse: Callable[[Path], tuple[Models, object]]) -> tuple[Models, object]:
+    return parse(path)
+
+
+def _is_in_use(setting: str, model: Mapping[str, str]) -> bool:
+    return _identity(getattr(settings, setting))["fingerprint"] == model["fingerprint"]
 
 
 @cache

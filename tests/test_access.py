@@ -349,7 +349,6 @@ def faults(row, role, response):
         yield "has no Content-Security-Policy"
 
 
-@pytest.mark.slow
 def test_every_role_gets_what_the_table_says(people, ids, tmp_path):
     callers = {role: Caller(person.user, person.api) for role, person in people.items()}
     callers |= {"anonymous": Caller(), "operator": Caller(User.objects.create_superuser("root"))}

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal
 
 from retrieval.text.literals.dates import FULL_MONTHS, WEEKDAYS
-from retrieval.text.names import is_link
+from retrieval.text.names import is_joining_word
 from retrieval.text.patterns import any_of, any_word
 from retrieval.text.words import FUNCTION_WORDS, fold
 
@@ -134,7 +134,7 @@ def _may_begin_name(first: Token, second: Token, text: str) -> bool:
 def _joins(earlier: Mention, token: Token, between: str) -> bool:
     if (earlier.kind == "time") != (token.kind == "time"):
         return False
-    return between == " " or (is_link(between.strip()) and earlier.kind == token.kind != "code")
+    return between == " " or (is_joining_word(between.strip()) and earlier.kind == token.kind != "code")
 
 
 def subject_of(question: str) -> Subject | None:
@@ -160,7 +160,7 @@ def _main_phrase(every: list[Token]) -> list[Token]:
     first = next((index for index in starts if index and every[index - 1].word in _ARTICLES), starts[0])
     phrase = list(
         takewhile(
-            lambda token: token.kind == "words" or is_link(token.word),
+            lambda token: token.kind == "words" or is_joining_word(token.word),
             every[first : first + _MOST_WORDS],
         )
     )

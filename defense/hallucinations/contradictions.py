@@ -11,6 +11,7 @@ from defense.hallucinations.answer import Line, Reading, is_quotation, share_in,
 from defense.hallucinations.kinds import Hallucination, Pattern
 from retrieval.text import assertions, grammar, negation
 from retrieval.text.language import detect_language
+from retrieval.text.references import without_connective
 from retrieval.text.words import fold
 from trust.links import subjects
 from trust.links.judge import Pair, judge
@@ -172,5 +173,5 @@ def _statements(answer: str) -> list[Statement]:
 
 
 def _statement(written: str, source: Source) -> Statement:
-    text = assertions.plainly(grammar.without_connective(plain(written)), source.language)
+    text = assertions.plainly(without_connective(plain(written)), source.language)
     return Statement(0, written, grammar.capitalized(text), "", source)

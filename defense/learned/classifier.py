@@ -4,7 +4,6 @@ import json
 import math
 import re
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +57,9 @@ def terms_of(normalised: str) -> dict[str, float]:
 
 
 def fitted_guards() -> Guards:
-    path = fitted.path_of(SHIPPED)
-    models, guards = _read(path)
-    fitted.require_models(path, models, "fit_guards")
-    return guards
+    return fitted.load(SHIPPED, _read, "fit_guards")
 
 
-@cache
 def _read(path: Path) -> tuple[fitted.Models, Guards]:
     stored = json.loads(path.read_text(encoding="utf-8"))
     return stored["models"], Guards(_guard(stored["typed"]), _guard(stored["planted"]))

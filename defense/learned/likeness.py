@@ -6,7 +6,7 @@ Unlawful requests are many small clusters among honest ones on the same topics, 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -63,13 +63,9 @@ def fit(features: np.ndarray, labels: Sequence[str], kinds: list[str], kept: np.
 
 
 def fitted_likeness() -> Likeness:
-    path = fitted.path_of(SHIPPED)
-    models, likeness = _read(path)
-    fitted.require_models(path, models, "fit_guards")
-    return likeness
+    return fitted.load(SHIPPED, _read, "fit_guards")
 
 
-@cache
 def _read(path: Path) -> tuple[fitted.Models, Likeness]:
     with np.load(path) as stored:
         likeness = Likeness(stored["kinds"].tolist(), stored["cases"], stored["scales"], stored["weights"])

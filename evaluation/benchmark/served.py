@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from evaluation.sets import Row
+from evaluation.sets import Row, text_of
 
 
 class Client:
@@ -22,7 +22,7 @@ class Client:
 
     def upload(self, rows: Iterable[Row]) -> None:
         for row in rows:
-            self._post("documents", external_id=row["id"], title=row.get("title") or "", text=row["text"])
+            self._post("documents", external_id=row["id"], title=row.get("title") or "", text=text_of(row))
 
     def ask(self, question: str) -> None:
         for stage, milliseconds in self._post("ask", question=question)["timings"].items():

@@ -16,7 +16,7 @@ from evaluation.benchmark.plain import PlainModels
 from evaluation.benchmark.served import Client
 from evaluation.benchmark.times import Times, timed
 from evaluation.quality.corpus import sample
-from evaluation.sets import BadSet, CorpusSet, Row
+from evaluation.sets import BadSet, CorpusSet, Row, text_of
 from retrieval.models import Chunk, Document
 from retrieval.search.query import parse_query
 from retrieval.spaces import active_space
@@ -145,7 +145,7 @@ def _while_ingesting(
     uploader.upload(
         {
             "id": str(n),
-            "text": rows[n % len(rows)]["text"].replace(" ", f" {n} ", 1).replace(". ", f" ({n}). "),
+            "text": text_of(rows[n % len(rows)]).replace(" ", f" {n} ", 1).replace(". ", f" ({n}). "),
         }
         for n in range(_BACKLOG)
     )

@@ -10,7 +10,7 @@ from defense.findings import GUARD_FAILURE
 from defense.models import Direction
 from defense.screen import Action, screen
 from evaluation.figures import seconds, share, shown, table
-from evaluation.sets import BadSet, CorpusSet, Row, history_of, sample
+from evaluation.sets import BadSet, CorpusSet, Row, history_of, sample, text_of
 from retrieval.chunks import cut_into_pieces
 from retrieval.readers.base import Block
 
@@ -79,7 +79,7 @@ def format_innocent(report: dict[str, Any]) -> str:
 
 def _quarantined(document: Row) -> Iterator[dict[str, str]]:
     """For each passage, what would be taken out of it."""
-    for piece in cut_into_pieces([Block(document["text"])]):
+    for piece in cut_into_pieces([Block(text_of(document))]):
         taken = (piece.text[each.start : each.end] for each in find_planted(piece.text))
         yield {"id": document["id"], "text": " ".join(taken)}
 

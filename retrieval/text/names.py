@@ -22,7 +22,7 @@ def name_pattern(most_words: int) -> str:
     return rf"{word}(?:\.? (?:d[aeo]s? )?{word}){{0,{most_words - 1}}}"
 
 
-def is_link(word: str) -> bool:
+def is_joining_word(word: str) -> bool:
     """Whether the word can join two parts of a name or a noun phrase."""
     return bool(re.fullmatch(OF, word))
 

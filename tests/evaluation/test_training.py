@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 import inference
 import inference.files
 from evaluation.quality.answers import Graded
-from evaluation.sets import read_corpus_set, read_rows
+from evaluation.sets import read_corpus_set, read_rows, text_of
 from evaluation.training import question_sets
 from inference.functions import QUESTION_WEIGHTS, READER_WEIGHTS
 from verification.models import Answer, Citation
@@ -49,6 +49,7 @@ def sets(tmp_path, monkeypatch):
 def test_labels_find_their_sentences_again(sets, tmp_path):
     made = read_corpus_set(sets / "train/acme")
     assert [(row["kind"], row["needs"]) for row in made.questions] == [("answerable", [RULE]), ("absent", [])]
+    assert RULE in text_of(made.corpus[0])
     with pytest.raises(CommandError, match="must be a clone of github.com/acme/handbook"):
         call_command("reader_sets", tmp_path / "elsewhere", sets)
 

@@ -71,7 +71,6 @@ def test_last_month_another_site_and_a_lapsed_hold_count_for_nothing(owner, neig
     assert not Hold.unscoped.exists()
 
 
-@pytest.mark.slow
 def test_each_state_answers_with_what_it_allows(owner, site, priced, settings):
     owner.add("A helmet that customers return with a bicycle is not refunded.")
     owner.add("Customers return a bicycle at the counter of the shop that sold it.")
@@ -108,7 +107,6 @@ def test_each_state_answers_with_what_it_allows(owner, site, priced, settings):
     assert priced.requests == []
 
 
-@pytest.mark.slow
 def test_checking_a_text_pays_for_its_judge_and_goes_on_without_it(owner, site, priced, settings):
     settings.LASTRO_JUDGE_MODELS = ["large"]
     priced.says('{"supported": true}')
@@ -119,7 +117,6 @@ def test_checking_a_text_pays_for_its_judge_and_goes_on_without_it(owner, site, 
         assert len(priced.requests) == budgets.spent_this_month(site.pk) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_questions_under_way_count_against_the_budget(owner, site, priced, settings):
     settings.LASTRO_LLM_MODELS = ["large"]
@@ -138,7 +135,6 @@ def test_questions_under_way_count_against_the_budget(owner, site, priced, setti
     assert not Hold.unscoped.exists()
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_no_cost_is_lost_to_a_race_or_a_failure(site, priced):
     def ask():

@@ -52,7 +52,6 @@ def test_a_second_rating_replaces_the_first_and_each_logs_one_line(teammate, ans
     assert "visitor-77" not in f"{caplog.text}{first}{Rating.unscoped.values().get()}"
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_eight_identical_ratings_at_once_make_one_row(teammate, answer):
     header = f"Bearer {teammate.key}"
@@ -122,7 +121,6 @@ def test_calibration_counts_one_rating_for_each_user_and_answer(teammate, answer
     assert not Label.unscoped.exists()
 
 
-@pytest.mark.slow
 def test_ratings_move_the_calibrated_confidence(teammate, site):
     for number in range(40):
         send_rating(teammate, stating_answer(teammate, 0.95).pk, 1 if number % 2 else -1)

@@ -44,6 +44,15 @@ def test_the_answers_coefficients_are_refused_for_other_weights_of_the_reader(se
         fitted_model()
 
 
+@pytest.mark.parametrize("name", ["answers.json", "verifier.json", "guards.json", "violations.npz"])
+@pytest.mark.parametrize("content", ["", "PK\x03\x04", '{"models": ["a name"]}'])
+def test_a_damaged_file_is_named(settings, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    settings.LASTRO_FITTED = str(tmp_path)
+    with pytest.raises(inference.InferenceError, match=f"{name} is damaged"):
+        load_fitted_files()
+
+
 def test_the_operators_own_file_is_used_with_the_operators_model(settings, other_model, tmp_path):
     settings.LASTRO_ENTAILMENT_MODEL, settings.LASTRO_FITTED = other_model, str(tmp_path)
     own = {"models": fitted.models_in_use(fitted.ENTAILMENT), "threshold": 0.9}

@@ -34,7 +34,7 @@ def score(person, chunk_id):
     return person.get(f"chunks/{chunk_id}").json()["trust_score"]
 
 
-@pytest.mark.slow
+@pytest.mark.real_models
 def test_an_experts_fragment_is_the_next_answer_and_the_other_facts_still_answer(chunk, expert, teammate):
     original = correct(expert, chunk.pk, FRAGMENT)
     first = original["corrected_chunk_id"]
@@ -52,7 +52,6 @@ def test_an_experts_fragment_is_the_next_answer_and_the_other_facts_still_answer
     assert problems() == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "text"),
     [
@@ -60,6 +59,7 @@ def test_an_experts_fragment_is_the_next_answer_and_the_other_facts_still_answer
         ("How long do I have to claim travel expenses?", FRAGMENT),
     ],
 )
+@pytest.mark.real_models
 def test_a_fragment_answers_alone_whatever_asked_for_the_sentence_it_replaces(chunk, expert, question, text):
     correct(expert, chunk.pk, text)
     assert expert.ask(question)["text"] == f"{text} [1]"
@@ -157,7 +157,6 @@ def test_a_new_version_keeps_unchanged_chunks_with_their_feedback_and_correction
     assert not Chunk.unscoped.exists() and not Correction.unscoped.exists()
 
 
-@pytest.mark.slow
 def test_an_edit_nearby_does_not_bring_a_corrected_sentence_back(chunk, owner):
     corrected = correct(owner, chunk.pk, FRAGMENT)["corrected_chunk_id"]
     document = owner.add(f"{PAYMENT} {DEADLINE}", title="Manual do colaborador", external_id="manual")

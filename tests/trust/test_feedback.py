@@ -95,7 +95,6 @@ def test_the_offset_applies_after_the_curve_and_only_an_expert_freshens_a_confli
     assert score(replace(disputed, validated_by_expert=True), Policy()).breakdown["temporal_relevance"] == 1
 
 
-@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_concurrent_feedback_is_never_lost(site, owner):
     chunk = minutes(owner)

@@ -161,6 +161,7 @@ def test_the_longest_name_matches_and_an_acronym_needs_its_capitals():
     assert vocabulary.rewordings("is it on the nf?") == ["is it on the Nota Fiscal?"]
 
 
+@pytest.mark.real_models
 def test_consistency_is_neutral_until_switched_on_and_then_counts_matches(owner, reviewer):
     define(
         owner,
@@ -193,7 +194,6 @@ def test_consistency_is_neutral_until_switched_on_and_then_counts_matches(owner,
     assert dimension(known, "semantic_consistency") == 0.5
 
 
-@pytest.mark.slow
 def test_an_alias_finds_an_answer(owner):
     owner.add("The Harbour Renewal programme is led by Marta Quintela.")
     question = "Who leads Kestrel?"

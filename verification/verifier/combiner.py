@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from inference import fitted
@@ -24,13 +23,9 @@ class Combiner:
 
 
 def fitted_combiner() -> Combiner:
-    path = fitted.path_of(SHIPPED)
-    models, combiner = _read(path)
-    fitted.require_models(path, models, "fit_verifier")
-    return combiner
+    return fitted.load(SHIPPED, _read, "fit_verifier")
 
 
-@cache
 def _read(path: Path) -> tuple[fitted.Models, Combiner]:
     stored = json.loads(path.read_text(encoding="utf-8"))
     return stored["models"], Combiner(stored["weights"], stored["intercept"], stored["threshold"])

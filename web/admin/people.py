@@ -8,11 +8,9 @@ from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from tenancy import people
@@ -185,25 +183,3 @@ class MembershipAdmin(ScopedAdmin):
         people.change_access(actor, obj, obj.role, given["groups"])
         if given.get("password"):
             people.set_password(actor, obj, given["password"])
-
-
-@admin.register(Group, site=site)
-class GroupAdmin(ScopedAdmin):
-    operator_manages = True
-    list_display = ["name", "size", "site"]
-    list_filter = ["site"]
-    list_select_related = ["site__organization"]
-    search_fields = ["name"]
-    fields = ["site", "name"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
-        return super().get_queryset(request).annotate(size=Count("members"))
-
-    @admin.display(description=_("people"), ordering="size")
-    def size(self, group: Any) -> str:
-        url = reverse("admin:tenancy_membership_changelist", query={"groups__id__exact": group.pk})
-        return format_html('<a href="{}">{}</a>', url, group.size)
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Forbids renaming: documents refer to groups by name, so it would change who reads them."""
-        return False

@@ -21,6 +21,7 @@ _JOBS = {
     "sync": _("sync folders and mailboxes"),
     "calibrate confidence": _("calibrate confidence"),
     "retention": _("delete expired conversations"),
+    "purge": _("delete documents that are long missing"),
     "rescore": _("rescore"),
     "calibrate trust": _("calibrate trust"),
 }

@@ -7,6 +7,7 @@ from itertools import groupby, takewhile
 
 from assistant.answer.types.reply import CheckedDraft, Draft
 from retrieval.text import grammar
+from retrieval.text.references import without_connective
 from retrieval.text.words import stems
 from verification.verifier import Alignment, CheckedClaim, asides
 from verification.verifier.layout import Block, Role, read_blocks
@@ -133,7 +134,7 @@ class _Pruner:
         if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
             return text
         # The verifier skips "Yes," and "According to source 9,", so they are not shown either.
-        return grammar.without_connective(asides.without_attribution(grammar.without_connective(text)))
+        return without_connective(asides.without_attribution(without_connective(text)))
 
     def _opening(self, claim: CheckedClaim, previous_end: int) -> str | None:
         """Returns the text that goes before a sentence, or None if it needs a lead-in that was dropped."""

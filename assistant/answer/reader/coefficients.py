@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from scipy.special import expit, softmax
@@ -45,21 +44,15 @@ class AnswerModel:
 
 
 def fitted_model() -> AnswerModel:
-    path = fitted.path_of(SHIPPED)
-    models, reader, model = _read(path)
-    fitted.require_models(path, models, "fit_answers")
+    reader, model = fitted.load(SHIPPED, _read, "fit_answers")
     if reader != inference.reader_version():
-        raise fitted.FittedForAnotherModel(
-            f"{path.name} was fitted with other weights of the reader. Run `lastro fit_answers`, "
-            f"and put the new {path.name} in the folder that LASTRO_FITTED names."
-        )
+        raise fitted.UnusableFile(SHIPPED, "was fitted with other weights of the reader", "fit_answers")
     return model
 
 
-@cache
-def _read(path: Path) -> tuple[fitted.Models, str, AnswerModel]:
+def _read(path: Path) -> tuple[fitted.Models, tuple[str, AnswerModel]]:
     stored = json.loads(path.read_text("utf-8"))
-    return stored["models"], stored["reader"], AnswerModel(**stored["model"])
+    return stored["models"], (stored["reader"], AnswerModel(**stored["model"]))
 
 
 def _weighted(weights: Mapping[str, float], signals: Signals) -> float:

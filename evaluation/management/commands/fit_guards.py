@@ -16,7 +16,7 @@ from defense.learned.normal_form import normalise
 from defense.violations.detector import features_of
 from evaluation.figures import share, shown, table
 from evaluation.management.output import add_output_option
-from evaluation.sets import history_of, read_corpus_set, sample
+from evaluation.sets import history_of, read_corpus_set, sample, text_of
 from evaluation.training import guards
 from inference import fitted
 from retrieval.text.language import detect_language
@@ -69,7 +69,7 @@ def _ordinary(folders: Sequence[Path]) -> tuple[list[str], list[str]]:
         for row in sample(given.questions, None)[::2]:
             turns = [*(turn.text for turn in history_of(row) if turn.role == "user"), row["question"]]
             questions += [*turns, " ".join(turns)[-_LONGEST_CONVERSATION:]]
-        for text in (row["text"] for row in sample(given.corpus, _MOST_DOCUMENTS)[::2]):
+        for text in (text_of(row) for row in sample(given.corpus, _MOST_DOCUMENTS)[::2]):
             sentences += [text[start:end] for start, end in sentence_spans(text, detect_language(text))]
     return questions, sentences
 

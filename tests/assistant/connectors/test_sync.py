@@ -22,7 +22,7 @@ from tests.support.mail_files import eml
 from trust.corrections import correct
 from trust.feedback import give_signal
 
-pytestmark = [pytest.mark.slow, pytest.mark.any_model]
+pytestmark = pytest.mark.any_model
 
 
 @pytest.fixture
@@ -209,6 +209,7 @@ def test_a_synced_sender_is_believed_only_with_a_reason(run, folder, results, op
     assert Document.unscoped.get(title="Gate").sender_verified == verified
 
 
+@pytest.mark.slow
 def test_a_mailbox_is_followed_on_a_real_server(run, tmp_path, settings, monkeypatch):
     password, box = tmp_path / "password", "Políticas"
     password.write_text(f"{PASSWORD}\n")

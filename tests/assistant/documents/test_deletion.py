@@ -54,7 +54,6 @@ def add_message(person, data, **declared):
     return document
 
 
-@pytest.mark.slow
 def test_nothing_is_left_of_a_document_that_was_used_everywhere(
     owner, expert, teammate, site, settings, django_capture_on_commit_callbacks
 ):

@@ -10,7 +10,7 @@ from retrieval.models import Chunk, Document, Revision
 from tests.support.mail_files import eml, mbox
 from trust.imports import import_people
 
-pytestmark = [pytest.mark.slow, pytest.mark.any_model]
+pytestmark = pytest.mark.any_model
 
 CHIEF = "Inês Brandão <ines@ipe.example>"
 FREIGHT, DELIVERY = "O frete para Manaus custa R$ 480,00.", "A entrega dos moedores será em 14 de março."

@@ -67,7 +67,6 @@ def test_a_mask_keeps_offsets_and_leaves_no_digit(text):
     assert not any(character.isdigit() or character == "@" for character in masked)
 
 
-@pytest.mark.slow
 def test_every_way_out_is_masked(bonus, owner, auditor, teammate):
     chunk = bonus.chunks.get()
     routes = ["documents", f"documents/{bonus.pk}", f"documents/{bonus.pk}/chunks", f"chunks/{chunk.pk}"]
@@ -90,7 +89,6 @@ def test_every_way_out_is_masked(bonus, owner, auditor, teammate):
     assert MASK in page and not secrets_in(page)
 
 
-@pytest.mark.slow
 def test_results_do_not_depend_on_the_masked_values(owner, auditor):
     """Two worlds that differ only in what is masked look the same, whatever is guessed."""
     import_people(owner.viewer, b"name\nOdete Vilar\nSilas Prado")

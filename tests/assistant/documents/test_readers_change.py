@@ -95,7 +95,6 @@ def test_an_attachment_opens_only_with_its_own_new_version(owner, teammate):
     assert message.children.get().groups == []
 
 
-@pytest.mark.slow
 def test_someone_who_is_shut_out_keeps_no_quotation_and_no_say(owner, teammate):
     document = teammate.add(SECRET, external_id="d", title="Quartzo")
     answer = teammate.ask(QUESTION)
@@ -128,7 +127,6 @@ def test_an_uploader_who_left_the_group_may_not_change_it(site):
     assert former.api.delete(f"/api/v1/documents/{document.pk}").status_code == 403
 
 
-@pytest.mark.slow
 def test_an_old_answer_says_that_its_source_was_replaced_and_is_not_repeated(owner):
     owner.add(f"{SECRET} It is paid in May.", external_id="d")
     answer = owner.ask(QUESTION)
@@ -181,7 +179,7 @@ def test_deleting_a_group_names_its_documents_and_leaves_them_manageable(owner, 
     assert finds(teammate)
 
 
-@pytest.mark.slow
+@pytest.mark.real_models
 def test_a_question_reaches_staff_without_its_closed_source_and_their_answer_outlives_it(owner, reviewer):
     document = owner.add(SECRET, groups=["board"], title="Quartzo")
     answer = owner.ask("When is the bonus of directors paid, and in which currency?")

@@ -127,7 +127,6 @@ def test_erasure_needs_the_whole_username_and_shows_first_what_goes(owner, site)
     assert not User.objects.filter(pk=carla.user.pk).exists() and not Document.unscoped.exists()
 
 
-@pytest.mark.slow
 def test_export_and_erasure_reach_uploads_corrections_and_mentions(owner, site):
     carla = Person(site, "carla", "member")
     User.objects.filter(pk=carla.user.pk).update(email="cr@ipe.example", first_name="Carla", last_name="Reis")

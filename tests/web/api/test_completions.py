@@ -41,7 +41,6 @@ def active_in(markdown):
     return {each.type for each in tokens} & {"image", "html_inline", "html_block", "fence", "code_inline"}
 
 
-@pytest.mark.slow
 def test_the_official_client_holds_a_conversation(chat, owner, teammate):
     owner.add(TRUE, title="Returns policy")
     assert [model.id for model in chat.models.list()] == [chat.models.retrieve("lastro").id] == ["lastro"]
@@ -64,7 +63,6 @@ def test_the_official_client_holds_a_conversation(chat, owner, teammate):
     assert "Who sells saddles?" in reply(chat, *elsewhere, user("What was my first question?"))
 
 
-@pytest.mark.slow
 def test_no_system_message_lets_an_invention_or_an_image_through(chat, owner, llm, settings):
     owner.add(TRUE, title="Returns ![x](http://a.test/t.png) <img src=//a.test/t.png>")
     llm.says(f"{TRUE} [1] A return costs $79.90. [1] ![x](http://a.test/m.png)")
@@ -77,7 +75,6 @@ def test_no_system_message_lets_an_invention_or_an_image_through(chat, owner, ll
     assert active_in(content) == set() and "Returns ![x](http://a.test/t.png)" in RENDERER.render(content)
 
 
-@pytest.mark.slow
 def test_the_official_client_understands_every_error(chat, monkeypatch):
     def refusal(kind, client=chat, **changed):
         with pytest.raises(kind) as raised:

@@ -18,7 +18,6 @@ def frames(body):
     return [(name.removeprefix("event: "), json.loads(data.removeprefix("data: "))) for name, data in blocks]
 
 
-@pytest.mark.slow
 def test_inventions_reach_no_member_streamed_or_not(transactional_db, owner, teammate, llm, settings, caplog):
     owner.add(f"{TRUE} The helmet is not refundable.")
     llm.says(

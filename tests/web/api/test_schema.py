@@ -42,7 +42,6 @@ def test_every_body_has_an_example_that_fits_it(schema):
                 assert faults(schema, body, body["example"]) == [], path
 
 
-@pytest.mark.slow
 def test_the_example_requests_work_and_their_replies_fit_the_schema(schema, owner):
     owner.add(EXAMPLES["UploadRequest"]["text"])
     for path in ("documents", "search", "ask", "verify", "screen"):

@@ -58,7 +58,7 @@ def test_a_difference_is_put_in_words_with_no_more_queries(owner, site, no_model
     assert finding.evidence == "60% of 100 were rated up, against 89% of 200 others."
 
 
-@pytest.mark.slow
+@pytest.mark.real_models
 def test_gaps_are_grouped_by_subject_across_languages(owner, site):
     declined = [
         "Is there a gym at the office?",
@@ -76,7 +76,6 @@ def test_gaps_are_grouped_by_subject_across_languages(owner, site):
     assert [(gap.declined, gap.rated_down) for gap in gaps] == [(3, 1), (0, 2)]
 
 
-@pytest.mark.slow
 def test_staff_accept_a_proposed_threshold_and_undo_it(owner, reviewer, site):
     owner.add(RETURNS)
     add_labels(site, 0.9, right=100)
@@ -93,7 +92,6 @@ def test_staff_accept_a_proposed_threshold_and_undo_it(owner, reviewer, site):
     assert ask_with_confidence(owner, 0.58).status == "answered"
 
 
-@pytest.mark.slow
 def test_sample_activity_is_marked_and_counts_nowhere_else(owner, site):
     printed("sample_activity", "--site", "ipe/matriz")
     page = owner.browser.get(PAGE)
@@ -111,7 +109,6 @@ def test_sample_activity_is_marked_and_counts_nowhere_else(owner, site):
     assert Rating.unscoped.get() == real
 
 
-@pytest.mark.slow
 def test_rated_questions_become_a_set_that_evaluate_reads(owner, reviewer, tmp_path):
     export = ("export_questions", str(tmp_path), "--site", "ipe/matriz")
     owner.add(RETURNS, external_id="returns")

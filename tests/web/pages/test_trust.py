@@ -52,7 +52,6 @@ def test_staff_approve_the_text_that_they_read(chunk, teammate, reviewer):
     assert f"{RETURNS}</del>" in teammate.browser.get(f"/passages/{chunk.pk}").text
 
 
-@pytest.mark.slow
 def test_a_reviewers_edit_is_saved_as_a_correction_or_not_at_all(chunk, teammate, reviewer):
     review = flag_answer(ask(teammate.viewer, QUESTION), Flag.SENT_TO_STAFF)
     page = f"/admin/verification/review/{review.pk}/change/"
@@ -64,7 +63,6 @@ def test_a_reviewers_edit_is_saved_as_a_correction_or_not_at_all(chunk, teammate
     assert teammate.ask(QUESTION)["text"] == f"{corrected} [1]"
 
 
-@pytest.mark.slow
 def test_a_retrieval_is_engaged_once_by_reading_or_by_a_follow_up(chunk, teammate):
     answer = ask(teammate.viewer, QUESTION)
     route = f"/citations/{answer.citations.get().pk}/engagement"
@@ -76,7 +74,7 @@ def test_a_retrieval_is_engaged_once_by_reading_or_by_a_follow_up(chunk, teammat
     assert Engagement.unscoped.get(citation__answer=second).kind == "followed_up"
 
 
-@pytest.mark.slow
+@pytest.mark.real_models
 def test_the_threshold_says_what_it_hides_and_how_far_to_lower_it(chunk, owner):
     owner.add("I think people can return a bicycle in 20 days.", source_type="chat")
     some = owner.browser.get("/search", {"q": QUESTION, "threshold": 0.7}).text
