@@ -65,7 +65,7 @@ WORLDS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("world", WORLDS)
 def test_the_bound_holds_on_simulated_labels(world):
-    """Run with -s for the figures in docs/reviewing.md."""
+    """Run with -s for the figures in docs/measurements.md."""
     wrong, random, rate, runs = WORLDS[world], np.random.default_rng(7), 0.05, 500
 
     def breaks(cut):
