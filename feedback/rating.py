@@ -16,7 +16,7 @@ from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label, withdraw_rating_label
 from verification.flags import Flag
 from verification.models import Answer, Label
-from verification.review.flags import flag_answer, lock_answer
+from verification.review.flagging import flag_answer, lock_answer
 
 logger = logging.getLogger(__name__)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import huggingface_hub
 
+from inference import backends
+
 
 class Pin(NamedTuple):
     revision: str
@@ -31,7 +33,8 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model", "[0-9]_*/*"]  # the last matches a
 _OTHER_FORMATS = ["onnx/*", "openvino/*"]
 
 
-def folder_of(name: str) -> Path:
+def folder_of(model: str) -> Path:
+    _, name = backends.split(model)
     if Path(name).is_dir():
         return Path(name)
     revision = PINS[name].revision if name in PINS else None
@@ -44,7 +47,9 @@ def folder_of(name: str) -> Path:
 
 def fingerprint_of(folder: Path) -> str:
     """Tells one model's weights from another's, wherever they are kept, by reading a megabyte of them."""
-    weights = next((folder / name for name in _WEIGHTS if (folder / name).exists()), folder / _WEIGHTS[0])
+    known = [folder / name for name in _WEIGHTS if (folder / name).exists()]
+    # Another back end has its own format, in which the weights are the largest file.
+    weights = known[0] if known else max(folder.rglob("*"), key=lambda file: file.stat().st_size)
     size, digest = weights.stat().st_size, hashlib.sha256()
     with weights.open("rb") as file:
         for sample in range(_SAMPLES):

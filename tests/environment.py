@@ -12,5 +12,8 @@ atexit.register(shutil.rmtree, os.environ["LASTRO_HOME"], ignore_errors=True)
 for name in ("LASTRO_LLM_MODEL", "LASTRO_JUDGE_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"):
     os.environ.pop(name, None)
 
+# Tests start dozens of processes, and each would compile the project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # On a busy machine the default would run out, and answers would differ.
 os.environ["LASTRO_VERIFY_SECONDS"] = "120"

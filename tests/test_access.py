@@ -19,7 +19,7 @@ from trust.corrections import correct
 from trust.models import Concept, Link, MailDomain, Relation
 from trust.models import Person as Entry
 from verification.flags import Flag
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 pytestmark = pytest.mark.any_model
 

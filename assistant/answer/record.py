@@ -18,7 +18,7 @@ from retrieval.search.hits import Hit
 from retrieval.spaces import active_space
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation, Claim, Review
-from verification.review.flags import add_flags
+from verification.review.flagging import add_flags
 from verification.verifier import CheckedClaim
 
 

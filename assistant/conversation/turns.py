@@ -20,7 +20,7 @@ from tenancy.models import AuditEntry
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models import Answer, Citation, Label, Review
-from verification.review.flags import flag_answer, lock_answer
+from verification.review.flagging import flag_answer, lock_answer
 
 _LATEST_COMPARED = 5
 

@@ -13,7 +13,7 @@ from trust.corrections import correct
 from trust.models import Link
 from verification.flags import Flag
 from verification.models import Review
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 pytestmark = [pytest.mark.slow, pytest.mark.any_model]
 

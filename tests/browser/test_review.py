@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.reviews import RETURNS, ask_with_confidence, ask_with_failed_draft
-from verification.review.flags import set_holding
+from verification.review.flagging import set_holding
 
 pytestmark = pytest.mark.slow
 

@@ -71,6 +71,7 @@ def test_last_month_another_site_and_a_lapsed_hold_count_for_nothing(owner, neig
     assert not Hold.unscoped.exists()
 
 
+@pytest.mark.real_models
 def test_each_state_answers_with_what_it_allows(owner, site, priced, settings):
     owner.add("A helmet that customers return with a bicycle is not refunded.")
     owner.add("Customers return a bicycle at the counter of the shop that sold it.")

@@ -36,7 +36,8 @@ def test_the_passage_and_the_sentence_that_answer_score_higher():
 
 
 def test_entailment_gives_probabilities_in_their_order():
-    same, changed = inference.entail([(ANSWER, ANSWER), (ANSWER, ANSWER.replace("9", "11"))])
+    rule = "The library has 9 reading rooms."
+    same, changed = inference.entail([(rule, rule), (rule, rule.replace("9", "11"))])
     assert same.entailment > 0.5 and changed.contradiction > 0.5
     assert sum(vars(changed).values()) == pytest.approx(1, abs=1e-3)
 

@@ -13,6 +13,11 @@ def model_socket():
     return client._private_server._socket
 
 
+def models_on(backend, settings):
+    names = [f"LASTRO_{job}_MODEL" for job in ("EMBEDDING", "SIMILARITY", "RERANKER", "READER", "ENTAILMENT")]
+    return {name: f"{backend}:{getattr(settings, name)}" for name in names}
+
+
 def use_backend(settings, backend):
-    for job in ("EMBEDDING", "SIMILARITY", "RERANKER", "READER", "ENTAILMENT"):
-        setattr(settings, f"LASTRO_{job}_MODEL", f"{backend}:{getattr(settings, f'LASTRO_{job}_MODEL')}")
+    for name, model in models_on(backend, settings).items():
+        setattr(settings, name, model)

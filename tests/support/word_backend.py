@@ -16,31 +16,10 @@ from inference.protocol import MOST_SENTENCES_READ
 
 _DIMENSIONS = 384
 _UNRELATED_COSINE = 0.55
-_IDLE = {
-    *[
-        "the",
-        "and",
-        "are",
-        "for",
-        "how",
-        "many",
-        "much",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "does",
-        "can",
-        "com",
-        "das",
-        "dos",
-        "para",
-        "por",
-        "qual",
-    ]
-}
-_IDLE |= {"que", "quais", "quand", "quant", "quem", "onde", "como", "uma"}
+_IDLE = set(
+    """the and are for how many much what when where which who does can
+    com das dos para por qual que quais quand quant quem onde como uma""".split()  # noqa: SIM905
+)
 
 
 def load(model):

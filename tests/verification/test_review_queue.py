@@ -12,7 +12,7 @@ from verification.flags import Flag
 from verification.models import Label, Review
 from verification.review import decisions
 from verification.review.decisions import ReviewConflict, claim, claim_next, decide, release
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 pytestmark = pytest.mark.any_model
 

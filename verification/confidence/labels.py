@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from verification.confidence.formulas import Observation
 from verification.models import Answer, Label
-from verification.review.flags import lock_answer
+from verification.review.flagging import lock_answer
 
 
 @transaction.atomic

@@ -15,7 +15,7 @@ from tenancy.models import Membership
 from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label
 from verification.models import Citation, Label, Review
-from verification.review.flags import lock_answer
+from verification.review.flagging import lock_answer
 
 CLAIM_LASTS = timedelta(minutes=10)
 MARK = re.compile(r"\[([0-9]{1,3})\]")

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tenancy.viewer import Viewer
 from verification.models import ReviewPolicy
-from verification.review.flags import holds_flagged, set_holding
+from verification.review.flagging import holds_flagged, set_holding
 from web.admin.base import site
 from web.admin.base.one_site import OneSiteAdmin
 

@@ -10,7 +10,7 @@ from defense.screen import Action, Screening
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models import Answer
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 
 def screen_question(viewer: Viewer, question: str, turns: Sequence[Turn]) -> Screening:

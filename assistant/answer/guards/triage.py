@@ -9,7 +9,7 @@ from tenancy.viewer import Viewer
 from verification.confidence.calibration import calibrated_confidence
 from verification.flags import Flag
 from verification.models import LOW_CONFIDENCE, Answer
-from verification.review.flags import holds_flagged
+from verification.review.flagging import holds_flagged
 
 
 def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:

@@ -24,7 +24,7 @@ from verification.flags import Flag
 from verification.models import Review
 from verification.removed_sources import REMOVED, _without
 from verification.review.decisions import decide
-from verification.review.flags import flag_answer, set_holding
+from verification.review.flagging import flag_answer, set_holding
 
 pytestmark = pytest.mark.any_model
 

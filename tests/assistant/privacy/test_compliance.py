@@ -24,7 +24,7 @@ from trust.feedback import give_signal
 from trust.models import Link, Signal
 from verification.flags import Flag
 from verification.models import Answer
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 pytestmark = pytest.mark.any_model
 

@@ -8,13 +8,15 @@ import psutil
 import pytest
 
 from tests.support.installation import Installation, eventually
+from tests.support.model_process import WORD_BACKEND, models_on
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def lastro(tmp_path):
-    with Installation(tmp_path) as installation:
+def lastro(tmp_path, settings):
+    """On the word back end, since these tests start it often. `test_roles` starts the real models."""
+    with Installation(tmp_path, **models_on(WORD_BACKEND, settings)) as installation:
         yield installation
 
 

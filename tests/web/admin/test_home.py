@@ -10,7 +10,7 @@ from tests.support.reviews import bare_answer
 from trust.corrections import correct
 from trust.models import Link, Relation
 from verification.flags import Flag
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 from web.dashboards.attention import first_steps, matters
 
 pytestmark = pytest.mark.any_model

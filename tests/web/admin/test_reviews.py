@@ -19,7 +19,7 @@ from tests.support.reviews import (
 )
 from verification.flags import Flag
 from verification.models import Citation, Label, Review
-from verification.review.flags import flag_answer, set_holding
+from verification.review.flagging import flag_answer, set_holding
 
 pytestmark = pytest.mark.any_model
 
@@ -124,6 +124,7 @@ def test_an_edit_appears_under_the_answer_and_a_bad_one_loses_nothing(returns, r
     assert not Label.unscoped.get().correct
 
 
+@pytest.mark.real_models
 def test_the_draft_is_marked_against_its_evidence(returns, owner, teammate):
     owner.add(WORKSHOP)
     page = owner.browser.get(url_of(ask_with_failed_draft(teammate)))

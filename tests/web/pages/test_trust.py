@@ -14,7 +14,7 @@ from trust.models import Correction, Engagement, Rescoring, Signal, Usage
 from trust.scores import policy_for
 from trust.usage import record_retrievals
 from verification.flags import Flag
-from verification.review.flags import flag_answer
+from verification.review.flagging import flag_answer
 
 pytestmark = pytest.mark.any_model
 

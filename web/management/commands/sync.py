@@ -2,7 +2,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.management.base import CommandError, CommandParser
 from django.db.models import QuerySet
@@ -20,6 +20,22 @@ from web.management.terminal import validated
 
 _DESCRIPTION = ("source_type", "channel", "topic")
 _IMAP = ("host", "starttls", "ca_file", "user", "password_file", "mailbox")
+
+
+class _Address(NamedTuple):
+    from_options: Callable[[dict[str, Any]], dict[str, Any]]
+    shown: str  # a format string of the address's fields
+
+
+def _imap_address(options: dict[str, Any]) -> dict[str, Any]:
+    port = options["port"] or (143 if options["starttls"] else 993)
+    return {name: options[name] for name in _IMAP} | {"port": port}
+
+
+_ADDRESSES: dict[str, _Address] = {
+    SyncSource.Kind.FOLDER: _Address(lambda options: {"path": options["path"]}, "{path}"),
+    SyncSource.Kind.IMAP: _Address(_imap_address, "{user} at {host}:{port}, {mailbox}"),
+}
 
 
 class Command(SiteCommand):
@@ -62,17 +78,12 @@ class Command(SiteCommand):
     def _save(self, viewer: Viewer, options: dict[str, Any]) -> None:
         described = {name: options[name] for name in _DESCRIPTION}
         declared = validated(Description, groups=[] if options["everyone"] else options["group"], **described)
-        if options["action"] == SyncSource.Kind.FOLDER:
-            address = {"path": options["path"]}
-        else:
-            port = options["port"] or (143 if options["starttls"] else 993)
-            address = {name: options[name] for name in _IMAP} | {"port": port}
         source = save_source(
             viewer,
             options["name"],
             declared,
             kind=options["action"],
-            address=address,
+            address=_ADDRESSES[options["action"]].from_options(options),
             minutes=options["every"],
             rejects_forged_senders=options["rejects_forged_senders"],
         )
@@ -127,7 +138,7 @@ def _named(viewer: Viewer, name: str | None) -> QuerySet[SyncSource]:
 
 
 def _described(source: SyncSource) -> str:
-    where = source.address.get("path") or "{user} at {host}:{port}, {mailbox}".format(**source.address)
+    where = _ADDRESSES[source.kind].shown.format(**source.address)
     readers = ", ".join(source.declared.get("groups", [])) or "the whole site"
     reached = (
         f"last reached {source.reached_at:%Y-%m-%d %H:%M} UTC" if source.reached_at else "not reached yet"
