@@ -349,11 +349,11 @@ def faults(row, role, response):
         yield "has no Content-Security-Policy"
 
 
-def test_every_role_gets_what_the_table_says(people, ids, tmp_path):
+def test_every_role_gets_what_the_table_says(people, ids):
     callers = {role: Caller(person.user, person.api) for role, person in people.items()}
     callers |= {"anonymous": Caller(), "operator": Caller(User.objects.create_superuser("root"))}
-    with inference.remembering(tmp_path / "models.sqlite"):
-        sent = [(row, role, callers[role].send(row, ids)) for row in TABLE for role in ROLES]
+    inference.warm_up()  # or /healthz answers 503
+    sent = [(row, role, callers[role].send(row, ids)) for row in TABLE for role in ROLES]
 
     wrong = [
         f"{row.request} as {role}: {fault}" for row, role, got in sent for fault in faults(row, role, got)
