@@ -30,7 +30,7 @@ from feedback.budgets import Allowance, within_budget
 from retrieval.text.language import detect_language
 from tenancy.viewer import Viewer
 from trust.formulas import least_passing
-from trust.usage import record_follow_up, record_shown
+from trust.usage import link_first, record_follow_up
 from verification.models import Answer
 from verification.removed_sources import forget_vanished
 
@@ -139,7 +139,6 @@ def _record(asking: _Asking, outcome: _Outcome, screening: Screening, allowance:
 
 
 def _record_usage(asking: _Asking, outcome: _Outcome, answer: Answer) -> None:
-    if not outcome.recollection:
-        record_shown(answer)
+    link_first(answer.site_id, answer.citations.values_list("chunk", flat=True))
     if outcome.follows_up and (earlier := asking.turns[-1].answer):
         record_follow_up(earlier)

@@ -13,7 +13,7 @@ from retrieval.search.hybrid import Found, find
 from retrieval.search.query import parse_query
 from tenancy.viewer import Viewer
 from trust.formulas import ROUNDING, least_passing
-from trust.usage import record_retrievals
+from trust.usage import link_first
 
 _FEWEST_RERANKED = 10
 _RELEVANT, _FAR_BEHIND = 0.0, 3.0  # the reranker's logits
@@ -37,7 +37,7 @@ def search(
     viewer: Viewer, query: str, top_k: int = 10, trust_threshold: float = 0, where: Q | None = None
 ) -> Results:
     found = look_up(viewer, query, top_k, trust_threshold, where)
-    record_retrievals(viewer.site_id, [hit.chunk.pk for hit in found.results])
+    link_first(viewer.site_id, [hit.chunk.pk for hit in found.results])
     return found
 
 
@@ -49,7 +49,7 @@ def look_up(
     where: Q | None = None,
     said_before: str = "",
 ) -> Results:
-    """Searches without recording the results as retrieved."""
+    """Searches without moving the results up the linking queue."""
     parsed, count = parse_query(rules_for(viewer).mask(query), said_before), max(top_k, _FEWEST_RERANKED)
     found, least = find(viewer, parsed, count, filters_for(viewer, 0, where)), least_passing(trust_threshold)
     unfiltered = trusted = [] if _is_nonsense(found) else found.hits

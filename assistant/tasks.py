@@ -22,11 +22,12 @@ from trust.models import ChangedInput, GraphChange, Rescoring
 from trust.settings import calibrate_trust
 from trust.tasks import finish_site_rescoring
 from verification.confidence.calibration import calibrate
+from assistant.documents.descriptions import describe_stored, undescribed
 
 logger = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=10)
-_REQUEUED_AT_ONCE = 20
+_REQUEUED_AT_ONCE = _DESCRIBED_AT_ONCE = 20
 
 
 @shared_task(reject_on_worker_lost=True)  # tried again at once; `process` counts the tries
@@ -81,6 +82,11 @@ def index_masked_chunks() -> None:
 
 
 @shared_task
+def describe_stored_documents() -> None:
+    describe_stored(_DESCRIBED_AT_ONCE)
+
+
+@shared_task
 def expire_conversations() -> None:
     retention.expire_conversations()
 
@@ -117,5 +123,7 @@ def sweep() -> None:
         link_chunks.delay()
     if needing_index(Chunk.unscoped.all()).exists():
         index_masked_chunks.apply_async(expires=_PATIENCE.seconds)
+    if undescribed().exists():
+        describe_stored_documents.apply_async(expires=_PATIENCE.seconds)
     if settings.NEO4J_URI and GraphChange.unscoped.exists():
         mirror_graph.apply_async(expires=_PATIENCE.seconds)

@@ -13,6 +13,7 @@ from assistant.models import Message
 from retrieval.models import Channel, SourceType
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable, decode
+from assistant.connectors.folder.files import files_in
 
 Row = dict[str, Any]
 _RELATIONS = ("corroborates", "contradicts", "copy", "unrelated")
@@ -31,8 +32,20 @@ class CorpusSet:
     links: list[Row]
 
 
+def has_corpus(folder: Path) -> bool:
+    return (folder / "corpus.jsonl").exists() or (folder / "files").is_dir()
+
+
+def _corpus_rows(folder: Path) -> list[Row]:
+    """Reads corpus.jsonl, or else takes everything in files/, with no metadata but its path."""
+    if (folder / "corpus.jsonl").exists() or not has_corpus(folder):
+        return read_rows(folder / "corpus.jsonl", id=(str, int))
+    names = [path.relative_to(folder / "files").as_posix() for path in sorted(files_in(folder / "files"))]
+    return [{"id": name, "file": f"files/{name}"} for name in names]
+
+
 def read_corpus_set(folder: Path) -> CorpusSet:
-    corpus = read_rows(folder / "corpus.jsonl", id=(str, int))
+    corpus = _corpus_rows(folder)
     questions_file, links_file = folder / "questions.jsonl", folder / "links.jsonl"
     if not (questions_file.exists() or links_file.exists()):
         raise BadSet(f"{folder} has a corpus but no questions.jsonl.")

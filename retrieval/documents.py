@@ -19,12 +19,14 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from retrieval.audience import EVERYONE, Audience, reads_whole
-from retrieval.models import Channel, DiscardedFile, Document, Revision, SourceType, Status
+from retrieval.models import Channel, DiscardedFile, Document, Origin, Revision, SourceType, Status
 from retrieval.readers.base import Reading, split_name
 from tenancy.audit import audit
 from tenancy.viewer import Role, Viewer
+from retrieval.description.fields import describe_from_text
 
 DESCRIBED = ("title", "source_type", "channel", "author", "published_at", "topic")
+EDITABLE = (*DESCRIBED, "kind", "series")
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def _drop_outdated_edits(
     document.edited = {
         name: value
         for name, value in document.edited.items()
-        if not (now[name] and now[name] != before[name]) and (is_same_file or name != "published_at")
+        if not (now.get(name) and now[name] != before[name]) and (is_same_file or name != "published_at")
     }
 
 
@@ -191,12 +193,17 @@ def describe(document: Document, revision: Revision, reading: Reading) -> None:
     _describe_mail(document, reading, declared.get("sent_with"))
     if reading.envelope and declared.get("doubts_senders"):
         document.sender_verified &= reading.envelope.authenticated
+    describe_from_text(document, revision, (block.text for block in reading.blocks))
     apply_edits(document)
 
 
 def apply_edits(document: Document) -> None:
     for name, value in document.edited.items():
         setattr(document, name, datetime.fromisoformat(value) if name == "published_at" and value else value)
+    origins = dict.fromkeys(document.edited.keys() & {"published_at", "kind", "series"}, Origin.EDITED)
+    document.described_from = document.described_from | origins
+    if "published_at" in origins:
+        document.described_from.pop("other_date", None)
 
 
 def _describe_mail(document: Document, reading: Reading, sent_with: dict[str, Any] | None) -> None:

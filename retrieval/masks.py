@@ -15,7 +15,7 @@ from pgvector import HalfVector
 import inference
 from retrieval.audience import not_hidden, readable_by
 from retrieval.index import texts_to_embed
-from retrieval.models import Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex
+from retrieval.models import MASKED_ORIGINS, Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex
 from retrieval.spaces import active_space
 from retrieval.text.terms import index_terms
 from tenancy.viewer import Viewer
@@ -42,7 +42,7 @@ def mask(text: str, finders: Sequence[Finder]) -> str:
 
 def masked_document(document: Document, finders: Sequence[Finder]) -> Document:
     shown = copy.copy(document)
-    for name in ("title", "author", "error", "warning"):
+    for name in ("title", "series", "author", "error", "warning"):
         setattr(shown, name, mask(getattr(document, name), finders))
     shown.masked = True
     return shown
@@ -105,3 +105,11 @@ def index_masked(shown: Chunk) -> None:
             MaskedEmbedding(site_id=site_id, index=index, sentence=number, vector=HalfVector(vector))
             for number, vector in enumerate(vectors, Embedding.WHOLE)
         )
+
+
+def dated_for(viewer: Viewer, path: str = "") -> Q:
+    """Documents (reached through `path`) that have a date which the viewer may see."""
+    in_text = Q(**{f"{path}described_from__published_at__in": MASKED_ORIGINS})
+    is_described = Q(**{f"{path}described_from__has_key": "published_at"})
+    has_date = Q(**{f"{path}published_at__isnull": False})
+    return has_date & (readable_by(viewer, path) | ~is_described | ~in_text)

@@ -37,6 +37,34 @@ class Channel(models.TextChoices):
     WEBSITE = "website", _("website")
 
 
+class DocumentKind(models.TextChoices):
+    MINUTES = "minutes", _("minutes")
+    POLICY = "policy", _("policy")
+    DRAFT = "draft", _("draft")
+    ARCHIVED = "archived", _("archived or backup copy")
+
+
+PROVISIONAL_KINDS = (DocumentKind.DRAFT, DocumentKind.ARCHIVED)
+
+
+class Origin(models.TextChoices):
+    """Where a part of a document's description came from."""
+
+    EDITED = "edited", _("set by a person")
+    DECLARED = "declared", _("given with the upload")
+    TITLE = "title", _("from its title")
+    OPENING = "opening", _("from its opening lines")
+    FRONT_MATTER = "front_matter", _("from its front matter")
+    FILE_NAME = "file_name", _("from its file's name")
+    FOLDER = "folder", _("from its folder")
+    PROPERTIES = "properties", _("from its file's properties")
+    MESSAGE = "message", _("from the message's header")
+
+
+# A date from these places is among the figures that are masked for someone with partial access.
+MASKED_ORIGINS = [Origin.TITLE, Origin.OPENING, Origin.FRONT_MATTER, Origin.FILE_NAME, Origin.FOLDER]
+
+
 class Status(models.TextChoices):
     QUEUED = "queued", _("queued")
     PROCESSING = "processing", _("processing")
@@ -81,6 +109,11 @@ class Document(Maskable):
     author = models.CharField(_("author"), max_length=300, blank=True)
     published_at = models.DateTimeField(_("date"), null=True, blank=True)
     topic = models.CharField(_("topic"), max_length=50, blank=True)
+    kind = models.CharField(_("kind"), max_length=20, choices=DocumentKind, blank=True, db_default="")
+    series = models.CharField(_("series of meetings"), max_length=200, blank=True, db_default="")
+    # The `Origin` of its date, kind and series. `other_date` is the second reading of a date such as 03/04.
+    described_from = models.JSONField(default=dict, db_default={}, blank=True)
+    description_version = models.PositiveSmallIntegerField(default=0, db_default=0, db_index=True)
     groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     missing_since = models.DateTimeField(_("missing since"), null=True, blank=True)  # from a synced source
@@ -130,6 +163,20 @@ class Document(Maskable):
         """Readers see it, as does its uploader until someone else changes it. Only readers see its text."""
         own = Q(uploaded_by=viewer.user_id, changed_by_others=False) if viewer.user_id else Q(pk__in=[])
         return readable_by(viewer) | own
+
+    @property
+    def is_meeting(self) -> bool:
+        return bool(self.series) or self.kind == DocumentKind.MINUTES
+
+    @property
+    def is_message(self) -> bool:
+        """Whether it is an email. An attachment has its message's thread too."""
+        return bool(self.thread) and (not self.parent_id or self.part.endswith((".eml", ".msg")))
+
+    @property
+    def origins(self) -> dict[str, Origin]:
+        names = ("published_at", "kind", "series")
+        return {name: Origin(self.described_from[name]) for name in names if name in self.described_from}
 
     @property
     def audience(self) -> Audience:
@@ -278,7 +325,13 @@ class Chunk(Maskable):
 
     @property
     def context(self) -> str:
-        """Title, headings and lead-ins: searched with the text, never quoted as part of it."""
+        """Its topic and, in mail, the sender and date: searched with the text, never quoted as part of it."""
+        sent = "" if self.is_quoted else self.location.get("message", "")
+        return " > ".join(dict.fromkeys(filter(None, [self.topic_line, sent])))
+
+    @property
+    def topic_line(self) -> str:
+        """The title, headings and lead-ins."""
         return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings, self.subject])))
 
 

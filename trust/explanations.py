@@ -76,7 +76,9 @@ def explain(facts: Facts, policy: Policy) -> dict[str, str]:
 def _authority(facts: Facts, policy: Policy) -> str:
     if facts.extraction_method == "quoted":
         return _("Quoted or forwarded in an email, so it counts as a colleague's word, whoever is named.")
-    if formulas.source_authority(facts, policy) < formulas.declared_authority(facts, policy):
+    if formulas.is_provisional(facts):
+        return _("A draft or an archived copy, so it has half the authority of a current document.")
+    if formulas.granted_authority(facts, policy) < formulas.declared_authority(facts, policy):
         return _("Added by a member, so it counts as a colleague's word until an expert or staff add it.")
     source_type, channel = formulas.origin(facts)
     text = _("Type: %(type)s (%(type_value)s). Channel: %(channel)s (%(channel_value)s).") % {
@@ -85,7 +87,9 @@ def _authority(facts: Facts, policy: Policy) -> str:
         "channel": Channel(channel).label,
         "channel_value": floatformat(policy.channel_authority[channel], 2),
     }
-    if not (facts.source_type or facts.channel):
+    if source_type == "official" and not facts.source_type:
+        text += " " + _("Minutes and policies count as official.")
+    elif not (facts.source_type or facts.channel):
         text += " " + _("Neither was declared, so these are the defaults.")
     if facts.author_role == "chief_executive":
         text += " " + _("Its author is the chief executive.")
@@ -108,6 +112,8 @@ def _consistency(facts: Facts) -> str:
 def _corroboration(facts: Facts) -> str:
     if facts.partial_access:
         return _("Counted as one source: other sources would reveal what is masked.")
+    if facts.superseded:
+        return _("A later source of at least the same authority says otherwise.")
     if facts.in_conflict:
         return _("Another source contradicts it, and staff have not settled which is right.")
     return ngettext(
@@ -128,9 +134,8 @@ def _freshness(facts: Facts, policy: Policy) -> str:
         "topic": topic if facts.own_topic else _("%s, inferred") % topic,
         "decay": formulas.decay_days(facts, policy),
     }
-    return (
-        text if facts.own_date else text + " " + _("It has no date of its own, so its upload date is used.")
-    )
+    undated = _("It has no date of its own, so it starts at half and ages from its upload.")
+    return text if facts.own_date else f"{text} {undated}"
 
 
 def _access(facts: Facts) -> str:

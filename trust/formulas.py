@@ -13,6 +13,7 @@ from trust.policy import DEFAULT_TOPIC, Policy
 NO_EVIDENCE = 0.5
 IN_CONFLICT = 0.1
 EXECUTIVE_BONUS = 0.1
+PROVISIONAL_SHARE = 0.5  # of its authority, for a draft or an archived copy
 FRESH_VALIDATION_DAYS = 30
 ROUNDING = 0.005  # a score that is shown as 0.80 passes a threshold of 0.8
 HIGH_TRUST = 0.8
@@ -29,6 +30,7 @@ class Facts:
 
     source_type: str = ""
     channel: str = ""
+    kind: str = ""
     author_role: str = ""
     vouched: bool = True
     extraction_quality: float = 0.95
@@ -39,6 +41,7 @@ class Facts:
     doubtful_terms: int = 0  # undefined acronyms and ambiguous terms
     sources: int = 1
     in_conflict: bool = False
+    superseded: bool = False  # its conflict is with a later source of at least equal authority
     age_days: float = 0
     own_date: bool = True
     topic: str = DEFAULT_TOPIC
@@ -71,6 +74,14 @@ class Score:
 
 
 def source_authority(facts: Facts, policy: Policy) -> float:
+    return granted_authority(facts, policy) * (PROVISIONAL_SHARE if is_provisional(facts) else 1)
+
+
+def is_provisional(facts: Facts) -> bool:
+    return facts.kind in ("draft", "archived")
+
+
+def granted_authority(facts: Facts, policy: Policy) -> float:
     colleague = policy.role_authority["colleague"]
     if not (facts.vouched or facts.source_type or facts.channel):
         return colleague
@@ -89,10 +100,10 @@ def declared_authority(facts: Facts, policy: Policy) -> float:
 
 
 def origin(facts: Facts) -> tuple[str, str]:
-    """Returns the source type and channel, inferring a missing one from the other."""
-    source_type = facts.source_type or {"email": "colleague_email", "website": "external"}.get(
-        facts.channel, "memo"
-    )
+    """Returns the source type and channel, inferring a missing one from the other and the kind."""
+    of_kind = "official" if facts.kind in ("minutes", "policy") else "memo"
+    by_channel = {"email": "colleague_email", "website": "external"}
+    source_type = facts.source_type or by_channel.get(facts.channel, of_kind)
     usual_channel = "email" if source_type in EMAIL_TYPES else "shared_drive"
     return source_type, facts.channel or ("website" if source_type == "external" else usual_channel)
 
@@ -114,7 +125,8 @@ def corroboration(facts: Facts, policy: Policy) -> float:
 def temporal_relevance(facts: Facts, policy: Policy) -> float:
     if counts_as_fresh(facts):
         return 1.0
-    return math.exp(-max(facts.age_days, 0) / decay_days(facts, policy))
+    start = 1 if facts.own_date else NO_EVIDENCE
+    return start * math.exp(-max(facts.age_days, 0) / decay_days(facts, policy))
 
 
 def counts_as_fresh(facts: Facts) -> bool:

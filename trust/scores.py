@@ -128,8 +128,11 @@ def score_in_memory(chunk: Chunk) -> None:
 def score_as_partial(copies: Sequence[Chunk], policy: Policy) -> None:
     """Scores masked copies in memory. Links are ignored, or the score would confirm an uploaded guess."""
     for chunk in copies:
-        facts = replace(Facts(**chunk.trust_inputs), partial_access=True, sources=1, in_conflict=False)
-        _apply(chunk, facts, policy, timezone.now())
+        unlinked = {"sources": 1, "in_conflict": False, "superseded": False}
+        facts, now = Facts(**chunk.trust_inputs | unlinked | {"partial_access": True}), timezone.now()
+        if not chunk.document.published_at:  # its age would give away a masked date
+            facts = replace(facts, age_days=_facts(chunk, now).age_days, own_date=False)
+        _apply(chunk, facts, policy, now)
 
 
 def _apply(chunk: Chunk, facts: Facts, policy: Policy, now: datetime) -> formulas.Score:
@@ -159,6 +162,7 @@ def _facts(chunk: Chunk, now: datetime) -> Facts:
     return Facts(
         source_type=document.source_type,
         channel=document.channel,
+        kind=document.kind,
         vouched=document.vouched,
         extraction_quality=chunk.extraction["quality"],
         extraction_method=chunk.extraction["method"],

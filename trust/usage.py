@@ -25,18 +25,20 @@ def record_retrievals(site_id: int, chunk_ids: Iterable[int | None]) -> None:
     if ids := [chunk_id for chunk_id in chunk_ids if chunk_id]:
         with connection.cursor() as cursor:
             cursor.execute(_COUNT_RETRIEVALS, [site_id, ids])
-        _link_first(site_id, ids)
 
 
 @transaction.atomic
-def _link_first(site_id: int, chunk_ids: list[int]) -> None:
+def link_first(site_id: int, chunk_ids: Iterable[int | None]) -> None:
+    """Moves chunks that someone was given to the front of the linking queue."""
     waiting = PendingLink.objects.of_tenant(site_id).filter(chunk__in=chunk_ids, retrieved=False)
     waiting.filter(pk__in=waiting.select_for_update(skip_locked=True).values("pk")).update(retrieved=True)
 
 
 def record_shown(answer: Answer) -> None:
-    shown = answer.citations.exclude(use=Citation.Use.CONSULTED)
-    record_retrievals(answer.site_id, shown.values_list("chunk", flat=True))
+    """Counts the answer's citations. Call it only for a page, where taking notice of one can be seen."""
+    if answer.route != Answer.Route.CONVERSATION:
+        cited = answer.citations.filter(use=Citation.Use.CITED)
+        record_retrievals(answer.site_id, cited.values_list("chunk", flat=True))
 
 
 def record_follow_up(answer: Answer) -> None:

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from assistant.documents.audience import set_audience
 from assistant.documents.rights import require_right_to_change, require_right_to_declare
 from assistant.documents.versions import follow_description
-from retrieval.documents import DESCRIBED, apply_edits
+from retrieval.documents import EDITABLE, apply_edits
 from retrieval.masks import MASK
-from retrieval.models import Document
+from retrieval.models import Document, DocumentKind
 from retrieval.parts import PASSED_ON, with_parts
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
@@ -56,9 +56,12 @@ def apply_changes(viewer: Viewer, seen: Document, given: dict[str, Any]) -> Docu
 
 def _changes(document: Document, seen: Document, given: dict[str, Any]) -> dict[str, Any]:
     """Returns the fields that changed. A masked value that comes back as it was shown is no change."""
-    wanted = {name: given[name] for name in DESCRIBED if name in given}
+    wanted = {name: given[name] for name in EDITABLE if name in given}
     if "topic" in wanted:
         wanted["topic"] = wanted["topic"].strip().lower()
+    # Minutes that turn out to be something else are no longer one of a series.
+    if wanted.get("kind") in ("", DocumentKind.POLICY) and document.kind == DocumentKind.MINUTES:
+        wanted["series"] = ""
     changes = {
         name: value.isoformat() if isinstance(value, datetime) else value
         for name, value in wanted.items()
@@ -85,8 +88,8 @@ def _describe(viewer: Viewer, document: Document, changes: dict[str, Any]) -> No
     title = document.title
     document.edited |= changes
     apply_edits(document)
-    if _ORIGIN & changes.keys():
+    if {*_ORIGIN, "kind"} & changes.keys():
         document.vouched = viewer.can_vouch
     with minding_links(document):
-        document.save(update_fields=["edited", "vouched", *changes])
+        document.save(update_fields=["edited", "vouched", "described_from", *changes])
         follow_description(document, retitled=title != document.title)

@@ -16,7 +16,7 @@ from defense.policy import Restricted, Rules, rules_for
 from retrieval import masks
 from retrieval.audience import readable_by, reads_whole
 from retrieval.masks import Finder, partly_readable_by
-from retrieval.models import Chunk, Document, Revision, Status
+from retrieval.models import MASKED_ORIGINS, Chunk, Document, Revision, Status
 from retrieval.search.hybrid import Filters
 from retrieval.text import particulars as hidden
 from tenancy.viewer import Viewer
@@ -94,14 +94,18 @@ class _SiteMasks:
 
     def changes(self, document: Document, *texts: str) -> bool:
         """Whether masking would change the document or the texts. Most rows need no masked copy."""
-        described = (document.title, document.author, document.error, document.warning, document.external_id)
-        return any(map(self.restricted, (*texts, *described)))
+        described = (document.title, document.series, document.author, document.external_id)
+        return any(map(self.restricted, (*texts, *described, document.error, document.warning)))
 
-    def external_id(self, document: Document, in_part: bool) -> str:
-        """Masks personal data in the id, or all of it for a partial reader if it may hold a file's name."""
-        if in_part and any(mark in document.external_id for mark in "/#"):
-            return masks.MASK * len(document.external_id)
-        return masks.mask(document.external_id, [self._personal_data])
+    def hide_names(self, copy: Document, in_part: bool) -> None:
+        """Masks personal data in the id and, for a partial reader, what was read from paths and text."""
+        is_path = in_part and any(mark in copy.external_id for mark in "/#")
+        whole = masks.MASK * len(copy.external_id)
+        copy.external_id = whole if is_path else masks.mask(copy.external_id, [self._personal_data])
+        if in_part:
+            copy.series = masks.MASK * len(copy.series)
+            if copy.origins.get("published_at") in MASKED_ORIGINS:
+                copy.published_at, copy.described_from = None, {}
 
     def _personal_data(self, text: str) -> list[tuple[int, int]]:
         return [(each.finding.start, each.finding.end) for each in self.restricted(text)]
@@ -118,7 +122,7 @@ def _prepare_chunks(viewer: Viewer, chunks: Iterable[Chunk]) -> list[Chunk]:
         shown = chunk
         if in_part or site_masks.changes(chunk.document, chunk.text, *chunk.headings, *_places(chunk)):
             shown = masks.masked_chunk(chunk, site_masks.finders(chunk.document, in_part))
-            shown.document.external_id = site_masks.external_id(chunk.document, in_part)
+            site_masks.hide_names(shown.document, in_part)
             shown.withheld = tuple(
                 (each.finding.start, each.finding.end, each.handling)
                 for each in site_masks.restricted(chunk.text)
@@ -139,7 +143,7 @@ def _prepare_documents(viewer: Viewer, documents: Iterable[Document]) -> list[Do
         shown = document
         if in_part or site_masks.changes(document):
             shown = masks.masked_document(document, site_masks.finders(document, in_part))
-            shown.external_id = site_masks.external_id(document, in_part)
+            site_masks.hide_names(shown, in_part)
         shown.partial = in_part
         prepared.append(shown)
     return prepared

@@ -9,7 +9,7 @@ from evaluation.quality.answers import evaluate_answers, format_answers
 from evaluation.quality.links import evaluate_links, format_links
 from evaluation.quality.rankings import evaluate_rankings, format_rankings
 from evaluation.scratch import remembering, scratch_site
-from evaluation.sets import CorpusSet, sample
+from evaluation.sets import CorpusSet, Row, sample
 
 _FAILURES_SHOWN = 20
 
@@ -35,7 +35,7 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
         remembering() if options.reuse_scores else nullcontext(),
     ):
         measures_links = options.only == "links" or (options.only is None and corpus_set.links)
-        if measures_links or corpus_set.links or any(row["kind"] == "conflict" for row in questions):
+        if measures_links or corpus_set.links or any(map(_needs_links, questions)):
             link_now(viewer.site_id)
         if measures_links:
             report["links"] = evaluate_links(viewer.site_id, corpus_set.links)
@@ -47,6 +47,10 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
         for measured in [*report.get("search", {}).values(), report.get("answers") or {"time": None}]:
             measured["time"] = None
     return report
+
+
+def _needs_links(question: Row) -> bool:
+    return bool(question["kind"] == "conflict" or question.get("form") in ("latest", "change"))
 
 
 def format_report(report: dict[str, Any]) -> str:

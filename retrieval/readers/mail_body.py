@@ -15,11 +15,15 @@ from retrieval.readers.replies import Line, Run, Voice, runs_of
 from retrieval.readers.text import read_text
 
 _QUOTE_MARKS = re.compile(r" {0,3}>[> ]*")
+_BAR_MARKS = re.compile(r" {0,3}\|[|> ]*")
+# What a mailing list's archive leaves in place of an attachment.
+_SCRUBBED = re.compile(r"^-+ next part -+\r?\n.* was scrubbed\.\.\.\r?\n(?:\w+: .*\n?)*", re.MULTILINE)
 _COMPARISON = re.compile(r" *>=? ?(?:R?\$ ?)?\d")
 _MARKED: dict[Voice, str] = {
     "quoted": "blockquote[type=cite], blockquote.gmail_quote, .yahoo_quoted, .protonmail_quote",
     "signature": ".gmail_signature, .moz-signature, #Signature, #AppleMailSignature",
 }
+_LONGEST_QUESTION = 300
 _LONGEST_SIGNATURE = 600  # characters: people also type the message inside the signature's element
 
 
@@ -31,7 +35,7 @@ class Body:
 
 
 def plain_body(text: str) -> Body:
-    written = text.splitlines()
+    written = _with_usual_marks(_SCRUBBED.sub("", text).splitlines())
     # With no other quoted line, "> 30 dias" is a comparison and not a quotation.
     quotes = any(_QUOTE_MARKS.match(line) and not _COMPARISON.match(line) for line in written)
     quotes = quotes or any(line.rstrip().endswith(("wrote:", "escreveu:")) for line in written)
@@ -47,6 +51,13 @@ def plain_body(text: str) -> Body:
         return read_text("\n".join(typed).encode(errors="replace")).blocks if any(typed) else []
 
     return _sorted(lines, blocks_of)
+
+
+def _with_usual_marks(lines: list[str]) -> list[str]:
+    """Rewrites quoting by "|" as quoting by ">". A table's rows have further bars."""
+    rest = {n: line[mark.end() :] for n, line in enumerate(lines) if (mark := _BAR_MARKS.match(line))}
+    is_table = 2 * sum("|" in text for text in rest.values()) >= len(rest)
+    return [f"> {rest[n]}" if n in rest and not is_table else line for n, line in enumerate(lines)]
 
 
 def html_body(html: str) -> Body:
@@ -82,17 +93,25 @@ def _with_marks(html: str, token: str) -> str:
 
 
 def _sorted(lines: list[Line], blocks_of: Callable[[Run], list[Block]]) -> Body:
-    body = Body()
+    body, question = Body(), ""
     for run in runs_of(lines):
         blocks = [block for block in blocks_of(run) if re.search(r"\w", block.text)]
         if run.voice == "own":
+            # An answer typed under a quoted question means nothing without it.
+            body.own += [Block(f"> {question}", "quoted")] if question and blocks else []
             # A message has no sections, and a heading would stay above the signature and the quotations.
             body.own += [Block(b.text, "paragraph" if b.kind == "heading" else b.kind) for b in blocks]
         elif run.voice == "signature":
             body.signature += [Block(block.text, "signature") for block in blocks]
         else:
             body.quoted += _quoted(blocks, run, body.quoted[-1] if body.quoted else None)
+        question = _closing_question(blocks) if run.voice == "quoted" else ""
     return body
+
+
+def _closing_question(blocks: list[Block]) -> str:
+    last = re.split(r"(?<=[.!?])\s+", blocks[-1].text)[-1] if blocks else ""
+    return last if last.endswith("?") and len(last) <= _LONGEST_QUESTION else ""
 
 
 def _quoted(blocks: list[Block], run: Run, previous: Block | None) -> list[Block]:

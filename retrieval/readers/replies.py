@@ -24,6 +24,7 @@ _DISCLAIMER = re.compile(
     r"(?=.*(?:recipient|addressee|in error|destinatári|por engano))",
     re.IGNORECASE,
 )
+_NAME_WROTE = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+) (?:wrote|writes|escreveu) ?:")
 _POSTSCRIPT = re.compile(r"(?:p\.? ?s|obs|em tempo)[.:]", re.IGNORECASE)
 _STATES = re.compile(r"\b(?:é|são|será|foi|está|fica|vai|custa|is|are|was|will|costs)\b|[$€%]")
 _SENTENCE = re.compile(r"(?:\b[a-zà-ÿ]{2,}\b.*?){3}[.!?:]$")
@@ -63,7 +64,7 @@ def _quotations(lines: Sequence[Line]) -> Iterator[tuple[Voice, Attribution | No
     texts = [line.text.strip() for line in lines]
     origin, to_the_end, number = None, False, 0
     while number < len(lines):
-        if found := attribution_at(texts, number):
+        if found := attribution_at(texts, number) or _bare_attribution(lines, number):
             after = number + found.length
             following = next((lines[n] for n in range(after, len(lines)) if texts[n]), None)
             # Where the quoted lines carry no mark, nothing tells where they end.
@@ -75,6 +76,13 @@ def _quotations(lines: Sequence[Line]) -> Iterator[tuple[Voice, Attribution | No
         voice = "quoted" if to_the_end else lines[number].marked
         yield voice, origin if voice == "quoted" else None
         number += 1
+
+
+def _bare_attribution(lines: Sequence[Line], number: int) -> Attribution | None:
+    """Reads "Ana Reis wrote:", which counts only just above marked lines."""
+    named = _NAME_WROTE.fullmatch(lines[number].text.strip())
+    below = [line for line in lines[number + 1 : number + 3] if line.text.strip()]
+    return Attribution(1, named[1]) if named and below and below[0].marked == "quoted" else None
 
 
 def _signature(texts: list[str]) -> set[int]:

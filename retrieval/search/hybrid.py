@@ -14,6 +14,8 @@ from retrieval.search.keyword import KeywordMatches, bm25
 from retrieval.search.query import Query
 from retrieval.search.scope import once_singled_out, singled_out
 from tenancy.viewer import Viewer
+from retrieval.text.meetings import ASKS_FOR_CONTACT
+from retrieval.text.words import fold
 
 LEAST_RELEVANCE = 0.15
 # A candidate this far behind the best fused score hardly ever holds the answer.
@@ -71,12 +73,21 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     ]
     for hit in hits:
         hit.aside = bool(named) and hit.chunk.document_id not in named
+        hit.aside |= query.seeks_answer and _is_only_a_frame(hit.chunk, query)
     if query.topic is not None:
         _place_on_topic(viewer, hits, partly, replace(query, vector=query.topic))
     ranking.fuse(query, hits, matches)
     most_trusted_first = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
     distinct = without_duplicates(most_trusted_first, query.space)
     return Found(query, sorted(distinct, key=lambda hit: (hit.aside, -hit.fused))[:count], matches)
+
+
+def _is_only_a_frame(chunk: Chunk, query: Query) -> bool:
+    """Whether it has only mail headers, a signature or repeated quotations, and no contact was asked for."""
+    kinds = {each.kind for number, each in enumerate(chunk.sentences) if number not in chunk.retired}
+    if not chunk.document.thread or not kinds <= {"header", "signature"}:
+        return False
+    return "signature" not in kinds or not ASKS_FOR_CONTACT.search(fold(query.text))
 
 
 def _place_on_topic(

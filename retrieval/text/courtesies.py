@@ -4,6 +4,7 @@ import re
 
 from retrieval.text.names import name_pattern
 from retrieval.text.patterns import accents_optional
+from retrieval.text.words import words
 
 _GREETING = {
     "en": r"hi|hello|hey|howdy|greetings|good (?:morning|afternoon|evening|day)",
@@ -72,3 +73,12 @@ def language_of_courtesy(folded: str) -> str | None:
         if re.match(rf"(?:{accents_optional(wording)})\b", folded):
             return language
     return None
+
+
+def is_courtesy(line: str, sender: str) -> bool:
+    """Whether a line of a message only greets, thanks or signs it."""
+    rest, found = re.subn(rf"\b(?:{SALUTATION}|{FAREWELL}|{EVERYONE})\b", " ", line, flags=re.IGNORECASE)
+    left = re.findall(r"[^\W_]+", rest)
+    if found:
+        return len(left) <= 3 and all(word.istitle() for word in left)
+    return len(left) <= 3 and bool(set(words(rest)) & set(words(sender))) and not re.search(r"[\d?]", line)

@@ -2,6 +2,8 @@
 
 import re
 
+from retrieval.text.patterns import any_word
+
 # The line that a mail program puts above a message that it quotes, and the prefix that it gives the subject.
 QUOTED_MESSAGE = r"(?:forwarded|original) message|mensagem (?:original|(?:re)?encaminhada)"
 FORWARD_PREFIX = r"fwd?|enc|encaminhad[oa]"
@@ -27,3 +29,26 @@ KINDS_OF_DOCUMENT = _VERSION_WORDS | frozenset(
     atualizacao copia equipe geral interna interno oficial sobre rh ti programa cartaz
     """.split()  # noqa: SIM905
 )
+
+# The patterns below match folded text.
+MEETING = any_word(
+    """meetings? mtg calls? syncs? stand-?ups? sessions? retro(?:spective)?s? kick-?off assembly
+    reuni(?:ao|oes) assembleias? encontros? sess(?:ao|oes) retrospectivas? plenarias?"""
+)
+MINUTES = r"(?<!\d )(?<!\d)\bminutes\b|" + any_word("meeting_notes atas? memoria_d[ae]_reuniao")
+# Those who meet.
+BODY = any_word(
+    """board council committee team group wg tsc sig senate directors faculty department
+    conselho comite comissao diretoria colegiado equipe time grupo nucleo departamento camara"""
+)
+POLICY = any_word(
+    """polic(?:y|ies) handbook bylaws regulations? code_of_conduct statutes?
+    politicas? regulamentos? regimento estatuto normas? codigo_de_(?:conduta|etica)"""
+)
+DRAFT = any_word("drafts? wip rascunhos? minutas?")
+# In a title these often name the subject ("Backup policy"), so they count only where they are set apart.
+ARCHIVED = any_word(
+    """archived? archives backups? bak bkp old copy deprecated obsolete outdated superseded
+    antig[oa]s? arquivad[oa]s? arquivo_morto copia obsolet[oa]s? revogad[oa]s?"""
+)
+TEMPLATE = any_word("templates? modelos? readme")

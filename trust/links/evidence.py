@@ -24,7 +24,8 @@ def link_facts(chunks: Sequence[Chunk]) -> dict[int, dict[str, Any]]:
     copies = [((c.first_id, c.first_sentence), (c.second_id, c.second_sentence)) for c in among_them]
     return {
         chunk_id: {
-            "in_conflict": any(tie.is_open_conflict for tie in ties),
+            "in_conflict": any(tie.is_open_conflict and not tie.supersedes for tie in ties),
+            "superseded": any(tie.is_superseded for tie in ties),
             "sources": max((_sources(tie.ours, ties, copies) for tie in ties if tie.corroborates), default=1),
         }
         for chunk_id, ties in counting.items()

@@ -13,6 +13,7 @@ from trust.links.upkeep import follow_links
 from trust.models import Link, Relation, Resolution
 from trust.models.links import OPEN_CONFLICT
 from trust.scores import lock_chunks
+from trust.links.succession import with_successor
 
 
 class AlreadySettled(Exception):
@@ -20,11 +21,15 @@ class AlreadySettled(Exception):
 
 
 def still_open(links: QuerySet[Link]) -> QuerySet[Link]:
-    """The open conflicts among the links, except those with a side that was corrected or lost another."""
-    unsettled = links.filter(OPEN_CONFLICT)
+    """The conflicts that wait for staff: not those with a side that is superseded, corrected or retired."""
+    unsettled = with_successor(links.filter(OPEN_CONFLICT)).filter(Q(successor=None))
     touched = unsettled.filter(~Q(first__retired_sentences={}) | ~Q(second__retired_sentences={}))
     moot = [link.pk for link in touched.all() if not all(side.is_current for side in sides_of(link))]
     return unsettled.exclude(pk__in=moot)
+
+
+def superseded(links: QuerySet[Link]) -> QuerySet[Link]:
+    return with_successor(links).filter(Q(successor__isnull=False))
 
 
 def sides_of(link: Link) -> tuple[Side, Side]:

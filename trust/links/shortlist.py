@@ -75,7 +75,7 @@ def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:
 
 
 def _on_same_subject(chunk: Chunk, others: QuerySet[Chunk]) -> list[int]:
-    terms = list(index_terms(f"{chunk.context}\n{chunk.text}", chunk.language))
+    terms = list(index_terms(f"{chunk.topic_line}\n{chunk.text}", chunk.language))
     with connection.cursor() as cursor:
         cursor.execute(_SHARING_RARE_TERMS, [terms, chunk.site_id])
         ids = [chunk_id for (chunk_id,) in cursor.fetchall()]

@@ -156,7 +156,7 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
             and not assertions.ABOUT_ITSELF.match(plain)
         ):
             asserted[number] = plain[0].upper() + plain[1:]
-    source = Source(chunk.context, chunk.text, next(iter(asserted.values()), ""), chunk.language)
+    source = Source(chunk.topic_line, chunk.text, next(iter(asserted.values()), ""), chunk.language)
 
     def antecedent(number: int) -> str:
         before = asserted.get(number - 1, "") if points_back(asserted[number]) else ""

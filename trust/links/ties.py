@@ -11,6 +11,7 @@ from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 from trust.models import Link, Relation, Resolution
+from trust.links.succession import with_successor
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ class Tie:
         return unsettled and self.is_current
 
     @property
+    def is_superseded(self) -> bool:
+        return self.is_open_conflict and self.link.successor == self.theirs.chunk.pk
+
+    @property
+    def supersedes(self) -> bool:
+        return self.is_open_conflict and self.link.successor == self.ours.chunk.pk
+
+    @property
     def is_lost(self) -> bool:
         return self.link.winner_id == self.theirs.chunk.pk
 
@@ -88,7 +97,7 @@ class Linked:
 def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
     """Returns the ties of each of these chunks, by chunk id."""
     touching = links.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
-    rows = list(touching)
+    rows = list(with_successor(touching))
     ends = Chunk.unscoped.filter(pk__in={pk for link in rows for pk in (link.first_id, link.second_id)})
     chunks = ends.select_related("document", "born_of").in_bulk() if rows else {}
     ties: dict[int, list[Tie]] = defaultdict(list)

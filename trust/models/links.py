@@ -44,6 +44,8 @@ class Link(SiteModel):
     resolved_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     resolved_at = models.DateTimeField(null=True)
 
+    successor: int | None = None  # set by `trust.links.succession.with_successor`
+
     class Meta:
         verbose_name = _("conflict")
         verbose_name_plural = _("conflicts")

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from trust.links.precedence import outranks
-from trust.links.settlements import AlreadySettled, settle, sides_of, still_open
+from trust.links.settlements import AlreadySettled, settle, sides_of, still_open, superseded
 from trust.links.ties import date_of
 from trust.models import Link, Relation, Resolution
 from trust.models.links import WITH_A_WINNER
@@ -17,12 +17,13 @@ from web.admin.base.queue import QueueAdmin, StatusFilter
 
 
 class ConflictStatus(StatusFilter):
-    statuses = [("open", _("open")), ("settled", _("settled"))]
+    statuses = [("open", _("open")), ("superseded", _("superseded")), ("settled", _("settled"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
-        return (
-            still_open(queryset) if self.value() == "open" else queryset.exclude(resolution=Resolution.OPEN)
-        )
+        if self.value() == "superseded":
+            return superseded(queryset)
+        is_open = self.value() == "open"
+        return still_open(queryset) if is_open else queryset.exclude(resolution=Resolution.OPEN)
 
 
 @admin.register(Link, site=site)

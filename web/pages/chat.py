@@ -26,6 +26,7 @@ from web.demo import suggested_questions
 from web.pages.answers import shown_turns
 from web.pages.conversations import ConversationPage
 from web.pages.search import ThresholdForm
+from trust.usage import record_shown
 
 _KEPT = ("high_trust", "threshold", "document")  # form fields that carry over to the next question
 
@@ -71,6 +72,7 @@ class Chat(ConversationPage):
         answer = ask(
             self.viewer, question, conversation, (), threshold, progress=progress, document_ids=within
         )
+        record_shown(answer)
         query = {name: form.data[name] for name in _KEPT if form.cleaned_data[name]}
         return reverse("conversation", args=[answer.message.conversation_id], query=query, fragment="latest")
 

@@ -17,6 +17,8 @@ from trust.formulas import HIGH_TRUST
 from web.pages.base import SitePage
 from web.pages.highlights import chunk_pieces
 from web.pages.passages import UNOPENED_RESULTS
+from retrieval.masks import dated_for
+from tenancy.viewer import Viewer
 
 _RESULTS = 20
 _OUT_OF_RANGE = _("A trust threshold is a number from 0 to 1.")
@@ -47,14 +49,15 @@ class SearchForm(ThresholdForm):
         if since and until and since > until:
             self.add_error("until", _("The last day comes before the first."))
 
-    def where(self) -> Q:
+    def where(self, viewer: Viewer) -> Q:
         """Returns the filter on chunks. A document with no date of its own is dated by its upload."""
         given = self.cleaned_data
         where = Q(document__source_type=given["type"]) if given["type"] else Q()
         for day, bound in [(given["since"], "gte"), (given["until"], "lte")]:
             if day:
-                undated = Q(document__published_at=None, **{f"document__uploaded_at__date__{bound}": day})
-                where &= Q(**{f"document__published_at__date__{bound}": day}) | undated
+                dated = dated_for(viewer, "document__")
+                undated = ~dated & Q(**{f"document__uploaded_at__date__{bound}": day})
+                where &= dated & Q(**{f"document__published_at__date__{bound}": day}) | undated
         return where
 
 
@@ -92,7 +95,7 @@ class Search(SitePage):
             return self.page("pages/search.html", 400 if form.errors else 200, form=form)
         try:
             found = search(
-                self.viewer, form.cleaned_data["q"], _RESULTS, form.trust_threshold(), form.where()
+                self.viewer, form.cleaned_data["q"], _RESULTS, form.trust_threshold(), form.where(self.viewer)
             )
         except InferenceError:
             form.add_error(None, _("The models are not available right now. Search again in a moment."))

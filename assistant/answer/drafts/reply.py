@@ -50,6 +50,8 @@ def decline(gathered: Gathered) -> Reply:
     nearest = list({id(hit.chunk): hit for hit in [*quoted, *gathered.nearest]}.values())[:NEAREST_OFFERED]
     language, filtered = gathered.language, gathered.filtered
     reply = Reply(Answer.Status.ABSTAINED, say("unsure" if nearest else "unknown", language), nearest=nearest)
+    if gathered.lacks_record:
+        reply.notes = [say("no_record", language)]
     if filtered and (hidden := filtered.total - filtered.shown):
         reply.text = reply.text if nearest else say("below_threshold", language)
         reply.notes = [

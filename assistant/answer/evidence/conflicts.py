@@ -11,7 +11,7 @@ from assistant.documents.visibility import shown_chunks
 from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
 from trust.links.precedence import leader
-from trust.links.ties import Side, visible_ties
+from trust.links.ties import Side, Tie, visible_ties
 from verification.flags import Flag
 from verification.verifier import CheckedClaim
 
@@ -22,9 +22,15 @@ _MOST_SHOWN = 5
 Key = tuple[int, int]
 
 
-def set_aside_outranked(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
-    """Retires outranked sentences in these hits, in memory only. Returns the side that prevails over each."""
-    leaders, chunks = _leaders(viewer, hits, trust_threshold), {hit.chunk.pk: hit.chunk for hit in hits}
+def set_aside_outranked(
+    viewer: Viewer, hits: list[Hit], trust_threshold: float, as_said: bool = False
+) -> dict[Key, Side]:
+    """Retires outranked sentences in these hits, in memory only. Returns the side that prevails over each.
+
+    With `as_said`, only what staff have settled gives way.
+    """
+    leaders = _leaders(viewer, hits, trust_threshold, as_said)
+    chunks = {hit.chunk.pk: hit.chunk for hit in hits}
     for chunk_id, number in leaders:
         chunks[chunk_id].retired_sentences.setdefault(_OUTRANKED, []).append(number)
     return leaders
@@ -40,37 +46,64 @@ def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
     return list(dict.fromkeys(each for hit in hits for each in [*ahead[hit.chunk.pk], hit]))
 
 
-def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float) -> dict[Key, Side]:
+def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float, as_said: bool = False) -> dict[Key, Side]:
     """Maps each outranked sentence, as (chunk id, sentence number), to the side that prevails over it."""
     ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
-    disputed = {t.ours.key: t.ours for each in ties.values() for t in each if t.is_open_conflict or t.is_lost}
+    disputed = {
+        tie.ours.key: tie.ours
+        for each in ties.values()
+        for tie in each
+        if tie.is_lost or (tie.is_open_conflict and not as_said)
+    }
     leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
     return {key: side for key, side in leaders.items() if side.key != key}
 
 
 def with_other_sides(viewer: Viewer, reply: Reply, language: str) -> Reply:
-    """Adds the sentences that contradict those that the reply rests on, and sends it to review."""
-    conflicts = other_sides(viewer, reply.verification.claims if reply.verification else (), reply.sources)
-    if not conflicts:
+    """Adds the sentences that contradict those that the reply rests on.
+
+    The reply goes to review unless each conflict is one of an earlier source with a later one.
+    """
+    ties = _disputes(viewer, reply.verification.claims if reply.verification else (), reply.sources)
+    if not ties:
         return reply
-    notes = [*reply.notes, say("conflict", language)]
-    return replace(reply, conflicts=conflicts[:_MOST_SHOWN], notes=notes, flags=reply.flags | {Flag.CONFLICT})
+    is_open = any(not (tie.supersedes or tie.is_superseded) for tie in ties)
+    answered = {tie.ours.key for tie in ties}
+    is_outdated = any(tie.is_superseded and tie.theirs.key not in answered for tie in ties)
+    note = "conflict" if is_open else "superseded" if is_outdated else "supersedes"
+    return replace(
+        reply,
+        conflicts=_shown(viewer, ties)[:_MOST_SHOWN],
+        notes=[*reply.notes, say(note, language)],
+        flags=reply.flags | {Flag.CONFLICT} if is_open else reply.flags,
+        is_outdated=is_outdated,
+    )
 
 
 def other_sides(viewer: Viewer, claims: Iterable[CheckedClaim], passages: list[Source]) -> list[Source]:
     """The sentences in open conflict with these claims' evidence, most trusted first."""
+    return _shown(viewer, _disputes(viewer, claims, passages))
+
+
+def _disputes(viewer: Viewer, claims: Iterable[CheckedClaim], passages: list[Source]) -> list[Tie]:
     used: dict[int, list[str]] = defaultdict(list)
     for claim in claims:
         for evidence in claim.evidence:
             used[passages[evidence.source].hit.chunk.pk].append(evidence.text)
     sources = {source.hit.chunk.pk: source.hit for source in passages}
-    others = {
-        tie.theirs.key
+    return [
+        tie
         for chunk_id, ties in visible_ties(viewer, used.keys() - {None}).items()
         for tie in ties
         if tie.is_open_conflict
         and _is_among(sources[chunk_id].sentence_texts[tie.ours.number], used[chunk_id])
-    }
+    ]
+
+
+def _shown(viewer: Viewer, ties: list[Tie]) -> list[Source]:
+    # Where an answer quotes both sides, the later one needs no second showing.
+    answered = {tie.ours.key for tie in ties}
+    others = {tie.theirs.key for tie in ties if not (tie.is_superseded and tie.theirs.key in answered)}
     if not others:
         return []
     chunks = shown_chunks(viewer, pk__in=[chunk_id for chunk_id, _ in others])[:]

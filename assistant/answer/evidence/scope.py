@@ -38,6 +38,8 @@ class Scope:
     trust_threshold: float = 0
     document_ids: Collection[UUID] = ()  # empty means every document
     said_before: str = ""
+    without: Q | None = None  # chunks that are not searched
+    as_said: bool = False  # the question asks what was said then, so a later source replaces nothing
 
     def candidates(self, question: str) -> Found:
         """Searches without reranking, and again if the passages found spell the question differently."""
@@ -61,6 +63,8 @@ class Scope:
     def _search(self, question: str) -> Found:
         ids = self.document_ids
         where = Q(document__in=ids) | Q(document__parent__in=ids) if ids else None
+        if self.without:
+            where = (where or Q()) & ~self.without
         filters = filters_for(self.viewer, self.trust_threshold, where)
         query = parse_query(question, self.said_before, seeks_answer=True)
         return find_candidates(self.viewer, _about_topic(query), CANDIDATES, filters)

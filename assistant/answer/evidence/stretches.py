@@ -84,7 +84,7 @@ def as_hits(chunks: Sequence[Chunk], known: Sequence[Hit], relevance: float) -> 
 
 def replacements_in(scope: Scope, hits: list[Hit]) -> dict[Place, list[Place]]:
     """Retires outranked sentences, and maps each outranked or corrected one to its replacement."""
-    leaders = set_aside_outranked(scope.viewer, hits, scope.trust_threshold)
+    leaders = set_aside_outranked(scope.viewer, hits, scope.trust_threshold, scope.as_said)
     new: dict[Key, tuple[int, int | None]] = {key: side.key for key, side in leaders.items()}
     if with_retired := [hit.chunk.pk for hit in hits if hit.chunk.retired]:
         applied = Correction.objects.of_tenant(scope.viewer.site_id).filter(status=Correction.Status.APPLIED)

@@ -8,8 +8,12 @@ from feedback.adjustments import threshold_in_force
 from tenancy.viewer import Viewer
 from verification.confidence.calibration import calibrated_confidence
 from verification.flags import Flag
-from verification.models import LOW_CONFIDENCE, Answer
+from verification.models import HIGH_CONFIDENCE, LOW_CONFIDENCE, Answer
 from verification.review.flagging import holds_flagged
+from retrieval.models import PROVISIONAL_KINDS
+from trust.formulas import band
+
+_MOST_FROM_WEAK_SOURCE = HIGH_CONFIDENCE - 0.01
 
 
 def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
@@ -30,7 +34,15 @@ def _calibrated(viewer: Viewer, reply: Reply) -> Reply:
     calibrated = calibrated_confidence(viewer.organization_id, reply.confidence)
     low = (reply.confidence if calibrated is None else calibrated) < LOW_CONFIDENCE
     flags = reply.flags | {Flag.LOW_CONFIDENCE} if low else reply.flags
-    return replace(reply, calibrated_confidence=calibrated, flags=flags)
+    most = _MOST_FROM_WEAK_SOURCE if reply.is_outdated or _rests_on_weak_source(reply) else 1
+    calibrated = calibrated and min(calibrated, most)
+    return replace(reply, confidence=min(reply.confidence, most), calibrated_confidence=calibrated, flags=flags)
+
+
+def _rests_on_weak_source(reply: Reply) -> bool:
+    cited = {n for claim in reply.verification.claims for n in claim.cited} if reply.verification else set()
+    chunks = [source.hit.chunk for n, source in enumerate(reply.sources, 1) if n in cited]
+    return any(band(each.trust_score) == "low" or each.document.kind in PROVISIONAL_KINDS for each in chunks)
 
 
 def _declined(reply: Reply, language: str) -> Reply:

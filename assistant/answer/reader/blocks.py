@@ -10,6 +10,10 @@ from assistant.answer.types.blocks import Block, Quotation, QuotedLine, Source
 from retrieval.search.hits import Hit
 from retrieval.search.query import Query
 from retrieval.text.terms import index_terms
+import re
+from datetime import date
+from django.utils import timezone
+from assistant.answer.types.phrases import say
 
 
 def source_of(hit: Hit) -> Source:
@@ -23,7 +27,24 @@ def headings_of(hit: Hit) -> list[str]:
 
 def as_blocks(query: Query, excerpts: Sequence[Excerpt]) -> list[Block]:
     several = len(excerpts) > 1
-    return [Block(tuple(quoted_lines(each)), _label(query, each, several), each.is_cut) for each in excerpts]
+    blocks = []
+    for each in excerpts:
+        label = [stamp(each.stretch.hits[0], query.language), _label(query, each, several)]
+        blocks.append(Block(tuple(quoted_lines(each)), " · ".join(filter(None, label)), each.is_cut))
+    return blocks
+
+
+def stamp(hit: Hit, language: str) -> str:
+    """Says which meeting, or whose message, a passage is from. Any other document gets ""."""
+    chunk, document = hit.chunk, hit.chunk.document
+    if document.is_message and not (chunk.is_quoted or chunk.subject):
+        sender, _, day = chunk.location.get("message", "").rpartition(", ")
+        is_dated = re.fullmatch(r"\d{4}-\d\d-\d\d", day)
+        return f"{sender}, {say('day', language, day=date.fromisoformat(day))}" if is_dated else ""
+    if document.is_meeting and document.published_at and not chunk.subject:
+        day = say("day", language, day=timezone.localdate(document.published_at))
+        return day if document.masked or not document.series else f"{document.series}, {day}"
+    return ""
 
 
 def quoted_lines(excerpt: Excerpt) -> Iterator[QuotedLine]:

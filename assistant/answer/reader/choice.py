@@ -1,6 +1,6 @@
 """Gathering what the documents give for a question: passages, quoted blocks and a confidence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
@@ -23,6 +23,10 @@ from assistant.answer.types.reply import Gathered
 from retrieval.search.compression import compressed
 from retrieval.text.courtesies import without_courtesies
 from trust.ontology.vocabulary import vocabulary_of
+from uuid import UUID
+from assistant.answer.evidence.occasions import select_occasion
+from assistant.answer.reader.records import answers as records
+from retrieval.text.language import detect_language
 
 _SURE_OF_OUTLINE = 0.75  # the least confidence of an outline, whatever the reader makes of one passage
 _SENTENCES_FOLLOWED = 2
@@ -38,7 +42,28 @@ class FollowUp:
 
 def gather(scope: Scope, question: str, follow_up: FollowUp | None = None) -> Gathered:
     scope, text = within_named_files(scope, question)
-    first = look_up(scope, without_courtesies(text))
+    text = without_courtesies(text)
+    if not (occasion := select_occasion(scope, text)):
+        return _gather(scope, question, text, follow_up)
+    if occasion.document_ids:
+        then = replace(scope, document_ids=occasion.document_ids, as_said=True)
+        language = detect_language(text)
+        if told := records.in_brief(then, occasion, language):
+            return _as_told(question, language, told)
+        gathered = _gather(then, question, occasion.question, follow_up, occasion.document_ids)
+        if gathered.quoted or occasion.is_explicit:
+            return replace(gathered, language=language)
+    # Another meeting or message may name the date, as a deadline, and must not answer for it.
+    elsewhere = _gather(replace(scope, without=occasion.ruled_out), question, text, follow_up)
+    if occasion.document_ids:
+        return elsewhere if elsewhere.quoted else gathered
+    return elsewhere if elsewhere.quoted else Gathered(question, elsewhere.language, [], 0, lacks_record=True)
+
+
+def _gather(
+    scope: Scope, question: str, text: str, follow_up: FollowUp | None, selected: Collection[UUID] = ()
+) -> Gathered:
+    first = look_up(scope, text)
     language = first.found.query.language
     unfiltered = (
         look_up(replace(scope, trust_threshold=0), first.found.query.text) if scope.trust_threshold else None
@@ -46,6 +71,9 @@ def gather(scope: Scope, question: str, follow_up: FollowUp | None = None) -> Ga
     filtered = trust_filter(unfiltered, scope.trust_threshold) if unfiltered else None
     if unfiltered and is_second_best(first, unfiltered, scope.trust_threshold):
         return Gathered(question, language, [], 0, filtered=filtered)
+    if told := records.by_topic(scope, first, selected):
+        beside = nearest.beside_answer([first], told.blocks)
+        return replace(_as_told(question, language, told), nearest=beside, filtered=filtered)
     if blocks := outline(scope, first):
         sources = list(dict.fromkeys(each.source for block in blocks for each in block.quotations))
         first = with_leading_sides(scope, first)
@@ -64,6 +92,11 @@ def gather(scope: Scope, question: str, follow_up: FollowUp | None = None) -> Ga
     return Gathered(
         question, language, passages, outcome.confidence, blocks, outcome.missing, offered, filtered
     )
+
+
+def _as_told(question: str, language: str, told: records.Told) -> Gathered:
+    sources = list(dict.fromkeys(each.source for block in told.blocks for each in block.quotations))
+    return Gathered(question, language, sources[:PASSAGES], told.confidence, told.blocks)
 
 
 def look_up(scope: Scope, question: str) -> Assessment:

@@ -19,7 +19,7 @@ _SAME_MEANING = 0.5  # a threshold on `coverage.likeness`
 
 def with_leading_sides(scope: Scope, part: Assessment) -> Assessment:
     """Moves each likely but outranked sentence's chance to the one that prevails, loading it if need be."""
-    leaders = set_aside_outranked(scope.viewer, part.found.hits, scope.trust_threshold)
+    leaders = set_aside_outranked(scope.viewer, part.found.hits, scope.trust_threshold, scope.as_said)
     if not (leaders and part.chances):
         return part
     best = next(iter(part.chances))

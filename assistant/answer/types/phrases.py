@@ -84,6 +84,21 @@ _PHRASES = {
         "en": "The sources disagree on this. What the other side says is shown with the answer.",
         "pt": "As fontes divergem sobre isso. O que diz o outro lado aparece junto com a resposta.",
     },
+    "supersedes": {
+        "en": "An earlier source said otherwise. It is shown as history, and the later one holds.",
+        "pt": "Uma fonte anterior dizia outra coisa. Ela aparece como histórico, e vale a mais recente.",
+    },
+    "superseded": {
+        "en": "A later source has changed this. What holds now is shown with the answer.",
+        "pt": "Uma fonte posterior mudou isso. O que vale agora aparece junto com a resposta.",
+    },
+    "no_record": {
+        "en": "I found no meeting or message of that date.",
+        "pt": "Não encontrei reunião nem mensagem dessa data.",
+    },
+    "earlier": {"en": "Earlier", "pt": "Antes"},
+    "later": {"en": "Later", "pt": "Depois"},
+    "day": {"en": "{day:%Y-%m-%d}", "pt": "{day:%d/%m/%Y}"},
     "corrected": {
         "en": "A person wrote this as a correction to: “{subject}”",
         "pt": "Uma pessoa escreveu isto como correção de: “{subject}”",

@@ -51,6 +51,7 @@ class Gathered:
     missing: list[str] = field(default_factory=list)  # parts of the question that nothing answers
     nearest: list[Hit] = field(default_factory=list)  # passages that may help
     filtered: Filtered | None = None
+    lacks_record: bool = False  # the question names a date that has no meeting or message
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Reply:
     verification: Verification | None = None
     nearest: list[Hit] = field(default_factory=list)
     conflicts: list[Source] = field(default_factory=list)  # sentences that contradict what it rests on
+    is_outdated: bool = False  # it quotes a statement that a later one has superseded
     filtered: Filtered | None = None
     confidence: float = 0
     factuality: float = 0

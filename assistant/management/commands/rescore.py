@@ -6,6 +6,7 @@ from assistant.management.base import LastroCommand
 from tenancy.accounts import find_site
 from tenancy.models import Site
 from trust.upkeep import finish_rescoring, rescore_daily, rescore_site
+from assistant.documents.descriptions import describe_stored
 
 
 class Command(LastroCommand):
@@ -17,6 +18,7 @@ class Command(LastroCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         sites = [find_site(options["site"])] if options["site"] else list(Site.objects.all())
+        describe_stored()
         for site in sites:
             finish_rescoring(site.pk)
             count = rescore_daily(site.pk) if options["daily"] else rescore_site(site.pk)

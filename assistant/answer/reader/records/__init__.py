@@ -1,0 +1,1 @@
+"""Answers from minutes and mail, where it matters when something was said, and by whom."""

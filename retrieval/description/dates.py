@@ -1,0 +1,136 @@
+"""A document's own date, as opposed to the dates that it mentions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+
+from retrieval.description.cover import Cover
+from retrieval.models import Origin
+from retrieval.text.document_kinds import MEETING, MINUTES
+from retrieval.text.literals import Date, extract
+from retrieval.text.literals.dates import WEEKDAYS
+from retrieval.text.literals.numbers import CARDINALS
+from retrieval.text.patterns import any_of
+from retrieval.text.words import fold, words
+
+_EARLIEST_YEAR = 1970
+_TOP_LINES = 6
+# Matches a label that gives the document's date. "Due date" and "Data de entrega" give another.
+_LABEL = re.compile(
+    r"(?:^|[;|] |(?<=: )(?=data:|date:))\W*"
+    r"(?:(?:meeting )?date[d]?(?: (?:and|&) time|/time| of meeting)?|when|(?:last )?(?:updated|revised|modified)"
+    r"|published|issued|effective(?: date)?|data(?: d[ae] (?:reuniao|ata|publicacao|emissao)| e hor\w+|/hora)?"
+    r"|dia|(?:atualizad|revisad|publicad|aprovad|emitid)[oa]|ultima (?:atualizacao|revisao))"
+    r"(?: ?:| on| em| -) *"
+)
+_FRONT_MATTER = re.compile(r"\b(?:date|updated|lastmod|last_updated|last_modified_at): ['\"]?(?=\d{4}-)")
+_HELD = re.compile(r"\b(?:held|met|took place|convened|realizad[oa]|reuni(?:ram|u)|aos?) .*")
+_ANOTHER_MEETING = re.compile(r"\b(?:next|previous|last|prior|proxim[oa]|anterior|ultim[oa])\b")
+_SMALL = any_of(word for word, value in CARDINALS.items() if 0 < value < 100)
+_IN_WORDS = rf"{_SMALL}(?: e {_SMALL})?"
+_BESIDE_A_DATE = frozenset(["feira", "at", "as", "utc", "am", "pm", "of", "de", *WEEKDAYS])
+
+
+@dataclass(frozen=True)
+class Dated:
+    day: date
+    origin: Origin
+    other_reading: date | None = None  # where 03/04 could be March or April
+
+
+def date_of(cover: Cover, is_meeting: bool, today: date) -> Dated | None:
+    """The day that most places agree on, or else the one in the most telling place. It is never to come."""
+    named = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", " ".join([*cover.folders, cover.file_name]))
+    year = int(named[-1]) if named else None
+    readings = [
+        _readings(text, origin, cover.language, year if is_meeting else None)
+        for origin, text in _places(cover, is_meeting)
+    ]
+    found = [each for some in readings for each in some if _EARLIEST_YEAR <= each.day.year and each.day <= today]
+    votes = Counter(each.day for each in found)
+    if not (best := max(found, key=lambda each: votes[each.day], default=None)):
+        return None
+    is_doubtful = best.other_reading and votes[best.other_reading] == votes[best.day]
+    return best if is_doubtful else replace(best, other_reading=None)
+
+
+def _places(cover: Cover, is_meeting: bool) -> Iterator[tuple[Origin, str]]:
+    if cover.title != cover.file_name and (is_meeting or _ends_in_date(cover.title, cover.language)):
+        yield Origin.TITLE, _in_figures(cover.title)
+    for number, written in enumerate(cover.lines):
+        line = fold(written)
+        if written == cover.title:
+            continue
+        if label := _FRONT_MATTER.search(line):
+            yield Origin.FRONT_MATTER, line[label.end() :][:10]
+        elif (label := _LABEL.search(line)) and (is_meeting or "; " not in line):  # not a table's row
+            yield Origin.OPENING, _in_figures(written[label.end() :][:60])
+        elif number < _TOP_LINES and _dates_the_document(written, cover.language, is_meeting):
+            yield Origin.OPENING, _in_figures(written)
+    yield Origin.FILE_NAME, _spaced(cover.file_name)
+    if cover.folders:
+        yield Origin.FOLDER, _spaced("/".join([*cover.folders[-3:], cover.file_name[:5]]))
+
+
+def _dates_the_document(line: str, language: str, is_meeting: bool) -> bool:
+    """Whether the line is little but a date or, in minutes, says when the meeting was held."""
+    folded = fold(line)
+    if not (dates := [each for each in extract(_in_figures(line), language) if isinstance(each.value, Date)]):
+        return False
+    before = fold(_in_figures(line)[: dates[0].start])
+    if is_meeting:
+        is_said = not words(before) or _HELD.search(before) or re.search(f"{MEETING}|{MINUTES}", before)
+        return bool(is_said) and not _ANOTHER_MEETING.search(before)
+    dated = {word for each in dates for word in words(each.text)}
+    return not {word for word in words(folded) if word.isalpha()} - dated - _BESIDE_A_DATE
+
+
+def _ends_in_date(title: str, language: str) -> bool:
+    """Whether a date is set apart in the title. In "Closed on 1 May 2024" it is the subject."""
+    return any(
+        isinstance(each.value, Date) and re.search(r"(?:^|[-–—(,|:] ?|, de )$", title[: each.start])
+        for each in extract(title, language)
+    )
+
+
+def _readings(text: str, origin: Origin, language: str, year: int | None) -> list[Dated]:
+    for literal in extract(text, language):
+        given = literal.value
+        if isinstance(given, Date) and given.day and given.month and (whole_year := given.year or year):
+            with suppress(ValueError):
+                day = date(whole_year, given.month, given.day)
+                # Portuguese always puts the day first. English puts either.
+                is_open = language == "en" and re.match(r"\d\d?[/-]\d", literal.text) and day.day <= 12
+                if not is_open or day.day == day.month:
+                    return [Dated(day, origin)]
+                other = day.replace(month=day.day, day=day.month)
+                both = [Dated(day, origin, other), Dated(other, origin, day)]
+                weekdays = {WEEKDAYS[word] for word in words(text) if word in WEEKDAYS}
+                return [each for each in both if each.day.weekday() in weekdays] or both
+    return []
+
+
+def _in_figures(text: str) -> str:
+    """Rewrites "aos dez dias do mês de março de dois mil e vinte" as "aos 10 de março de 2020"."""
+    if not re.search(r"d[oe] m[eê]s de|dois mil", text, re.IGNORECASE):
+        return text
+
+    def total(written: str) -> int:
+        return sum(CARDINALS.get(word, 0) for word in written.split())
+
+    text = re.sub(r" ?\([^()]*\)", "", fold(text))
+    text = re.sub(rf"\bdois mil(?: e ({_IN_WORDS}))?\b", lambda year: str(2000 + total(year[1] or "")), text)
+    text = re.sub(rf"\b{_IN_WORDS}(?= dias? d)", lambda day: str(total(day[0])), text)
+    text = re.sub(r"(?: dias?)? do mes de ", " de ", re.sub(r",? do ano de ", " de ", text))
+    return text.replace("marco", "março")
+
+
+def _spaced(name: str) -> str:
+    """Rewrites a file's name so that its date is spelled as in a sentence."""
+    name = re.sub(r"(?<![^\W_])((?:19|20)\d\d)[-_./ ]?(\d\d)[-_./ ]?(\d\d)(?![^\W_])", r" \1-\2-\3 ", name)
+    name = re.sub(r"(?<![\d-])(\d\d?)[_ ](\d\d?)[_ ](\d{4}|\d\d)(?!\d)", r" \1-\2-\3 ", name)
+    name = re.sub(r"(?<![\d-])(\d\d)[-_](\d\d)(?![\d-])", r" \1/\2 ", name)
+    return " ".join(re.sub(r"(?<=[^\W\d])(?=\d{2})|(?<=\D)[-./]|[-./](?=\D)|_", " ", name).split())
