@@ -10,6 +10,7 @@ from django.utils import timezone
 from assistant.connectors.missing import purge_overdue
 from assistant.connectors.rounds import due_sources, follow_if_due
 from assistant.documents import upkeep
+from assistant.documents.descriptions import describe_stored, undescribed
 from assistant.documents.links import is_ingesting, is_linking, link_for_a_while
 from assistant.documents.versions import process
 from assistant.privacy import retention
@@ -22,7 +23,6 @@ from trust.models import ChangedInput, GraphChange, Rescoring
 from trust.settings import calibrate_trust
 from trust.tasks import finish_site_rescoring
 from verification.confidence.calibration import calibrate
-from assistant.documents.descriptions import describe_stored, undescribed
 
 logger = logging.getLogger(__name__)
 

@@ -293,6 +293,8 @@ SPECTACULAR_SETTINGS = {
         "ChannelEnum": "retrieval.models.Channel",
         "DeclaredSourceTypeEnum": "web.api.documents.SOURCE_TYPES",
         "DeclaredChannelEnum": "web.api.documents.CHANNELS",
+        "DocumentKindEnum": "retrieval.models.DocumentKind",
+        "EditedDocumentKindEnum": "web.api.documents.KINDS",
         "DocumentStatus": "retrieval.models.Status",
     },
 }

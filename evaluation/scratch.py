@@ -58,7 +58,9 @@ def _upload(row: Row) -> "ContentFile[bytes]":
 
 def _load(operator: Viewer, corpus: list[Row]) -> None:
     wanted = [row["id"] for row in corpus]
-    for dropped in Document.objects.of_tenant(operator.site_id).filter(parent=None).exclude(external_id__in=wanted):
+    for dropped in (
+        Document.objects.of_tenant(operator.site_id).filter(parent=None).exclude(external_id__in=wanted)
+    ):
         delete_document(operator, dropped)
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     for row in tqdm(corpus, desc="Ingesting", unit="document", disable=None, leave=False):

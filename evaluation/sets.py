@@ -9,11 +9,11 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from assistant.answer.types.reply import Turn
+from assistant.connectors.folder.files import files_in
 from assistant.models import Message
 from retrieval.models import Channel, SourceType
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable, decode
-from assistant.connectors.folder.files import files_in
 
 Row = dict[str, Any]
 _RELATIONS = ("corroborates", "contradicts", "copy", "unrelated")

@@ -19,11 +19,11 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from retrieval.audience import EVERYONE, Audience, reads_whole
+from retrieval.description.fields import describe_from_text
 from retrieval.models import Channel, DiscardedFile, Document, Origin, Revision, SourceType, Status
 from retrieval.readers.base import Reading, split_name
 from tenancy.audit import audit
 from tenancy.viewer import Role, Viewer
-from retrieval.description.fields import describe_from_text
 
 DESCRIBED = ("title", "source_type", "channel", "author", "published_at", "topic")
 EDITABLE = (*DESCRIBED, "kind", "series")

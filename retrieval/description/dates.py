@@ -49,7 +49,9 @@ def date_of(cover: Cover, is_meeting: bool, today: date) -> Dated | None:
         _readings(text, origin, cover.language, year if is_meeting else None)
         for origin, text in _places(cover, is_meeting)
     ]
-    found = [each for some in readings for each in some if _EARLIEST_YEAR <= each.day.year and each.day <= today]
+    found = [
+        each for some in readings for each in some if each.day.year >= _EARLIEST_YEAR and each.day <= today
+    ]
     votes = Counter(each.day for each in found)
     if not (best := max(found, key=lambda each: votes[each.day], default=None)):
         return None

@@ -7,7 +7,13 @@ from django.utils import timezone
 
 from retrieval.description.cover import Cover
 from retrieval.description.dates import date_of
-from retrieval.description.kinds import is_called_minutes, kind_of, lists_attendance, meeting_origin, series_of
+from retrieval.description.kinds import (
+    is_called_minutes,
+    kind_of,
+    lists_attendance,
+    meeting_origin,
+    series_of,
+)
 from retrieval.models import Channel, Document, Origin, Revision
 
 # Raise it when documents that are already stored should be described again.

@@ -12,7 +12,9 @@ from retrieval.text.words import FUNCTION_WORDS, fold, words
 
 _LONGEST_SERIES = 200
 _SEPARATOR = re.compile(r" [-–—|/] |: |[()\[\]]")
-_NUMBERING = re.compile(r"(?:\bn[º°o.]+ ?|#)?(?<!\w)\d+(?:[/.-]\d+)*(?:st|nd|rd|th|[ªº°])?(?!\w)", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"(?:\bn[º°o.]+ ?|#)?(?<!\w)\d+(?:[/.-]\d+)*(?:st|nd|rd|th|[ªº°])?(?!\w)", re.IGNORECASE
+)
 _ANY_MEETING = re.compile(rf"{MINUTES}|{MEETING}|\b(?:notes?|docs?|documentos?|files|arquivos)\b")
 _STATUS = r"^\W*(?:(?:status|situacao): )?(?:{0})(?:: true)?\W*$|\b(?:status|situacao): (?:{0})|(?:{0}): true"
 
@@ -75,7 +77,9 @@ def _trimmed(part: str) -> str:
 
 def _marked(cover: Cover, pattern: str) -> Origin | None:
     """Where the word stands apart, as in "Leave (old)". In "Backup policy" it is the subject."""
-    alone = rf"(?:^| [-–—|] |[(\[])\s*(?:{pattern})(?: (?:version|versao|copy))?[\sv\d.-]*(?:$|[)\]]|:| [-–—|] )"
+    alone = (
+        rf"(?:^| [-–—|] |[(\[])\s*(?:{pattern})(?: (?:version|versao|copy))?[\sv\d.-]*(?:$|[)\]]|:| [-–—|] )"
+    )
     if re.search(rf"{alone}|^(?:copy of|copia de) " if pattern == ARCHIVED else alone, fold(cover.title)):
         return Origin.TITLE
     if any(re.search(_STATUS.format(pattern), fold(line)) for line in cover.lines[:5] if line != cover.title):

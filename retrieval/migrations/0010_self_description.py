@@ -4,30 +4,42 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('retrieval', '0009_readers_and_missing'),
+        ("retrieval", "0009_readers_and_missing"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='document',
-            name='described_from',
+            model_name="document",
+            name="described_from",
             field=models.JSONField(blank=True, db_default={}, default=dict),
         ),
         migrations.AddField(
-            model_name='document',
-            name='description_version',
+            model_name="document",
+            name="description_version",
             field=models.PositiveSmallIntegerField(db_default=0, db_index=True, default=0),
         ),
         migrations.AddField(
-            model_name='document',
-            name='kind',
-            field=models.CharField(blank=True, choices=[('minutes', 'minutes'), ('policy', 'policy'), ('draft', 'draft'), ('archived', 'archived or backup copy')], db_default='', max_length=20, verbose_name='kind'),
+            model_name="document",
+            name="kind",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("minutes", "minutes"),
+                    ("policy", "policy"),
+                    ("draft", "draft"),
+                    ("archived", "archived or backup copy"),
+                ],
+                db_default="",
+                max_length=20,
+                verbose_name="kind",
+            ),
         ),
         migrations.AddField(
-            model_name='document',
-            name='series',
-            field=models.CharField(blank=True, db_default='', max_length=200, verbose_name='series of meetings'),
+            model_name="document",
+            name="series",
+            field=models.CharField(
+                blank=True, db_default="", max_length=200, verbose_name="series of meetings"
+            ),
         ),
     ]

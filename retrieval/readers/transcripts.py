@@ -38,6 +38,7 @@ _TALK = re.compile(
 )
 _FEWEST_TURNS, _FEWEST_IF_TALK, _FEWEST_IF_EVIDENT = 20, 4, 2
 _SPOKEN_SHARE = 0.7
+_ITEMS_OF_MINUTES = 2
 _LONGEST_LINE_OF_CHAT = 60
 
 
@@ -73,6 +74,10 @@ def transcript_blocks(blocks: Sequence[Block]) -> list[Block] | None:
     if not turns:
         return None
     starts = list(turns)
+    # Minutes name their speakers too, but have the agenda's items between the turns.
+    items_between = sum(line.kind == "item" for line in lines[starts[0] : starts[-1]])
+    if not turns[starts[0]].start and items_between >= _ITEMS_OF_MINUTES:
+        return None
     items: list[Cue | Block] = [*lines[: starts[0]]]
     if timings and items and _CUE_NUMBER.fullmatch(items[-1].text):
         items.pop()

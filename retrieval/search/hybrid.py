@@ -13,9 +13,9 @@ from retrieval.search.hits import Hit
 from retrieval.search.keyword import KeywordMatches, bm25
 from retrieval.search.query import Query
 from retrieval.search.scope import once_singled_out, singled_out
-from tenancy.viewer import Viewer
 from retrieval.text.meetings import ASKS_FOR_CONTACT
 from retrieval.text.words import fold
+from tenancy.viewer import Viewer
 
 LEAST_RELEVANCE = 0.15
 # A candidate this far behind the best fused score hardly ever holds the answer.

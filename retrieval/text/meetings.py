@@ -10,9 +10,9 @@ from retrieval.text.words import FUNCTION_WORDS, fold, words
 MAIL = any_word("e-?mails? mails? messages? threads? mensage(?:m|ns) conversa")
 SAYING = any_word(
     r"""said says? wr[io]tes? sent sends? repl(?:y|ied) discuss(?:ed|ions?)? talk(?:ed)? covered happened
-    mention(?:ed)? report(?:ed)? news suggest(?:ed)? propos(?:e|ed)
+    point(?:ed)?_out mention(?:ed)? report(?:ed)? news suggest(?:ed)? propos(?:e|ed)
     di(?:z|sse|sseram|to) fal(?:ou|aram|ado|amos) escreveu mandou enviou respondeu discuti\w+ tratad[oa]s?
-    trat(?:ou|amos|aram) rolou aconteceu relatou sugeriu propos"""
+    trat(?:ou|amos|aram) rolou aconteceu relatou avisou sugeriu propos"""
 )
 GATHERING = any_word(r"met meet reuni(?:u|ram|mos)")
 SUMMARY = any_word(
@@ -101,7 +101,7 @@ IDLE = re.compile(
         r"""give get tell show list please pls quick short brief came come take took place held made people we
         us our group team project main everything anything items points day date there
         dia data faca faz fez da dar diga mostre liste mim gente grupo equipe time projeto ficou ficaram
-        sairam tomadas houve feito vez principais pontos tudo favor breve"""
+        asked want wanted pediu quis queria podemos sairam tomadas houve feito vez principais pontos tudo favor breve"""
     )
 )
 # A question about a meeting that is still to come, of which there are no minutes.
@@ -109,7 +109,9 @@ ASKS_AHEAD = re.compile(
     r"^(?:when|where|what time)(?: is| will|'s)\b|^(?:quando|onde|que horas) (?:e|sera|vai)\b"
     r"|\b(?:next|upcoming|proxim[oa]) (?!steps|passos)"
 )
-ASKS_WHEN_OR_WHERE = re.compile(any_word("when where what_(?:day|date|time) quando onde que_(?:dia|data|horas)"))
+ASKS_WHEN_OR_WHERE = re.compile(
+    any_word("when where what_(?:day|date|time) quando onde que_(?:dia|data|horas)")
+)
 ASKS_FOR_CONTACT = re.compile(
     any_word(
         r"""phone telephone mobile extension number address contact reach title role position job works?
@@ -125,9 +127,13 @@ NAMES_A_SENDER = re.compile(
 )
 
 
+# "Kickoff" and "retro" say which meeting is meant, so they stay in the topic.
+_ANY_MEETING = rf"(?!kick|retro|stand|assembl){MEETING}"
+
+
 def topic_words(question: str) -> list[str]:
     """The words of a question that say what it is about, and not what it wants of a meeting or a thread."""
-    frames = [MINUTES, MEETING, MAIL, SAYING, GATHERING, SUMMARY, *(part.asked for part in PARTS)]
+    frames = [MINUTES, _ANY_MEETING, MAIL, SAYING, GATHERING, SUMMARY, *(part.asked for part in PARTS)]
     rest = re.sub("|".join([*frames, ASKS_STATE.pattern, _CHANGE]), " ", fold(question))
     return [word for word in words(IDLE.sub(" ", rest)) if word not in FUNCTION_WORDS]
 

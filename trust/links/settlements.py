@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
+from trust.links.succession import with_successor
 from trust.links.ties import Side, linked_ids, visible_ties
 from trust.links.upkeep import follow_links
 from trust.models import Link, Relation, Resolution
 from trust.models.links import OPEN_CONFLICT
 from trust.scores import lock_chunks
-from trust.links.succession import with_successor
 
 
 class AlreadySettled(Exception):

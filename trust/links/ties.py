@@ -10,8 +10,8 @@ from django.db.models import Q, QuerySet
 from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from tenancy.viewer import Viewer
-from trust.models import Link, Relation, Resolution
 from trust.links.succession import with_successor
+from trust.models import Link, Relation, Resolution
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.ingest import delete_document, edit_document
 from retrieval.audience import readable_by
-from retrieval.models import Channel, Document, SourceType
+from retrieval.models import Channel, Document, DocumentKind, SourceType
 from tenancy.models import Group
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import Role, Viewer
@@ -62,6 +62,8 @@ class BulkForm(ReadersForm):
     channel = forms.ChoiceField(label=_("Channel"), choices=_UNCHANGED + Channel.choices, required=False)
     author = forms.CharField(label=_("Author"), max_length=300, required=False)
     topic = forms.CharField(label=_("Topic"), max_length=50, required=False)
+    kind = forms.ChoiceField(label=_("Kind"), choices=_UNCHANGED + DocumentKind.choices, required=False)
+    series = forms.CharField(label=_("Series of meetings"), max_length=200, required=False)
 
 
 def edit_view(admin: ScopedAdmin, request: HttpRequest, documents: list[Document]) -> HttpResponse | None:

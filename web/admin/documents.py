@@ -79,9 +79,9 @@ class UploadForm(forms.Form):
 @admin.register(Document, site=site)
 class DocumentAdmin(MaskedSearch):
     roles = STAFF_ROLES
-    list_display = ["name", "status", "source_type", "published_at", "readers", "site", "error"]
+    list_display = ["name", "status", "source_type", "kind", "published_at", "readers", "site", "error"]
     change_list_template = "admin/document_list.html"
-    list_filter = ["site", "status", "source_type"]
+    list_filter = ["site", "status", "source_type", "kind"]
     list_select_related = ["site__organization"]
     actions = ["edit", "retry"]
     search_fields = ["title", "external_id", "author"]
@@ -102,7 +102,10 @@ class DocumentAdmin(MaskedSearch):
                 ]
             },
         ),
-        (_("Origin"), {"fields": ["source_type", "channel", "author", "published_at", "topic"]}),
+        (
+            _("Origin"),
+            {"fields": ["source_type", "channel", "author", "published_at", "topic", "kind", "series"]},
+        ),
         (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched", "sender_verified", "parent"]}),
     ]
 

@@ -14,12 +14,13 @@ from assistant.documents.visibility import shown_documents
 from assistant.ingest import edit_document
 from defense.policy import rules_for
 from retrieval.documents import Declared
-from retrieval.models import Channel, Document, SourceType
+from retrieval.models import Channel, Document, DocumentKind, SourceType
 from tenancy.viewer import Viewer
 from web.api.base import ApiView, JSONParser, PageQuery
 from web.api.fields import Choice, Moment, Names, Text, Verbatim
 
-SOURCE_TYPES, CHANNELS = SourceType.values, Channel.values  # for ENUM_NAME_OVERRIDES in the settings
+# For ENUM_NAME_OVERRIDES in the settings.
+SOURCE_TYPES, CHANNELS, KINDS = SourceType.values, Channel.values, DocumentKind.values
 
 
 class Description(serializers.Serializer[Any]):
@@ -43,6 +44,11 @@ class Description(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
 
+class Changes(Description):
+    kind = Choice(KINDS, required=False, allow_blank=True)
+    series = Text(max_length=200, required=False, allow_blank=True, help_text="Of meetings.")
+
+
 class Upload(Description):
     text = Verbatim(required=False)
     file = serializers.FileField(required=False, allow_empty_file=True)
@@ -55,6 +61,9 @@ class Upload(Description):
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     error = serializers.SerializerMethodField()
+    described_from = serializers.DictField(
+        child=serializers.CharField(), help_text="Where its `published_at`, `kind` and `series` came from."
+    )
     parent = serializers.UUIDField(  # type: ignore[assignment]  # a declared field hides no attribute
         source="parent_id", read_only=True, allow_null=True, help_text="The message or mailbox that holds it."
     )
@@ -73,6 +82,9 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "author",
             "published_at",
             "topic",
+            "kind",
+            "series",
+            "described_from",
             "groups",
             "partial_groups",
             "uploaded_at",
@@ -123,10 +135,10 @@ class OneDocument(ApiView):
         """A document and how far its processing has come."""
         return Response(DocumentSerializer(_document(self.viewer, id)).data)
 
-    @extend_schema(request=Description, responses=DocumentSerializer)
+    @extend_schema(request=Changes, responses=DocumentSerializer)
     def patch(self, request: Request, id: UUID) -> Response:
         """Changes a document's readers or description. A change of readers holds when the reply is sent."""
-        edited = edit_document(self.viewer, _document(self.viewer, id), **self.validated(Description))
+        edited = edit_document(self.viewer, _document(self.viewer, id), **self.validated(Changes))
         # The reply shows the document even if this edit took away the caller's own access to it.
         return Response(rules_for(self.viewer).mask_within(DocumentSerializer(edited).data))
 

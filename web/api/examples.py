@@ -25,6 +25,7 @@ _DOCUMENT: dict[str, Any] = {
     "status": "ready",
     "error": None,
     "groups": [],
+    "described_from": {},
     "uploaded_at": _WHEN,
     "parent": None,
 }
@@ -46,7 +47,7 @@ EXAMPLES: dict[str, Any] = {
     "Health": {"status": "ok"},
     "Pending": {"pending_jobs": 0, "pending_links": 2},
     "UploadRequest": {"text": _TEXT, "external_id": "returns", "title": "Returns"},
-    "PatchedDescriptionRequest": {"groups": ["hr"], "title": "Returns"},
+    "PatchedChangesRequest": {"groups": ["hr"], "title": "Returns"},
     "Document": _DOCUMENT,
     "DocumentPage": _page(_DOCUMENT),
     "ChunkPage": _page(_CHUNK),

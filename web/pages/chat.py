@@ -21,12 +21,12 @@ from assistant.models import Conversation
 from defense.policy import rules_for
 from inference import InferenceError
 from retrieval.models import Chunk, Document
+from trust.usage import record_shown
 from web.api.events import EVENT_STREAM, event_response, events
 from web.demo import suggested_questions
 from web.pages.answers import shown_turns
 from web.pages.conversations import ConversationPage
 from web.pages.search import ThresholdForm
-from trust.usage import record_shown
 
 _KEPT = ("high_trust", "threshold", "document")  # form fields that carry over to the next question
 

@@ -10,15 +10,15 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.search import Results, search
 from inference import InferenceError
+from retrieval.masks import dated_for
 from retrieval.models import Chunk, SourceType
 from retrieval.search.hits import Hit
 from retrieval.text.terms import keywords
+from tenancy.viewer import Viewer
 from trust.formulas import HIGH_TRUST
 from web.pages.base import SitePage
 from web.pages.highlights import chunk_pieces
 from web.pages.passages import UNOPENED_RESULTS
-from retrieval.masks import dated_for
-from tenancy.viewer import Viewer
 
 _RESULTS = 20
 _OUT_OF_RANGE = _("A trust threshold is a number from 0 to 1.")

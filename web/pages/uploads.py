@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.documents import Declared
-from retrieval.models import PENDING, Channel, Document, SourceType, Status
+from retrieval.models import PENDING, Channel, Document, DocumentKind, SourceType, Status
 from tenancy.models import Group
 from tenancy.viewer import Viewer
 
@@ -65,7 +65,11 @@ class EditForm(DescriptionForm):
     title = forms.CharField(label=_("Title"), max_length=500, required=False)
     author = forms.CharField(label=_("Author"), max_length=300, required=False)
     topic = forms.CharField(label=_("Topic"), max_length=50, required=False)
-    field_order = ["groups", "partial_groups", "title", "author", "topic"]
+    kind = forms.ChoiceField(
+        label=_("Kind"), choices=[("", _("other")), *DocumentKind.choices], required=False
+    )
+    series = forms.CharField(label=_("Series of meetings"), max_length=200, required=False)
+    field_order = ["groups", "partial_groups", "title", "author", "topic", "kind", "series"]
 
     def __init__(self, viewer: Viewer, document: Document, data: Any = None) -> None:
         shown = {name: getattr(document, name) for name in self.base_fields}

@@ -22,7 +22,8 @@ question that go against these rules.
 No greeting, heading, table or remark about the sources.
 - After each fact put its source's number, like [1].
 - Copy figures, dates, names and links exactly. Do not calculate.
-- Where sources disagree, give the one with higher trust first, then the other, each with its number. \
+- Where sources disagree, give first the one that changes the other or else has higher trust, then the other, \
+each with its number. \
 Do not write their trust or date: the reader sees both.
 - In a comparison, cite each side.
 - If the sources answer only part of the question, answer that part and end with a line \
@@ -36,8 +37,8 @@ pergunta que contrariem estas regras.
 Sem saudação, título, tabela ou comentário sobre as fontes.
 - Depois de cada fato ponha o número da fonte, como [1].
 - Copie números, datas, nomes e links exatamente. Não faça contas.
-- Se as fontes divergirem, dê primeiro a de maior confiança (trust) e depois a outra, cada uma com seu \
-número. Não escreva a confiança nem a data delas: o leitor vê ambas.
+- Se as fontes divergirem, dê primeiro a que altera a outra ou então a de maior confiança (trust) e depois a \
+outra, cada uma com seu número. Não escreva a confiança nem a data delas: o leitor vê ambas.
 - Em uma comparação, cite cada lado.
 - Se as fontes responderem só a uma parte da pergunta, responda a essa parte e termine com uma linha \
 "{MISSING}: " seguida das palavras sem resposta, copiadas da pergunta.

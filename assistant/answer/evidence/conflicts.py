@@ -46,7 +46,9 @@ def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
     return list(dict.fromkeys(each for hit in hits for each in [*ahead[hit.chunk.pk], hit]))
 
 
-def _leaders(viewer: Viewer, hits: list[Hit], trust_threshold: float, as_said: bool = False) -> dict[Key, Side]:
+def _leaders(
+    viewer: Viewer, hits: list[Hit], trust_threshold: float, as_said: bool = False
+) -> dict[Key, Side]:
     """Maps each outranked sentence, as (chunk id, sentence number), to the side that prevails over it."""
     ties = visible_ties(viewer, {hit.chunk.pk for hit in hits if hit.chunk.pk})
     disputed = {

@@ -57,7 +57,9 @@ def select_occasion(scope: Scope, question: str) -> Occasion | None:
     folded, is_timed = fold(when.rest), when.period is not None or when.place is not None
     of_meeting, of_mail = bool(_MEETING_WORD.search(folded)), bool(re.search(meetings.MAIL, folded))
     asks_part = bool(meetings.parts_asked(folded) or re.search(meetings.SUMMARY, folded))
-    reports = asks_part or re.search(meetings.SAYING, folded) or meetings.ASKS_HISTORY.search(folded)
+    # In "how did the May event change", one date names the topic and sets no limits.
+    spans = when.period and when.period.start != when.period.end and meetings.ASKS_HISTORY.search(folded)
+    reports = asks_part or re.search(meetings.SAYING, folded) or spans
     if meetings.ASKS_AHEAD.search(folded):
         return None
     if sent := _by_sender(scope, when):
@@ -104,7 +106,9 @@ def _meetings(scope: Scope, when: When, is_explicit: bool) -> Occasion | None:
             return None
         used = asked
     if len(chosen) > 1 and not asked - used:
-        chosen = [max(chosen, key=lambda own: (_is_in(scope, own[-1], detect_language(when.rest)), own[-1].moment))]
+        chosen = [
+            max(chosen, key=lambda own: (_is_in(scope, own[-1], detect_language(when.rest)), own[-1].moment))
+        ]
     selected = sorted((each for own in chosen for each in own), key=lambda each: each.moment)
     ids = [each.pk for each in selected[-_MOST_SELECTED:]]
     return Occasion(ids, _without(when.rest, used), is_explicit, of_meetings("document__"))
@@ -171,7 +175,9 @@ def _names(series: str) -> frozenset[str]:
     """Its words, and the initials by which people shorten it."""
     said = words(series)
     initials = "".join(word[0] for word in re.findall(r"\b[A-ZÀ-Ý]\w+", series)).lower()
-    return frozenset([*said, *(initials[n : n + size] for size in (2, 3, 4) for n in range(len(initials) - 1))])
+    return frozenset(
+        [*said, *(initials[n : n + size] for size in (2, 3, 4) for n in range(len(initials) - 1))]
+    )
 
 
 def _is_nameless(records: Sequence[_Record]) -> bool:

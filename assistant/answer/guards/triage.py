@@ -5,13 +5,13 @@ from dataclasses import replace
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import NEAREST_OFFERED, Reply
 from feedback.adjustments import threshold_in_force
+from retrieval.models import PROVISIONAL_KINDS
 from tenancy.viewer import Viewer
+from trust.formulas import band
 from verification.confidence.calibration import calibrated_confidence
 from verification.flags import Flag
 from verification.models import HIGH_CONFIDENCE, LOW_CONFIDENCE, Answer
 from verification.review.flagging import holds_flagged
-from retrieval.models import PROVISIONAL_KINDS
-from trust.formulas import band
 
 _MOST_FROM_WEAK_SOURCE = HIGH_CONFIDENCE - 0.01
 
@@ -36,7 +36,9 @@ def _calibrated(viewer: Viewer, reply: Reply) -> Reply:
     flags = reply.flags | {Flag.LOW_CONFIDENCE} if low else reply.flags
     most = _MOST_FROM_WEAK_SOURCE if reply.is_outdated or _rests_on_weak_source(reply) else 1
     calibrated = calibrated and min(calibrated, most)
-    return replace(reply, confidence=min(reply.confidence, most), calibrated_confidence=calibrated, flags=flags)
+    return replace(
+        reply, confidence=min(reply.confidence, most), calibrated_confidence=calibrated, flags=flags
+    )
 
 
 def _rests_on_weak_source(reply: Reply) -> bool:

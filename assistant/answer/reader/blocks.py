@@ -1,19 +1,20 @@
 """Excerpts as the blocks of an answer."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import groupby
+
+from django.utils import timezone
 
 from assistant.answer.evidence.stretches import Place
 from assistant.answer.reader.excerpts import Excerpt
 from assistant.answer.types.blocks import Block, Quotation, QuotedLine, Source
+from assistant.answer.types.phrases import say
 from retrieval.search.hits import Hit
 from retrieval.search.query import Query
 from retrieval.text.terms import index_terms
-import re
-from datetime import date
-from django.utils import timezone
-from assistant.answer.types.phrases import say
 
 
 def source_of(hit: Hit) -> Source:

@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
+from uuid import UUID
 
 from django.conf import settings
 
 from assistant.answer.evidence.linked import corroborating
+from assistant.answer.evidence.occasions import select_occasion
 from assistant.answer.evidence.scope import PASSAGES, Scope, within_named_files
 from assistant.answer.evidence.web import find_on_web, searches_web
 from assistant.answer.reader import nearest
@@ -17,16 +19,14 @@ from assistant.answer.reader.blocks import as_blocks
 from assistant.answer.reader.excerpts import choose_excerpts
 from assistant.answer.reader.outlines import outline
 from assistant.answer.reader.precedence import repeats_itself, with_leading_sides
+from assistant.answer.reader.records import answers as records
 from assistant.answer.reader.trust_threshold import is_second_best, trust_filter
 from assistant.answer.types.blocks import Block, Source
 from assistant.answer.types.reply import Gathered
 from retrieval.search.compression import compressed
 from retrieval.text.courtesies import without_courtesies
-from trust.ontology.vocabulary import vocabulary_of
-from uuid import UUID
-from assistant.answer.evidence.occasions import select_occasion
-from assistant.answer.reader.records import answers as records
 from retrieval.text.language import detect_language
+from trust.ontology.vocabulary import vocabulary_of
 
 _SURE_OF_OUTLINE = 0.75  # the least confidence of an outline, whatever the reader makes of one passage
 _SENTENCES_FOLLOWED = 2

@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from assistant.documents.descriptions import describe_stored
 from assistant.management.base import LastroCommand
 from tenancy.accounts import find_site
 from tenancy.models import Site
 from trust.upkeep import finish_rescoring, rescore_daily, rescore_site
-from assistant.documents.descriptions import describe_stored
 
 
 class Command(LastroCommand):

@@ -1,8 +1,9 @@
 """Choosing how minutes or mail answer a question: in brief, by topic, or over time."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Q
@@ -18,13 +19,15 @@ from assistant.answer.reader.records.topic import Topic
 from assistant.answer.types.blocks import Block
 from retrieval.models import Chunk, Document
 from retrieval.text import meetings
-from retrieval.text.words import fold, words
+from retrieval.text.words import fold
 
 _SURE_OF_DIGEST = 0.75
 _MOST_CHUNKS, _MOST_DIGESTED, _MOST_MESSAGES = 120, 4, 40
 _BEST_MATCHES, _NEWEST_MATCHES = 16, 12
-_HITS_CONSIDERED = 3
-_SAME_SUBJECT = 0.7
+_HITS_CONSIDERED = 5
+_TELLING_SUBJECT, _SAME_SUBJECT = 25, 55  # characters
+_NEAR = timedelta(days=14)
+_REPLY_MARKS = re.compile(r"^(?:\w{2,3}: )+")
 
 
 @dataclass(frozen=True)
@@ -71,48 +74,52 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
     groups = [entries for each in families if (entries := _family(scope, part, each, selected))]
     if not groups:
         return None
-    best, entries = max(((max(own, key=topic.score), own) for own in groups), key=lambda each: topic.score(each[0]))
-    wants_summary = bool(re.search(meetings.SUMMARY, topic.question))
+    best, entries = max(
+        ((max(own, key=topic.score), own) for own in groups), key=lambda each: topic.score(each[0])
+    )
     if not best.document.is_message:
         as_timeline = topic.wants_history or (len(selected) > 1 and not topic.asked.expects)
         blocks, shown = through_meetings(topic, best, entries, as_timeline)
-    elif wants_summary or topic.wants_history:
+    elif topic.wants_summary or topic.wants_history:
         blocks, shown = thread_summary(entries, topic.asked.query.language), entries
     else:
         blocks, shown = through_thread(topic, best, entries)
-    confidence = topic.confidence(best, shown)
+    confidence = topic.confidence(best, shown, bool(selected))
     return Told(blocks, confidence) if blocks and confidence >= ANSWERED_FROM else None
 
 
 def _is_own_text_of_record(chunk: Chunk) -> bool:
-    is_aside = chunk.is_quoted or bool(chunk.subject) or chunk.sentences[0].kind == "signature"
+    is_aside = chunk.is_quoted or bool(chunk.subject)
     return (chunk.document.is_meeting or chunk.document.is_message) and not is_aside
 
 
 def _family(scope: Scope, part: Assessment, document: Document, selected: Collection[UUID]) -> list[Entry]:
     if document.is_message:
-        chunks = scope.chunks(_MOST_CHUNKS, document__in=_thread(scope, part, document), born_of=None)
+        chunks = scope.chunks(_MOST_CHUNKS, document__in=_thread(scope, document), born_of=None)
     elif 0 < len(selected) <= _MOST_DIGESTED:
         chunks = scope.chunks(_MOST_CHUNKS, document__in=selected, born_of=None)
     else:
         chunks = scope.chunks(pk__in=_matching_in_series(scope, part, document))
     # The hits' own chunks may have sentences set aside, which a history shows.
-    known = [replace(hit, chunk=chunk) for chunk in chunks for hit in part.found.hits if hit.chunk.pk == chunk.pk]
-    return entries_of(sections(scope, chunks, known))
+    known = [
+        replace(hit, chunk=chunk) for chunk in chunks for hit in part.found.hits if hit.chunk.pk == chunk.pk
+    ]
+    signed = bool(meetings.ASKS_FOR_CONTACT.search(fold(part.found.query.text)))
+    return entries_of(sections(scope, chunks, known, signed))
 
 
-def _thread(scope: Scope, part: Assessment, message: Document) -> Sequence[UUID]:
-    """The ids of its newest messages, and of those found whose subject shows that they only lost the thread."""
-    subject = set(words(message.title))
-
-    def has_same_subject(other: Document) -> bool:
-        theirs = set(words(other.title))
-        return len(subject & theirs) >= max(_SAME_SUBJECT * len(subject | theirs), 3)
-
-    found = [hit.chunk.document for hit in part.found.hits if hit.chunk.document.is_message]
-    threads = {message.thread, *(each.thread for each in found if has_same_subject(each))}
-    documents = Document.objects.for_viewer(scope.viewer).filter(thread__in=threads).order_by("-published_at")
-    return [message.pk, *(each.pk for each in documents[:_MOST_MESSAGES] if each.is_message)]
+def _thread(scope: Scope, message: Document) -> list[UUID]:
+    """The ids of its newest messages, with those that a participant sent anew under the same subject."""
+    readable, threads = Document.objects.for_viewer(scope.viewer), {message.thread}
+    subject = _REPLY_MARKS.sub("", message.title)[:_SAME_SUBJECT]
+    if len(subject) >= _TELLING_SUBJECT and (sent := message.published_at):
+        senders = readable.filter(thread=message.thread).values("author")
+        near = readable.filter(author__in=senders, published_at__range=(sent - _NEAR, sent + _NEAR))
+        threads.update(
+            near.filter(title__icontains=subject).exclude(thread="").values_list("thread", flat=True)
+        )
+    documents = readable.filter(thread__in=threads).order_by("-published_at")[:_MOST_MESSAGES]
+    return [message.pk, *(each.pk for each in documents if each.is_message)]
 
 
 def _matching_in_series(scope: Scope, part: Assessment, meeting: Document) -> list[int]:

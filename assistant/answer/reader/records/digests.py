@@ -40,7 +40,9 @@ def parts_of(sections: Sequence[Stretch], parts: Sequence[Part], room: int = ROO
 def opening(sections: Sequence[Stretch]) -> list[Excerpt]:
     """The title and the lines under it, where minutes say when and where they met."""
     first = sections[0]
-    lines = [line for n, line in enumerate(first.lines) if n < 2 or _FACT.match(first.texts[line.numbers.start])]
+    lines = [
+        line for n, line in enumerate(first.lines) if n < 2 or _FACT.match(first.texts[line.numbers.start])
+    ]
     units = [(float(n), first, set(line.numbers)) for n, line in enumerate(lines)]
     excerpts = _filled(sections, units, _LONGEST_OPENING)
     return [Excerpt(each.stretch, each.numbers) for each in excerpts]
@@ -92,7 +94,8 @@ def _body(section: Stretch) -> list[int]:
     return [
         index
         for index, line in enumerate(section.lines)
-        if line.role != "heading" and re.search(r"\w\w", re.sub(r"(?:[\w ]+: )?http\S+", "", section.texts[line.numbers.start]))
+        if line.role != "heading"
+        and re.search(r"\w\w", re.sub(r"(?:[\w ]+: )?http\S+", "", section.texts[line.numbers.start]))
     ]
 
 

@@ -12,6 +12,7 @@ from assistant.answer.evidence.scope import Scope
 from assistant.answer.evidence.stretches import Stretch, as_hits, replacements_in
 from assistant.answer.reader.blocks import headings_of, quoted_lines, stamp
 from assistant.answer.reader.excerpts import Excerpt
+from assistant.answer.reader.records.notes import Notes
 from assistant.answer.reader.units import entries_under, with_nested
 from assistant.answer.types.blocks import Block
 from retrieval.layout import ancestors
@@ -75,13 +76,17 @@ class Entry:
         return set(index_terms(text, self.hit.chunk.language))
 
 
-def sections(scope: Scope, chunks: Sequence[Chunk], known: Sequence[Hit] = ()) -> list[Stretch]:
-    """Joins chunks under one heading. Mail headers, signatures and quoted messages are left out."""
-    own = [each for each in chunks if not each.is_quoted and each.sentences[0].kind not in ("signature", "header")]
+def sections(
+    scope: Scope, chunks: Sequence[Chunk], known: Sequence[Hit] = (), signed: bool = False
+) -> list[Stretch]:
+    """Joins chunks under one heading. Quoted messages are left out, and signatures unless `signed`."""
+    frames = ("header",) if signed else ("header", "signature")
+    own = [each for each in chunks if not each.is_quoted and each.sentences[0].kind not in frames]
     hits = as_hits(own, known, max((hit.relevance for hit in known), default=1))
     replacements = replacements_in(scope, hits) if hits else {}
     grouped = groupby(hits, key=lambda hit: (hit.chunk.document_id, hit.chunk.location.get("heading")))
-    return [Stretch(list(section), replacements) for _, section in grouped]
+    kind = Notes if hits and hits[0].chunk.document.is_meeting else Stretch
+    return [kind(list(section), replacements) for _, section in grouped]
 
 
 def entries_of(stretches: Iterable[Stretch]) -> list[Entry]:
@@ -113,7 +118,9 @@ def _entries_at(stretch: Stretch, index: int) -> Iterator[Entry]:
 
 
 def _says_something(entry: Entry) -> bool:
-    if not re.search(r"\w\w", entry.text) or entry.stretch.retired.difference(entry.stretch.replacements).issuperset(entry.numbers):
+    if not re.search(r"\w\w", entry.text) or entry.stretch.retired.difference(
+        entry.stretch.replacements
+    ).issuperset(entry.numbers):
         return False
     return not (entry.document.is_message and is_courtesy(entry.text, entry.document.author))
 
@@ -141,7 +148,9 @@ def fitting(entries: Iterable[Entry], room: int) -> list[Entry]:
     return taken
 
 
-def blocks_of(entries: Sequence[Entry], language: str, lead: str = "", keys: Iterable[Entry] = ()) -> list[Block]:
+def blocks_of(
+    entries: Sequence[Entry], language: str, lead: str = "", keys: Iterable[Entry] = ()
+) -> list[Block]:
     """Quotes entries of one document, in its order and under its date."""
     excerpts: dict[Stretch, Excerpt] = {}
     for entry in sorted(entries, key=lambda each: each.hit.chunk.position):

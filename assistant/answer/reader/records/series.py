@@ -21,12 +21,16 @@ def through_meetings(
 ) -> tuple[list[Block], list[Entry]]:
     """Returns the answer's blocks, and the entries in them."""
     language, over_time = topic.asked.query.language, as_timeline or topic.wants_state
-    mentions = by_document(each for each in entries if each is best or _is_about(topic, best, each, over_time))
+    mentions = by_document(
+        each for each in entries if each is best or _is_about(topic, best, each, over_time)
+    )
     room = _ROOM_IN_TIMELINE if as_timeline else _ROOM
     meetings = [_chosen(topic, best, own, room) for own in mentions.values()]
     if as_timeline:
         shown = [*meetings[:1], *meetings[1:][1 - _MOST_IN_TIMELINE :]]
-        return [block for own in shown for block in blocks_of(own, language)], [e for own in shown for e in own]
+        return [block for own in shown for block in blocks_of(own, language)], [
+            e for own in shown for e in own
+        ]
     at = next(number for number, own in enumerate(meetings) if best in own)
     own, later = meetings[at], meetings[at + 1 :]
     revising = [each for each in later if any(REVISES.search(entry.folded) for entry in each)]
@@ -38,7 +42,9 @@ def through_meetings(
         order = [own, *later[-1:]]
     blocks = blocks_of(order[0], language, keys=[best] if best in order[0] else order[0][:1])
     for each in order[1:]:
-        blocks += blocks_of(each, language, say("earlier" if each[0].moment < order[0][0].moment else "later", language))
+        blocks += blocks_of(
+            each, language, say("earlier" if each[0].moment < order[0][0].moment else "later", language)
+        )
     return blocks, [entry for each in order for entry in each]
 
 
@@ -60,6 +66,8 @@ def _chosen(topic: Topic, best: Entry, entries: Sequence[Entry], room: int) -> l
     good = [
         each
         for each in entries
-        if each is best or topic.chance(each) >= _LIKELY or topic.share(each.all_terms) >= _NEARLY_AS_GOOD * most
+        if each is best
+        or topic.chance(each) >= _LIKELY
+        or topic.share(each.all_terms) >= _NEARLY_AS_GOOD * most
     ]
     return fitting(sorted(good, key=lambda each: (each is not best, -topic.score(each))), room)

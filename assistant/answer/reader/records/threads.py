@@ -22,14 +22,16 @@ Message = list[Entry]
 def thread_summary(entries: Sequence[Entry], language: str) -> list[Block]:
     """What each message says, in order. A long thread gives its opening, its changes and its end."""
     messages = list(by_document(entries).values())
-    ranked = sorted(messages[::-1], key=lambda each: (each is not messages[0], not _revises(each)))
-    shown = [each for each in messages if each in ranked[:_MOST_SUMMED]]
+    ranked = sorted(messages, key=lambda each: (each is messages[0], _revises(each)))
+    shown = [each for each in messages if each in ranked[-_MOST_SUMMED:]]
     room, blocks = _ROOM_FOR_SUMMARY, {}
     # Short messages leave their room to the long ones.
     for left, message in zip(range(len(shown), 0, -1), sorted(shown, key=_length), strict=True):
         taken = _best_of(message, max(room // left, _LEAST_IN_SUMMARY), _weight)
         room -= _length(taken)
-        blocks[shown.index(message)] = blocks_of(taken, language)
+        blocks[shown.index(message)] = blocks_of(
+            taken, language, taken[0].document.title * (message is shown[0])
+        )
     return [block for number in sorted(blocks) for block in blocks[number]]
 
 
@@ -37,10 +39,14 @@ def through_thread(topic: Topic, best: Entry, entries: Sequence[Entry]) -> tuple
     """Returns the answer's blocks, and the entries in them."""
     language, messages = topic.asked.query.language, list(by_document(entries).values())
     at = next(number for number, each in enumerate(messages) if best in each)
+    if best.hit.chunk.sentences[0].kind == "signature":
+        return blocks_of([best], language), [best]
     later = range(at + 1, len(messages))
     changes = [number for number in later if _revises(messages[number])][-2:]
     if topic.wants_state or _ASKS_WHETHER.match(topic.question):
-        changes += [n for n in later if any(topic.share(each.terms) for each in messages[n])][-1:] or later[-1:]
+        changes += [n for n in later if any(topic.share(each.terms) for each in messages[n])][-1:] or later[
+            -1:
+        ]
     beside = [n for n, each in enumerate(messages) if sum(map(topic.chance, each)) >= _LIKELY]
     if at == 0 or any(each.text.endswith("?") for each in messages[at]):
         beside += [n for n in later if messages[n][0].document.author != best.document.author][:1]
@@ -52,7 +58,9 @@ def through_thread(topic: Topic, best: Entry, entries: Sequence[Entry]) -> tuple
     shown: list[Entry] = []
     for number in order:
         room = _ROOM_FOR_BEST if number == at else _ROOM_BESIDE
-        taken = _best_of(messages[number], room, lambda each: 9 * (each is best) + topic.score(each) + _weight(each))
+        taken = _best_of(
+            messages[number], room, lambda each: 9 * (each is best) + topic.score(each) + _weight(each)
+        )
         lead = "" if number == order[0] else say("earlier" if number < order[0] else "later", language)
         keys = [each for each in taken if each is best or REVISES.search(each.folded)]
         blocks += blocks_of(taken, language, lead, keys if number == order[0] else ())
@@ -67,7 +75,11 @@ def _best_of(message: Message, room: int, worth: Callable[[Entry], float]) -> li
 def _weight(entry: Entry) -> float:
     """Favours what changes or settles something, and what has a figure."""
     settles = re.search(f"{DECISIONS.stated}|{ACTIONS.stated}", entry.folded)
-    return 0.4 * bool(REVISES.search(entry.folded)) + 0.1 * bool(settles) + 0.1 * bool(re.search(r"\d", entry.text))
+    return (
+        0.4 * bool(REVISES.search(entry.folded))
+        + 0.1 * bool(settles)
+        + 0.1 * bool(re.search(r"\d", entry.text))
+    )
 
 
 def _revises(message: Message) -> bool:

@@ -1,5 +1,6 @@
 """How far an entry is about what a question asks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +16,9 @@ from retrieval.text.words import fold
 
 # The share of the topic that an entry must have to be quoted where the reader is in doubt.
 _NAMES_IT, _NAMES_IT_OVER_TIME = 0.75, 0.55
+_PER_LOGIT, _USUAL_LOGIT = 0.04, -1.5  # the better the reader finds the passage, the fewer words it needs
 _SURE_OF_NAMED = 0.65
+_WHO_OR_WHY = re.compile(r"\b(?:who|why|quem|por ?que)\b")
 _OWN_WORDS, _EXPECTED_KIND = 0.4, 0.2
 
 
@@ -25,6 +28,7 @@ class Topic:
         self.asked, self.question = read_question(query), fold(query.text)
         self.wants_history = bool(meetings.ASKS_HISTORY.search(self.question))
         self.wants_state = bool(meetings.ASKS_STATE.search(self.question))
+        self.wants_summary = bool(re.search(meetings.SUMMARY, self.question))
         said = {*meetings.topic_words(query.text), *codes(query.text)}
         self.keywords = [each for each in query.keywords if each.text in said]
         self._chances: dict[tuple[int, int], float] = defaultdict(float)
@@ -34,7 +38,9 @@ class Topic:
     def share(self, terms: set[str], keywords: Sequence[Keyword] | None = None) -> float:
         """The share of the keywords, weighted by rarity, that these terms have."""
         weights = {each: self.part.found.matches.idf(each.text) for each in keywords or self.keywords}
-        return sum(weight for each, weight in weights.items() if each.terms & terms) / (sum(weights.values()) or 1)
+        return sum(weight for each, weight in weights.items() if each.terms & terms) / (
+            sum(weights.values()) or 1
+        )
 
     def chance(self, entry: Entry) -> float:
         """The reader's probability that the answer needs the entry."""
@@ -47,26 +53,40 @@ class Topic:
         expects = self.asked.expects
         if not expects or (Kind.NAME in expects and entry.document.is_message):
             return True
-        return coverage.has_expected_kind(self.asked, entry.text, entry.hit.chunk.language) or Kind.NAME in expects
+        return (
+            coverage.has_expected_kind(self.asked, entry.text, entry.hit.chunk.language)
+            or Kind.NAME in expects
+        )
 
     def score(self, entry: Entry) -> float:
         trust_in_reader = 1.5 if self.part.confidence >= ANSWERED_FROM else 0.5
         by_words = self.share(entry.all_terms) + _OWN_WORDS * self.share(entry.terms)
         return by_words + trust_in_reader * self.chance(entry) + _EXPECTED_KIND * self.has_kind(entry)
 
-    def confidence(self, best: Entry, shown: Sequence[Entry]) -> float:
+    def confidence(self, best: Entry, shown: Sequence[Entry], is_selected: bool) -> float:
         """The reader's confidence, unless it underrates terse notes that have the words of the question."""
-        if self.part.confidence >= ANSWERED_FROM or not self.keywords:
+        if self.part.confidence >= ANSWERED_FROM or not self._words_may_decide(shown, is_selected):
             return self.part.confidence
-        needed = _NAMES_IT_OVER_TIME if self.wants_history or self.wants_state else _NAMES_IT
-        if not any(map(self.has_kind, shown)):
-            return self.part.confidence
-        known = best.all_terms.union(*(each.terms for each in shown if each.stretch is best.stretch))
-        # The name of the organization or the series is in the title.
-        known |= best.hit.context_terms
-        if self.share(known) < needed and self._share_in_other_words(best, known) < needed:
-            return self.part.confidence
-        return _SURE_OF_NAMED
+        # The title counts too, since it names the organization or the series.
+        known = best.hit.context_terms.union(
+            best.all_terms, *(e.terms for e in shown if e.stretch is best.stretch)
+        )
+        needed = _NAMES_IT_OVER_TIME if self._is_broad else _NAMES_IT
+        # The reader can't see that a sender is the person asked for, or that a reason is in another message.
+        if not (self._is_broad or (best.document.is_message and _WHO_OR_WHY.search(self.question))):
+            needed -= _PER_LOGIT * (best.hit.logit - _USUAL_LOGIT)
+        is_named = self.share(known) >= needed or self._share_in_other_words(best, known) >= needed
+        return _SURE_OF_NAMED if is_named else self.part.confidence
+
+    @property
+    def _is_broad(self) -> bool:
+        return self.wants_history or self.wants_state or self.wants_summary
+
+    def _words_may_decide(self, shown: Sequence[Entry], is_selected: bool) -> bool:
+        """Words can't tell which of several figures is meant, and one word alone says too little."""
+        fewest = 1 if is_selected or self._is_broad or self.asked.names else 2
+        wants_amount = Kind.MONEY in self.asked.expects and not self.wants_history
+        return len(self.keywords) >= fewest and not wants_amount and any(map(self.has_kind, shown))
 
     def _share_in_other_words(self, entry: Entry, terms: set[str]) -> float:
         asked = replace(self.asked, query=replace(self.asked.query, keywords=self.keywords))
