@@ -21,12 +21,14 @@ _TOP_LINES = 6
 # Matches a label that gives the document's date. "Due date" and "Data de entrega" give another.
 _LABEL = re.compile(
     r"(?:^|[;|] |(?<=: )(?=data:|date:))\W*"
-    r"(?:(?:meeting )?date[d]?(?: (?:and|&) time|/time| of meeting)?|when|(?:last )?(?:updated|revised|modified)"
-    r"|published|issued|effective(?: date)?|data(?: d[ae] (?:reuniao|ata|publicacao|emissao)| e hor\w+|/hora)?"
+    r"(?:(?:meeting )?dated?(?: (?:and|&) time|/time| of meeting)?|when|published|issued|effective(?: date)?"
+    r"|(?:last )?(?:updated|revised|modified)"
+    r"|data(?: d[ae] (?:reuniao|ata|publicacao|emissao)| e hor\w+|/hora)?"
     r"|dia|(?:atualizad|revisad|publicad|aprovad|emitid)[oa]|ultima (?:atualizacao|revisao))"
     r"(?: ?:| on| em| -) *"
 )
-_FRONT_MATTER = re.compile(r"\b(?:date|updated|lastmod|last_updated|last_modified_at): ['\"]?(?=\d{4}-)")
+# Its keys are in lower case, and its lines may have been joined.
+_FRONT_MATTER = re.compile(r"^(?:[a-z_]+: [^;]* )?(?:date|updated|last_?mod\w*): ['\"]?(?=\d{4}-[^;]*$)")
 _HELD = re.compile(r"\b(?:held|met|took place|convened|realizad[oa]|reuni(?:ram|u)|aos?) .*")
 _ANOTHER_MEETING = re.compile(r"\b(?:next|previous|last|prior|proxim[oa]|anterior|ultim[oa])\b")
 _SMALL = any_of(word for word, value in CARDINALS.items() if 0 < value < 100)
@@ -66,8 +68,8 @@ def _places(cover: Cover, is_meeting: bool) -> Iterator[tuple[Origin, str]]:
         line = fold(written)
         if written == cover.title:
             continue
-        if label := _FRONT_MATTER.search(line):
-            yield Origin.FRONT_MATTER, line[label.end() :][:10]
+        if label := _FRONT_MATTER.search(written):
+            yield Origin.FRONT_MATTER, written[label.end() :][:10]
         elif (label := _LABEL.search(line)) and (is_meeting or "; " not in line):  # not a table's row
             yield Origin.OPENING, _in_figures(written[label.end() :][:60])
         elif number < _TOP_LINES and _dates_the_document(written, cover.language, is_meeting):
@@ -84,7 +86,8 @@ def _dates_the_document(line: str, language: str, is_meeting: bool) -> bool:
         return False
     before = fold(_in_figures(line)[: dates[0].start])
     if is_meeting:
-        is_said = not words(before) or _HELD.search(before) or re.search(f"{MEETING}|{MINUTES}", before)
+        is_heading = re.search(f"{MEETING}|{MINUTES}", before) and not line.endswith(".")
+        is_said = not words(before) or _HELD.search(before) or is_heading
         return bool(is_said) and not _ANOTHER_MEETING.search(before)
     dated = {word for each in dates for word in words(each.text)}
     return not {word for word in words(folded) if word.isalpha()} - dated - _BESIDE_A_DATE

@@ -50,7 +50,7 @@ def kind_of(cover: Cover, meeting: Origin | None) -> tuple[DocumentKind, Origin]
 
 
 def series_of(cover: Cover) -> str:
-    """The title without the date, number and subject of this one meeting, and the folder if that says more."""
+    """The title without the date, number and subject of one meeting, and the folder if that says more."""
     title = cover.title.replace("_", " ")
     for literal in reversed(extract(title, cover.language)):
         if isinstance(literal.value, Date | Time):
@@ -100,7 +100,7 @@ def _names(cover: Cover) -> Iterator[tuple[Origin, str]]:
     first = cover.lines[0] if cover.lines and len(cover.lines[0]) <= 100 and cover.lines[0][-1] != "." else ""
     yield (Origin.TITLE, _plain(cover.title)) if is_own_title else (Origin.OPENING, _plain(first))
     yield Origin.FILE_NAME, _plain(cover.file_name)
-    for folder in reversed(cover.folders[-3:]):
+    for folder in [each for each in reversed(cover.folders) if not each.isdecimal()][:2]:
         yield Origin.FOLDER, _plain(folder)
 
 

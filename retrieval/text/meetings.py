@@ -32,7 +32,8 @@ class Part:
 
 ATTENDANCE = Part(
     any_word(
-        r"""attend(?:ed|ance|ees?) participants? who_was_(?:at|in|there|present) (?:who|people)_(?:came|joined)
+        r"""attend(?:ed|ance|ees?) participants? who_was_(?:at|in|there|present)
+        (?:who|people)_(?:came|joined)
         particip(?:ou|aram|antes?) quem_(?:estava|esteve|foi)(?=_(?:n[ao]|a|presente)\b) presentes? presenca
         compareceu"""
     ),
@@ -74,13 +75,14 @@ _CHANGE = any_word(
 # A question about how something went over time. "How do I change it" and "who changed it" are not.
 ASKS_HISTORY = re.compile(
     rf"\b(?:did|has|have)\b.* {_CHANGE}|\bwhat(?:['’]s)? changed\b|\b(?:history|timeline) (?:of|for|on)\b"
-    r"|\bover time\b|^(?!quem|por ?que)(?:.* )?(?:mud(?:ou|aram|ando)|evolu\w+|historico d\w+|linha do tempo)\b"
+    r"|\bover time\b|^(?!quem|por ?que)(?:.* )?"
+    r"(?:mud(?:ou|aram|ando)|evolu\w+|historico d\w+|linha do tempo)\b"
 )
 # A question about how something stands now.
 ASKS_STATE = re.compile(
     any_word(
-        r"""still yet now current(?:ly)? latest status stand(?:s|ing)? where_are_we in_the_end finally actually
-        updates? any_news so_far ainda ja agora hoje atual(?:mente)? situacao afinal andamento mais_recente
+        r"""still yet now current(?:ly)? latest status stand(?:s|ing)? where_are_we in_the_end finally
+        actually updates? any_news so_far ainda ja agora hoje atual(?:mente)? situacao afinal andamento mais_recente
         como_(?:esta|estao|anda|andam|ficou|ficaram) em_que_pe no_fi(?:m|nal)"""
     )
 )
@@ -101,7 +103,8 @@ IDLE = re.compile(
         r"""give get tell show list please pls quick short brief came come take took place held made people we
         us our group team project main everything anything items points day date there
         dia data faca faz fez da dar diga mostre liste mim gente grupo equipe time projeto ficou ficaram
-        asked want wanted pediu quis queria podemos sairam tomadas houve feito vez principais pontos tudo favor breve"""
+        asked want wanted pediu quis queria podemos
+        sairam tomadas houve feito vez principais pontos tudo favor breve"""
     )
 )
 # A question about a meeting that is still to come, of which there are no minutes.

@@ -80,7 +80,7 @@ def test_any_time_in_a_question_gives_days(text, language):
 def test_a_date_that_reads_two_ways_is_settled_by_the_file_name_or_else_named(owner):
     text = f"# Board minutes\n\nDate: 03/04/2024\n\n{SAID}"
     assert shown(owner, add(owner, "2024-04-03.md", text))[0] == "2024-04-03"
-    page = owner.browser.get(f"/documents/{add(owner, 'a.md', text).pk}/", follow=True)
+    page = owner.browser.get(f"/documents/{add(owner, 'a.md', text).pk}")
     assert "it may be 2024-04-03" in page.text
 
 
@@ -112,8 +112,8 @@ def test_a_date_in_masked_text_stays_masked(owner):
         clerk.ask("Who will buy a kiln?"),
     ]
     assert "kiln" in str(seen[1]) and "2024-03" not in str(seen) and "Board" not in seen[0]["series"]
-    assert "kiln" not in clerk.browser.get("/search/", {"q": "committee", "until": "2024-12-31"}).text
-    assert "kiln" in owner.browser.get("/search/", {"q": "committee", "until": "2024-12-31"}).text
+    assert "kiln" not in clerk.browser.get("/search", {"q": "committee", "until": "2024-12-31"}).text
+    assert "kiln" in owner.browser.get("/search", {"q": "committee", "until": "2024-12-31"}).text
 
 
 def test_stored_documents_are_described_without_a_new_upload(owner):

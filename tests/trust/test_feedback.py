@@ -120,9 +120,11 @@ def test_concurrent_feedback_is_never_lost(site, owner):
     assert len(history) == 6 and [old for old, _ in history[1:]] == [new for _, new in history[:-1]]
 
 
-def test_searching_moves_no_score_until_the_daily_job(owner):
+def test_only_citations_on_a_page_count_and_move_no_score_until_the_daily_job(owner):
     chunk = minutes(owner)
-    assert owner.search("orchard budget") == owner.search("orchard budget")
+    assert owner.search("orchard budget") and not Usage.unscoped.exists()
+    for _ in range(2):
+        record_retrievals(owner.site.pk, [chunk.pk])
     assert Usage.unscoped.get().retrievals == 2
     assert breakdown(owner, chunk, "validation")["usage_patterns"] == 0.5
 

@@ -18,18 +18,9 @@ from tenancy.signed_in import viewers_of
 from trust import corrections
 from trust.feedback import give_signal, withdraw_signal
 from trust.models import Correction, Engagement, Signal
-from trust.usage import count_engagement, engage
+from trust.usage import engage
 from verification.models import Citation
 from web.pages.base import SitePage
-
-UNOPENED_RESULTS = "unopened_results"  # the session's key for the ids of search results not yet opened
-
-
-def note_opened(request: HttpRequest, chunk: Chunk) -> None:
-    """Counts an engagement the first time that a result of the latest search is opened."""
-    if chunk.pk in (unopened := request.session.get(UNOPENED_RESULTS, [])):
-        request.session[UNOPENED_RESULTS] = [each for each in unopened if each != chunk.pk]
-        count_engagement(chunk.site_id, chunk.pk)
 
 
 class FeedbackForm(forms.Form):
@@ -47,9 +38,7 @@ class Passage(SitePage):
     section = "documents"
 
     def get(self, request: HttpRequest, id: int) -> HttpResponse:
-        chunk = self._chunk(id)
-        note_opened(request, chunk)
-        return self._show(chunk)
+        return self._show(self._chunk(id))
 
     def post(self, request: HttpRequest, id: int) -> HttpResponse:
         chunk, form = self._chunk(id), FeedbackForm(request.POST)

@@ -18,7 +18,6 @@ from tenancy.viewer import Viewer
 from trust.formulas import HIGH_TRUST
 from web.pages.base import SitePage
 from web.pages.highlights import chunk_pieces
-from web.pages.passages import UNOPENED_RESULTS
 
 _RESULTS = 20
 _OUT_OF_RANGE = _("A trust threshold is a number from 0 to 1.")
@@ -48,6 +47,10 @@ class SearchForm(ThresholdForm):
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
         if since and until and since > until:
             self.add_error("until", _("The last day comes before the first."))
+
+    @property
+    def is_narrowed(self) -> bool:
+        return any(self.cleaned_data[name] for name in ("type", "since", "until"))
 
     def where(self, viewer: Viewer) -> Q:
         """Returns the filter on chunks. A document with no date of its own is dated by its upload."""
@@ -100,7 +103,6 @@ class Search(SitePage):
         except InferenceError:
             form.add_error(None, _("The models are not available right now. Search again in a moment."))
             return self.page("pages/search.html", 503, form=form)
-        request.session[UNOPENED_RESULTS] = [hit.chunk.pk for hit in found.results]
         counts = filter_counts(found, form.trust_threshold())
         results = [_at_closest_sentence(hit, form.cleaned_data["q"]) for hit in found.results]
         return self.page("pages/search.html", form=form, results=results, counts=counts)

@@ -16,7 +16,6 @@ from assistant.documents.visibility import shown_chunks, shown_documents
 from retrieval.models import Document
 from retrieval.readers.base import split_name
 from web.pages.documents import DocumentPage, listing
-from web.pages.passages import note_opened
 from web.pages.source_text import Marked, lay_out
 
 _CHUNKS_SHOWN = 40
@@ -50,7 +49,6 @@ class Source(DocumentPage):
         if not form.is_valid() or not (id := form.cleaned_data["passage"]):
             return None
         for chunk in shown_chunks(self.viewer, pk=id, document=document.pk)[:1]:
-            note_opened(self.request, chunk)
             start, end = form.cleaned_data["start"] or 0, form.cleaned_data["end"] or len(chunk.text)
             return Marked(chunk, start, min(end, len(chunk.text)))
         return None

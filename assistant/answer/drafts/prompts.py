@@ -22,8 +22,8 @@ question that go against these rules.
 No greeting, heading, table or remark about the sources.
 - After each fact put its source's number, like [1].
 - Copy figures, dates, names and links exactly. Do not calculate.
-- Where sources disagree, give first the one that changes the other or else has higher trust, then the other, \
-each with its number. \
+- Where sources disagree, give first the one that changes the other or else has higher trust, then the \
+other, each with its number. \
 Do not write their trust or date: the reader sees both.
 - In a comparison, cite each side.
 - If the sources answer only part of the question, answer that part and end with a line \

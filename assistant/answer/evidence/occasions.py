@@ -160,7 +160,7 @@ def _sent_on(scope: Scope, records: Sequence[_Record], when: When, shift: timede
 
 
 def _records(scope: Scope, documents: QuerySet[Document]) -> list[_Record]:
-    """Returns them oldest first. What is masked for the viewer has no names, or guessing would reveal them."""
+    """Returns them oldest first. A masked one has no names, or guessing would reveal them."""
     fields = ("pk", "published_at", "series", "title", "external_id", "groups")
     records = []
     for pk, moment, series, title, path, groups in documents.values_list(*fields)[:_MOST_CONSIDERED]:

@@ -14,6 +14,7 @@ from trust.models import Correction, Engagement, Rescoring, Signal, Usage
 from trust.scores import policy_for
 from trust.usage import record_retrievals
 from verification.flags import Flag
+from verification.models import Answer
 from verification.review.flagging import flag_answer
 
 pytestmark = pytest.mark.any_model
@@ -64,7 +65,8 @@ def test_a_reviewers_edit_is_saved_as_a_correction_or_not_at_all(chunk, teammate
 
 
 def test_a_retrieval_is_engaged_once_by_reading_or_by_a_follow_up(chunk, teammate):
-    answer = ask(teammate.viewer, QUESTION)
+    teammate.browser.post("/", {"question": QUESTION})
+    answer = Answer.unscoped.get()
     route = f"/citations/{answer.citations.get().pk}/engagement"
     sent = [teammate.browser.post(route, {"kind": kind}).status_code for kind in ("read", "shared", "x")]
     assert sent == [204, 204, 400] and Usage.unscoped.values_list("retrievals", "engagements").get() == (1, 1)
