@@ -1,5 +1,7 @@
 """Describing the documents that an earlier release stored, from their stored text."""
 
+import logging
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -9,7 +11,9 @@ from assistant.documents.versions import follow_description
 from retrieval.description.fields import VERSION, describe_from_text
 from retrieval.documents import apply_edits
 from retrieval.models import Document, Status
-from trust.links.upkeep import minding_links
+from trust.links.upkeep import OUTAGES, minding_links
+
+logger = logging.getLogger(__name__)
 
 _OPENING_CHUNKS = 6
 
@@ -18,10 +22,18 @@ def undescribed() -> QuerySet[Document]:
     return Document.unscoped.filter(description_version__lt=VERSION, revisions__status=Status.READY)
 
 
-def describe_stored(limit: int | None = None) -> None:
+def describe_stored(limit: int | None = None, site_id: int | None = None) -> None:
+    waiting = undescribed().filter(site=site_id) if site_id else undescribed()
     with exclusively("descriptions") as alone, inference.in_background():
-        for pk in list(undescribed().values_list("pk", flat=True)[:limit]) if alone else []:
-            _describe(Document.unscoped.filter(pk=pk, description_version__lt=VERSION))
+        for pk in list(waiting.values_list("pk", flat=True)[:limit]) if alone else []:
+            row = Document.unscoped.filter(pk=pk, description_version__lt=VERSION)
+            try:
+                _describe(row)
+            except OUTAGES:
+                raise
+            except Exception:
+                logger.exception("Document %s could not be described, and is left as it was.", pk)
+                row.update(description_version=VERSION)
 
 
 @transaction.atomic

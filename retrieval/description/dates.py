@@ -29,8 +29,12 @@ _LABEL = re.compile(
 )
 # Its keys are in lower case, and its lines may have been joined.
 _FRONT_MATTER = re.compile(r"^(?:[a-z_]+: [^;]* )?(?:date|updated|last_?mod\w*): ['\"]?(?=\d{4}-[^;]*$)")
+_OF_EDITION = re.compile("publi|issued|effective|emi[st]|aprovad")
+_OF_UPDATE = re.compile("updated|revis|modified|last_?mod|atualiza")
 _HELD = re.compile(r"\b(?:held|met|took place|convened|realizad[oa]|reuni(?:ram|u)|aos?) .*")
-_ANOTHER_MEETING = re.compile(r"\b(?:next|previous|last|prior|proxim[oa]|anterior|ultim[oa])\b")
+_ANOTHER_MEETING = re.compile(
+    r"\b(?:next|previous|last|prior|proxim[oa]|anterior|ultim[oa]|approv\w+|aprov\w+)\b"
+)
 _SMALL = any_of(word for word, value in CARDINALS.items() if 0 < value < 100)
 _IN_WORDS = rf"{_SMALL}(?: e {_SMALL})?"
 _BESIDE_A_DATE = frozenset(["feira", "at", "as", "utc", "am", "pm", "of", "de", *WEEKDAYS])
@@ -41,42 +45,57 @@ class Dated:
     day: date
     origin: Origin
     other_reading: date | None = None  # where 03/04 could be March or April
+    is_edition: bool = False  # it says when a page was published or updated, which no meeting is
 
 
 def date_of(cover: Cover, is_meeting: bool, today: date) -> Dated | None:
     """The day that most places agree on, or else the one in the most telling place. It is never to come."""
     named = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", " ".join([*cover.folders, cover.file_name]))
     year = int(named[-1]) if named else None
-    readings = [
-        _readings(text, origin, cover.language, year if is_meeting else None)
-        for origin, text in _places(cover, is_meeting)
-    ]
+    places = sorted(
+        _places(cover, is_meeting), key=lambda each: is_meeting == bool(_OF_UPDATE.search(each[2]))
+    )
     found = [
-        each for some in readings for each in some if each.day.year >= _EARLIEST_YEAR and each.day <= today
+        replace(each, is_edition=origin == Origin.FRONT_MATTER or _is_of_edition(label))
+        for origin, text, label in places
+        for each in _readings(text, origin, cover.language, year if is_meeting else None)
+        if each.day.year >= _EARLIEST_YEAR and each.day <= today
     ]
     votes = Counter(each.day for each in found)
     if not (best := max(found, key=lambda each: votes[each.day], default=None)):
         return None
     is_doubtful = best.other_reading and votes[best.other_reading] == votes[best.day]
-    return best if is_doubtful else replace(best, other_reading=None)
+    is_edition = all(each.is_edition for each in found if each.day == best.day)
+    return replace(best, other_reading=best.other_reading if is_doubtful else None, is_edition=is_edition)
 
 
-def _places(cover: Cover, is_meeting: bool) -> Iterator[tuple[Origin, str]]:
+def _is_of_edition(label: str) -> bool:
+    return bool(_OF_EDITION.search(label) or _OF_UPDATE.search(label))
+
+
+def _places(cover: Cover, is_meeting: bool) -> Iterator[tuple[Origin, str, str]]:
+    """Yields each text that may have the date, with its label if it has one."""
     if cover.title != cover.file_name and (is_meeting or _ends_in_date(cover.title, cover.language)):
-        yield Origin.TITLE, _in_figures(cover.title)
+        yield Origin.TITLE, _in_figures(cover.title), ""
     for number, written in enumerate(cover.lines):
         line = fold(written)
-        if written == cover.title:
+        if written == cover.title or (
+            is_meeting and number and _heads_another_meeting(cover.lines[number - 1])
+        ):
             continue
         if label := _FRONT_MATTER.search(written):
-            yield Origin.FRONT_MATTER, written[label.end() :][:10]
+            yield Origin.FRONT_MATTER, written[label.end() :][:10], label[0]
         elif (label := _LABEL.search(line)) and (is_meeting or "; " not in line):  # not a table's row
-            yield Origin.OPENING, _in_figures(written[label.end() :][:60])
+            yield Origin.OPENING, _in_figures(written[label.end() :][:60]), label[0]
         elif number < _TOP_LINES and _dates_the_document(written, cover.language, is_meeting):
-            yield Origin.OPENING, _in_figures(written)
-    yield Origin.FILE_NAME, _spaced(cover.file_name)
+            yield Origin.OPENING, _in_figures(written), ""
+    yield Origin.FILE_NAME, _spaced(cover.file_name, is_meeting), ""
     if cover.folders:
-        yield Origin.FOLDER, _spaced("/".join([*cover.folders[-3:], cover.file_name[:5]]))
+        yield Origin.FOLDER, _spaced("/".join([*cover.folders[-3:], cover.file_name[:5]]), is_meeting), ""
+
+
+def _heads_another_meeting(line: str) -> bool:
+    return bool(re.fullmatch(rf"(?:\w+ )?{_ANOTHER_MEETING.pattern} {MEETING}", " ".join(words(line))))
 
 
 def _dates_the_document(line: str, language: str, is_meeting: bool) -> bool:
@@ -88,7 +107,8 @@ def _dates_the_document(line: str, language: str, is_meeting: bool) -> bool:
     if is_meeting:
         is_heading = re.search(f"{MEETING}|{MINUTES}", before) and not line.endswith(".")
         is_said = not words(before) or _HELD.search(before) or is_heading
-        return bool(is_said) and not _ANOTHER_MEETING.search(before)
+        of_another = _ANOTHER_MEETING.search(folded if is_heading and not _HELD.search(before) else before)
+        return bool(is_said) and not of_another
     dated = {word for each in dates for word in words(each.text)}
     return not {word for word in words(folded) if word.isalpha()} - dated - _BESIDE_A_DATE
 
@@ -107,6 +127,10 @@ def _readings(text: str, origin: Origin, language: str, year: int | None) -> lis
         if isinstance(given, Date) and given.day and given.month and (whole_year := given.year or year):
             with suppress(ValueError):
                 day = date(whole_year, given.month, given.day)
+                short = re.fullmatch(r"(\d\d)-(\d\d)-(\d\d)", literal.text)
+                if short and language == "en" and 2000 + int(short[1]) > day.year and int(short[2]) <= 12:
+                    year_first = date(2000 + int(short[1]), int(short[2]), max(int(short[3]), 1))
+                    return [Dated(year_first, origin, day), Dated(day, origin, year_first)]
                 # Portuguese always puts the day first. English puts either.
                 is_open = language == "en" and re.match(r"\d\d?[/-]\d", literal.text) and day.day <= 12
                 if not is_open or day.day == day.month:
@@ -133,9 +157,13 @@ def _in_figures(text: str) -> str:
     return text.replace("marco", "março")
 
 
-def _spaced(name: str) -> str:
+def _spaced(name: str, is_meeting: bool) -> str:
     """Rewrites a file's name so that its date is spelled as in a sentence."""
-    name = re.sub(r"(?<![^\W_])((?:19|20)\d\d)[-_./ ]?(\d\d)[-_./ ]?(\d\d)(?![^\W_])", r" \1-\2-\3 ", name)
+    if not is_meeting and not re.search(r"(?:19|20)\d\d", name):  # "release_1_2_10" is a version
+        return ""
+    name = re.sub(r"(?<=\d)T(?=\d\d)|GMT(?=\d)", " at ", name.title().replace("Gmt", "GMT"))
+    name = re.sub(r"(?<![^\W_])((?:19|20)\d\d)[-_./ ]?(\d\d)[-_./ ]?(\d\d)(?![^\W_])", r" \1-\2-\3 on ", name)
+    name = re.sub(r"(?<=[^\W\d_][-_ ])(\d\d?)[-_]((?:19|20)\d\d)(?![-_\d])", r"\1, \2", name)
     name = re.sub(r"(?<![\d-])(\d\d?)[_ ](\d\d?)[_ ](\d{4}|\d\d)(?!\d)", r" \1-\2-\3 ", name)
     name = re.sub(r"(?<![\d-])(\d\d)[-_](\d\d)(?![\d-])", r" \1/\2 ", name)
     return " ".join(re.sub(r"(?<=[^\W\d])(?=\d{2})|(?<=\D)[-./]|[-./](?=\D)|_", " ", name).split())

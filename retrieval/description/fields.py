@@ -7,13 +7,7 @@ from django.utils import timezone
 
 from retrieval.description.cover import Cover
 from retrieval.description.dates import date_of
-from retrieval.description.kinds import (
-    is_called_minutes,
-    kind_of,
-    lists_attendance,
-    meeting_origin,
-    series_of,
-)
+from retrieval.description.kinds import is_record, kind_of, meeting_origin, series_of
 from retrieval.models import Channel, Document, Origin, Revision
 
 # Raise it when documents that are already stored should be described again.
@@ -31,12 +25,11 @@ def describe_from_text(document: Document, revision: Revision, text: Iterable[st
     if document.is_message:  # its headers have said it all
         return
     cover = Cover.of(document.title, text, revision.file_name, document.external_id)
-    meeting = meeting_origin(cover)
-    dated = date_of(cover, bool(meeting), timezone.localdate(revision.created_at) + timedelta(days=1))
+    meeting, latest = meeting_origin(cover), timezone.localdate(revision.created_at) + timedelta(days=1)
+    dated = date_of(cover, bool(meeting), latest)
+    if meeting and not is_record(cover, dated):
+        meeting, dated = None, date_of(cover, False, latest)
     is_declared = origins.get("published_at") == Origin.DECLARED
-    # "Meeting rooms" has the word too. Minutes also have a date, a list of those present, or say so.
-    if meeting and not (dated or lists_attendance(cover) or is_called_minutes(cover)):
-        meeting = None
     if dated and not is_declared:
         document.published_at = timezone.make_aware(datetime.combine(dated.day, time()))
         origins["published_at"] = dated.origin

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from retrieval.description.cover import Cover
+from retrieval.description.dates import Dated
 from retrieval.models import DocumentKind, Origin
 from retrieval.text.document_kinds import ARCHIVED, BODY, DRAFT, MEETING, MINUTES, POLICY, TEMPLATE
 from retrieval.text.literals import Date, Time, extract
@@ -15,27 +16,40 @@ _SEPARATOR = re.compile(r" [-–—|/] |: |[()\[\]]")
 _NUMBERING = re.compile(
     r"(?:\bn[º°o.]+ ?|#)?(?<!\w)\d+(?:[/.-]\d+)*(?:st|nd|rd|th|[ªº°])?(?!\w)", re.IGNORECASE
 )
-_ANY_MEETING = re.compile(rf"{MINUTES}|{MEETING}|\b(?:notes?|docs?|documentos?|files|arquivos)\b")
+_ANY_MEETING = re.compile(
+    rf"{MINUTES}|{MEETING}|\b(?:notes?|docs?|documentos?|files|arquivos"
+    r"|daily|(?:bi)?weekly|monthly|diaria|semanal|quinzenal|mensal)\b"
+)
+_ALSO_A_SUBJECT = r"\b(?:backups?|copy|copia|archives)\b"
 _STATUS = r"^\W*(?:(?:status|situacao): )?(?:{0})(?:: true)?\W*$|\b(?:status|situacao): (?:{0})|(?:{0}): true"
 
 
 def meeting_origin(cover: Cover) -> Origin | None:
-    """The place that says that this is the record of a meeting. The caller also needs a date, or a list."""
+    """The place that suggests the record of a meeting. `is_record` then decides, knowing the date."""
     names = list(_names(cover))
-    if any(re.search(rf"{TEMPLATE}|{POLICY}", name) for _, name in names[:1]):
-        return None
-    if re.search(TEMPLATE, _plain(cover.file_name)):
+    if any(re.search(TEMPLATE, name) for _, name in names[:2]):
         return None
     found = (origin for origin, name in names if re.search(f"{MINUTES}|{MEETING}", name))
-    return next(found, Origin.OPENING if lists_attendance(cover) else None)
+    return next(found, Origin.OPENING if _lists_attendance(cover) else None)
 
 
-def lists_attendance(cover: Cover) -> bool:
+def is_record(cover: Cover, dated: Dated | None) -> bool:
+    """Whether a meeting was held. "Meeting rooms" has the word too, and a guide may have "Attendance"."""
+    names = [name for _, name in _names(cover)]
+    was_held, lists = bool(dated and not dated.is_edition), _lists_attendance(cover)
+    if re.search(POLICY, names[0]):
+        return bool(re.search(f"{MINUTES}|{MEETING}", names[0])) and (was_held or lists)
+    if not re.search(f"{MINUTES}|{MEETING}", " ".join(names)):
+        return was_held
+    if lists or any(re.match(rf"(?:meeting )?(?:{MINUTES})", name) for name in names[:2]):
+        return True
+    is_agenda = re.search(r"\bagenda\b|^pauta\b", names[0]) and not re.search(f"{MINUTES}|notes", names[0])
+    is_named = re.search(rf"{MINUTES}|^reuniao|{MEETING}(?: \d.*)?$", names[0])
+    return not is_agenda and (was_held or bool(dated and is_named))
+
+
+def _lists_attendance(cover: Cover) -> bool:
     return any(re.match(rf"\W*(?:\w+ )?{ATTENDANCE.headed}\W*(?:$|[:(])", fold(line)) for line in cover.lines)
-
-
-def is_called_minutes(cover: Cover) -> bool:
-    return any(re.match(rf"\W*(?:meeting )?(?:{MINUTES})", name) for _, name in list(_names(cover))[:2])
 
 
 def kind_of(cover: Cover, meeting: Origin | None) -> tuple[DocumentKind, Origin] | None:
@@ -58,6 +72,8 @@ def series_of(cover: Cover) -> str:
     parts = [_trimmed(_NUMBERING.sub(" ", part)) for part in _SEPARATOR.split(title)]
     named = [part for part in parts if re.search(f"{MINUTES}|{MEETING}|{BODY}", fold(part))]
     series = " – ".join(named) or next(filter(None, parts), "")
+    if named and not _says_whose(series):  # as in "Sales: weekly meeting"
+        series = " – ".join([*filter(None, parts[: parts.index(named[0])]), series])
     if not _says_whose(series):
         series = " – ".join(filter(None, [series, next(filter(_says_whose, reversed(cover.folders)), "")]))
     return (series or next(reversed(cover.folders), "") or "?")[:_LONGEST_SERIES]
@@ -77,22 +93,25 @@ def _trimmed(part: str) -> str:
 
 def _marked(cover: Cover, pattern: str) -> Origin | None:
     """Where the word stands apart, as in "Leave (old)". In "Backup policy" it is the subject."""
-    alone = (
-        rf"(?:^| [-–—|] |[(\[])\s*(?:{pattern})(?: (?:version|versao|copy))?[\sv\d.-]*(?:$|[)\]]|:| [-–—|] )"
-    )
-    if re.search(rf"{alone}|^(?:copy of|copia de) " if pattern == ARCHIVED else alone, fold(cover.title)):
+    title, name, is_copy = fold(cover.title), _plain(cover.file_name), pattern == ARCHIVED
+    word = rf"(?:{pattern})(?: (?:version|versao|copy))?[\sv\d.-]*"
+    apart = rf"(?: [-–—|] |[(\[])\s*{word}(?:$|[)\]]|:| [-–—|] )|^(?!{_ALSO_A_SUBJECT}){word}(?::| [-–—|] )"
+    if re.search(apart, title) or (is_copy and re.match("copy of |copia de (?!seguranca)", title)):
         return Origin.TITLE
     if any(re.search(_STATUS.format(pattern), fold(line)) for line in cover.lines[:5] if line != cover.title):
         return Origin.OPENING
-    name, in_title = _plain(cover.file_name), re.search(pattern, fold(cover.title))
     is_own_title = cover.title != cover.file_name
-    at_an_end = rf"\w (?:{pattern})[\sv\d]*$|^(?:copy of|copia de) (?={pattern}|\w)"
-    if (is_own_title and not in_title and re.search(pattern, name)) or re.search(
-        at_an_end if pattern == ARCHIVED else pattern, name
-    ):
-        return None if is_own_title and in_title else Origin.FILE_NAME
-    is_filed = any(re.fullmatch(rf"(?:\w+ )?(?:{pattern})[\s\d]*", _plain(each)) for each in cover.folders)
-    return Origin.FOLDER if is_filed and not in_title else None
+    if is_own_title and re.search(pattern, title):
+        return None
+    if is_copy and len(re.findall(_ALSO_A_SUBJECT, fold(" ".join(cover.lines)))) > 1:
+        word = rf"(?!{_ALSO_A_SUBJECT}){word}"
+    in_name = rf"\w {word}$|^(?:copy of|copia de) |^(?!{_ALSO_A_SUBJECT}){word}" if is_copy else pattern
+    if is_copy and not is_own_title:
+        in_name = rf"\w (?!{_ALSO_A_SUBJECT}){word}$"
+    if re.search(in_name, name):
+        return Origin.FILE_NAME
+    in_folder = rf"(?:\w+ )?{word}|(?!{_ALSO_A_SUBJECT}){word}\w+|{word}(?:of|d[aeo]) .*"
+    return Origin.FOLDER if any(re.fullmatch(in_folder, _plain(each)) for each in cover.folders) else None
 
 
 def _names(cover: Cover) -> Iterator[tuple[Origin, str]]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from retrieval.text.document_kinds import MEETING, MINUTES
+from retrieval.text.grammar import PAST
 from retrieval.text.patterns import any_word
 from retrieval.text.words import FUNCTION_WORDS, fold, words
 
@@ -82,20 +83,36 @@ ASKS_HISTORY = re.compile(
 ASKS_STATE = re.compile(
     any_word(
         r"""still yet now current(?:ly)? latest status stand(?:s|ing)? where_are_we in_the_end finally
-        actually updates? any_news so_far ainda ja agora hoje atual(?:mente)? situacao afinal andamento mais_recente
-        como_(?:esta|estao|anda|andam|ficou|ficaram) em_que_pe no_fi(?:m|nal)"""
+        actually updates? any_news so_far ainda ja agora hoje atual(?:mente)? situacao afinal andamento
+        mais_recente como_(?:esta|estao|anda|andam|ficou|ficaram) em_que_pe no_fi(?:m|nal)"""
     )
 )
-# A statement that takes back or alters an earlier one.
-REVISES = re.compile(
+# A statement that takes back what came before it, whatever that was.
+CALLS_OFF = re.compile(
     any_word(
-        r"""cancel\w+ called_off postpon\w+ re-?schedul\w+ (?:moved?|moving|changed?|pushed|switch(?:ed)?)_to
-        (?:was|been|is)_(?:moved|changed|pushed) delayed extended revers\w+ revert\w+ withdraw\w* instead
-        no_longer disregard correction scratch_that new_(?:date|time)
-        adia(?:d[oa]s?|mos|r) remarc\w+ reagend\w+ prorrog\w+ antecip\w+ desconsider\w+ revog\w+ corre[c]ao
-        corrigindo errei troc(?:amos|ou) mud(?:ou|amos) passa_a nao_(?:\w+_)?mais desist\w+ suspen[sd]\w+
+        r"""cancel(?:l?ed|l?ing|ad[oa]s?|amos|ou|ar)? called_off postpon\w+ re-?schedul\w+ delayed disregard
+        (?:was|been|is)_(?:moved|changed|pushed) correction scratch_that new_(?:date|time)
+        adia(?:d[oa]s?|mos|r) remarc\w+ reagend\w+ prorrog\w+ desconsider\w+ corre[c]ao corrigindo errei
         nov[oa]_(?:data|horario)"""
     )
+)
+# A statement that may alter an earlier one on its own topic.
+REVISES = re.compile(
+    f"{CALLS_OFF.pattern}|"
+    + any_word(
+        r"""cancel\w+ (?:moved?|moving|changed?|pushed|switch(?:ed)?)_to extended revers\w+ revert\w+
+        withdraw\w* instead no_longer antecip\w+ revog\w+ troc(?:amos|ou) mud(?:ou|amos) passa_a
+        nao_(?:\w+_)?mais desist\w+ suspen[sd]\w+"""
+    )
+)
+# A question about what happened, and not about a rule or a plan.
+LOOKS_BACK = re.compile(
+    f"{PAST.pattern}|" + any_word("did said wrote sent held disse(?:ram)? dito falamos tratamos propos")
+)
+# "A meeting" or "every call" is no particular one.
+ANY_ONE_MEETING = re.compile(
+    rf"\b(?:an?|any|each|every) (?:\w+ )?(?!reuni|assembleia|sessao|plenaria|retrospectiva){MEETING}"
+    rf"|\b(?:uma?|cada|toda|qualquer) {MEETING}"
 )
 # Words that ask about a meeting or a thread without naming a topic.
 IDLE = re.compile(
@@ -110,7 +127,7 @@ IDLE = re.compile(
 # A question about a meeting that is still to come, of which there are no minutes.
 ASKS_AHEAD = re.compile(
     r"^(?:when|where|what time)(?: is| will|'s)\b|^(?:quando|onde|que horas) (?:e|sera|vai)\b"
-    r"|\b(?:next|upcoming|proxim[oa]) (?!steps|passos)"
+    rf"|^(?:(?!{MEETING}).)*\b(?:next|upcoming|proxim[oa]) (?!steps|passos)(?:\w+ ){{0,2}}{MEETING}"
 )
 ASKS_WHEN_OR_WHERE = re.compile(
     any_word("when where what_(?:day|date|time) quando onde que_(?:dia|data|horas)")

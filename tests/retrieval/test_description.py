@@ -8,6 +8,8 @@ from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assistant.answer.evidence.occasions import select_occasion
+from assistant.answer.evidence.scope import Scope
 from assistant.documents.descriptions import undescribed
 from retrieval.description.cover import Cover
 from retrieval.description.dates import date_of
@@ -18,6 +20,7 @@ from tests.support.fixtures import Person
 pytestmark = pytest.mark.any_model
 
 SAID = "The committee will buy a kiln."
+FROM_NAME = ("2024-03-21", "file_name", "minutes")
 PROSE = "Aos vinte e um dias do mês de março do ano de dois mil e vinte e quatro, reuniu-se o conselho."
 
 
@@ -55,6 +58,22 @@ def shown(person, document):
         ("it/backup.md", "# Backup policy\n\nDisks are copied nightly.", (None, None, "policy")),
         ("backup/leave.md", "# Leave policy\n\nLeave is 20 days.", (None, None, "archived")),
         ("leave.md", "# Leave policy (DRAFT)\n\nLeave is 20 days.", (None, None, "draft")),
+        ("a.md", "# Meeting rooms\n\nLast updated: 21 March 2024", ("2024-03-21", "opening", "")),
+        ("a.md", "# Staff guide\n\n## Attendance\n\nBe on time.", (None, None, "")),
+        ("a.md", f"# Policy committee minutes, 21 March 2024\n\n{SAID}", ("2024-03-21", "title", "minutes")),
+        ("a.md", "# Fees\n\nPublished: 2020-01-01\n\nUpdated: 2024-03-21", ("2024-03-21", "opening", "")),
+        ("2024-03-21.md", "# Minutes\n\n## Next meeting\n\nDate: 2 April 2024", FROM_NAME),
+        ("2024-03-21.md", "# Minutes\n\nMinutes of 5 February 2024 approved", FROM_NAME),
+        ("minutes-march-21-2024.txt", SAID, FROM_NAME),
+        ("minutes_21_march_2024.txt", SAID, FROM_NAME),
+        ("minutes 2024-03-21T10-00.txt", SAID, FROM_NAME),
+        ("GMT20240321-140000_meeting.txt", SAID, FROM_NAME),
+        ("minutes 24-03-21.txt", SAID, FROM_NAME),
+        ("release_1_2_10.txt", SAID, (None, None, "")),
+        ("backup-restore.md", "# Backup: how to restore\n\nAsk Tom.", (None, None, "")),
+        ("Database backup.txt", "Ask Tom.", (None, None, "")),
+        ("leave_backup.md", "# Leave\n\nLeave is 20 days.", (None, None, "archived")),
+        ("Old Policies/leave.md", "# Leave\n\nLeave is 20 days.", (None, None, "archived")),
         ("archive/minutes 2024-03-21.txt", SAID, ("2024-03-21", "file_name", "minutes")),
     ],
 )
@@ -75,6 +94,49 @@ def test_a_date_in_a_file_name_is_read_back(day, spelling):
 def test_any_time_in_a_question_gives_days(text, language):
     if period := read_when(f"meeting {text}", language, date(2026, 1, 1)).period:
         assert all(isinstance(day, date) for day in period.days(2025))
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("What did the last meeting decide about the June event?", ["2025-12-01"]),
+        ("What was decided in the last meeting about next year's budget?", ["2025-12-01"]),
+        ("What was decided in the meeting of 5 March about the deadline of 30 June?", ["2025-03-05"]),
+        ("What was said about the kiln in June?", ["2025-06-05"]),
+        ("What was decided between March and May?", ["2025-03-05", "2025-05-18"]),
+        ("What was decided in the last meeting of 2024?", ["2024-11-03"]),
+        ("Who attended the first meeting of 2025?", ["2025-03-05"]),
+        ("What was decided before May?", ["2024-11-03", "2025-03-05"]),
+        ("O que foi decidido depois de 18/05?", ["2025-06-05", "2025-12-01"]),
+        ("Summarize the last two meetings", ["2025-06-05", "2025-12-01"]),
+        ("Resuma as três últimas reuniões", ["2025-05-18", "2025-06-05", "2025-12-01"]),
+        ("Resuma a reunião de maio", ["2025-05-18"]),
+        ("What was decided in the meeting before last?", ["2025-06-05"]),
+        ("What was decided in the meeting of 19 May?", []),
+        ("Can I book a meeting room in March?", None),
+        ("What does the first session cost?", None),
+        ("What should be on the agenda of a meeting?", None),
+        ("What does the handbook say about leave in March?", None),
+        ("What is on the agenda of the next meeting?", None),
+    ],
+)
+def test_which_meetings_a_question_selects(owner, question, days):
+    held = ("2024-11-03", "2025-03-05", "2025-05-18", "2025-06-05", "2025-12-01")
+    day_of = {add(owner, f"{day}.md", f"# Board meeting\n\n{SAID}").pk: day for day in held}
+    occasion = select_occasion(Scope(owner.viewer), question)
+    assert (occasion and [day_of[pk] for pk in occasion.document_ids]) == days
+
+
+def test_two_teams_are_two_series(owner):
+    titles = (
+        "Sales: weekly meeting, 2024-03-05",
+        "Sales: weekly meeting, 2024-03-12",
+        "Kilns: weekly meeting",
+    )
+    one, two, other = (
+        add(owner, f"{n}.md", f"# {title}\n\nPresent: Ana, Rui").series for n, title in enumerate(titles)
+    )
+    assert one == two != other
 
 
 def test_a_date_that_reads_two_ways_is_settled_by_the_file_name_or_else_named(owner):

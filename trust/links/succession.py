@@ -18,7 +18,7 @@ def with_successor(links: QuerySet[Link]) -> QuerySet[Link]:
 
 
 def _supersedes(later: str, earlier: str) -> Q:
-    """Only the documents' own dates count. A quotation, a correction or a doubtful sender goes to staff."""
+    """Only the documents' own dates count. A quotation, a correction or any doubt goes to staff."""
     authority = "trust_breakdown__source_authority"
     lookups = {
         f"{later}__document__published_at__gt": F(f"{earlier}__document__published_at"),
@@ -26,4 +26,7 @@ def _supersedes(later: str, earlier: str) -> Q:
         f"{later}__document__sender_verified": True,
         f"{earlier}__born_of": None,
     }
-    return OPEN_CONFLICT & Q(**lookups) & ~Q(**{f"{later}__extraction__method": QUOTED.method})
+    in_doubt = Q(**{f"{later}__extraction__method": QUOTED.method})
+    for side in (later, earlier):
+        in_doubt |= Q(**{f"{side}__document__described_from__has_key": "other_date"})
+    return OPEN_CONFLICT & Q(**lookups) & ~in_doubt

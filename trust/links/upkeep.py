@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 _MOST_ATTEMPTS = 3
 _RETIRED_AS = "lost"
 # These errors are not the chunk's fault, so it stays pending and loses no attempt.
-_OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
+OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
 
 
 def queue_chunks(site_id: int, chunk_ids: Iterable[int]) -> None:
@@ -51,7 +51,7 @@ def link_chunk(pending: PendingLink) -> None:
         with inference.in_background():
             links = _links_of(pending)
         _store(pending, links)
-    except _OUTAGES:
+    except OUTAGES:
         row.update(attempts=pending.attempts)
         raise
     except Exception:

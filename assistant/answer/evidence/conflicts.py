@@ -29,7 +29,7 @@ def set_aside_outranked(
 
     With `as_said`, only what staff have settled gives way.
     """
-    leaders = _leaders(viewer, hits, trust_threshold, as_said)
+    leaders = leaders_of(viewer, hits, trust_threshold, as_said)
     chunks = {hit.chunk.pk: hit.chunk for hit in hits}
     for chunk_id, number in leaders:
         chunks[chunk_id].retired_sentences.setdefault(_OUTRANKED, []).append(number)
@@ -39,14 +39,14 @@ def set_aside_outranked(
 def leaders_first(viewer: Viewer, hits: list[Hit]) -> list[Hit]:
     """Reorders search hits so that one found for an outranked sentence follows the hit that prevails."""
     by_id, ahead = {hit.chunk.pk: hit for hit in hits}, defaultdict(list)
-    for (chunk_id, number), side in _leaders(viewer, hits, 0).items():
+    for (chunk_id, number), side in leaders_of(viewer, hits, 0).items():
         cosines = by_id[chunk_id].sentence_cosines
         if side.chunk.pk in by_id and cosines[number] >= max(cosines) - _NEARLY_AS_CLOSE:
             ahead[chunk_id].append(by_id[side.chunk.pk])
     return list(dict.fromkeys(each for hit in hits for each in [*ahead[hit.chunk.pk], hit]))
 
 
-def _leaders(
+def leaders_of(
     viewer: Viewer, hits: list[Hit], trust_threshold: float, as_said: bool = False
 ) -> dict[Key, Side]:
     """Maps each outranked sentence, as (chunk id, sentence number), to the side that prevails over it."""

@@ -55,12 +55,17 @@ def select_occasion(scope: Scope, question: str) -> Occasion | None:
     """Returns None if the question selects nothing in this way, or the site has no such documents."""
     when = read_when(question, detect_language(question), timezone.localdate())
     folded, is_timed = fold(when.rest), when.period is not None or when.place is not None
-    of_meeting, of_mail = bool(_MEETING_WORD.search(folded)), bool(re.search(meetings.MAIL, folded))
+    looks_back, of_mail = meetings.LOOKS_BACK.search(folded), bool(re.search(meetings.MAIL, folded))
+    of_meeting = bool(
+        _MEETING_WORD.search(folded if looks_back else meetings.ANY_ONE_MEETING.sub("", folded))
+    )
     asks_part = bool(meetings.parts_asked(folded) or re.search(meetings.SUMMARY, folded))
     # In "how did the May event change", one date names the topic and sets no limits.
     spans = when.period and when.period.start != when.period.end and meetings.ASKS_HISTORY.search(folded)
-    reports = asks_part or re.search(meetings.SAYING, folded) or spans
-    if meetings.ASKS_AHEAD.search(folded):
+    reports = asks_part or (looks_back and re.search(meetings.SAYING, folded)) or spans
+    # "What does the first session cost?" asks for a rule.
+    is_general = when.place == 0 and not (looks_back or asks_part or re.search(MINUTES, folded))
+    if is_general or meetings.ASKS_AHEAD.search(folded):
         return None
     if sent := _by_sender(scope, when):
         return sent
@@ -194,7 +199,8 @@ def _at(records: Sequence[_Record], when: When) -> list[_Record]:
             return found
     days = sorted({each.moment for each in found})
     place = -1 if when.place is None else when.place
-    return [each for each in found if each.moment == days[place]] if -len(days) <= place < len(days) else []
+    meant = days[: when.count] if place == 0 else days[: place + 1 or None][-when.count :]
+    return [each for each in found if each.moment in meant]
 
 
 def _within(records: Sequence[_Record], period: Period) -> list[_Record]:

@@ -18,8 +18,8 @@ class Command(LastroCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         sites = [find_site(options["site"])] if options["site"] else list(Site.objects.all())
-        describe_stored()
         for site in sites:
+            describe_stored(site_id=site.pk)
             finish_rescoring(site.pk)
             count = rescore_daily(site.pk) if options["daily"] else rescore_site(site.pk)
             self.stdout.write(f"{site}: {count} scored again")

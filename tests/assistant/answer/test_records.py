@@ -106,6 +106,12 @@ def test_a_later_decision_supersedes_without_staff(owner, minutes):
     assert then["confidence"]["level"] != "high"
 
 
+def test_a_later_policy_prevails_over_minutes(owner, minutes):
+    owner.add("# Fee policy\n\nUpdated: 2025-01-10\n\nThe studio fee is $70 a month.", external_id="policy")
+    link_now(owner.site.pk)
+    assert "$70" in owner.ask("How much is the guild's studio fee?")["citations"][0]["quote"]
+
+
 def test_a_thread_is_read_as_a_whole(owner, thread):
     moved = owner.ask("When is the glaze workshop?")
     assert moved["text"].startswith("Alba Reyes, 2024-07-08:") and "25 July" in moved["citations"][0]["quote"]

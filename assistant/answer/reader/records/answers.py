@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from assistant.answer.evidence.conflicts import leaders_of
 from assistant.answer.evidence.occasions import Occasion
 from assistant.answer.evidence.scope import Scope
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment
@@ -17,7 +18,7 @@ from assistant.answer.reader.records.series import through_meetings
 from assistant.answer.reader.records.threads import thread_summary, through_thread
 from assistant.answer.reader.records.topic import Topic
 from assistant.answer.types.blocks import Block
-from retrieval.models import Chunk, Document
+from retrieval.models import Chunk, Document, DocumentKind
 from retrieval.text import meetings
 from retrieval.text.words import fold
 
@@ -77,6 +78,11 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
     best, entries = max(
         ((max(own, key=topic.score), own) for own in groups), key=lambda each: topic.score(each[0])
     )
+    found = best
+    if not (selected or topic.wants_history or topic.wants_summary):
+        if not (prevailing := _prevailing(scope, best, entries)):
+            return None
+        best = prevailing
     if not best.document.is_message:
         as_timeline = topic.wants_history or (len(selected) > 1 and not topic.asked.expects)
         blocks, shown = through_meetings(topic, best, entries, as_timeline)
@@ -84,8 +90,15 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
         blocks, shown = thread_summary(entries, topic.asked.query.language), entries
     else:
         blocks, shown = through_thread(topic, best, entries)
-    confidence = topic.confidence(best, shown, bool(selected))
+    confidence = topic.confidence(found, shown, bool(selected))
     return Told(blocks, confidence) if blocks and confidence >= ANSWERED_FROM else None
+
+
+def _prevailing(scope: Scope, best: Entry, entries: list[Entry]) -> Entry | None:
+    """The entry that outranks this one in a conflict, or itself. None if that is in another document."""
+    leaders = leaders_of(scope.viewer, best.stretch.hits, scope.trust_threshold)
+    ahead = [leaders[place].key for place in best.places if place in leaders]
+    return next((each for each in entries if ahead[0] in each.places), None) if ahead else best
 
 
 def _is_own_text_of_record(chunk: Chunk) -> bool:
@@ -125,7 +138,8 @@ def _thread(scope: Scope, message: Document) -> list[UUID]:
 def _matching_in_series(scope: Scope, part: Assessment, meeting: Document) -> list[int]:
     """The ids of the series' chunks that match best or most lately, and of their neighbours."""
     of_site = Chunk.objects.of_tenant(scope.viewer.site_id).filter(born_of=None)
-    same = Q(document=meeting.pk) | (Q(document__series=meeting.series) if meeting.series else Q())
+    others = Q(document__series=meeting.series) & ~Q(document__kind=DocumentKind.ARCHIVED)
+    same = Q(document=meeting.pk) | (others if meeting.series else Q())
     scores, found = part.found.matches.scores, [hit.chunk.pk for hit in part.found.hits]
     matching = of_site.filter(same, pk__in=[*scores, *found]).order_by("-document__published_at")
     rows = list(matching.values_list("pk", "document", "position"))

@@ -44,6 +44,15 @@ class Entry:
     def moment(self) -> datetime:
         return self.document.published_at or self.document.uploaded_at
 
+    @property
+    def is_dated(self) -> bool:
+        return self.document.published_at is not None
+
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """Each sentence, as its chunk's id and its number there."""
+        return [(hit.chunk.pk, own) for hit, own in map(self.stretch.places.__getitem__, self.numbers)]
+
     @cached_property
     def text(self) -> str:
         return _ADDRESS.sub("", " ".join(self.stretch.texts[number] for number in self.numbers))

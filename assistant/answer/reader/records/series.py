@@ -21,9 +21,9 @@ def through_meetings(
 ) -> tuple[list[Block], list[Entry]]:
     """Returns the answer's blocks, and the entries in them."""
     language, over_time = topic.asked.query.language, as_timeline or topic.wants_state
-    mentions = by_document(
-        each for each in entries if each is best or _is_about(topic, best, each, over_time)
-    )
+    # Nothing says whether an undated meeting came earlier or later.
+    placed = [e for e in entries if e.document == best.document or (e.is_dated and best.is_dated)]
+    mentions = by_document(each for each in placed if each is best or _is_about(topic, best, each, over_time))
     room = _ROOM_IN_TIMELINE if as_timeline else _ROOM
     meetings = [_chosen(topic, best, own, room) for own in mentions.values()]
     if as_timeline:

@@ -42,7 +42,7 @@ def through_thread(topic: Topic, best: Entry, entries: Sequence[Entry]) -> tuple
     if best.hit.chunk.sentences[0].kind == "signature":
         return blocks_of([best], language), [best]
     later = range(at + 1, len(messages))
-    changes = [number for number in later if _revises(messages[number])][-2:]
+    changes = [number for number in later if any(map(topic.is_revised_by, messages[number]))][-2:]
     if topic.wants_state or _ASKS_WHETHER.match(topic.question):
         changes += [n for n in later if any(topic.share(each.terms) for each in messages[n])][-1:] or later[
             -1:
@@ -62,7 +62,7 @@ def through_thread(topic: Topic, best: Entry, entries: Sequence[Entry]) -> tuple
             messages[number], room, lambda each: 9 * (each is best) + topic.score(each) + _weight(each)
         )
         lead = "" if number == order[0] else say("earlier" if number < order[0] else "later", language)
-        keys = [each for each in taken if each is best or REVISES.search(each.folded)]
+        keys = [each for each in taken if each is best or topic.is_revised_by(each)]
         blocks += blocks_of(taken, language, lead, keys if number == order[0] else ())
         shown += taken
     return blocks, shown

@@ -58,6 +58,13 @@ class Topic:
             or Kind.NAME in expects
         )
 
+    def is_revised_by(self, entry: Entry) -> bool:
+        """Whether the entry takes something back, or changes something that the question asks about."""
+        if entry.text.endswith("?") or not meetings.REVISES.search(entry.folded):
+            return False
+        has_value = self.asked.expects and Kind.NAME not in self.asked.expects and self.has_kind(entry)
+        return bool(meetings.CALLS_OFF.search(entry.folded) or self.share(entry.terms) or has_value)
+
     def score(self, entry: Entry) -> float:
         trust_in_reader = 1.5 if self.part.confidence >= ANSWERED_FROM else 0.5
         by_words = self.share(entry.all_terms) + _OWN_WORDS * self.share(entry.terms)
