@@ -14,8 +14,9 @@ def validated(serializer: type[Serializer[Any]], **given: Any) -> dict[str, Any]
     return dict(checked.validated_data)
 
 
-def source_line(title: str, location: dict[str, Any], trust_score: float) -> str:
+def source_line(title: str, location: dict[str, Any], trust_score: float, day: str | None) -> str:
     place = ", ".join(
         str(value) if name == "heading" else f"{name} {value}" for name, value in location.items()
     )
-    return f"{title} ({place}), trust {trust_score:.2f}"
+    dated = f", {day[:10]}" if day and "message" not in location else ""
+    return f"{title}{dated} ({place}), trust {trust_score:.2f}"

@@ -25,20 +25,15 @@ class Command(SiteCommand):
         if options["json"]:
             return self.print_json(answer)
         self.stdout.write("\n".join([answer["text"], *answer["notes"]]) + "\n\n")
-        for use in ("citations", "nearest"):
-            for cited in answer[use]:
-                line = source_line(
-                    cited["title"] or cited["external_id"], cited["location"], cited["trust_score"]
-                )
-                self.stdout.write(
-                    f"[{cited['n']}] {line}"
-                    if use == "citations"
-                    else f"\nMay help: {line}\n{cited['quote']}"
-                )
+        for cited in answer["citations"]:
+            self.stdout.write(f"[{cited['n']}] {_line(cited)}")
+        for near in answer["nearest"]:
+            self.stdout.write(f"\nMay help: {_line(near)}\n{near['quote']}")
         for other in answer["conflicts"]:
-            line = source_line(
-                other["title"] or other["external_id"], other["location"], other["trust_score"]
-            )
-            date = f", {other['published_at'][:10]}" if other["published_at"] else ""
-            self.stdout.write(f"Disagrees: {line}{date}: {other['quote']}")
+            self.stdout.write(f"Disagrees: {_line(other)}: {other['quote']}")
         return None
+
+
+def _line(cited: dict[str, Any]) -> str:
+    title = cited["title"] or cited["external_id"]
+    return source_line(title, cited["location"], cited["trust_score"], cited["published_at"])

@@ -8,6 +8,7 @@ from assistant.search import search
 from tenancy.viewer import Viewer
 from web.api.search import ResultsSerializer, SearchQuery
 from web.management.terminal import source_line, validated
+from django.utils.timezone import localdate
 
 
 class Command(SiteCommand):
@@ -26,7 +27,9 @@ class Command(SiteCommand):
             self.print_json(ResultsSerializer(found, context={"viewer": viewer}).data)
             return
         for number, hit in enumerate(found.results, 1):
-            line = source_line(str(hit.chunk.document), hit.chunk.location, hit.chunk.trust_score)
+            chunk, moment = hit.chunk, hit.chunk.document.published_at
+            day = moment and localdate(moment).isoformat()
+            line = source_line(str(chunk.document), chunk.location, chunk.trust_score, day)
             self.stdout.write(f"{number}. {line}, relevance {hit.relevance:.2f}")
             self.stdout.write(f"   {textwrap.shorten(hit.chunk.text, 200)}")
         self.stdout.write(f"Showing {len(found.results)} of {found.total} results.")
