@@ -32,6 +32,7 @@ SECTIONS = {
         "fit_answers",
         "fit_verifier",
         "fit_guards",
+        "fit_links",
     ],
 }
 INTRODUCTION = """# Commands

@@ -3,10 +3,11 @@
 from assistant.answer.reader.coefficients import fitted_model
 from defense.learned.classifier import fitted_guards
 from defense.learned.likeness import fitted_likeness
+from trust.links.judge import fitted_stages
 from verification.verifier.combiner import fitted_combiner
 
 
 def load_fitted_files() -> None:
     """Raises InferenceError for a file that was fitted with another model than the one in use."""
-    for load in (fitted_guards, fitted_likeness, fitted_combiner, fitted_model):
+    for load in (fitted_guards, fitted_likeness, fitted_combiner, fitted_model, fitted_stages):
         load()

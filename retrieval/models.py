@@ -109,8 +109,10 @@ class Document(Maskable):
     author = models.CharField(_("author"), max_length=300, blank=True)
     published_at = models.DateTimeField(_("date"), null=True, blank=True)
     topic = models.CharField(_("topic"), max_length=50, blank=True)
-    kind = models.CharField(_("kind"), max_length=20, choices=DocumentKind, blank=True, db_default="")
-    series = models.CharField(_("series of meetings"), max_length=200, blank=True, db_default="")
+    kind = models.CharField(
+        _("kind"), max_length=20, choices=DocumentKind, blank=True, db_default="", default=""
+    )
+    series = models.CharField(_("series of meetings"), max_length=200, blank=True, db_default="", default="")
     # The `Origin` of its date, kind and series. `other_date` is the second reading of a date such as 03/04.
     described_from = models.JSONField(default=dict, db_default={}, blank=True)
     description_version = models.PositiveSmallIntegerField(default=0, db_default=0, db_index=True)

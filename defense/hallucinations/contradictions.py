@@ -14,9 +14,9 @@ from retrieval.text.language import detect_language
 from retrieval.text.references import without_connective
 from retrieval.text.words import fold
 from trust.links import subjects
-from trust.links.judge import Pair, judge
+from trust.links.judge import conflict
+from trust.links.pairs import Pair
 from trust.links.statements import Source, Statement
-from trust.models import Relation
 from verification.verifier import CheckedClaim, Verdict
 from verification.verifier.layout import read_blocks, read_sentences
 from verification.verifier.markup import plain
@@ -94,7 +94,8 @@ def _clash(first: _Said, second: _Said) -> bool:
     if _departs_from(first, second) and not pair.rival_figures:
         results = inference.entail([(one.text, other.text), (other.text, one.text)])
         return min(result.contradiction for result in results) >= _SURE
-    return judge(pair) == Relation.CONTRADICTS
+    ours, theirs = inference.embed([one.embedded, other.embedded])
+    return conflict(replace(pair, cosine=float(ours @ theirs)).in_order())
 
 
 def _departs_from(first: _Said, second: _Said) -> bool:

@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                     ("archived", "archived or backup copy"),
                 ],
                 db_default="",
+                default="",
                 max_length=20,
                 verbose_name="kind",
             ),
@@ -39,7 +40,7 @@ class Migration(migrations.Migration):
             model_name="document",
             name="series",
             field=models.CharField(
-                blank=True, db_default="", max_length=200, verbose_name="series of meetings"
+                blank=True, db_default="", default="", max_length=200, verbose_name="series of meetings"
             ),
         ),
     ]

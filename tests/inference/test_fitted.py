@@ -8,6 +8,7 @@ from config.fitted_files import load_fitted_files
 from defense.learned.classifier import fitted_guards
 from defense.learned.likeness import fitted_likeness
 from inference import files, fitted
+from trust.links.judge import fitted_stages
 from verification.verifier import combiner
 
 
@@ -25,6 +26,7 @@ def other_model(tmp_path):
         (combiner.fitted_combiner, fitted.SIMILARITY, "fit_verifier"),
         (fitted_model, fitted.ENTAILMENT, "fit_answers"),
         (fitted_model, fitted.SIMILARITY, "fit_answers"),
+        (fitted_stages, fitted.ENTAILMENT, "fit_links"),
         (fitted_guards, fitted.SIMILARITY, "fit_guards"),
         (fitted_likeness, fitted.SIMILARITY, "fit_guards"),
         (load_fitted_files, fitted.ENTAILMENT, "fit_verifier"),

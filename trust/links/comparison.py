@@ -1,12 +1,14 @@
 """Comparing a passage with its neighbours, within a fixed budget."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from trust.links.agreement import agree, may_agree
 from trust.links.copies import copied_statements
-from trust.links.judge import NEAREST_COSINE, Pair, is_worth_judging, judge
+from trust.links.judge import conflict, may_conflict
+from trust.links.pairs import NEAREST_COSINE, Pair
 from trust.links.shortlist import Passage
 from trust.links.statements import Statement
 from trust.models import Link, Relation
@@ -29,22 +31,29 @@ def find_links(passage: Passage, neighbours: Sequence[Passage]) -> list[Link]:
         for one, another in copied_statements(passage, other):
             add(other, one, another, Relation.COPY)
     judged = Counter[int]()
-    closest_first = sorted(_pairs(passage, neighbours), key=lambda found: -found[1].cosine)
-    for other, pair in closest_first[:_MOST_SCREENED]:
+    for other, pair in closest_pairs(passage, neighbours):
         if judged.total() == MOST_JUDGED:
             break
         taken = (other.chunk.pk, pair.one.number) in ours or (other.chunk.pk, pair.other.number) in theirs
-        if not taken and judged[pair.one.number] < _MOST_JUDGED_PER_STATEMENT and is_worth_judging(pair):
-            judged[pair.one.number] += 1
-            relation = judge(pair)
-            second_hand = passage.chunk.is_quoted or other.chunk.is_quoted
-            if relation and not (second_hand and relation == Relation.CORROBORATES):
-                add(other, pair.one, pair.other, relation)
+        if taken or judged[pair.one.number] == _MOST_JUDGED_PER_STATEMENT:
+            continue
+        ordered, second_hand = pair.in_order(), passage.chunk.is_quoted or other.chunk.is_quoted
+        disputed, confirmed = may_conflict(ordered), not second_hand and may_agree(ordered)
+        judged[pair.one.number] += disputed or confirmed
+        if disputed and conflict(ordered):
+            add(other, pair.one, pair.other, Relation.CONTRADICTS)
+        elif confirmed and agree(ordered):
+            add(other, pair.one, pair.other, Relation.CORROBORATES)
     return links
 
 
-def _pairs(passage: Passage, neighbours: Sequence[Passage]) -> Iterator[tuple[Passage, Pair]]:
+def closest_pairs(passage: Passage, neighbours: Sequence[Passage]) -> list[tuple[Passage, Pair]]:
+    """Returns the pairs of statements that are worth a look, the closest first."""
+    pairs = []
     for other in neighbours:
         cosines = passage.vectors @ other.vectors.T
+        best = np.maximum(cosines.max(axis=1, keepdims=True), cosines.max(axis=0, keepdims=True))
         for row, column in np.argwhere(cosines >= NEAREST_COSINE):
-            yield other, Pair(passage.statements[row], other.statements[column], float(cosines[row, column]))
+            cosine, behind = float(cosines[row, column]), float(best[row, column] - cosines[row, column])
+            pairs.append((other, Pair(passage.statements[row], other.statements[column], cosine, behind)))
+    return sorted(pairs, key=lambda found: -found[1].cosine)[:_MOST_SCREENED]

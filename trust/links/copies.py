@@ -2,7 +2,7 @@
 
 from retrieval.text import document_kinds, negation
 from trust.links import subjects
-from trust.links.judge import Pair
+from trust.links.pairs import Pair
 from trust.links.shortlist import Passage
 from trust.links.statements import Statement
 

@@ -28,6 +28,7 @@ class Source:
     text: str
     opening: str  # its first statement, which often names the subject of the others
     language: str
+    is_meeting: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,8 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
             and not assertions.ABOUT_ITSELF.match(plain)
         ):
             asserted[number] = plain[0].upper() + plain[1:]
-    source = Source(chunk.topic_line, chunk.text, next(iter(asserted.values()), ""), chunk.language)
+    opening = next(iter(asserted.values()), "")
+    source = Source(chunk.topic_line, chunk.text, opening, chunk.language, chunk.document.is_meeting)
 
     def antecedent(number: int) -> str:
         before = asserted.get(number - 1, "") if points_back(asserted[number]) else ""

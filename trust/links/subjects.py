@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from retrieval.text import assertions, document_kinds
+from retrieval.text import assertions, document_kinds, meetings
 from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts, extract
 from retrieval.text.names import looks_translated
 from retrieval.text.words import FUNCTION_WORDS, fold, words
@@ -19,8 +20,50 @@ _SELF_CONTAINED = 4
 
 
 def differ(one: Statement, other: Statement) -> bool:
-    tests = (_codes_differ, _labels_differ, _titles_differ, _periods_differ, _names_differ)
-    return any(test(one, other) for test in tests)
+    return _are_apart(one, other) or _titles_differ(one, other) or _names_differ(one, other)
+
+
+def cannot_conflict(one: Statement, other: Statement) -> bool:
+    """Like `differ`, but a name may have changed between two editions, and a decision between meetings."""
+    if one.source.is_meeting and other.source.is_meeting:
+        return not _may_reverse(one, other) or differ(_timeless(one), _timeless(other))
+    return _are_apart(one, other) if _are_editions(one.source, other.source) else differ(one, other)
+
+
+def _are_apart(one: Statement, other: Statement) -> bool:
+    return any(test(one, other) for test in (_codes_differ, _labels_differ, _periods_differ))
+
+
+def _may_reverse(one: Statement, other: Statement) -> bool:
+    """Whether one changes or decides something. Other notes, and their dates, hold for their own day."""
+    if any(meetings.REVISES.search(fold(each.text)) for each in (one, other)):
+        return True
+    decides = (
+        re.search(meetings.DECISIONS.stated, fold(each.text))
+        or re.fullmatch(
+            rf"(?:\w+ )?{meetings.DECISIONS.headed}(?: \w+)?", " ".join(words(_headings(each)[-1]))
+        )
+        for each in (one, other)
+    )
+    return any(decides) and not (_dates(one.figures) and _dates(other.figures))
+
+
+def _headings(statement: Statement) -> list[str]:
+    return statement.source.context.split(" > ")
+
+
+def _timeless(statement: Statement) -> Statement:
+    """The statement without its meeting's title, which has the date or number, or the notes around it."""
+    source = replace(statement.source, context=" > ".join(_headings(statement)[1:]), opening="")
+    return replace(statement, source=source)
+
+
+def _are_editions(first: Source, second: Source) -> bool:
+    """Whether the two stand under the same title and heading, but for words such as "old"."""
+    ours, theirs = (
+        [set(words(each)) - _NOT_NAMES for each in s.context.split(" > ")] for s in (first, second)
+    )
+    return len(ours) > 1 and ours[0] == theirs[0] and ours[-1] == theirs[-1]
 
 
 def holder(statement: Statement) -> Literal | None:

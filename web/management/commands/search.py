@@ -2,13 +2,13 @@ import textwrap
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.utils.timezone import localdate
 
 from assistant.management.base import SiteCommand
 from assistant.search import search
 from tenancy.viewer import Viewer
 from web.api.search import ResultsSerializer, SearchQuery
 from web.management.terminal import source_line, validated
-from django.utils.timezone import localdate
 
 
 class Command(SiteCommand):
