@@ -80,7 +80,7 @@ def _restore_conflict(row: Shelved, sentences: dict[tuple[Any, str], list[Side]]
         ends.append([each for each in found if _digest(*each.chunk.heading_path) == headings] or found)
     if not all(ends):
         return set()
-    for winner, other in ((one, other) for one in ends[0] for other in ends[1]):
+    for winner, other in ((one, other) for one in ends[0] for other in ends[1] if one.chunk != other.chunk):
         link = Link.between(winner.chunk, winner.number, other.chunk, other.number, Relation.CONTRADICTS)
         place = {
             name: getattr(link, name) for name in ("first", "second", "first_sentence", "second_sentence")

@@ -52,3 +52,12 @@ ARCHIVED = any_word(
     antig[oa]s? arquivad[oa]s? arquivo_morto copia obsolet[oa]s? revogad[oa]s?"""
 )
 TEMPLATE = any_word("templates? modelos? readme")
+# Matches the words before the number of a law, or of a part of a text.
+NUMBERED_PART = re.compile(
+    "(?:§|"
+    + any_word(
+        """articles? sections? paragraphs? clauses? chapters? pages? steps? art artigos? paragrafos? incisos?
+        secao capitulo clausula pagina passo lei complementar decreto portaria resolucao"""
+    )
+    + r")\.? ?(?:n[o.]+ ?)?$"
+)

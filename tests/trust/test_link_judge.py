@@ -4,6 +4,7 @@ import pytest
 
 from assistant.documents.links import link_now
 from retrieval.text import negation
+from trust.links.settlements import sides_of
 from trust.links.statements import statements_of
 from trust.models import Link
 
@@ -44,6 +45,26 @@ PAIRS = {
         "Lockers|Members can use a locker without a deposit.",
         "Front desk|Members must pay a deposit to use a locker.",
     ),
+    "two editions of a list": (
+        "contradicts",
+        "Perks|# Perks\n\n## Learning\n\n- Course budget: $900 a year",
+        "Perks (old)|# Perks\n\n## Learning\n\n- Yearly budget for courses: $500",
+    ),
+    "a cancellation": (
+        "contradicts",
+        "Fair|The spring fair takes place on 12 May in the annex.",
+        "Re: Fair|The spring fair on 12 May in the annex is cancelled.",
+    ),
+    "a decision that a later meeting reverses": (
+        "contradicts",
+        "Guild meeting, 9 April 2024|The board decided that the studio fee is $40 a month.",
+        "Guild meeting, 11 June 2024|The board decided that the studio fee is $55 a month.",
+    ),
+    "two meetings' own figures": (
+        None,
+        "Guild meeting, 9 April 2024|There are 14 open repair requests.",
+        "Guild meeting, 11 June 2024|There are 9 open repair requests.",
+    ),
     "one duration in two units": (
         "corroborates",
         "Backups|Backups of the database are kept for 72 hours.",
@@ -80,6 +101,18 @@ def test_relation(owner, relation, one, other):
         owner.add(text, title=title)
     link_now(owner.site.pk)
     assert [link.relation for link in Link.unscoped.all()] == ([relation] if relation else [])
+
+
+@pytest.mark.slow
+def test_a_document_may_contradict_itself_but_never_confirms_itself(owner):
+    rules = "## {}\n\nExpense claims must be sent within {} days of the trip. Receipts are kept for 72 hours."
+    filler = "\n\n".join(
+        f"## {topic}\n\n" + f"Ask the office about {topic}. " * 30 for topic in ("Desks", "Keys")
+    )
+    owner.add("\n\n".join([rules.format("In brief", 30), filler, rules.format("Claims", 14)]), title="Travel")
+    link_now(owner.site.pk)
+    (link,) = Link.unscoped.all()
+    assert link.relation == "contradicts" and all("Expense claims" in side.text for side in sides_of(link))
 
 
 def test_a_statement_is_what_a_sentence_asserts(owner):

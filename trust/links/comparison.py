@@ -9,7 +9,7 @@ from trust.links.agreement import agree, may_agree
 from trust.links.copies import copied_statements
 from trust.links.judge import conflict, may_conflict
 from trust.links.pairs import NEAREST_COSINE, Pair
-from trust.links.shortlist import Passage
+from trust.links.shortlist import Passage, is_prose
 from trust.links.statements import Statement
 from trust.models import Link, Relation
 
@@ -27,8 +27,11 @@ def find_links(passage: Passage, neighbours: Sequence[Passage]) -> list[Link]:
         theirs.add((other.chunk.pk, another.number))
         links.append(Link.between(passage.chunk, one.number, other.chunk, another.number, relation))
 
+    def is_within(other: Passage) -> bool:
+        return other.chunk.document_id == passage.chunk.document_id
+
     for other in neighbours:
-        for one, another in copied_statements(passage, other):
+        for one, another in [] if is_within(other) else copied_statements(passage, other):
             add(other, one, another, Relation.COPY)
     judged = Counter[int]()
     for other, pair in closest_pairs(passage, neighbours):
@@ -37,10 +40,15 @@ def find_links(passage: Passage, neighbours: Sequence[Passage]) -> list[Link]:
         taken = (other.chunk.pk, pair.one.number) in ours or (other.chunk.pk, pair.other.number) in theirs
         if taken or judged[pair.one.number] == _MOST_JUDGED_PER_STATEMENT:
             continue
-        ordered, second_hand = pair.in_order(), passage.chunk.is_quoted or other.chunk.is_quoted
-        disputed, confirmed = may_conflict(ordered), not second_hand and may_agree(ordered)
+        ordered, within = pair.in_order(), is_within(other)
+        if within and not (
+            is_prose(passage.chunk, pair.one.number) and is_prose(other.chunk, pair.other.number)
+        ):
+            continue
+        is_independent = not (within or passage.chunk.is_quoted or other.chunk.is_quoted)
+        disputed, confirmed = may_conflict(ordered, within), is_independent and may_agree(ordered)
         judged[pair.one.number] += disputed or confirmed
-        if disputed and conflict(ordered):
+        if disputed and conflict(ordered, within):
             add(other, pair.one, pair.other, Relation.CONTRADICTS)
         elif confirmed and agree(ordered):
             add(other, pair.one, pair.other, Relation.CORROBORATES)

@@ -14,6 +14,7 @@ from trust.links.signals import READERS, Signals, dispute_of
 
 SHIPPED = Path(__file__).with_name("conflicts.json")
 _FURTHEST_BEHIND = 0.04  # a statement with a clearly closer match in the other passage is about that one
+_SURE_IN_ONE_DOCUMENT = 0.8  # whose author mostly means two cases by two figures
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,23 @@ def is_comparable(pair: Pair) -> bool:
     return bool(says_more) and pair.behind <= _FURTHEST_BEHIND and not subjects.cannot_conflict(one, other)
 
 
-def may_conflict(pair: Pair) -> bool:
+def may_conflict(pair: Pair, in_one_document: bool = False) -> bool:
     """Whether the pair passes the tests that call no model."""
-    return is_comparable(pair) and _passes(pair, fitted_stages()[:1])
+    if in_one_document and dispute_of(pair) != "figure":
+        return False
+    return is_comparable(pair) and _probability(pair, fitted_stages()[:1]) > 0
 
 
-def conflict(pair: Pair) -> bool:
+def conflict(pair: Pair, in_one_document: bool = False) -> bool:
     """Judges a pair that passed `may_conflict`."""
-    return _passes(pair, fitted_stages())
+    return _probability(pair, fitted_stages()) > (_SURE_IN_ONE_DOCUMENT if in_one_document else 0)
 
 
-def _passes(pair: Pair, stages: list[Stage]) -> bool:
-    dispute, signals = dispute_of(pair), Signals()
+def _probability(pair: Pair, stages: list[Stage]) -> float:
+    """The last stage's probability, or 0 if any stage sets the pair aside."""
+    dispute, signals, probability = dispute_of(pair), Signals(), 0.0
     for stage, read in zip(stages, READERS, strict=False):
         signals |= read(pair)
-        if stage.probability(dispute, signals) < stage.threshold:
-            return False
-    return True
+        if (probability := stage.probability(dispute, signals)) < stage.threshold:
+            return 0
+    return probability

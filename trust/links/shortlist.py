@@ -18,6 +18,7 @@ from trust.links.statements import Statement, statements_of
 MOST_NEIGHBOURS = 20
 _PER_STATEMENT, _BY_SUBJECT = 8, 4
 _MOST_SEARCHES = 12
+_MOST_SEARCHES_WITHIN, _PER_FIGURE = 3, 2
 _RARE = 12  # a term in more chunks than this names no particular subject
 
 # Each term costs one short index scan, however common it is.
@@ -53,6 +54,27 @@ def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list
     rankings.insert(0, _on_same_subject(chunk, others))
     by_rank = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings))))
     return list(others.filter(pk__in=list(by_rank)[:MOST_NEIGHBOURS]).select_related("document"))
+
+
+def siblings(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
+    """Returns the chunks of the same document nearest to this one's figures. Records have none."""
+    if chunk.document.is_meeting or chunk.document.is_message:
+        return []
+    others = among.filter(published=True, document=chunk.document_id, born_of=None).exclude(pk=chunk.pk)
+    stored = _stored_vectors([chunk.pk], space)
+    stating = [n for n, each in statements_of(chunk).items() if each.figures and is_prose(chunk, n)]
+    ids = {
+        pk
+        for number in stating[:_MOST_SEARCHES_WITHIN]
+        if (chunk.pk, number) in stored
+        for pk in nearest_chunks(chunk.site_id, others, space, stored[chunk.pk, number], _PER_FIGURE)
+    }
+    return list(others.filter(pk__in=ids).select_related("document"))
+
+
+def is_prose(chunk: Chunk, number: int) -> bool:
+    """Rows of one document's tables differ by design."""
+    return chunk.sentences[number].kind != "row" and not hasattr(chunk, "born_of")
 
 
 def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:

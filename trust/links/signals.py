@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 import inference
 from retrieval.text import negation
+from retrieval.text.document_kinds import NUMBERED_PART
 from retrieval.text.literals import Kind, Literal
 from retrieval.text.meetings import REVISES
 from retrieval.text.words import fold, words
@@ -23,7 +24,7 @@ def dispute_of(pair: Pair) -> str:
     """What the two would disagree on. The classifier weighs the signals differently for each."""
     if _rivals(pair):
         return "figure"
-    if pair.is_opposed or pair.one_calls_off or any(map(_waives, pair.both_ways())):
+    if _one_denies(pair) or pair.one_calls_off or any(map(_waives, pair.both_ways())):
         return "denial"
     return "name" if _rival_holders(pair) or all(map(_has_new_name, pair.both_ways())) else "wording"
 
@@ -117,7 +118,7 @@ def _difference(pair: Pair) -> Signals:
             a.text not in other.source.text and b.text not in one.source.text for a, b in rivals
         ),
         "shared_figure": any(map(is_firm, pair.shared_figures)),
-        "opposed": pair.is_opposed,
+        "opposed": _one_denies(pair),
         "waives": any(map(_waives, pair.both_ways())),
         "rival_holders": bool(_rival_holders(pair)),
         "new_names": sum(map(_has_new_name, pair.both_ways())),
@@ -126,9 +127,16 @@ def _difference(pair: Pair) -> Signals:
 
 
 def _rivals(pair: Pair) -> list[tuple[Literal, Literal]]:
-    """Rival figures, those among the same words first. Two web addresses are just two pages."""
-    figures = (each for each in pair.rival_figures if each[0].kind is not Kind.LINK or "@" in each[0].text)
-    return sorted(figures, key=lambda rival: -_likeness_of_places(pair, *rival))
+    """Rival figures, those among the same words first."""
+    stated = ((a, b) for a, b in pair.rival_figures if not (_refers(pair.one, a) or _refers(pair.other, b)))
+    return sorted(stated, key=lambda rival: -_likeness_of_places(pair, *rival))
+
+
+def _refers(statement: Statement, figure: Literal) -> bool:
+    """Whether the figure only says where to read on, as a web address or "article 5" does."""
+    if figure.kind is Kind.LINK:
+        return "@" not in figure.text
+    return figure.kind is Kind.NUMBER and bool(NUMBERED_PART.search(fold(statement.text[: figure.start])))
 
 
 def _first_rivals(pair: Pair) -> tuple[Literal | None, Literal | None]:
@@ -173,10 +181,21 @@ def _rival_holders(pair: Pair) -> list[tuple[Pair, Literal, Literal]]:
     return [(way, *names) for way in pair.both_ways() for names in subjects.rival_holders(way.one, way.other)]
 
 
+def _one_denies(pair: Pair) -> bool:
+    return pair.is_opposed and not any(map(_sets_a_condition, (pair.one, pair.other)))
+
+
+def _sets_a_condition(statement: Statement) -> bool:
+    """Whether it is like "no leave without approval", which forbids nothing outright."""
+    is_negated = negation.is_negated(statement.text, statement.language)
+    return is_negated and bool(negation.WITHOUT.search(fold(statement.text)))
+
+
 def _waives(pair: Pair) -> bool:
     """Whether `one` waives something that `other` mentions, as "without a fee" does a fee."""
     ours, theirs = (negation.WITHOUT.search(fold(each.gist())) for each in (pair.one, pair.other))
-    return bool(ours and not theirs and terms_of(ours[1], pair.one.language) & pair.other.terms)
+    is_mentioned = ours and not theirs and terms_of(ours[1], pair.one.language) & pair.other.terms
+    return bool(is_mentioned) and not _sets_a_condition(pair.one)
 
 
 def _has_new_name(pair: Pair) -> bool:

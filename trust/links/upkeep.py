@@ -12,7 +12,7 @@ from retrieval.models import Chunk, Document
 from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
 from trust.links.comparison import find_links
-from trust.links.shortlist import neighbours, read_passages
+from trust.links.shortlist import neighbours, read_passages, siblings
 from trust.links.ties import linked_ids, ties_of
 from trust.models import Link, PendingLink, Resolution
 from trust.scores import lock_chunks, rescore
@@ -61,7 +61,7 @@ def link_chunk(pending: PendingLink) -> None:
 def _links_of(pending: PendingLink) -> list[Link]:
     among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
     for passage in read_passages(list(among.filter(pk=pending.pk).select_related("document")), space):
-        near = neighbours(passage.chunk, among, space)
+        near = [*neighbours(passage.chunk, among, space), *siblings(passage.chunk, among, space)]
         # A settled conflict may come from a former version, and says nothing of the other sentences.
         found = Link.objects.of_tenant(pending.site_id).filter(resolution=Resolution.OPEN)
         left_out = {tie.theirs.chunk.pk for tie in ties_of(found, [pending.pk])[pending.pk]}

@@ -1,4 +1,4 @@
-"""Links between sentences of different documents, and the queue of chunks to link."""
+"""Links between sentences of different chunks, and the queue of chunks to link."""
 
 from django.db import models
 from django.db.models import F, Q
@@ -29,7 +29,7 @@ OPEN_CONFLICT = Q(relation=Relation.CONTRADICTS, resolution=Resolution.OPEN)
 
 
 class Link(SiteModel):
-    """How a sentence of one chunk bears on a sentence of another document's. It holds both ways."""
+    """How a sentence of one chunk bears on a sentence of another. It holds both ways."""
 
     first = models.ForeignKey(Chunk, models.CASCADE, related_name="+", db_index=False)
     second = models.ForeignKey(Chunk, models.CASCADE, related_name="+")

@@ -17,7 +17,7 @@ from trust.links.judge import SHIPPED, Stage
 from trust.links.signals import READERS, dispute_of
 
 _LOST_EARLY = 0.03  # the share of the conflicts that each stage but the last may set aside
-_THRESHOLD = 0.5
+_THRESHOLD = 0.4
 
 
 class Command(LastroCommand):

@@ -7,6 +7,7 @@ import inference
 from assistant.documents.links import link_now
 from assistant.ingest import process_now, submit
 from retrieval.documents import Declared
+from retrieval.models import Document
 from retrieval.readers import read
 from tests.support.mail_files import eml, mbox
 from trust.links.settlements import still_open
@@ -45,7 +46,7 @@ def _models_run_once_for_each_input(tmp_path_factory):
 def minutes(owner):
     for day in sorted(MINUTES, reverse=True):
         upload = ContentFile(f"# Pottery guild meeting\n\n{MINUTES[day]}".encode(), name=f"{day}.md")
-        owner.add(upload, external_id=day, groups=["board"] if day == "2024-06-11" else [])
+        owner.add(upload, external_id=day)
 
 
 @pytest.fixture
@@ -70,6 +71,8 @@ def meetings_cited(person, question):
 
 
 def test_a_meeting_is_selected_by_its_own_date(owner, teammate, minutes):
+    latest = Document.unscoped.get(external_id="2024-06-11")
+    owner.api.patch(f"/api/v1/documents/{latest.pk}", {"groups": ["board"]}, format="json")
     for question, day, has, lacks in [
         ("What was decided in the last meeting?", "2024-06-11", "$55", "Kiln"),
         ("what were the actions of the meeting of 14/05", "2024-05-14", "posters", "clay"),
