@@ -64,4 +64,6 @@ def _probability(pair: Pair, stages: list[Stage]) -> float:
         signals |= read(pair)
         if (probability := stage.probability(dispute, signals)) < stage.threshold:
             return 0
-    return probability
+    # Two editions often differ only in style, and then the entailment model sees no denial.
+    is_restyled = dispute == "wording" and signals.get("most_contradiction", 1) < 0
+    return 0 if is_restyled else probability

@@ -16,6 +16,8 @@ _FEWEST_WORDS = 3
 _TERM_LENGTH = 5
 _LIST_MARK = re.compile(r"(?:\d{1,2}[.)]|[-*•>]+) ")
 _PREAMBLE = re.compile(r"(?:[^\s:;]+ ){2,}[^\s:;]+: (?=(?:\S+ ){4})")
+# A page's settings, or a bare path.
+_FRONT_MATTER = re.compile(r"[a-z_]+: .*\b[a-z_]+:|\S*/\S*$", re.DOTALL)
 _PAUSE = re.compile(r"[,;] ")
 _CHANGE = re.compile(r" (?:from|de) $")
 
@@ -148,6 +150,7 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
         unmarked = spoken[mark.end() :] if (mark := _LIST_MARK.match(spoken)) else spoken
         plain = _without_former_figures(assertions.plainly(unmarked, chunk.language), chunk.language)
         silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith((":", ","))
+        silent = silent or bool(_FRONT_MATTER.match(unmarked))
         is_reply = number - 1 in questions and any(map(str.isdigit, plain))
         if assertions.ASKING.search(text):
             questions[number] = plain

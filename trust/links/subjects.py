@@ -15,6 +15,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _LABEL = re.compile(r"([^\W\d_]+) (?:n[º°o.]+ ?|#)?(\d{1,4}|[A-Z])\b(?![.,:/$]\d|[%$/])")
 _HOLDER = re.compile(r"\b(?:is|was|be|by|é|foi|será|por|pel[oa])(?: [oa])? $")
 _HOLDS = re.compile(r" (?:is|was|will be|é|foi|será) (?:the|our|o|a|noss[oa]) ")
+_OWN_DAY = re.compile(r"\b(?:today|tomorrow|(?:this|next) week|hoje|amanha|[dn]?esta semana)\b")
 # With this many words in common, two statements name their subject themselves.
 _SELF_CONTAINED = 4
 
@@ -31,11 +32,13 @@ def cannot_conflict(one: Statement, other: Statement) -> bool:
 
 
 def _are_apart(one: Statement, other: Statement) -> bool:
-    return any(test(one, other) for test in (_codes_differ, _labels_differ, _periods_differ))
+    return any(test(one, other) for test in (_codes_differ, _labels_differ, _tiers_differ, _periods_differ))
 
 
 def _may_reverse(one: Statement, other: Statement) -> bool:
     """Whether one changes or decides something. Other notes, and their dates, hold for their own day."""
+    if any(_OWN_DAY.search(fold(each.text)) for each in (one, other)):
+        return False
     if any(meetings.REVISES.search(fold(each.text)) for each in (one, other)):
         return True
     decides = (
@@ -118,6 +121,19 @@ def _labels_differ(one: Statement, other: Statement) -> bool:
     """Whether the two label the same noun differently, as in "Line 2" and "Line 3"."""
     ours, theirs = _labels(one), _labels(other)
     return any(not ours[word] & theirs[word] for word in ours.keys() & theirs.keys())
+
+
+def _tiers_differ(one: Statement, other: Statement) -> bool:
+    """Whether their headings are alike but for an amount: "After 3 years" and "After 5 years"."""
+
+    def tier(statement: Statement) -> tuple[list[str], set[object]]:
+        heading = "".join(_headings(statement)[1:][-1:])
+        amounts = (each for each in extract(heading, statement.language) if isinstance(each.value, Quantity))
+        spelled = [word for word in words(heading) if word.isalpha()]
+        return spelled, {each.value for each in amounts if each.kind is not Kind.NUMBER}
+
+    (our_words, ours), (their_words, theirs) = tier(one), tier(other)
+    return our_words == their_words and bool(ours and theirs) and ours != theirs
 
 
 def _labels(statement: Statement) -> dict[str, set[str]]:
