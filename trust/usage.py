@@ -59,7 +59,8 @@ def engage(citation: Citation, kind: str) -> None:
 @transaction.atomic
 def count_engagement(site_id: int, chunk_id: int) -> None:
     chunks, counts = lock_chunks(site_id, [chunk_id]), Usage.objects.of_tenant(site_id).filter(chunk=chunk_id)
-    counts.update(engagements=F("engagements") + 1)
+    # A follow-up by API has no retrieval to count against.
+    counts.filter(engagements__lt=F("retrievals")).update(engagements=F("engagements") + 1)
     for usage in counts:
         now = formulas.engaged_share(usage.engagements, usage.retrievals)
         scored = formulas.engaged_share(usage.settled_engagements, usage.settled_retrievals)

@@ -3,6 +3,7 @@
 import re
 
 from retrieval.text.patterns import any_word
+from retrieval.text.words import FUNCTION_WORDS, fold, words
 
 # The line that a mail program puts above a message that it quotes, and the prefix that it gives the subject.
 QUOTED_MESSAGE = r"(?:forwarded|original) message|mensagem (?:original|(?:re)?encaminhada)"
@@ -19,6 +20,7 @@ RECORD = re.compile(
     r"|ata|reuniao|relatorio|resultados?|balanco|orcamento|previsao|fatura|resumo|fechamento|boletim)\b"
 )
 _VERSION_WORDS = frozenset("v version versao rev revision revisao edition edicao draft".split())  # noqa: SIM905
+_EDITION_WORDS = _VERSION_WORDS | {"new", "current", "final", "novo", "nova", "atual", "vigente"}
 # Words of a title that tell the kind of document and not its subject.
 KINDS_OF_DOCUMENT = _VERSION_WORDS | frozenset(
     """policy policies guide guidelines handbook manual faq note notes memo notice rules procedure standard
@@ -61,3 +63,9 @@ NUMBERED_PART = re.compile(
     )
     + r")\.? ?(?:n[o.]+ ?)?$"
 )
+
+
+def title_subject(title: str) -> frozenset[str]:
+    """The words that two editions' titles share: all but those such as "old", "copy" and "v2"."""
+    bare = re.sub(rf"{ARCHIVED}|{DRAFT}|\b(?:v|rev|version|versao|revisao)\W*[\d.]+", " ", fold(title))
+    return frozenset(words(bare)) - FUNCTION_WORDS - _EDITION_WORDS

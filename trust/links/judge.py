@@ -14,7 +14,7 @@ from trust.links.signals import READERS, Signals, dispute_of
 
 SHIPPED = Path(__file__).with_name("conflicts.json")
 _FURTHEST_BEHIND = 0.04  # a statement with a clearly closer match in the other passage is about that one
-_SURE_IN_ONE_DOCUMENT = 0.8  # whose author mostly means two cases by two figures
+_SURE_IN_ONE_DOCUMENT = 0.9  # whose author mostly means two cases by two figures
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,13 @@ class Source:
     opening: str  # its first statement, which often names the subject of the others
     language: str
     is_meeting: bool = False
+    _literals: dict[str, list[Literal]] = field(default_factory=dict, repr=False, compare=False)
+
+    def literals_in(self, text: str) -> list[Literal]:
+        """Remembers them, since its title and sentences are read again for every pair."""
+        if text not in self._literals:
+            self._literals[text] = extract(text, self.language)
+        return self._literals[text]
 
 
 @dataclass(frozen=True)

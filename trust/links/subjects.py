@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from retrieval.text import assertions, document_kinds, meetings
-from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts, extract
+from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts
 from retrieval.text.names import looks_translated
 from retrieval.text.words import FUNCTION_WORDS, fold, words
 from trust.links.statements import Source, Statement, terms_of
@@ -63,9 +63,7 @@ def _timeless(statement: Statement) -> Statement:
 
 def _are_editions(first: Source, second: Source) -> bool:
     """Whether the two stand under the same title and heading, but for words such as "old"."""
-    ours, theirs = (
-        [set(words(each)) - _NOT_NAMES for each in s.context.split(" > ")] for s in (first, second)
-    )
+    ours, theirs = (list(map(document_kinds.title_subject, s.context.split(" > "))) for s in (first, second))
     return len(ours) > 1 and ours[0] == theirs[0] and ours[-1] == theirs[-1]
 
 
@@ -103,7 +101,7 @@ def _layers(statement: Statement) -> tuple[str, ...]:
 def _codes_differ(one: Statement, other: Statement) -> bool:
     def codes(statement: Statement) -> list[Literal]:
         found = (
-            [each for each in extract(text, statement.language) if _names_a_thing(each)]
+            [each for each in statement.source.literals_in(text) if _names_a_thing(each)]
             for text in _layers(statement)
         )
         return next(filter(None, found), [])
@@ -128,7 +126,7 @@ def _tiers_differ(one: Statement, other: Statement) -> bool:
 
     def tier(statement: Statement) -> tuple[list[str], set[object]]:
         heading = "".join(_headings(statement)[1:][-1:])
-        amounts = (each for each in extract(heading, statement.language) if isinstance(each.value, Quantity))
+        amounts = (each for each in statement.source.literals_in(heading) if isinstance(each.value, Quantity))
         spelled = [word for word in words(heading) if word.isalpha()]
         return spelled, {each.value for each in amounts if each.kind is not Kind.NUMBER}
 
@@ -139,7 +137,7 @@ def _tiers_differ(one: Statement, other: Statement) -> bool:
 def _labels(statement: Statement) -> dict[str, set[str]]:
     labels: dict[str, set[str]] = {}
     for text in (statement.text, statement.source.context):
-        literals = extract(text, statement.language)
+        literals = statement.source.literals_in(text)
         measured = {each.start for each in literals if each.kind not in (Kind.NUMBER, Kind.NAME, Kind.CODE)}
         for found in _LABEL.finditer(text):
             word, label = fold(found[1]), found[2]
@@ -216,7 +214,7 @@ def _periods(statement: Statement) -> list[list[Literal]]:
         source.context,
         "" if source.opening == statement.text else source.opening,
     ]
-    return [own, *(_dates(extract(text, source.language)) for text in around)]
+    return [own, *(_dates(source.literals_in(text)) for text in around)]
 
 
 def _dates(literals: Iterable[Literal]) -> list[Literal]:
@@ -285,14 +283,14 @@ def _names(text: str, source: Source) -> set[str]:
         inside = re.search(rf"[\w,] {word}\b", f"{text}\n{source.text}") if word[0].isupper() else None
         if inside and fold(word) not in _NOT_NAMES:
             found.add(fold(word))
-    figures = (each for each in extract(text, source.language) if isinstance(each.value, Date | Quantity))
+    figures = (each for each in source.literals_in(text) if isinstance(each.value, Date | Quantity))
     return found - {word for figure in figures for word in words(figure.text)}
 
 
 def _capitalized(title: str, source: Source, other: Source) -> set[str]:
     """The words of a title that may be names: neither text has them in lower case."""
     common = {fold(word) for word in _WORD.findall(f"{source.text} {other.text}") if word.islower()}
-    dated = {word for date in _dates(extract(title, source.language)) for word in words(date.text)}
+    dated = {word for date in _dates(source.literals_in(title)) for word in words(date.text)}
     return {fold(word) for word in _WORD.findall(title) if word[0].isupper()} - common - dated - _NOT_NAMES
 
 

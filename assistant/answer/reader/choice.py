@@ -16,6 +16,7 @@ from assistant.answer.reader import nearest
 from assistant.answer.reader.assessment import ANSWERED_FROM, Assessment, assess
 from assistant.answer.reader.attempts import Outcome, further_attempts
 from assistant.answer.reader.blocks import as_blocks
+from assistant.answer.reader.editions import assess_current
 from assistant.answer.reader.excerpts import choose_excerpts
 from assistant.answer.reader.outlines import outline
 from assistant.answer.reader.precedence import repeats_itself, with_leading_sides
@@ -100,7 +101,7 @@ def _as_told(question: str, language: str, told: records.Told) -> Gathered:
 
 
 def look_up(scope: Scope, question: str) -> Assessment:
-    return assess(scope.candidates(question))
+    return assess_current(scope.candidates(question))
 
 
 def by_corroboration(scope: Scope, first: Assessment) -> list[Assessment]:

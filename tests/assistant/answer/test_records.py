@@ -115,6 +115,17 @@ def test_a_later_policy_prevails_over_minutes(owner, minutes):
     assert "$70" in owner.ask("How much is the guild's studio fee?")["citations"][0]["quote"]
 
 
+@pytest.mark.parametrize(("path", "top"), [("backup/kilns.md", ""), ("a.md", "Updated: 2019-01-10")])
+def test_the_current_edition_answers_before_any_link_is_found(owner, path, top):
+    pages = {
+        path: f"{top}\n\nTo book the kiln, write to Tom, who keeps the kiln's bookings.",
+        "kilns.md": "Updated: 2021-03-01\n\nThe kiln is booked in the members' calendar.",
+    }
+    for name, text in pages.items():
+        owner.add(ContentFile(f"# Kilns\n\n{text}".encode(), name="kilns.md"), external_id=name)
+    assert meetings_cited(owner, "How do I book the kiln?")[0] == ["kilns.md"]
+
+
 def test_a_thread_is_read_as_a_whole(owner, thread):
     moved = owner.ask("When is the glaze workshop?")
     assert moved["text"].startswith("Alba Reyes, 2024-07-08:") and "25 July" in moved["citations"][0]["quote"]
