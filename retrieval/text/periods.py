@@ -90,8 +90,8 @@ class When:
 def read_when(question: str, language: str, today: date) -> When:
     for wording, first, last in _relative(today):
         if found := re.search(rf"\b(?:{accents_optional(wording)})(?:['’]s)?\b", question, re.IGNORECASE):
-            ends = (Date(each.year, each.month, each.day) for each in (first, last))
-            return When(_without(question, *found.span()), Period(*ends))
+            start, end = (Date(each.year, each.month, each.day) for each in (first, last))
+            return When(_without(question, *found.span()), Period(start, end))
     place, count = None, 1
     if re.search(rf"{_OCCASION}|\b(?:meet|met|reuni\w+)\b", question, re.IGNORECASE):
         for number, pattern in _PLACES.items():

@@ -42,7 +42,8 @@ def test_a_fact_at_the_end_of_a_long_chunk_is_found_by_meaning_in_the_other_lang
 def test_trust_orders_equally_relevant_passages_and_the_threshold_filters(owner):
     old = timezone.now() - timedelta(days=400)
     owner.add("O reembolso leva 45 dias.", external_id="chat", source_type="chat", published_at=old)
-    owner.add("O reembolso leva 30 dias.", external_id="policy", source_type="official", channel="intranet")
+    official = {"source_type": "official", "channel": "intranet", "published_at": timezone.now()}
+    owner.add("O reembolso leva 30 dias.", external_id="policy", **official)
     query = "Quanto tempo leva o reembolso?"
     assert ids(owner.search(query)) == ["policy", "chat"]
     trusted = owner.search(query, trust_threshold=0.8)

@@ -14,7 +14,7 @@ def with_successor(links: QuerySet[Link]) -> QuerySet[Link]:
         When(_supersedes("second", "first"), then=F("second")),
         output_field=BigIntegerField(),
     )
-    return links.annotate(successor=successor)
+    return links.annotate(successor=successor)  # type: ignore[no-redef]  # `Link` declares it
 
 
 def _supersedes(later: str, earlier: str) -> Q:

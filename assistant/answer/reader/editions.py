@@ -22,7 +22,12 @@ def assess_current(found: Found) -> Assessment:
         hit for hit in found.hits if _replaces(hit.chunk, best) and _names_as_much(found, hit.chunk, best)
     ]
     if not later:
-        return first
+        current = {
+            (hit, number): chance
+            for (hit, number), chance in first.chances.items()
+            if not (_replaces(best, hit.chunk) and _names_as_much(found, best, hit.chunk))
+        }
+        return replace(first, chances=current)
     latest = [hit for hit in later if not any(_replaces(each.chunk, hit.chunk) for each in later)]
     second = assess(replace(found, hits=latest))
     if second.confidence < ANSWERED_FROM:

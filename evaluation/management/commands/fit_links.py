@@ -50,7 +50,7 @@ class Command(LastroCommand):
 
     def _fit(self, examples: list[Example]) -> list[Stage]:
         """Fits each stage on the pairs that the one before lets through."""
-        stages = []
+        stages: list[Stage] = []
         for read in READERS:
             for each in tqdm(examples, unit="pair", disable=None, leave=False):
                 each.signals |= read(each.pair)

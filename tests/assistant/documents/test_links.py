@@ -55,6 +55,11 @@ def add(person, *names, link=True, text=None, **declared):
     return [document.chunks.get() for document in documents]
 
 
+def add_open_conflict(person):
+    """With no date of its own, the policy leads but supersedes nothing."""
+    return *add(person, "policy", published_at=None), *add(person, "old")
+
+
 def seen(person, chunk):
     """Its corroboration, who confirms it and who contradicts it."""
     shown = person.get(f"chunks/{chunk.pk}").json()
@@ -84,9 +89,10 @@ def test_a_second_source_raises_the_score_and_its_forward_does_not(owner):
     assert "Also stated in" in chat(owner)
 
 
-def test_the_later_policy_leads_and_the_other_is_shown_and_flagged(owner, teammate):
-    policy, old = add(owner, "policy", "old")
-    assert seen(teammate, policy) == (0.1, [], ["old"])
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_the_later_policy_leads_and_without_a_date_goes_to_review(owner, teammate, is_dated):
+    policy, old = add(owner, "policy", "old") if is_dated else add_open_conflict(owner)
+    assert seen(teammate, policy) == (0.33 if is_dated else 0.1, [], ["old"])
     teammate.post(f"chunks/{old.pk}/feedback", kind="validation")
 
     answer = teammate.ask(QUESTION)
@@ -94,7 +100,7 @@ def test_the_later_policy_leads_and_the_other_is_shown_and_flagged(owner, teamma
     (other,) = answer["conflicts"]
     assert (other["chunk_id"], other["external_id"]) == (old.pk, "old")
     assert other["quote"] == "Employees get 5 days of study leave a year."
-    assert answer["needs_review"]
+    assert answer["needs_review"] != is_dated
     other_side = chat(teammate).partition("Says otherwise")[2]
     assert str(old.document.published_at.year) in other_side
     assert f"{other['trust_score']:.2f}" in other_side
@@ -108,7 +114,7 @@ def test_a_search_puts_the_leading_side_first_only_for_what_is_disputed(owner):
 
 
 def test_staff_settle_a_conflict_and_can_reopen_it(owner, reviewer):
-    policy, old = add(owner, "policy", "old")
+    policy, old = add_open_conflict(owner)
     assert "5 days" in reviewer.browser.get("/admin/trust/link/").text
     assert decide(reviewer, "right:0").status_code == 400
 
@@ -183,7 +189,7 @@ def test_no_link_crosses_a_site(owner, neighbour):
 
 def test_personal_data_is_masked_in_the_other_side(owner, teammate):
     cpf = "529.982.247-25"
-    (policy,) = add(owner, "policy")
+    (policy,) = add(owner, "policy", published_at=None)
     add(owner, "old", text=f"Employees get 5 days of study leave a year, said the holder of CPF {cpf}.")
     (other,) = teammate.ask(QUESTION)["conflicts"]
     link = Link.unscoped.get()
@@ -193,7 +199,7 @@ def test_personal_data_is_masked_in_the_other_side(owner, teammate):
 
 
 def test_links_wait_for_ingestion_and_the_sweep_finishes_them(owner):
-    policy, _old = add(owner, "policy", "old", link=False)
+    _policy, old = add(owner, "policy", "old", link=False)
     assert owner.get("status").json() == {"pending_jobs": 0, "pending_links": 2}
     queued = submit(owner.viewer, text_upload("The gate opens at six."), Declared(), queue=False)
     assert not link_for_a_while()
@@ -201,7 +207,7 @@ def test_links_wait_for_ingestion_and_the_sweep_finishes_them(owner):
     delete_document(owner.viewer, queued)
     tasks.sweep()
     assert owner.get("status").json()["pending_links"] == 0
-    assert seen(owner, policy) == (0.1, [], ["old"])
+    assert seen(owner, old) == (0.1, [], ["policy"])
 
 
 def test_a_retrieved_chunk_is_linked_first(owner):
@@ -231,7 +237,7 @@ def test_an_outage_loses_nothing_and_a_bad_chunk_blocks_nothing(owner, monkeypat
 
 def test_a_new_chunk_costs_no_more_among_many_alike(owner, monkeypatch):
     judged = []
-    monkeypatch.setattr(comparison, "judge", judged.append)
+    monkeypatch.setattr(comparison, "conflict", lambda pair, within: judged.append(pair))
     for days in range(20, 30 + shortlist.MOST_NEIGHBOURS):
         owner.add(f"Employees get {days} days of study leave a year.")
     PendingLink.unscoped.all().delete()

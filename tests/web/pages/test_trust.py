@@ -24,7 +24,7 @@ REPORT = "/admin/trust/usage/"
 
 @pytest.fixture
 def chunk(owner):
-    return owner.add(RETURNS, title="Returns").chunks.get()
+    return owner.add(RETURNS, title="Returns", published_at=timezone.now()).chunks.get()
 
 
 def test_feedback_from_the_page_can_be_taken_back_and_a_bad_correction_is_kept(chunk, teammate):

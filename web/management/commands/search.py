@@ -28,7 +28,7 @@ class Command(SiteCommand):
             return
         for number, hit in enumerate(found.results, 1):
             chunk, moment = hit.chunk, hit.chunk.document.published_at
-            day = moment and localdate(moment).isoformat()
+            day = localdate(moment).isoformat() if moment else None
             line = source_line(str(chunk.document), chunk.location, chunk.trust_score, day)
             self.stdout.write(f"{number}. {line}, relevance {hit.relevance:.2f}")
             self.stdout.write(f"   {textwrap.shorten(hit.chunk.text, 200)}")

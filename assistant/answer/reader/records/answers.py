@@ -96,7 +96,7 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
 
 def _prevailing(scope: Scope, best: Entry, entries: list[Entry]) -> Entry | None:
     """The entry that outranks this one in a conflict, or itself. None if that is in another document."""
-    leaders = leaders_of(scope.viewer, best.stretch.hits, scope.trust_threshold)
+    leaders = leaders_of(scope.viewer, list(best.stretch.hits), scope.trust_threshold)
     ahead = [leaders[place].key for place in best.places if place in leaders]
     return next((each for each in entries if ahead[0] in each.places), None) if ahead else best
 
