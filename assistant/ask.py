@@ -116,15 +116,16 @@ def _from_documents(asking: _Asking, scope: Scope, allowance: Allowance) -> _Out
     viewer, watch = asking.viewer, asking.watch
     with watch.stage("retrieve"):
         completed = standalone(asking.question, asking.turns)
-        scope = replace(scope, said_before=said_before(asking.question, asking.turns))
-        new_words = words_asked_anew(asking.question) if completed != asking.question else []
+        follows_up = completed != asking.question
+        scope = replace(scope, said_before=said_before(asking.question, asking.turns), follows_up=follows_up)
+        new_words = words_asked_anew(asking.question) if follows_up else []
         gathered = gather(scope, completed, FollowUp(asking.turns[-1].text, new_words) if new_words else None)
     reply, language = compose(gathered, watch, allowance.models, allowance.passages), gathered.language
     with watch.stage("screen"):
         mediator = Mediator(viewer, asking.rules, completed, language, asking.turns)
         reply, decision = mediator.guard(reply, gathered.passages)
     reply = with_other_sides(viewer, withhold(reply, language), language)
-    return _Outcome(reply, language, decision, follows_up=completed != asking.question)
+    return _Outcome(reply, language, decision, follows_up=follows_up)
 
 
 def _record(asking: _Asking, outcome: _Outcome, screening: Screening, allowance: Allowance) -> Answer:

@@ -96,7 +96,7 @@ def _meetings(scope: Scope, when: When, is_explicit: bool) -> Occasion | None:
     series: dict[str, list[_Record]] = defaultdict(list)
     for record in records:
         series[record.series].append(record)
-    naming = {name: asked & frozenset.intersection(*(r.names for r in own)) for name, own in series.items()}
+    naming = {name: _naming(when.rest, asked, own) for name, own in series.items()}
     most = max(map(len, naming.values()))
     named = [name for name in series if len(naming[name]) == most]
     used = set().union(*(naming[name] for name in named))
@@ -126,7 +126,8 @@ def _by_sender(scope: Scope, when: When) -> Occasion | None:
     messages = _dated(scope).filter(readable_by(scope.viewer)).exclude(thread="")
     authors = messages.order_by().values_list("author", flat=True).distinct()
     senders = [each for each in authors if name <= set(words(each.partition("@")[0]))]
-    sent = _messages(scope, when, messages.filter(author__in=senders), False, name) if senders else None
+    of_mail = bool(re.search(meetings.MAIL, fold(when.rest)))
+    sent = _messages(scope, when, messages.filter(author__in=senders), of_mail, name) if senders else None
     # Someone who sends mail may also have spoken at a meeting of that day.
     return sent if sent and (sent.document_ids or not re.search(r"sa(y|id)|disse|falou", when.rest)) else None
 
@@ -183,6 +184,13 @@ def _names(series: str) -> frozenset[str]:
     return frozenset(
         [*said, *(initials[n : n + size] for size in (2, 3, 4) for n in range(len(initials) - 1))]
     )
+
+
+def _naming(question: str, asked: set[str], records: Sequence[_Record]) -> set[str]:
+    """The words that name this series, also shortened as in "the docs team" for "Documentation"."""
+    names = frozenset.intersection(*(each.names for each in records))
+    before = re.findall(rf"(\w{{3,}}) (?=(?:\w+ )?(?:{MEETING}|{BODY}))", fold(question))
+    return asked & names.union(word for word in before if any(n.startswith(word.rstrip("s")) for n in names))
 
 
 def _is_nameless(records: Sequence[_Record]) -> bool:

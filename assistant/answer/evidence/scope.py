@@ -38,6 +38,7 @@ class Scope:
     trust_threshold: float = 0
     document_ids: Collection[UUID] = ()  # empty means every document
     said_before: str = ""
+    follows_up: bool = False  # the question was completed from the conversation
     without: Q | None = None  # chunks that are not searched
     as_said: bool = False  # the question asks what was said then, so a later source replaces nothing
 

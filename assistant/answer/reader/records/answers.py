@@ -75,6 +75,8 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
     groups = [entries for each in families if (entries := _family(scope, part, each, selected))]
     if not groups:
         return None
+    if not (groups := [each for each in groups if topic.has_versions(each)]):
+        return Told([], 0) if is_sure else None
     best, entries = max(
         ((max(own, key=topic.score), own) for own in groups), key=lambda each: topic.score(each[0])
     )
@@ -90,7 +92,9 @@ def by_topic(scope: Scope, part: Assessment, selected: Collection[UUID] = ()) ->
         blocks, shown = thread_summary(entries, topic.asked.query.language), entries
     else:
         blocks, shown = through_thread(topic, best, entries)
-    confidence = topic.confidence(found, shown, bool(selected))
+    # The words of "and who does that?" leave out most of what it is about, so only the reader may decide.
+    is_fragment = scope.follows_up and not selected
+    confidence = part.confidence if is_fragment else topic.confidence(found, shown, bool(selected))
     return Told(blocks, confidence) if blocks and confidence >= ANSWERED_FROM else None
 
 
@@ -118,7 +122,14 @@ def _family(scope: Scope, part: Assessment, document: Document, selected: Collec
         replace(hit, chunk=chunk) for chunk in chunks for hit in part.found.hits if hit.chunk.pk == chunk.pk
     ]
     signed = bool(meetings.ASKS_FOR_CONTACT.search(fold(part.found.query.text)))
-    return entries_of(sections(scope, chunks, known, signed))
+    own = sections(scope, chunks, known, signed)
+    # A roll call has every name and says nothing of anyone.
+    is_asked = meetings.ATTENDANCE in meetings.parts_asked(part.found.query.text)
+    return entries_of(
+        each
+        for each in own
+        if is_asked or part.confidence >= ANSWERED_FROM or not digests.is_headed(each, meetings.ATTENDANCE)
+    )
 
 
 def _thread(scope: Scope, message: Document) -> list[UUID]:

@@ -22,7 +22,7 @@ Ranked = tuple[float, Stretch, set[int]]
 
 def summary(sections: Sequence[Stretch], room: int = ROOM) -> list[Excerpt]:
     """Decisions and actions come first, then each topic's opening, then details while there is room."""
-    body = [each for each in sections if not _is_headed(each, ATTENDANCE)]
+    body = [each for each in sections if not is_headed(each, ATTENDANCE)]
     return _filled(sections, [unit for section in body for unit in _ranked(section)], room)
 
 
@@ -32,7 +32,7 @@ def parts_of(sections: Sequence[Stretch], parts: Sequence[Part], room: int = ROO
         headed = [unit for section in sections for unit in _under_heading(section, part)]
         units += headed
         if not headed or part is DECISIONS:
-            others = (each for each in sections if not _is_headed(each, ATTENDANCE))
+            others = (each for each in sections if not is_headed(each, ATTENDANCE))
             units += [unit for section in others for unit in _stating(section, part)]
     return _filled(sections, units, room)
 
@@ -48,7 +48,7 @@ def opening(sections: Sequence[Stretch]) -> list[Excerpt]:
     return [Excerpt(each.stretch, each.numbers) for each in excerpts]
 
 
-def _is_headed(section: Stretch, part: Part) -> bool:
+def is_headed(section: Stretch, part: Part) -> bool:
     headings = [fold(each) for each in headings_of(section.hits[0])]
     # An agenda's heading often stands over the whole meeting, so only the nearest heading counts there.
     near = headings if part in (ACTIONS, DECISIONS) else headings[-1:]
@@ -56,14 +56,14 @@ def _is_headed(section: Stretch, part: Part) -> bool:
 
 
 def _under_heading(section: Stretch, part: Part) -> Iterator[Ranked]:
-    is_headed, body = _is_headed(section, part), _body(section)
+    is_whole, body = is_headed(section, part), _body(section)
     for index in body:
         text = fold(section.texts[section.lines[index].numbers.start])
-        if is_headed:
+        if is_whole:
             yield section.lines[index].depth, section, _with_parents(section, index)
         elif re.match(rf"\W*(?:\w+ )?{part.headed}[^:.]{{0,15}}(?::|$)", text):
             yield 0, section, with_nested(section, [index])
-    if is_headed and not body and re.search(r"\d", section.texts[-1]):  # "Attendance: 26"
+    if is_whole and not body and re.search(r"\d", section.texts[-1]):  # "Attendance: 26"
         yield 0, section, {len(section.texts) - 1}
 
 
@@ -74,7 +74,7 @@ def _stating(section: Stretch, part: Part) -> Iterator[Ranked]:
 
 
 def _ranked(section: Stretch) -> Iterator[Ranked]:
-    is_outcome = _is_headed(section, DECISIONS) or _is_headed(section, ACTIONS)
+    is_outcome = is_headed(section, DECISIONS) or is_headed(section, ACTIONS)
     outcome = re.compile(f"{DECISIONS.stated}|{ACTIONS.stated}|{REVISES.pattern}")
     for place, index in enumerate(_body(section)):
         line, above = section.lines[index], _with_parents(section, index, whole=False)

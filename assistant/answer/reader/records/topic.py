@@ -19,6 +19,7 @@ _NAMES_IT, _NAMES_IT_OVER_TIME = 0.75, 0.55
 _PER_LOGIT, _USUAL_LOGIT = 0.04, -1.5  # the better the reader finds the passage, the fewer words it needs
 _SURE_OF_NAMED = 0.65
 _WHO_OR_WHY = re.compile(r"\b(?:who|why|quem|por ?que)\b")
+_VERSION = re.compile(r"\b\d{1,2}\.\d{1,2}\.\d{1,2}\b")
 _OWN_WORDS, _EXPECTED_KIND = 0.4, 0.2
 
 
@@ -57,6 +58,11 @@ class Topic:
             coverage.has_expected_kind(self.asked, entry.text, entry.hit.chunk.language)
             or Kind.NAME in expects
         )
+
+    def has_versions(self, entries: Sequence[Entry]) -> bool:
+        """Whether these have each number such as 3.7.1 that is asked about. Another release's won't do."""
+        said = " ".join(f"{each.setting} {each.text}" for each in entries)
+        return all(version in said for version in _VERSION.findall(self.question))
 
     def is_revised_by(self, entry: Entry) -> bool:
         """Whether the entry takes something back, or changes something that the question asks about."""
