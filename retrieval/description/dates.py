@@ -161,6 +161,7 @@ def _spaced(name: str, is_meeting: bool) -> str:
     """Rewrites a file's name so that its date is spelled as in a sentence."""
     if not is_meeting and not re.search(r"(?:19|20)\d\d", name):  # "release_1_2_10" is a version
         return ""
+    name = re.sub(r"(?<=/)(\d)(?=/)", r"0\1", name)
     name = re.sub(r"(?<=\d)T(?=\d\d)|GMT(?=\d)", " at ", name.title().replace("Gmt", "GMT"))
     name = re.sub(r"(?<![^\W_])((?:19|20)\d\d)[-_./ ]?(\d\d)[-_./ ]?(\d\d)(?![^\W_])", r" \1-\2-\3 on ", name)
     name = re.sub(r"(?<=[^\W\d_][-_ ])(\d\d?)[-_]((?:19|20)\d\d)(?![-_\d])", r"\1, \2", name)

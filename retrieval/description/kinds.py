@@ -20,6 +20,7 @@ _ANY_MEETING = re.compile(
     rf"{MINUTES}|{MEETING}|\b(?:notes?|docs?|documentos?|files|arquivos"
     r"|daily|(?:bi)?weekly|monthly|diaria|semanal|quinzenal|mensal)\b"
 )
+_OCCASIONAL = re.compile(r"\b(?:(?:extra)?ordin\w+|special|regular)\b", re.IGNORECASE)
 _ALSO_A_SUBJECT = r"\b(?:backups?|copy|copia|archives)\b"
 _STATUS = r"^\W*(?:(?:status|situacao): )?(?:{0})(?:: true)?\W*$|\b(?:status|situacao): (?:{0})|(?:{0}): true"
 
@@ -39,7 +40,8 @@ def is_record(cover: Cover, dated: Dated | None) -> bool:
     was_held, lists = bool(dated and not dated.is_edition), _lists_attendance(cover)
     if re.search(POLICY, names[0]):
         return bool(re.search(f"{MINUTES}|{MEETING}", names[0])) and (was_held or lists)
-    if not re.search(f"{MINUTES}|{MEETING}", " ".join(names)):
+    # A folder's index page may be the minutes, or only say what the folder holds.
+    if names[1] in ("readme", "index") or not re.search(f"{MINUTES}|{MEETING}", " ".join(names)):
         return was_held
     if lists or any(re.match(rf"(?:meeting )?(?:{MINUTES})", name) for name in names[:2]):
         return True
@@ -65,7 +67,7 @@ def kind_of(cover: Cover, meeting: Origin | None) -> tuple[DocumentKind, Origin]
 
 def series_of(cover: Cover) -> str:
     """The title without the date, number and subject of one meeting, and the folder if that says more."""
-    title = cover.title.replace("_", " ")
+    title = _OCCASIONAL.sub("", cover.title.replace("_", " "))
     for literal in reversed(extract(title, cover.language)):
         if isinstance(literal.value, Date | Time):
             title = f"{title[: literal.start]} - {title[literal.end :]}"

@@ -53,7 +53,7 @@ ARCHIVED = any_word(
     """archived? archives backups? bak bkp old copy deprecated obsolete outdated superseded
     antig[oa]s? arquivad[oa]s? arquivo_morto copia obsolet[oa]s? revogad[oa]s?"""
 )
-TEMPLATE = any_word("templates? modelos? readme")
+TEMPLATE = any_word("templates? modelos?")
 # Matches the words before the number of a law, or of a part of a text.
 NUMBERED_PART = re.compile(
     "(?:§|"

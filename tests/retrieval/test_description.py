@@ -69,6 +69,8 @@ def shown(person, document):
         ("minutes 2024-03-21T10-00.txt", SAID, FROM_NAME),
         ("GMT20240321-140000_meeting.txt", SAID, FROM_NAME),
         ("minutes 24-03-21.txt", SAID, FROM_NAME),
+        ("2024/3/21/README.md", f"# Board minutes\n\n{SAID}", ("2024-03-21", "folder", "minutes")),
+        ("meetings/README.md", "# Minutes\n\nEach file here is one meeting.", (None, None, "")),
         ("release_1_2_10.txt", SAID, (None, None, "")),
         ("backup-restore.md", "# Backup: how to restore\n\nAsk Tom.", (None, None, "")),
         ("Database backup.txt", "Ask Tom.", (None, None, "")),
