@@ -29,7 +29,7 @@ from trust.models import Relation
 WRITTEN = Path(__file__).with_name("conflict_cases")
 # Weighing them as much as pairs from whole documents raised more false conflicts in a real handbook.
 WRITTEN_WEIGHT = 0.1
-_PENALTY, _AS_QUOTED = 30, 0.8
+_PENALTY, _AS_QUOTED = 15, 0.8
 
 Documents = frozenset[str]
 

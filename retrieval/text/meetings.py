@@ -117,8 +117,8 @@ ANY_ONE_MEETING = re.compile(
 # Words that ask about a meeting or a thread without naming a topic.
 IDLE = re.compile(
     any_word(
-        r"""give get tell show up list please pls quick short brief came come take took place held made people we
-        us our group team project main everything anything items points day date there
+        r"""give get tell show up list please pls quick short brief came come take took place held made people
+        we us our group team project main everything anything items points day date there
         dia data faca faz fez da dar diga mostre liste mim gente grupo equipe time projeto ficou ficaram
         asked want wanted pediu quis queria podemos
         sairam tomadas houve feito vez principais pontos tudo favor breve"""

@@ -15,6 +15,7 @@ def test_a_conflict_is_shown_with_the_answer_and_settled_side_by_side(owner, sig
     page.goto("/admin/trust/link/")
     page.get_by_role("link", name="superseded").click()
     page.get_by_role("link", name="The policy / The old").click()
+    expect(page.locator("p.why b").first).to_have_text("Superseded")
     leading, other = page.locator(".side").all()
     assert leading.bounding_box()["y"] == other.bounding_box()["y"]
     expect(leading).to_contain_text("12 days")

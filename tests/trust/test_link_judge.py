@@ -1,9 +1,14 @@
 """The judgement of two short documents, on the real models."""
 
+import json
+
 import pytest
+from django.core.management import call_command
 
 from assistant.documents.links import link_now
+from evaluation.training import conflicts
 from retrieval.text import negation
+from trust.links.judge import fitted_stages
 from trust.links.settlements import sides_of
 from trust.links.statements import statements_of
 from trust.models import Link
@@ -134,3 +139,24 @@ def test_a_statement_is_what_a_sentence_asserts(owner):
 )
 def test_taking_out_a_negation(text, affirmed):
     assert negation.affirmed(text) == affirmed
+
+
+@pytest.mark.any_model
+def test_a_fit_writes_a_file_that_linking_loads(tmp_path, settings, monkeypatch, db):
+    written = (conflicts.WRITTEN / "en.txt").read_text().splitlines()[:120]
+    (tmp_path / "en.txt").write_text("\n".join(written))
+    monkeypatch.setattr(conflicts, "WRITTEN", tmp_path)
+    texts = {"a": "The studio fee is $40 a month.", "b": "The studio fee is $55 a month."}
+    rows = {
+        "corpus": [{"id": name, "text": text} for name, text in texts.items()],
+        "links": [{"a": "a", "b": "b", "relation": "contradicts", "quotes": list(texts.values())}],
+    }
+    for name, own in rows.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, own)))
+    shipped = fitted_stages()
+    call_command("fit_links", tmp_path, output=tmp_path / "conflicts.json")
+    settings.LASTRO_FITTED = str(tmp_path)
+    assert fitted_stages() != shipped
+    assert [set(each.weights["figure"]) for each in fitted_stages()] == [
+        set(s.weights["figure"]) for s in shipped
+    ]

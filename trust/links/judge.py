@@ -22,7 +22,7 @@ class Stage:
     """A logistic regression on the signals read so far. A pair below its threshold costs no more."""
 
     weights: Mapping[str, Mapping[str, float]]  # by the point of dispute, and then by signal
-    threshold: float
+    thresholds: Mapping[str, float]  # by the point of dispute
 
     def probability(self, dispute: str, signals: Signals) -> float:
         given = signals | {"intercept": 1}
@@ -62,7 +62,7 @@ def _probability(pair: Pair, stages: list[Stage]) -> float:
     dispute, signals, probability = dispute_of(pair), Signals(), 0.0
     for stage, read in zip(stages, READERS, strict=False):
         signals |= read(pair)
-        if (probability := stage.probability(dispute, signals)) < stage.threshold:
+        if (probability := stage.probability(dispute, signals)) < stage.thresholds[dispute]:
             return 0
     # Two editions often differ only in style, and then the entailment model sees no denial.
     is_restyled = dispute == "wording" and signals.get("most_contradiction", 1) < 0

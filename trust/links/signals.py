@@ -182,7 +182,9 @@ def _rival_holders(pair: Pair) -> list[tuple[Pair, Literal, Literal]]:
 
 
 def _one_denies(pair: Pair) -> bool:
-    return pair.is_opposed and not any(map(_sets_a_condition, (pair.one, pair.other)))
+    both = pair.one, pair.other
+    negated = {negation.is_negated(each.gist(), each.language) for each in both}
+    return (pair.is_opposed or len(negated) == 2) and not any(map(_sets_a_condition, both))
 
 
 def _sets_a_condition(statement: Statement) -> bool:

@@ -69,6 +69,7 @@ class ConflictAdmin(QueueAdmin):
             "admin/conflict.html",
             gettext("Conflict %d") % link.pk,
             link=link,
+            is_superseded=superseded(Link.objects.of_tenant(link.site_id).filter(pk=link.pk)).exists(),
             sides=sides,
             leader=sides[0][0] if outranks(one, other) or outranks(other, one) else None,
             problem=problem,

@@ -14,10 +14,11 @@ from evaluation.sets import read_corpus_set
 from evaluation.training.conflicts import Example, examples_in, fit, written_examples
 from inference import fitted
 from trust.links.judge import SHIPPED, Stage
-from trust.links.signals import READERS, dispute_of
+from trust.links.signals import DISPUTES, READERS, dispute_of
 
 _LOST_EARLY = 0.03  # the share of the conflicts that each stage but the last may set aside
-_THRESHOLD = 0.4
+# A rival figure is evidence in itself. Without one, lower thresholds raised conflicts in real handbooks.
+_THRESHOLDS = dict.fromkeys(DISPUTES, 0.4) | {"figure": 0.3}
 
 
 class Command(LastroCommand):
@@ -54,14 +55,14 @@ class Command(LastroCommand):
         for read in READERS:
             for each in tqdm(examples, unit="pair", disable=None, leave=False):
                 each.signals |= read(each.pair)
-            stage = Stage(fit(examples), _THRESHOLD)
+            stage = Stage(fit(examples), _THRESHOLDS)
             chances = np.array([stage.probability(dispute_of(each.pair), each.signals) for each in examples])
             conflicts = np.array([each.conflicts for each in examples])
             if read is not READERS[-1]:
                 weights = [each.weight for each in examples if each.conflicts]
                 least = np.quantile(chances[conflicts], _LOST_EARLY, weights=weights, method="inverted_cdf")
-                stage = replace(stage, threshold=round(float(least), 4))
-            passed = chances >= stage.threshold
+                stage = replace(stage, thresholds=dict.fromkeys(DISPUTES, round(float(least), 4)))
+            passed = chances >= [stage.thresholds[dispute_of(each.pair)] for each in examples]
             self.stdout.write(
                 f"Stage {len(stages) + 1} passes {passed[conflicts].sum()} of {conflicts.sum()} conflicts "
                 f"and {passed[~conflicts].sum()} of {(~conflicts).sum()} other pairs, all fitted on."
