@@ -20,7 +20,7 @@ _ANY_MEETING = re.compile(
     rf"{MINUTES}|{MEETING}|\b(?:notes?|docs?|documentos?|files|arquivos"
     r"|daily|(?:bi)?weekly|monthly|diaria|semanal|quinzenal|mensal)\b"
 )
-_OCCASIONAL = re.compile(r"\b(?:(?:extra)?ordin\w+|special|regular)\b", re.IGNORECASE)
+_OCCASIONAL = re.compile(r"\b(?:(?:extra)?ordin[aá](?!nc)\w+|special|regular)\b", re.IGNORECASE)
 _ALSO_A_SUBJECT = r"\b(?:backups?|copy|copia|archives)\b"
 _STATUS = r"^\W*(?:(?:status|situacao): )?(?:{0})(?:: true)?\W*$|\b(?:status|situacao): (?:{0})|(?:{0}): true"
 
