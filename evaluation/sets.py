@@ -76,6 +76,10 @@ def read_corpus_set(folder: Path) -> CorpusSet:
     return CorpusSet(folder.resolve().name, corpus, questions, links)
 
 
+def linked_documents(link: Row) -> frozenset[str]:
+    return frozenset((str(link["a"]), str(link["b"])))
+
+
 def _find_content(document: Row, folder: Path) -> None:
     if isinstance(document.get("text"), str):
         return

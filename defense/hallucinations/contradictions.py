@@ -94,8 +94,7 @@ def _clash(first: _Said, second: _Said) -> bool:
     if _departs_from(first, second) and not pair.rival_figures:
         results = inference.entail([(one.text, other.text), (other.text, one.text)])
         return min(result.contradiction for result in results) >= _SURE
-    ours, theirs = inference.embed([one.embedded, other.embedded])
-    return conflict(replace(pair, cosine=float(ours @ theirs)).in_order())
+    return conflict(Pair.of(one, other))
 
 
 def _departs_from(first: _Said, second: _Said) -> bool:

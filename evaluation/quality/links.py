@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evaluation import figures
-from evaluation.sets import Row
+from evaluation.sets import Row, linked_documents
 from retrieval.models import Chunk
 from trust.links.settlements import sides_of
 from trust.models import Link, Relation
@@ -18,7 +18,7 @@ def evaluate_links(site_id: int, rows: Sequence[Row]) -> dict[str, Any]:
     found: dict[frozenset[str], set[str]] = defaultdict(set)
     for link in links:
         found[_documents(link)].add(link.relation)
-    listed = {frozenset((str(row["a"]), str(row["b"]))): row for row in rows}
+    listed = {linked_documents(row): row for row in rows}
 
     def has(relation: Relation, among: Iterable[str]) -> figures.Figure | None:
         return figures.share(

@@ -8,8 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-import inference
-from evaluation.sets import Row
+from evaluation.sets import Row, linked_documents
 from retrieval.chunks import whole_piece
 from retrieval.index import new_chunk
 from retrieval.models import Chunk, Document
@@ -46,8 +45,7 @@ def written_examples() -> Iterator[Example]:
     for file in sorted(WRITTEN.glob("*.txt")):
         for relation, *texts in (line.split(" | ") for line in file.read_text("utf-8").splitlines()):
             if (one := _statement(*texts[:2])) and (other := _statement(*texts[2:])):
-                ours, theirs = inference.embed([one.embedded, other.embedded])
-                pair = Pair(one, other, float(ours @ theirs)).in_order()
+                pair = Pair.of(one, other)
                 if pair.cosine >= NEAREST_COSINE and is_comparable(pair):
                     yield Example(pair, relation == Relation.CONTRADICTS, WRITTEN_WEIGHT)
 
@@ -59,7 +57,7 @@ def _statement(title: str, text: str) -> Statement | None:
 
 def examples_in(site_id: int, links: Sequence[Row]) -> Iterator[Example]:
     """Yields the pairs that linking would judge. Documents not listed as in conflict are taken to agree."""
-    listed = {_documents(row): row for row in links if row["relation"] == Relation.CONTRADICTS}
+    listed = {linked_documents(row): row for row in links if row["relation"] == Relation.CONTRADICTS}
     implied = _implied(links)
     for documents, pairs in _candidates(site_id).items():
         if documents in listed:
@@ -68,15 +66,13 @@ def examples_in(site_id: int, links: Sequence[Row]) -> Iterator[Example]:
             yield from (Example(each, False) for each in pairs)
 
 
-def _documents(row: Row) -> Documents:
-    return frozenset((str(row["a"]), str(row["b"])))
-
-
 def _implied(links: Sequence[Row]) -> set[Documents]:
     """What agrees with one side of a conflict may well be in conflict with the other."""
-    agreeing = [_documents(row) for row in links if row["relation"] in (Relation.COPY, Relation.CORROBORATES)]
+    agreeing = [
+        linked_documents(row) for row in links if row["relation"] in (Relation.COPY, Relation.CORROBORATES)
+    ]
     sides = [
-        [{name}.union(*(each for each in agreeing if name in each)) for name in _documents(row)]
+        [{name}.union(*(each for each in agreeing if name in each)) for name in linked_documents(row)]
         for row in links
         if row["relation"] == Relation.CONTRADICTS
     ]
@@ -93,9 +89,9 @@ def _candidates(site_id: int) -> dict[Documents, list[Pair]]:
         ]
         copied = {each.chunk.pk: [a for a, _ in copied_statements(passage, each)] for each in near}
         for other, pair in closest_pairs(passage, near):
-            if pair.one not in copied[other.chunk.pk] and is_comparable(pair.in_order()):
+            if pair.one not in copied[other.chunk.pk] and is_comparable(ordered := pair.in_order()):
                 documents = frozenset(each.chunk.document.external_id for each in (passage, other))
-                found.setdefault(documents, []).append(pair.in_order())
+                found.setdefault(documents, []).append(ordered)
     return found
 
 

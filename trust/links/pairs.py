@@ -21,6 +21,12 @@ class Pair:
     cosine: float
     behind: float = 0  # how much closer either statement is to another in the other's passage
 
+    @classmethod
+    def of(cls, one: Statement, other: Statement) -> "Pair":
+        """Returns the pair, in order, of two statements that have no stored vectors."""
+        ours, theirs = inference.embed([one.embedded, other.embedded])
+        return cls(one, other, float(ours @ theirs)).in_order()
+
     @property
     def same_language(self) -> bool:
         return self.one.language == self.other.language

@@ -56,13 +56,14 @@ def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list
     return list(others.filter(pk__in=list(by_rank)[:MOST_NEIGHBOURS]).select_related("document"))
 
 
-def siblings(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
+def siblings(passage: Passage, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
     """Returns the chunks of the same document nearest to this one's figures. Records have none."""
+    chunk = passage.chunk
     if chunk.document.is_meeting or chunk.document.is_message:
         return []
     others = among.filter(published=True, document=chunk.document_id, born_of=None).exclude(pk=chunk.pk)
     stored = _stored_vectors([chunk.pk], space)
-    stating = [n for n, each in statements_of(chunk).items() if each.figures and is_prose(chunk, n)]
+    stating = [each.number for each in passage.statements if each.figures and is_prose(chunk, each.number)]
     ids = {
         pk
         for number in stating[:_MOST_SEARCHES_WITHIN]

@@ -94,7 +94,7 @@ def _setting(pair: Pair) -> Signals:
     """How far the headings and the passages around the two are about one thing."""
     both = pair.one, pair.other
     headings = [terms_of(each.source.context, each.language) for each in both]
-    nearest = [terms_of(each.source.context.rpartition(" > ")[2], each.language) for each in both]
+    nearest = [terms_of(each.source.headings[-1], each.language) for each in both]
     passages = [terms_of(both[n].source.text, both[n].language) | headings[n] for n in (0, 1)]
     named = [_share(nearest[n], passages[1 - n]) for n in (0, 1)]
     known = [_share(both[n].terms, passages[1 - n]) for n in (0, 1)]

@@ -33,6 +33,11 @@ class Source:
     is_meeting: bool = False
     _literals: dict[str, list[Literal]] = field(default_factory=dict, repr=False, compare=False)
 
+    @property
+    def headings(self) -> list[str]:
+        """The title, and then each heading down to the nearest."""
+        return self.context.split(" > ")
+
     def literals_in(self, text: str) -> list[Literal]:
         """Remembers them, since its title and sentences are read again for every pair."""
         if text not in self._literals:

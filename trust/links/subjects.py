@@ -44,26 +44,22 @@ def _may_reverse(one: Statement, other: Statement) -> bool:
     decides = (
         re.search(meetings.DECISIONS.stated, fold(each.text))
         or re.fullmatch(
-            rf"(?:\w+ )?{meetings.DECISIONS.headed}(?: \w+)?", " ".join(words(_headings(each)[-1]))
+            rf"(?:\w+ )?{meetings.DECISIONS.headed}(?: \w+)?", " ".join(words(each.source.headings[-1]))
         )
         for each in (one, other)
     )
     return any(decides) and not (_dates(one.figures) and _dates(other.figures))
 
 
-def _headings(statement: Statement) -> list[str]:
-    return statement.source.context.split(" > ")
-
-
 def _timeless(statement: Statement) -> Statement:
     """The statement without its meeting's title, which has the date or number, or the notes around it."""
-    source = replace(statement.source, context=" > ".join(_headings(statement)[1:]), opening="")
+    source = replace(statement.source, context=" > ".join(statement.source.headings[1:]), opening="")
     return replace(statement, source=source)
 
 
 def _are_editions(first: Source, second: Source) -> bool:
     """Whether the two stand under the same title and heading, but for words such as "old"."""
-    ours, theirs = (list(map(document_kinds.title_subject, s.context.split(" > "))) for s in (first, second))
+    ours, theirs = (list(map(document_kinds.title_subject, s.headings)) for s in (first, second))
     return len(ours) > 1 and ours[0] == theirs[0] and ours[-1] == theirs[-1]
 
 
@@ -125,7 +121,7 @@ def _tiers_differ(one: Statement, other: Statement) -> bool:
     """Whether their headings are alike but for an amount: "After 3 years" and "After 5 years"."""
 
     def tier(statement: Statement) -> tuple[list[str], set[object]]:
-        heading = "".join(_headings(statement)[1:][-1:])
+        heading = "".join(statement.source.headings[1:][-1:])
         amounts = (each for each in statement.source.literals_in(heading) if isinstance(each.value, Quantity))
         spelled = [word for word in words(heading) if word.isalpha()]
         return spelled, {each.value for each in amounts if each.kind is not Kind.NUMBER}

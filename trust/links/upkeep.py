@@ -61,7 +61,7 @@ def link_chunk(pending: PendingLink) -> None:
 def _links_of(pending: PendingLink) -> list[Link]:
     among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
     for passage in read_passages(list(among.filter(pk=pending.pk).select_related("document")), space):
-        near = [*neighbours(passage.chunk, among, space), *siblings(passage.chunk, among, space)]
+        near = [*neighbours(passage.chunk, among, space), *siblings(passage, among, space)]
         # A settled conflict may come from a former version, and says nothing of the other sentences.
         found = Link.objects.of_tenant(pending.site_id).filter(resolution=Resolution.OPEN)
         left_out = {tie.theirs.chunk.pk for tie in ties_of(found, [pending.pk])[pending.pk]}

@@ -67,7 +67,7 @@ def select_occasion(scope: Scope, question: str) -> Occasion | None:
     is_general = when.place == 0 and not (looks_back or asks_part or re.search(MINUTES, folded))
     if is_general or meetings.ASKS_AHEAD.search(folded):
         return None
-    if sent := _by_sender(scope, when):
+    if sent := _by_sender(scope, when, of_mail):
         return sent
     if of_mail:
         return _messages(scope, when, _dated(scope).exclude(thread=""), True) if is_timed else None
@@ -119,14 +119,13 @@ def _meetings(scope: Scope, when: When, is_explicit: bool) -> Occasion | None:
     return Occasion(ids, _without(when.rest, used), is_explicit, of_meetings("document__"))
 
 
-def _by_sender(scope: Scope, when: When) -> Occasion | None:
+def _by_sender(scope: Scope, when: When, of_mail: bool) -> Occasion | None:
     if not (found := meetings.NAMES_A_SENDER.search(fold(when.rest))):
         return None
     name = set(words(found[found.lastindex or 0]))
     messages = _dated(scope).filter(readable_by(scope.viewer)).exclude(thread="")
     authors = messages.order_by().values_list("author", flat=True).distinct()
     senders = [each for each in authors if name <= set(words(each.partition("@")[0]))]
-    of_mail = bool(re.search(meetings.MAIL, fold(when.rest)))
     sent = _messages(scope, when, messages.filter(author__in=senders), of_mail, name) if senders else None
     # Someone who sends mail may also have spoken at a meeting of that day.
     return sent if sent and (sent.document_ids or not re.search(r"sa(y|id)|disse|falou", when.rest)) else None
