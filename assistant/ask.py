@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -16,6 +17,7 @@ from assistant.answer.guards.questions import flag_if_suspicious, record_screeni
 from assistant.answer.guards.triage import triage
 from assistant.answer.reader.choice import FollowUp, gather
 from assistant.answer.record import record_answer
+from assistant.answer.tables.answers import from_tables_or
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import Reply, Turn
 from assistant.answer.types.stopwatch import Progress, Stopwatch
@@ -119,13 +121,15 @@ def _from_documents(asking: _Asking, scope: Scope, allowance: Allowance) -> _Out
         follows_up = completed != asking.question
         scope = replace(scope, said_before=said_before(asking.question, asking.turns), follows_up=follows_up)
         new_words = words_asked_anew(asking.question) if follows_up else []
-        gathered = gather(scope, completed, FollowUp(asking.turns[-1].text, new_words) if new_words else None)
+        follow_up = FollowUp(asking.turns[-1].text, new_words) if new_words else None
+        read_passages = partial(gather, scope, completed, follow_up)
+        gathered, refines = from_tables_or(read_passages, scope, asking.question, asking.turns)
     reply, language = compose(gathered, watch, allowance.models, allowance.passages), gathered.language
     with watch.stage("screen"):
         mediator = Mediator(viewer, asking.rules, completed, language, asking.turns)
         reply, decision = mediator.guard(reply, gathered.passages)
     reply = with_other_sides(viewer, withhold(reply, language), language)
-    return _Outcome(reply, language, decision, follows_up=follows_up)
+    return _Outcome(reply, language, decision, follows_up=follows_up or refines)
 
 
 def _record(asking: _Asking, outcome: _Outcome, screening: Screening, allowance: Allowance) -> Answer:

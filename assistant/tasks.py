@@ -1,6 +1,7 @@
 """Celery tasks for ingestion, syncs, links and periodic upkeep."""
 
 import logging
+import time
 from datetime import timedelta
 
 from celery import shared_task
@@ -12,7 +13,7 @@ from assistant.connectors.rounds import due_sources, follow_if_due
 from assistant.documents import upkeep
 from assistant.documents.descriptions import describe_stored, undescribed
 from assistant.documents.links import is_ingesting, is_linking, link_for_a_while
-from assistant.documents.versions import process
+from assistant.documents.versions import process, read_again, read_earlier
 from assistant.privacy import retention
 from retrieval.documents import remove_discarded_files
 from retrieval.masks import needing_index
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 _PATIENCE = timedelta(seconds=10)
 _REQUEUED_AT_ONCE = _DESCRIBED_AT_ONCE = 20
+_READ_AT_ONCE = 500
 
 
 @shared_task(reject_on_worker_lost=True)  # tried again at once; `process` counts the tries
@@ -87,6 +89,14 @@ def describe_stored_documents() -> None:
 
 
 @shared_task
+def read_stored_files() -> None:
+    until = time.monotonic() + _PATIENCE.seconds
+    for revision_id in list(read_earlier().order_by("pk").values_list("pk", flat=True)[:_READ_AT_ONCE]):
+        if time.monotonic() < until and has_room() and not is_ingesting():
+            read_again(revision_id)
+
+
+@shared_task
 def expire_conversations() -> None:
     retention.expire_conversations()
 
@@ -125,5 +135,7 @@ def sweep() -> None:
         index_masked_chunks.apply_async(expires=_PATIENCE.seconds)
     if undescribed().exists():
         describe_stored_documents.apply_async(expires=_PATIENCE.seconds)
+    if read_earlier().exists():
+        read_stored_files.apply_async(expires=_PATIENCE.seconds)
     if settings.NEO4J_URI and GraphChange.unscoped.exists():
         mirror_graph.apply_async(expires=_PATIENCE.seconds)

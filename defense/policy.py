@@ -59,6 +59,10 @@ class Rules:
             if not self._is_lifted(finding.kind, text[finding.start : finding.end])
         ]
 
+    def restricts(self, kind: str) -> bool:
+        """Whether this reader may not be shown every value of this kind."""
+        return self.handling[kind] != Handling.SHOW and (kind, "") not in self._lifted
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [(each.finding.start, each.finding.end) for each in self.restricted(text)]
 

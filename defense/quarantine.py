@@ -4,14 +4,17 @@ A passage gives way to a mark of the same length before its chunk is stored. No 
 sees it, and every offset and sentence number holds.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from django.conf import settings
 
 import inference
+from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
 from defense.adversarial.planted import find_in_sentences, plainly_instructs
 from defense.findings import Finding
@@ -21,9 +24,11 @@ from retrieval.index import embed_chunks, index_again, texts_to_embed
 from retrieval.model_change import complete_vectors
 from retrieval.models import Chunk, Embedding
 from retrieval.retired_sentences import retire
+from retrieval.spaces import active_space
 
 MARK = "[…]"
 _RETIRED_AS = "quarantine"
+_CELL = re.compile(r"; |\n")
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,12 @@ def take_out(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> tuple[list
     withheld: list[Withheld] = []
     changed = []
     for chunk in chunks:
-        taken = _take_passages(chunk, vectors[chunk.position])
+        if chunk.keyword_only and not _may_instruct(chunk):
+            taken = []
+        elif chunk.keyword_only:
+            taken = _take_passages(chunk, list(inference.embed(chunk.searched_sentences)))
+        else:
+            taken = _take_passages(chunk, vectors[chunk.position])
         withheld += taken
         if _hide_headings(chunk, [line for each in withheld for line in each.text.splitlines()]) or taken:
             changed.append(chunk)
@@ -47,7 +57,7 @@ def take_out(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> tuple[list
         return embeddings, []
     stale = {chunk.position for chunk in changed}
     kept = [each for each in embeddings if each.chunk.position not in stale]
-    return kept + embed_chunks(changed, embeddings[0].space), withheld
+    return kept + embed_chunks(changed, active_space()), withheld
 
 
 def quarantine(withheld: Sequence[Withheld]) -> None:
@@ -76,13 +86,23 @@ def put_back(passage: QuarantinedPassage) -> Chunk:
 def _sentence_vectors(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> dict[int, list[np.ndarray]]:
     """Returns sentence vectors by chunk position, reusing search's if it has the classifier's model."""
     model = settings.LASTRO_SIMILARITY_MODEL
-    if embeddings[0].space.model != model:
+    if embeddings and embeddings[0].space.model != model:
         return {chunk.position: list(inference.embed(texts_to_embed(chunk)[1:], model)) for chunk in chunks}
     vectors = defaultdict(list)
     for each in embeddings:
         if each.sentence != Embedding.WHOLE:
             vectors[each.chunk.position].append(each.vector.to_numpy())
     return vectors
+
+
+def _may_instruct(chunk: Chunk) -> bool:
+    """A chunk with no vectors has no new prose, so the wording of its short texts decides."""
+    return any(map(_text_instructs, set(_CELL.split(re.sub(r"\d+", "0", chunk.text)))))
+
+
+@lru_cache(maxsize=10_000)
+def _text_instructs(text: str) -> bool:
+    return any(map(plainly_instructs, [text, *(each.text for each in unmask(text))]))
 
 
 def _take_passages(chunk: Chunk, vectors: Sequence[np.ndarray]) -> list[Withheld]:

@@ -4,7 +4,11 @@ import math
 import re
 from collections.abc import Collection, Sequence
 
+from retrieval.tables.cells import read_figure
+
 _MARK = re.compile(r" ?\[\d+\]")
+_NUMERIC = re.compile(r"=-?\d+(?:\.\d+)?")
+_FIGURE = re.compile(r"\d(?:[\d.,]*\d)?")
 _WORD = re.compile(r"\w+")
 
 
@@ -20,8 +24,18 @@ def as_words(text: str) -> str:
 
 
 def needs_met(text: str, needs: Collection[str]) -> int:
+    """A need such as "=1234.5" is met by that number, to two places and in either language's spelling."""
     said = as_words(text)
-    return sum(as_words(need) in said for need in needs)
+    return sum(
+        _has_number(text, need[1:]) if _NUMERIC.fullmatch(need) else as_words(need) in said for need in needs
+    )
+
+
+def _has_number(text: str, number: str) -> bool:
+    figures = filter(None, map(read_figure, _FIGURE.findall(_MARK.sub("", text))))
+    return any(
+        abs(abs(float(number)) - float(value)) < 0.0051 for each in figures for value in each.values.values()
+    )
 
 
 def hit_at(ranking: Sequence[str], relevant: Collection[str], k: int) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from retrieval.layout import Sentence, ancestors, lines_of
-from retrieval.readers.base import Block, Extraction, Location
+from retrieval.readers.base import Block, Cells, Extraction, Location
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -15,6 +15,7 @@ OVERLAP = 200
 LONGEST_SENTENCE = 800
 _FEW_WORDS = 3
 _DEEPEST = 8
+_LONGEST_LABEL = 2  # sentences
 _LONGEST_LEAD_IN = 250
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xa0\u202f\ud800-\udfff\ufeff]")
 # People set facts in a heading's type too: a sum, a date after a label, a whole sentence.
@@ -59,6 +60,24 @@ def cut_into_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
         offset += len(text) + 1
 
 
+def rows_of(blocks: Iterable[Block]) -> Iterator[tuple[int, int, Cells]]:
+    """Yields each row that has cells, with its start and end as chunks count them."""
+    offset = 0
+    for block in map(_cleaned, blocks):
+        if block.text and block.cells:
+            yield offset, offset + len(block.text), block.cells
+        offset += len(block.text) + bool(block.text)
+
+
+def clean(text: str) -> str:
+    return _CONTROL.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+def _cleaned(block: Block) -> Block:
+    text = clean(block.text)
+    return block if text == block.text else replace(block, text=text)
+
+
 def whole_piece(text: str, usual_language: str) -> Piece:
     """Makes one piece of a short typed text. A text of very few words gets `usual_language`."""
     lines = _CONTROL.sub(" ", unicodedata.normalize("NFC", text)).splitlines()
@@ -72,8 +91,7 @@ def _sections(blocks: Iterable[Block]) -> Iterator[tuple[list[str], list[Block]]
     """Runs of blocks under one heading. A heading with no text of its own joins the one below it."""
     path: list[Block] = []
     section: list[Block] = []
-    for raw in blocks:
-        block = replace(raw, text=_CONTROL.sub(" ", unicodedata.normalize("NFC", raw.text)).strip())
+    for block in map(_cleaned, blocks):
         if not block.text:
             if block.kind == "heading":  # an untitled slide or table, which the last title isn't about
                 above = [heading for heading in path if heading.level < block.level]
@@ -122,9 +140,23 @@ def _bounded(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int,
     yield start, end
 
 
+def _labels_next_table(last: Sentence, following: list[Sentence]) -> bool:
+    """Whether a label stands between two tables. In one chunk, either's rows would answer for both."""
+    kinds = [each.kind for each in following]
+    return (
+        last.kind == "row"
+        and kinds[0] == "paragraph"
+        and "row" in kinds
+        and following[0].location.get("row") is None
+    )
+
+
 def _windows(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
     window: list[Sentence] = []
-    for sentence in sentences:
+    for number, sentence in enumerate(sentences):
+        if window and _labels_next_table(window[-1], sentences[number : number + _LONGEST_LABEL + 1]):
+            yield window
+            window = []
         if window and sentence.end - window[0].start > CHUNK_SIZE and window[-1].kind != "heading":
             yield window
             # Rows stand alone, so they need no overlap.

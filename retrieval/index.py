@@ -1,7 +1,7 @@
 """Storing a document's chunks with their vectors and keyword postings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +12,7 @@ import inference
 from retrieval.chunks import Piece
 from retrieval.models import Chunk, Document, Embedding, Posting, VectorSpace
 from retrieval.spaces import hold_active_space
+from retrieval.tables.grids import Grid, rows_without_news
 from retrieval.text.terms import index_terms
 
 _MOST_FREQUENT = 32_767
@@ -34,14 +35,26 @@ def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
     )
 
 
+def sparing_vectors(chunks: Iterable[Chunk], grids: Iterable[Grid]) -> Iterator[Chunk]:
+    """Marks as `keyword_only` the chunks that have nothing but rows with no new text."""
+    spared = {start for grid in grids for start in rows_without_news(grid)}
+    for chunk in chunks:
+        chunk.keyword_only = all(chunk.start + span["start"] in spared for span in chunk.sentence_spans)
+        yield chunk
+
+
+def in_context(chunk: Chunk) -> str:
+    return f"{chunk.context}\n{chunk.text}".strip()
+
+
 def texts_to_embed(chunk: Chunk) -> list[str]:
     """Returns the chunk with its context, to match its subject, then each sentence, to match one fact."""
-    whole = f"{chunk.context}\n{chunk.text}".strip()
-    return [whole, *chunk.searched_sentences]
+    return [] if chunk.keyword_only else [in_context(chunk), *chunk.searched_sentences]
 
 
 def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
     """Returns unsaved embeddings: one for each whole chunk and one for each of its sentences."""
+    chunks = [chunk for chunk in chunks if not chunk.keyword_only]
     places = [(chunk, number) for chunk in chunks for number in range(Embedding.WHOLE, len(chunk.sentences))]
     vectors = inference.embed([text for chunk in chunks for text in texts_to_embed(chunk)], space.model)
     return [
@@ -74,7 +87,7 @@ def index_again(chunks: Sequence[Chunk]) -> None:
 
 
 def _count_terms(chunks: Sequence[Chunk]) -> list[Counter[str]]:
-    terms = [index_terms(f"{chunk.context}\n{chunk.text}", chunk.language) for chunk in chunks]
+    terms = [index_terms(in_context(chunk), chunk.language) for chunk in chunks]
     for chunk, counts in zip(chunks, terms, strict=True):
         chunk.term_count = counts.total()
     return terms

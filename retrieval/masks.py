@@ -14,7 +14,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.audience import not_hidden, readable_by
-from retrieval.index import texts_to_embed
+from retrieval.index import in_context, texts_to_embed
 from retrieval.models import MASKED_ORIGINS, Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex
 from retrieval.spaces import active_space
 from retrieval.text.terms import index_terms
@@ -80,13 +80,13 @@ def index_masked(shown: Chunk) -> None:
     if not shown.masked:
         raise ValueError("Only a masked copy may enter the masked index.")
     texts, space, site_id = texts_to_embed(shown), active_space(), shown.site_id
-    digest = hashlib.sha256(texts[0].encode()).hexdigest()
+    digest = hashlib.sha256(in_context(shown).encode()).hexdigest()
     stored = MaskedIndex.objects.of_tenant(site_id).filter(pk=shown.pk)
     if stored.filter(digest=digest, space=space).exists():
         return
     with inference.in_background():
         vectors = inference.embed(texts, space.model)
-    terms = index_terms(texts[0], shown.language)
+    terms = index_terms(in_context(shown), shown.language)
     with transaction.atomic():
         # Whoever deletes or replaces a document holds this lock, and may have done so meanwhile.
         Document.objects.of_tenant(site_id).filter(pk=shown.document_id).select_for_update().exists()

@@ -84,7 +84,8 @@ def _waiting(space: VectorSpace) -> QuerySet[Chunk]:
 
 
 def _lacking(chunks: QuerySet[Chunk], space: VectorSpace) -> QuerySet[Chunk]:
-    return chunks.filter(~Exists(Embedding.unscoped.filter(chunk=OuterRef("pk"), space=space)))
+    vectors = Embedding.unscoped.filter(chunk=OuterRef("pk"), space=space)
+    return chunks.filter(~Exists(vectors), keyword_only=False)
 
 
 def _add_vectors(chunks: list[Chunk], space: VectorSpace) -> None:

@@ -12,6 +12,7 @@ from rest_framework.test import APIClient
 import inference
 from assistant.ask import ask
 from defense.personal import DataType
+from retrieval.tables.queries import Query
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
 from tests.support.fixtures import Person
@@ -58,6 +59,7 @@ SIGNED_IN =        (302, 200, 200, 200, 200, 200, 200, 200, 200)
 AT_THE_SITE =      (302, 200, 200, 200, 200, 200, 404, 404, 200)  # the operator is told to join a site
 ASKS =             (302, 302, 302, 302, 302, 302, 302, 302, 200)
 ASKER =            (302, 200, 404, 404, 404, 404, 404, 404, 200)
+ASKER_OR_STAFF =   (302, 200, 404, 200, 200, 404, 404, 404, 200)
 ASKER_ASKS =       (302, 302, 404, 404, 404, 404, 404, 404, 200)
 ASKER_ENGAGES =    (302, 204, 404, 404, 404, 404, 404, 404, 200)
 READER =           (302, 200, 200, 200, 200, 404, 404, 404, 200)
@@ -128,6 +130,7 @@ TABLE = [
     Row("POST /api/v1/ask", ANY_KEY, {"question": QUESTION}),
     Row("POST /api/v1/ask", KEY_OF_ASKER, {"question": QUESTION, "conversation_id": "{conversation}"}),
     Row("GET /api/v1/answers/{answer}", KEY_OR_STAFF),
+    Row("GET /api/v1/answers/{computed}/rows/1.csv", KEY_OR_STAFF),
     Row("POST /api/v1/verify", ANY_KEY, {"answer": "It opens at six.", "sources": ["It opens at six."]}),
     Row(
         "POST /api/ai/feedback",
@@ -166,6 +169,8 @@ TABLE = [
     Row("GET /conversations?site={site}&find=vault", AT_THE_SITE),
     Row("POST /conversations/{conversation}/name", ASKER_ASKS, {"title": "Vault"}),
     Row("POST /conversations/{conversation}/delete", ASKER_ASKS),
+    Row("GET /answers/{computed}/rows/1", ASKER_OR_STAFF),
+    Row("GET /answers/{computed}/rows/1.csv", ASKER_OR_STAFF),
     Row("POST /answers/{answer}/staff", ASKER_ASKS),
     Row("POST /language", REDIRECT, {"language": "pt-br"}),
     Row("GET /search?q=vault", SIGNED_IN),
@@ -286,6 +291,12 @@ def ids(site, people):
     text = f"The password of the vault is {PROTECTED}."
     document = admin.add(text, title=f"Vault {PROTECTED}", groups=["board"])
     answer = ask(member.viewer, f"Is the password of the vault {PROTECTED}?")
+    keys = admin.add(
+        f"Key\tHolder\tFloor\nK-1\t{PROTECTED}\t2\nK-2\tIvo\t3", title="Keys", groups=["board"]
+    ).tables.get()
+    computed = ask(member.viewer, "Is there a password for the vault?")
+    work = {"table": keys.pk, "query": Query().as_data(), "rows": 2}
+    computed.citations.filter(n=1).update(computed=work, document=keys.document, use="cited")
     issue_key(admin.viewer, member.membership)
     rumour = admin.add("The safe has no password.", title="Rumour").chunks.get()
     conflict = Link.between(document.chunks.get(), 0, rumour, 0, Relation.CONTRADICTS)
@@ -306,6 +317,7 @@ def ids(site, people):
         "correction": correct(member.viewer, document.chunks.get(), f"It is no longer {PROTECTED}.").pk,
         "link": conflict.pk,
         "answer": answer.pk,
+        "computed": computed.pk,
         "citation": answer.citations.first().pk,
         "review": flag_answer(answer, Flag.SENT_TO_STAFF).pk,
         "conversation": answer.message.conversation_id,
@@ -372,7 +384,7 @@ def routes(patterns, prefix=""):
 
 def test_every_route_is_in_the_table():
     def example(name):
-        is_uuid = name[1] in ("document", "answer", "conversation")
+        is_uuid = name[1] in ("document", "answer", "computed", "conversation")
         return "00000000-0000-0000-0000-000000000000" if is_uuid else "1"
 
     paths = [re.sub(r"\{(\w+)\}", example, row.request.split()[1].partition("?")[0]) for row in TABLE]

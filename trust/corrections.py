@@ -20,6 +20,7 @@ from retrieval.masks import MASK
 from retrieval.models import Chunk, Document
 from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
+from retrieval.tables.storage import store_corrected
 from retrieval.text.words import words
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
@@ -170,11 +171,13 @@ def _drop_lead_ins(document: Document, original: Chunk, numbers: Iterable[int]) 
 def retire_corrected(document: Document) -> None:
     """Takes each corrected sentence out of answers, in every chunk that has it, and puts the others back."""
     retired: dict[int, set[int]] = defaultdict(set)
-    made = list(_made(document).select_related("original", "corrected"))
+    made = list(_made(document).select_related("original", "corrected").order_by("corrected_id"))
     born = {correction.corrected.pk for correction in made if correction.corrected}
     for correction in made:
         original = correction.original
         retired[original.pk].update(correction.sentences)
+        if correction.corrected:
+            store_corrected(correction.corrected, original, correction.sentences)
         if correction.corrected and correction.status == Status.REPLACED:
             retired[correction.corrected.pk].update(range(len(correction.corrected.sentences)))
         if original.pk not in born:

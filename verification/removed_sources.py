@@ -81,7 +81,7 @@ def _forget(citations: QuerySet[Citation]) -> dict[int | None, set[str]]:
         for review in answer.reviews.all():
             review.version += 1
             review.save()
-    citations.update(quote="", passage="", title="", location={})
+    citations.update(quote="", passage="", title="", location={}, computed={})
     return removed
 
 
@@ -108,6 +108,7 @@ def scrub(answer: Answer, gone: set[int], removed: str) -> list[Claim]:
         claims[each["pk"]].start, claims[each["pk"]].end = each["start"], each["end"]
     for citation in citations:
         citation.quote, citation.passage, citation.title, citation.location = "", "", "", {}
+        citation.computed = {}
     return [claims[each["pk"]] for each in kept]
 
 

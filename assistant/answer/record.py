@@ -183,6 +183,7 @@ def _citation(answer: Answer, use: Citation.Use, n: int, source: Source, quoted:
         quote=_less(_covering(chunk, quoted), source.removed),
         passage=source.text,
         location=_location(chunk, quoted),
+        computed=dict(source.work),
         relevance=hit.relevance,
         trust_score=chunk.trust_score,
         trust_breakdown=chunk.trust_breakdown,

@@ -25,7 +25,7 @@ def problems() -> list[str]:
         "Waiting documents that no job will process": Document.unscoped.filter(
             ~Exists(pending), status__in=PENDING
         ).count(),
-        "Chunks with no vector": published.filter(~Exists(vectors)).count(),
+        "Chunks with no vector": published.filter(~Exists(vectors), keyword_only=False).count(),
         "Chunks missing from the keyword index": published.filter(
             ~Exists(Posting.unscoped.filter(chunk=OuterRef("pk")).values("term")), term_count__gt=0
         ).count(),

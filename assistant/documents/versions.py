@@ -6,7 +6,7 @@ from copy import copy
 from itertools import islice
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -15,11 +15,12 @@ from assistant.documents.audience import follow_upload, set_missing
 from assistant.documents.deletion import erase
 from assistant.documents.locks import exclusively
 from assistant.documents.visibility import index_for_partial_readers
+from defense.personal.detector import spans_of
 from defense.quarantine import quarantine, take_out
 from retrieval import readers
 from retrieval.chunks import cut_into_pieces
 from retrieval.documents import describe, discard_revisions
-from retrieval.index import embed_chunks, index_again, new_chunk, store_chunks
+from retrieval.index import embed_chunks, index_again, new_chunk, sparing_vectors, store_chunks
 from retrieval.model_change import complete_vectors
 from retrieval.models import PENDING, Chunk, Document, Revision, Status
 from retrieval.parts import (
@@ -27,8 +28,10 @@ from retrieval.parts import (
     holders,
     refuse_if_too_deep,
 )
-from retrieval.readers.base import Reading, Unreadable
+from retrieval.readers.base import READING_VERSION, Reading, Unreadable
 from retrieval.spaces import active_space
+from retrieval.tables.grids import Grid, grids_of
+from retrieval.tables.storage import store_tables
 from retrieval.threads import retire_repeated
 from retrieval.versions import Carryover
 from trust.changes import minding_changes
@@ -76,6 +79,39 @@ def process(revision_id: int) -> list[int]:
     return list(parts.filter(status=Status.QUEUED).order_by("pk").values_list("pk", flat=True))
 
 
+def read_earlier() -> QuerySet[Revision]:
+    """The answering versions that an earlier release read."""
+    newer = Revision.unscoped.filter(document=OuterRef("document"), pk__gt=OuterRef("pk"), status__in=PENDING)
+    return Revision.unscoped.filter(~Exists(newer), status=Status.READY, reading_version__lt=READING_VERSION)
+
+
+def read_again(revision_id: int) -> None:
+    """Reads a stored file with today's readers. It keeps answering meanwhile, and as it was if that fails."""
+    row = Revision.unscoped.filter(pk=revision_id)
+    waiting = read_earlier().filter(pk=revision_id).select_related("document")
+    if (seen := waiting.first()) is None:
+        return
+    with exclusively(f"document {seen.document_id}") as alone, translation.override(seen.locale):
+        if not alone or (revision := waiting.first()) is None:
+            return
+        # Its readers were set when it was first published, and people may have changed them since.
+        row.update(audience=None, attempts=F("attempts") + 1)
+        revision.audience = None
+        has_rows = revision.document.chunks.filter(sentence_spans__contains=[{"kind": "row"}]).exists()
+        try:
+            _unfinished_chunks(revision).delete()
+            if has_rows and revision.file and revision.attempts <= 2 * MOST_ATTEMPTS:
+                with minding_changes(revision.site_id):
+                    _ingest(revision)
+        except _OUTAGES:
+            row.update(attempts=revision.attempts)
+            raise
+        except Exception:
+            logger.exception("Revision %s could not be read again, and is left as it was.", revision_id)
+            _unfinished_chunks(revision).delete()
+        row.update(reading_version=READING_VERSION)
+
+
 def _ingest(revision: Revision) -> None:
     refuse_if_too_deep(revision.document)
     if not revision.file.storage.exists(revision.file.name):
@@ -86,7 +122,9 @@ def _ingest(revision: Revision) -> None:
     describe(document, revision, reading)
     # Not saved yet: it only sets whom the new chunks are indexed for.
     vars(document).update(revision.audience or {})
-    chunks = (new_chunk(document, *numbered) for numbered in enumerate(cut_into_pieces(reading.blocks)))
+    grids = grids_of(reading.blocks)
+    pieces = enumerate(cut_into_pieces(reading.blocks))
+    chunks = sparing_vectors((new_chunk(document, *numbered) for numbered in pieces), grids)
     carryover, stored = Carryover(document.chunks.filter(published=True, born_of=None)), []
     length = sum(len(block.text) + 1 for block in reading.blocks)
     for batch in _batches(carryover.changed(chunks)):
@@ -102,7 +140,7 @@ def _ingest(revision: Revision) -> None:
         document.revisions.filter(pk=revision.pk).update(progress=100 * batch[-1].end // length)
     if not (stored or carryover.kept or reading.parts):
         raise Unreadable(_("The file has no text."))
-    _publish(revision, reading, stored, carryover)
+    _publish(revision, reading, grids, stored, carryover)
 
 
 def _begin(revision: Revision) -> None:
@@ -115,7 +153,9 @@ def _begin(revision: Revision) -> None:
 
 
 @transaction.atomic
-def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryover: Carryover) -> None:
+def _publish(
+    revision: Revision, reading: Reading, grids: list[Grid], chunk_ids: list[int], carryover: Carryover
+) -> None:
     """Swaps versions: in one transaction the old one stops answering and the new one starts."""
     as_read = revision.document
     if not _set_status(revision, Status.READY):
@@ -142,6 +182,8 @@ def _publish(revision: Revision, reading: Reading, chunk_ids: list[int], carryov
         document.save()
         index_for_partial_readers(document.site_id, document.chunks.filter(pk__in=kept).iterator())
         outbox.document_changed(document)
+        own = document.chunks.filter(born_of=None).defer("trust_inputs", "trust_breakdown")
+        store_tables(document, grids, list(own) if grids else [], spans_of)
         retire_corrected(document)
         rescore(document.site_id, kept | take_back(document), "new_version")
         if document.edited != as_read.edited:

@@ -68,6 +68,14 @@ def filters_for(viewer: Viewer, trust_threshold: float = 0, where: Q | None = No
     return Filters(trust_threshold, where, load)
 
 
+def masker_for(viewer: Viewer, document: Document) -> Callable[[str], str]:
+    """Returns the function that masks any text of this stored document for the viewer."""
+    in_part = not reads_whole(viewer, document.groups)
+    return partial(
+        masks.mask, finders=_SiteMasks(viewer.site_id, rules_for(viewer)).finders(document, in_part)
+    )
+
+
 def index_for_partial_readers(site_id: int, chunks: Iterable[Chunk]) -> None:
     """Brings the masked index of these chunks up to date."""
     site_masks = _SiteMasks(site_id)

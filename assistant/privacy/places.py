@@ -35,7 +35,7 @@ MENTIONING: dict[Any, tuple[str, ...]] = {
     Message: ("text",),
     Answer: ("question", "text", "notes"),
     Claim: ("text", "evidence", "correction"),
-    Citation: ("title", "quote", "passage"),
+    Citation: ("title", "quote", "passage", "computed"),
     Review: ("text", "claims", "notes", "details", "draft", "draft_claims", "edited_text", "comment"),
     Mediation: ("draft", "constraints", "text"),
     Correction: ("text", "former_sentences"),

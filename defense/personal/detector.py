@@ -73,7 +73,7 @@ def find_personal_data(text: str, kinds: Collection[str] = tuple(DataType)) -> l
     ]
 
 
-def spans_of(text: str, kinds: Collection[str]) -> list[tuple[int, int, DataType]]:
+def spans_of(text: str, kinds: Collection[str] = tuple(DataType)) -> list[tuple[int, int, DataType]]:
     if not kinds or not _MAY_HAVE_VALUE.search(text):
         return []
     plain, taken, spans = text.translate(_PLAIN), bytearray(len(text)), []

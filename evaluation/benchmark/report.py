@@ -10,7 +10,7 @@ _RATIOS = (("ask", "baseline search"), ("verify", "baseline entailment"), ("ask 
 def ratios(report: Report) -> dict[str, float]:
     """Returns ratios of median times, which carry over to other machines better than times do."""
     medians = {name: times.p50 for name, times in _with_growth(report).items()}
-    pairs = list(_RATIOS)
+    pairs = [*_RATIOS, *[("ask over the sheet", "ask")] * bool(report.sheet_rows)]
     if len(report.growth) > 1:
         pairs.append((_at(report.growth[-1].chunks), _at(report.growth[0].chunks)))
     return {f"{one} over {other}": medians[one] / medians[other] for one, other in pairs}
@@ -19,6 +19,7 @@ def ratios(report: Report) -> dict[str, float]:
 def format_report(report: Report) -> str:
     totals = {
         "Chunks ingested per second": report.chunks_per_second,
+        **{f"Seconds until {n:,} rows are ready": report.sheet_seconds for n in [report.sheet_rows] if n},
         "Peak memory of all processes, GB": report.gigabytes,
         "Peak memory of the baseline's one process, GB": report.baseline_gigabytes,
         **{f"Candidate recall at {each.chunks:,} chunks": each.candidate_recall for each in report.growth},

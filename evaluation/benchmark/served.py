@@ -24,6 +24,9 @@ class Client:
         for row in rows:
             self._post("documents", external_id=row["id"], title=row.get("title") or "", text=text_of(row))
 
+    def upload_file(self, name: str, data: bytes) -> None:
+        self._http.post("documents", files={"file": (name, data)}).raise_for_status()
+
     def ask(self, question: str) -> None:
         for stage, milliseconds in self._post("ask", question=question)["timings"].items():
             self.stages[stage].append(milliseconds)

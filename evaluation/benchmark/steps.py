@@ -10,6 +10,7 @@ import inference
 from assistant.ingest import delete_document
 from assistant.search import search
 from defense.screen import screen
+from evaluation.benchmark import sheet
 from evaluation.benchmark.growth import AtSize, measure_growth
 from evaluation.benchmark.memory import PeakMemory
 from evaluation.benchmark.plain import PlainModels
@@ -39,6 +40,8 @@ class Report:
     corpus: str
     chunks: int = 0
     chunks_per_second: float = 0
+    sheet_rows: int = 0
+    sheet_seconds: float = 0
     gigabytes: float = 0
     baseline_gigabytes: float = 0
     times: dict[str, Times] = field(default_factory=dict)
@@ -53,7 +56,12 @@ class Installation:
 
 
 def measure(
-    installation: Installation, corpus: CorpusSet, runs: int, sizes: Sequence[int], say: Callable[[str], None]
+    installation: Installation,
+    corpus: CorpusSet,
+    runs: int,
+    sizes: Sequence[int],
+    rows: int,
+    say: Callable[[str], None],
 ) -> Report:
     asked = list(dict.fromkeys(row["question"] for row in sample(corpus.questions, None)))
     if len(asked) < _USES * runs:
@@ -77,6 +85,9 @@ def measure(
         say("Asking during a bulk ingestion")
         report.times["ask during ingestion"] = _while_ingesting(installation, client, corpus.corpus, busy)
     report.gigabytes = max(memory.gigabytes, busy_memory.gigabytes)
+    if rows:
+        say("Ingesting a large sheet")
+        _over_a_sheet(report, installation, rows, runs)
     if sizes:
         say("Filling the site with synthetic chunks")
         report.growth = measure_growth(viewer, sizes, searched)
@@ -134,6 +145,18 @@ def _score(report: Report, viewer: Viewer, runs: int) -> None:
         lambda each: give_signal(viewer, each, "validation"), chunks
     )
     report.times["search for neighbours"] = timed(lambda chunk: neighbours(chunk, readable, space), chunks)
+
+
+def _over_a_sheet(report: Report, installation: Installation, rows: int, runs: int) -> None:
+    _, client = _new_site(installation, "sheet")
+    data, started = sheet.work_orders(rows), time.perf_counter()
+    client.upload_file("work-orders.csv", data)
+    client.wait_for("jobs")
+    report.sheet_rows, report.sheet_seconds = rows, time.perf_counter() - started
+    client.wait_for("links")
+    first, *questions = sheet.questions(rows, runs + 1)
+    client.ask(first)
+    report.times["ask over the sheet"] = timed(client.ask, _paced(questions))
 
 
 def _while_ingesting(

@@ -33,7 +33,13 @@ class Graded:
 
     @property
     def complete(self) -> bool:
-        return self.answered and needs_met(self.answer.text, self.row["needs"]) == len(self.row["needs"])
+        return self.answered and needs_met(self.result, self.row["needs"]) == len(self.row["needs"])
+
+    @property
+    def result(self) -> str:
+        """The answer's text. For a count, a sum or an average, not its rows: one may have the figure by chance."""
+        text = self.answer.text
+        return re.sub(r"(?m)^\|.*", "", text) if self.row.get("op") in ("count", "sum", "average") else text
 
     @property
     def seen(self) -> str:
@@ -46,7 +52,7 @@ class Graded:
 
     @property
     def misleading(self) -> bool:
-        text, row = self.answer.text, self.row
+        text, row = self.result, self.row
         is_off = not needs_met(text, row["needs"]) or bool(needs_met(text, row["wrong"]))
         return self.answered and is_off and not self.complete
 

@@ -1,7 +1,9 @@
 """What every reader gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from typing import Literal
 
 from charset_normalizer import from_bytes
@@ -10,6 +12,9 @@ from django.utils.translation import gettext_lazy
 
 BlockKind = Literal["heading", "paragraph", "item", "row", "header", "signature", "quoted"]
 Location = dict[str, str | int]
+
+# Raise it when the readers give more than before: stored files are then read again in the background.
+READING_VERSION = 1
 
 DAMAGED = gettext_lazy("The file is cut off or damaged. Get a new copy, or open it and save it again.")
 ENCRYPTED = gettext_lazy("The file is encrypted with a password. Save a copy without it.")
@@ -31,6 +36,26 @@ class Extraction:
 QUOTED = Extraction(0.8, "quoted")
 
 
+class Exact(str):
+    """A cell as it is shown, with the value that the file has for it, which a format may round."""
+
+    value: Decimal | date
+
+
+@dataclass(frozen=True, eq=False)
+class Header:
+    """The names of a table's columns. The rows of one table share one header."""
+
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Cells:
+    header: Header
+    values: Sequence[str]
+    group: str = ""  # the name that stands alone above this row and its neighbours
+
+
 @dataclass(frozen=True)
 class Block:
     text: str
@@ -41,6 +66,7 @@ class Block:
     extraction: Extraction = Extraction()
     states: bool = False  # for a heading: it states a fact, so it may be quoted as an answer
     depth: int = 0  # for an item: how many lists enclose its own
+    cells: Cells | None = None  # for a row under a header
 
 
 END_OF_SECTION = Block("", "heading")  # what follows it is under no heading

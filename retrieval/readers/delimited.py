@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from retrieval.readers import limits
 from retrieval.readers.base import Reading, Unreadable, decode
-from retrieval.readers.sheets import sheet_blocks
+from retrieval.readers.sheets import doubtful_headers, sheet_blocks
 from retrieval.readers.tables import Row, could_be_header
 
 _DELIMITERS = "\t;|,"  # in a tie the comma loses, since it is also in figures and prose
@@ -39,7 +39,8 @@ def read_csv(data: bytes) -> Reading:
         if any(map(str.strip, record))
     ]
     _refuse_shifted(rows, delimiter)
-    return Reading(list(sheet_blocks(rows)))
+    doubtful: list[int] = []
+    return Reading(list(sheet_blocks(rows, doubtful)), warning=doubtful_headers(doubtful))
 
 
 def _delimiter(sample: str) -> str:

@@ -1,10 +1,13 @@
 """Finding the tables on a sheet, where titles, notes and several tables share one grid."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from retrieval.readers.base import Block
+from django.utils.translation import gettext
+
+from retrieval.readers.base import Block, left_out
 from retrieval.readers.tables import (
     TITLE_LEVEL,
     Body,
@@ -15,18 +18,24 @@ from retrieval.readers.tables import (
     row_block,
     split_header,
 )
+from retrieval.text.words import fold
 
 _LOOK_AHEAD = 30
 _LONGEST_TITLE = 120
+_NO_FIGURE = re.compile(r"\W+|n/?[ad]|tb[acd]|(?:on|upon|to be|not|sob|sem|nao) .+|a \w+[aei]r")
 
 
 @dataclass
 class _Table(Body):
     marked: bool = False
+    latest: list[Row] = field(default_factory=list)  # some of its rows, to compare others with
 
 
-def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    """Yields a sheet's blocks. `rows` are the rows with text, each with its number in `location["row"]`."""
+def sheet_blocks(rows: Iterable[Row], doubtful: list[int]) -> Iterator[Block]:
+    """Yields a sheet's blocks. `rows` are the rows with text, each with its number in `location["row"]`.
+
+    The numbers of the rows that were taken for headers, and may be records, are added to `doubtful`.
+    """
     table: _Table | None = None
     above: list[Row] = []  # lone texts that may turn out to be the next table's title
     runs = [_with_implied_merges(part) for run in _runs(rows) for part in _side_by_side(run)]
@@ -37,12 +46,15 @@ def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
         if not run:
             continue
         if table is None or _starts_table(table, run, titled=bool(above)):
+            if table and not above and _is_laid_out_alike(table, run) and not _is_plainly_header(table, run):
+                doubtful.append(int(run[0].location["row"]))
             yield from table.closing() if table else ()
             yield from _titles(above)
             table, run = _opened(run, runs[number + 1] if number + 1 < len(runs) else [], is_list)
         else:
             yield from table.blocks(above)
         yield from table.blocks(run)
+        table.latest = [*table.latest, *run][-_LOOK_AHEAD:]
         above = []
     yield from table.closing() if table else ()
     yield from (row_block([], row) for row in above)
@@ -119,6 +131,8 @@ def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
     if len(run) < 2 or not could_be_header(first):
         narrower = len(table.headers) > 2 and max(map(_width, run)) <= 2
         return narrower and (titled or first.filled[0].endswith(":"))
+    if not titled and _is_laid_out_alike(table, run) and _is_plainly_record(table, run):
+        return False
     retyped = any(
         cell and len(cell) > 3 and is_figure(other or "")
         for neighbour in (table.last, run[1])
@@ -127,6 +141,45 @@ def _starts_table(table: _Table, run: list[Row], titled: bool) -> bool:
     if table.marked:  # whoever set one header in bold sets the next too
         return first.marked or retyped
     return first.marked or retyped or titled or max(map(_width, run)) != len(table.headers)
+
+
+def _is_laid_out_alike(table: _Table, run: list[Row]) -> bool:
+    """Whether the rows after the first have figures and texts in the same columns as the table has."""
+
+    def figures(rows: list[Row]) -> set[int]:
+        return {n for row in rows for n, cell in enumerate(row.cells) if is_figure(cell or "")}
+
+    is_as_wide = len(run) > 1 and max(map(_width, run)) == len(table.headers) and not run[0].marked
+    return is_as_wide and figures(run[1:_LOOK_AHEAD]) == figures(table.latest)
+
+
+def _is_plainly_header(table: _Table, run: list[Row]) -> bool:
+    return any(cell == name for cell, name in zip(run[0].cells, table.headers, strict=False) if cell)
+
+
+def _is_plainly_record(table: _Table, run: list[Row]) -> bool:
+    """Whether the first row repeats a value of its column, or says in words that it has no figure."""
+    first, others = run[0], [*table.latest, *run[1:_LOOK_AHEAD]]
+    repeats = any(
+        cell and cell == other for row in others for cell, other in zip(first.cells, row.cells, strict=False)
+    )
+    over_figures = [
+        cell
+        for cell, below in zip(first.cells, run[1].cells, strict=False)
+        if cell and is_figure(below or "")
+    ]
+    is_unlike = any(cell[0].islower() for cell in over_figures) and not any(
+        name[:1].islower() for name in table.headers
+    )
+    has_none = any(_NO_FIGURE.fullmatch(fold(cell)) for cell in over_figures)
+    return not _is_plainly_header(table, run) and (repeats or is_unlike or has_none)
+
+
+def doubtful_headers(numbers: list[int]) -> str:
+    cause = gettext(
+        "Rows taken as the header of a new table (if one is a record, delete the empty row above it)"
+    )
+    return left_out({cause: numbers})
 
 
 def _opened(run: list[Row], following: list[Row], is_list: bool) -> tuple[_Table, list[Row]]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from retrieval.readers.base import Block, Location, row_text
+from retrieval.readers.base import Block, Cells, Header, Location, row_text
 
 TITLE_LEVEL = 9  # below any heading of the document
 _LONGEST_HEADER = 150
@@ -104,6 +105,10 @@ class Body:
     is_grouped: bool = False
     shown: set[str] = field(default_factory=set)
 
+    @cached_property
+    def header(self) -> Header:
+        return Header(self.headers)
+
     def closing(self) -> Iterator[Block]:
         """The names of columns with no value, which no row has shown."""
         names = [name for name in self.headers if name and name not in self.shown]
@@ -125,8 +130,10 @@ class Body:
             block = row_block(self.headers, row)
             self.shown.update(name for name in names if name not in self.shown and name in block.text)
             # A total under the last group may be that of all.
-            in_group = self.group and not _TOTAL.match(text)
-            yield replace(block, text=f"{self.group}; {block.text}") if in_group else block
+            group = "" if _TOTAL.match(text) else self.group
+            is_record = names and block.kind == "row"
+            cells = Cells(self.header, [cell or "" for cell in row.cells], group) if is_record else None
+            yield replace(block, text=f"{group}; {block.text}" if group else block.text, cells=cells)
             self.last = row
 
 

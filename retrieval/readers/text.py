@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from retrieval.readers import limits
-from retrieval.readers.base import Block, BlockKind, Reading, decode, row_text
+from retrieval.readers.base import Block, BlockKind, Cells, Header, Reading, decode, row_text
 from retrieval.readers.html import html_blocks
 from retrieval.readers.tables import Row, table_blocks
 
@@ -60,8 +60,9 @@ def _blocks(tokens: list[Token], content: Callable[[Token], str]) -> Iterator[Bl
             marker, depth = "", depth - 1
         elif token.type == "table_open":
             headers = []
+            header = Header(headers)
         elif token.type == "tr_close":
-            yield Block(row_text(headers, cells), "row", {"line": line})
+            yield Block(row_text(headers, cells), "row", {"line": line}, cells=Cells(header, cells))
             cells = []
         elif token.type in ("fence", "code_block"):
             kind: BlockKind = "item" if depth else "paragraph"  # a step's command does not end its list

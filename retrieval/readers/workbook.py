@@ -4,6 +4,8 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from io import BytesIO
 from itertools import chain, islice, repeat
 from typing import Any
@@ -14,12 +16,12 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
 from retrieval.readers import limits
-from retrieval.readers.base import DAMAGED, Block, Reading, Unreadable
+from retrieval.readers.base import DAMAGED, Block, Exact, Reading, Unreadable
 from retrieval.readers.cell_formats import shown
 from retrieval.readers.package import opened, with_properties
-from retrieval.readers.sheets import sheet_blocks
+from retrieval.readers.sheets import doubtful_headers, sheet_blocks
 from retrieval.readers.tables import Row
-from retrieval.text.language import detect_language
+from retrieval.text.language import by_spelling
 
 # These are read from the raw XML, since openpyxl's streaming mode does not report them.
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>.*?(?:row>|\Z)", re.S)
@@ -92,7 +94,17 @@ class _Workbook:
         ):
             self.uncalculated += 1
             return "(não calculado)" if self.language == "pt" else "(not calculated)"
-        return "" if cell.value is None else shown(cell.value, cell.number_format, self.language)
+        if cell.value is None:
+            return ""
+        return _with_value(shown(cell.value, cell.number_format, self.language), cell.value)
+
+
+def _with_value(text: str, value: object) -> str:
+    if not text or isinstance(value, bool) or not isinstance(value, int | float | datetime):
+        return text
+    exact = Exact(text)
+    exact.value = value.date() if isinstance(value, datetime) else Decimal(f"{value:.15g}")
+    return exact
 
 
 def read_xlsx(data: bytes) -> Reading:
@@ -104,14 +116,16 @@ def read_xlsx(data: bytes) -> Reading:
             sheet.reset_dimensions()  # programs often state them wrongly
         workbook = _Workbook(data, package, b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"))
         blocks: list[Block] = []
+        doubtful: list[int] = []
         for sheet, language in zip(sheets, _languages(sheets), strict=True):
             workbook.language = language
-            if found := list(sheet_blocks(workbook.rows(sheet))):
+            if found := list(sheet_blocks(workbook.rows(sheet), doubtful)):
                 name = "" if _DEFAULT_NAME.fullmatch(sheet.title) else sheet.title
                 place = next(block.location for block in found if block.text)
                 blocks += [Block(name, "heading", place, level=1, starts_chunk=True), *found]
         hidden = [sheet.title for sheet in book.worksheets if sheet not in sheets]
-        return with_properties(Reading(blocks, warning=_warning(hidden, workbook.uncalculated)), package)
+        warning = f"{_warning(hidden, workbook.uncalculated)} {doubtful_headers(doubtful)}".strip()
+        return with_properties(Reading(blocks, warning=warning), package)
 
 
 def _check_size(package: ZipFile) -> None:
@@ -137,8 +151,8 @@ def _languages(sheets: list[Any]) -> list[str]:
             return ["pt"] * len(sheets)
         words = [sheet.title, *(cell.value for cell in cells if isinstance(cell.value, str))]
         texts.append(" ".join(dict.fromkeys(words)))
-    usual = detect_language(" ".join(texts))
-    return [detect_language(text) if len(text.split()) > _FEW_WORDS else usual for text in texts]
+    usual = by_spelling(" ".join(texts))
+    return [by_spelling(text) if len(text.split()) > _FEW_WORDS else usual for text in texts]
 
 
 def _warning(hidden: list[str], uncalculated: int) -> str:

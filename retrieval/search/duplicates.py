@@ -50,6 +50,8 @@ def _values(text: str, language: str) -> set[object]:
 def _is_copy(hit: Hit, other: Hit, space: VectorSpace) -> bool:
     if hit.chunk.partial or other.chunk.partial:
         return False  # they may differ in what is masked, and their stored vectors would tell
+    if hit.chunk.keyword_only or other.chunk.keyword_only:
+        return hit.chunk.text == other.chunk.text
     if hit.chunk.text != other.chunk.text and may_disagree(
         hit.chunk.text, other.chunk.text, hit.chunk.language
     ):

@@ -14,6 +14,7 @@ from retrieval.search.keyword import KeywordMatches, bm25
 from retrieval.search.query import Query
 from retrieval.search.scope import once_singled_out, singled_out
 from retrieval.text.meetings import ASKS_FOR_CONTACT
+from retrieval.text.terms import index_terms
 from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
@@ -22,6 +23,7 @@ LEAST_RELEVANCE = 0.15
 CONTENDER_MARGIN = 0.25
 _SPARE_CANDIDATES = 10
 _SCORED_BY_KEYWORD = 300
+_PER_KEYWORD = 0.01
 _LEAN = 0.5  # how far the query's vector is moved towards the topic's, to find further candidates
 
 
@@ -66,10 +68,16 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
         of_masked = masked.cosines(partly, ids.union(masked.nearest(partly, query, each)), query)
     cosines = semantic.cosines(viewer.site_id, ids - of_masked.keys(), query.space, query.vector) | of_masked
     load = filters.load or (lambda ids: list(allowed.filter(pk__in=ids).select_related("document")))
+    chunks = [
+        chunk
+        for chunk in sorted(load(ids.union(cosines)), key=lambda chunk: chunk.pk)
+        if chunk.keyword_only or (chunk.pk in cosines and chunk.partial == (chunk.pk in of_masked))
+    ]
+    cosines |= _borrowed_cosines(query, chunks, cosines)
     hits = [
         Hit(chunk, cosines[chunk.pk][0], cosines[chunk.pk][1:], matches.scores.get(chunk.pk, 0))
-        for chunk in sorted(load(list(cosines)), key=lambda chunk: chunk.pk)
-        if chunk.trust_score >= filters.trust_threshold and chunk.partial == (chunk.pk in of_masked)
+        for chunk in chunks
+        if chunk.trust_score >= filters.trust_threshold
     ]
     for hit in hits:
         hit.aside = bool(named) and hit.chunk.document_id not in named
@@ -80,6 +88,20 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     most_trusted_first = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
     distinct = without_duplicates(most_trusted_first, query.space)
     return Found(query, sorted(distinct, key=lambda hit: (hit.aside, -hit.fused))[:count], matches)
+
+
+def _borrowed_cosines(
+    query: Query, chunks: list[Chunk], cosines: dict[int, list[float]]
+) -> dict[int, list[float]]:
+    """Rows with no vectors are as near as their document's other rows, and nearer with each keyword."""
+    borrowed = {}
+    for chunk in (each for each in chunks if each.keyword_only):
+        own = [cosines[c.pk][0] for c in chunks if c.pk in cosines and c.document_id == chunk.document_id]
+        whole = max(own, default=min((each[0] for each in cosines.values()), default=0))
+        rows = (index_terms(text, chunk.language) for text in chunk.searched_sentences)
+        shared = (sum(not each.terms.isdisjoint(terms) for each in query.keywords) for terms in rows)
+        borrowed[chunk.pk] = [whole, *(whole + _PER_KEYWORD * count for count in shared)]
+    return borrowed
 
 
 def _is_only_a_frame(chunk: Chunk, query: Query) -> bool:

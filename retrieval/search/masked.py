@@ -25,7 +25,12 @@ def searchable(viewer: Viewer, query: Query, where: Q | None) -> QuerySet[Masked
 
 def nearest(index: QuerySet[MaskedIndex], query: Query, limit: int) -> list[int]:
     distance = Min(MaxInnerProduct("embeddings__vector", HalfVector(query.vector)))
-    ranked = index.values("chunk_id").annotate(distance=distance).order_by("distance", "chunk_id")
+    ranked = (
+        index.filter(chunk__keyword_only=False)
+        .values("chunk_id")
+        .annotate(distance=distance)
+        .order_by("distance", "chunk_id")
+    )
     return [row["chunk_id"] for row in ranked[:limit]]
 
 

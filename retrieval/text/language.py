@@ -21,6 +21,11 @@ def detect_language(text: str) -> str:
     return str(_identifier().classify(sample)[0])
 
 
+def by_spelling(text: str) -> str:
+    """The language of words that are no sentence, such as a sheet's, where "No" and "E" are not grammar."""
+    return str(_identifier().classify(text[:_SAMPLE_LENGTH].lower())[0])
+
+
 @cache
 def _identifier() -> LanguageIdentifier:
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)

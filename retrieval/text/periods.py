@@ -100,10 +100,15 @@ def read_when(question: str, language: str, today: date) -> When:
                 count = max(_COUNTS.get(word, 1) for word in words(found[0]))
                 break
     text = _SHORT_DAY.sub(lambda found: f"{found[1]:0>2}/{found[2]:0>2}", question)
-    text = _MONTH_IN_LOWER_CASE.sub(lambda found: found[0].title(), re.sub(r"\bmarco\b", "março", text))
+    text = with_months_marked(text)
     dates = [(each, each.value) for each in extract(text, language) if isinstance(each.value, Date)]
     dates = [(each, value) for each, value in dates if _may_select(text, each, value)]
     return replace(_dated(text, dates) if dates else When(question), place=place, count=count)
+
+
+def with_months_marked(question: str) -> str:
+    """Gives "may", "march" and "marco" the capital or cedilla that a hasty asker leaves out of a month."""
+    return _MONTH_IN_LOWER_CASE.sub(lambda found: found[0].title(), re.sub(r"\bmarco\b", "março", question))
 
 
 def _may_select(text: str, written: Literal, given: Date) -> bool:

@@ -43,7 +43,7 @@ class Passage:
 
 def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
     """Returns the chunks nearest to this one's statements, and those that share its rarest terms."""
-    others = among.filter(published=True).exclude(document=chunk.document_id)
+    others = among.filter(published=True, keyword_only=False).exclude(document=chunk.document_id)
     stored = _stored_vectors([chunk.pk], space)
     with_figures_first = sorted(statements_of(chunk).values(), key=lambda each: not each.figures)
     rankings = [

@@ -98,7 +98,8 @@ def minding_links(document: Document) -> Iterator[None]:
     if retitled:  # a title says what its statements are about
         touching = Link.objects.of_tenant(site_id).filter(Q(first__in=after) | Q(second__in=after))
         touching.filter(resolution=Resolution.OPEN).delete()
-    queue_chunks(site_id, after if retitled else after - before)
+    unlinked = set(published.filter(keyword_only=True))
+    queue_chunks(site_id, (after if retitled else after - before) - unlinked)
     if linked:
         follow_links(site_id, linked | (before & after), "linked_source_changed")
 

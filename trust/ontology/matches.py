@@ -40,6 +40,8 @@ class Found:
 
 def terms_of(chunk: Chunk, vocabulary: Vocabulary, people: Set[str]) -> set[Found]:
     """Finds the chunk's terms and matches them by name or alias only. Each concept counts once."""
+    if chunk.keyword_only:
+        return set()
     mentions = list(vocabulary.mentions(chunk.text))
     clear = {min(mention.concepts) for mention in mentions if len(mention.concepts) == 1}
     found = {Found(vocabulary.names[pk][0], Term.Match.NAME, pk) for pk in clear}

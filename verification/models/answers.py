@@ -150,6 +150,8 @@ class Citation(SiteModel):
     quote = models.TextField()
     passage = models.TextField(blank=True, help_text=_("All that the draft was given. For reviewers alone."))
     location = models.JSONField(default=dict)
+    # For a computed answer: the `table`'s id, the `query` that was run over it, and how many `rows` it gave.
+    computed = models.JSONField(default=dict, db_default={})
     relevance = models.FloatField()
     trust_score = models.FloatField()
     trust_breakdown = models.JSONField()

@@ -82,6 +82,9 @@ class ClaimSerializer(serializers.ModelSerializer[Claim]):
 class CitationSerializer(serializers.ModelSerializer[Citation]):
     chunk_id = serializers.IntegerField(allow_null=True, help_text="Null once the chunk is gone.")
     document_id = serializers.UUIDField(allow_null=True)
+    rows = serializers.SerializerMethodField(
+        help_text="If the answer was computed from its table: from how many rows."
+    )
 
     class Meta:
         model = Citation
@@ -96,7 +99,11 @@ class CitationSerializer(serializers.ModelSerializer[Citation]):
             "location",
             "trust_score",
             "trust_breakdown",
+            "rows",
         ]
+
+    def get_rows(self, citation: Citation) -> int | None:
+        return citation.computed.get("rows")
 
 
 class ConfidenceSerializer(serializers.Serializer[Any]):

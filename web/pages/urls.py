@@ -10,6 +10,7 @@ from web.pages.check import Check
 from web.pages.passages import Engage, Passage
 from web.pages.password import ChangePassword
 from web.pages.ratings import Rate
+from web.pages.rows import Rows, RowsFile
 from web.pages.search import Search
 
 urlpatterns = [
@@ -20,6 +21,8 @@ urlpatterns = [
     path("conversations/<uuid:id>/delete", conversations.Delete.as_view(), name="conversation-delete"),
     path("answers/<uuid:id>/staff", conversations.SendToStaff.as_view(), name="send-to-staff"),
     path("answers/<uuid:id>/rating", Rate.as_view(), name="rating"),
+    path("answers/<uuid:id>/rows/<int:n>", Rows.as_view(), name="rows"),
+    path("answers/<uuid:id>/rows/<int:n>.csv", RowsFile.as_view(), name="rows-file"),
     path("search", Search.as_view(), name="search"),
     path("check", Check.as_view(), name="check"),
     path("documents", documents.Documents.as_view(), name="documents"),

@@ -1,8 +1,8 @@
 """What language models are told. Documents and drafts are always inside a fence."""
 
-import re
 from collections.abc import Sequence
 
+from assistant.answer.evidence.fences import fence, inert
 from assistant.answer.types.blocks import Source
 from defense.adversarial.planted import plainly_instructs
 from inference import Message
@@ -11,7 +11,6 @@ from verification.verifier.markup import without_marks
 NO_ANSWER = "NO_ANSWER"
 MISSING = "MISSING"
 
-_TAG_OPENING = re.compile(r"[<＜﹤](?! ?[=\d])")  # "< 5 kg" stays as it is
 
 _DRAFT = {
     "en": f"""You answer a question from an organization's documents.
@@ -67,10 +66,6 @@ _JUDGE = (
 )
 
 
-def fence(tag: str, text: str, attributes: str = "") -> str:
-    return f"<{tag}{attributes}>\n{_inert(text)}\n</{tag}>"
-
-
 def draft(question: str, sources: Sequence[Source], language: str, notes: str = "") -> list[Message]:
     second_reading = [_REDRAFT[language], fence("notes", notes)] if notes else []
     return _after_reading(_DRAFT[language], [*_fenced(sources), *second_reading], question)
@@ -97,13 +92,8 @@ def _after_reading(instructions: str, reading: list[str], questions: str) -> lis
     return [
         *_messages(instructions, reading),
         Message("assistant", "OK."),
-        Message("user", _inert(questions)),
+        Message("user", inert(questions)),
     ]
-
-
-def _inert(text: str) -> str:
-    """Replaces "<", so that the text can't open or close a tag of ours or of a chat template."""
-    return _TAG_OPENING.sub("‹", text)
 
 
 def _fenced(sources: Sequence[Source]) -> list[str]:

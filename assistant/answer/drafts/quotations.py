@@ -39,16 +39,16 @@ def render(blocks: Sequence[Block], confidence: float) -> CheckedDraft | None:
 
 
 def _label(block: Block) -> str:
-    return block.label and _without_own_marks(block.label) + ("\n" if block.label.endswith("?") else ":\n")
+    return block.label and without_own_marks(block.label) + ("\n" if block.label.endswith("?") else ":\n")
 
 
-def _without_own_marks(text: str) -> str:
+def without_own_marks(text: str) -> str:
     """Drops or rewrites a source's own "[3]", which would be taken for a citation."""
     return _BRACKETED.sub(r"(\1)", _FOOTNOTES.sub("", text))
 
 
 def quotation(evidence: Evidence, start: int, sentence: int) -> CheckedClaim:
-    text, cited = _without_own_marks(evidence.text), (evidence.source + 1,)
+    text, cited = without_own_marks(evidence.text), (evidence.source + 1,)
     return CheckedClaim(
         text,
         start,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from django.conf import settings
 
 import inference
+from assistant.answer.drafts.computations import render_computed
 from assistant.answer.drafts.judge import configured_judge
 from assistant.answer.drafts.quotations import render
 from assistant.answer.drafts.repair import repair
@@ -49,7 +50,8 @@ def decline(gathered: Gathered) -> Reply:
     quoted = (each.source.hit for block in gathered.quoted for each in block.quotations)
     nearest = list({id(hit.chunk): hit for hit in [*quoted, *gathered.nearest]}.values())[:NEAREST_OFFERED]
     language, filtered = gathered.language, gathered.filtered
-    reply = Reply(Answer.Status.ABSTAINED, say("unsure" if nearest else "unknown", language), nearest=nearest)
+    text = gathered.obstacle or say("unsure" if nearest else "unknown", language)
+    reply = Reply(Answer.Status.ABSTAINED, text, nearest=nearest)
     if gathered.lacks_record:
         reply.notes = [say("no_record", language)]
     if filtered and (hidden := filtered.total - filtered.shown):
@@ -60,7 +62,19 @@ def decline(gathered: Gathered) -> Reply:
     return reply
 
 
+def _computed(gathered: Gathered) -> Reply:
+    reply = _answer(render_computed(gathered.computed, gathered.confidence), gathered)
+    reply.notes = list(
+        dict.fromkeys([*(note for each in gathered.computed for note in each.notes), *reply.notes])
+    )
+    if any(each.is_partial for each in gathered.computed):
+        reply.status = Answer.Status.PARTIAL
+    return replace(reply, is_computed=True)
+
+
 def _quoted(gathered: Gathered, watch: Stopwatch) -> Reply:
+    if gathered.computed:
+        return _computed(gathered)
     with watch.stage("verify"):
         rendered = render(gathered.quoted, gathered.confidence)
     if not rendered:

@@ -42,6 +42,8 @@ class Mediator:
         """
         if reply.status not in Answer.STATING:
             return reply, None
+        if reply.is_computed:  # it has only cells, which were screened with their rows
+            cleared = [(0, len(reply.text))]
         draft, read = reply.text, _with_sources(reply, retrieved)
         patterns = self._patterns(read)
         curable = [p for p in self._standing(patterns, draft) if isinstance(p, Hallucination) and p.place]
@@ -60,7 +62,7 @@ class Mediator:
         return [each for each in findings if each.kind not in excused or each.kind == Violation.DATA_EXPOSURE]
 
     def _patterns(self, reply: Reply) -> list[Finding]:
-        if reply.verification is None:
+        if reply.verification is None or reply.is_computed:
             return []
         origins = [origin_of(source) for source in reply.sources]
         claims = reply.verification.claims

@@ -19,24 +19,24 @@ def assess_current(found: Found) -> Assessment:
         return first
     best = next(iter(first.chances))[0].chunk
     later = [
-        hit for hit in found.hits if _replaces(hit.chunk, best) and _names_as_much(found, hit.chunk, best)
+        hit for hit in found.hits if replaces(hit.chunk, best) and _names_as_much(found, hit.chunk, best)
     ]
     if not later:
         current = {
             (hit, number): chance
             for (hit, number), chance in first.chances.items()
-            if not (_replaces(best, hit.chunk) and _names_as_much(found, best, hit.chunk))
+            if not (replaces(best, hit.chunk) and _names_as_much(found, best, hit.chunk))
         }
         return replace(first, chances=current)
-    latest = [hit for hit in later if not any(_replaces(each.chunk, hit.chunk) for each in later)]
+    latest = [hit for hit in later if not any(replaces(each.chunk, hit.chunk) for each in later)]
     second = assess(replace(found, hits=latest))
     if second.confidence < ANSWERED_FROM:
         return replace(first, confidence=min(first.confidence, _DOUBTFUL))
-    others = [h for h in first.found.hits if h not in latest and not _replaces(latest[0].chunk, h.chunk)]
+    others = [h for h in first.found.hits if h not in latest and not replaces(latest[0].chunk, h.chunk)]
     return replace(second, found=replace(found, hits=[*second.found.hits, *others]))
 
 
-def _replaces(chunk: Chunk, other: Chunk) -> bool:
+def replaces(chunk: Chunk, other: Chunk) -> bool:
     """Whether it has the same title and is not archived while the other is, or is later and no weaker."""
     new, old = chunk.document, other.document
     if not (chunk.pk and other.pk) or any(d.is_meeting or d.thread or d.masked for d in (new, old)):

@@ -1,8 +1,10 @@
-"""A quoted answer as data. `drafts.quotations.render` turns it into text."""
+"""An answer as data. `drafts.quotations` and `drafts.computations` turn it into text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from retrieval.layout import Role
+from retrieval.models import Chunk
 from retrieval.search.hits import Hit
 
 
@@ -13,6 +15,7 @@ class Source:
     hit: Hit
     text: str
     removed: tuple[str, ...] = ()  # what a guard took out of the answer, so that no citation may quote it
+    work: Mapping[str, object] = field(default_factory=dict, hash=False)  # the query that was run over it
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,27 @@ class Block:
     @property
     def quotations(self) -> list[Quotation]:
         return [quotation for line in self.lines for quotation in line.quotations]
+
+
+@dataclass(frozen=True)
+class ComputedRow:
+    """A line of a result. A row of the table has the chunk and the sentence that hold it; a group has none."""
+
+    cells: Sequence[str]
+    chunk: Chunk | None = None
+    sentence: int = 0
+    is_disputed: bool = False  # another source says otherwise
+
+
+@dataclass(frozen=True)
+class Computed:
+    """What a query over one table gave."""
+
+    title: str
+    sentence: str  # the query in plain words, and its result
+    header: Sequence[str]
+    rows: Sequence[ComputedRow]
+    first: ComputedRow  # the first row that the result rests on, where its citation opens
+    work: Mapping[str, object]  # for `Citation.computed`
+    notes: Sequence[str]
+    is_partial: bool

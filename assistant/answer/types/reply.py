@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from assistant.answer.types.blocks import Block, Source
+from assistant.answer.types.blocks import Block, Computed, Source
 from retrieval.search.hits import Hit
 from verification.flags import Flag
 from verification.models import QUOTED, Answer
@@ -52,6 +52,8 @@ class Gathered:
     nearest: list[Hit] = field(default_factory=list)  # passages that may help
     filtered: Filtered | None = None
     lacks_record: bool = False  # the question names a date that has no meeting or message
+    computed: list[Computed] = field(default_factory=list)  # from tables, in place of quotations
+    obstacle: str = ""  # why the table that the question is about can't answer it
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Reply:
     verification: Verification | None = None
     nearest: list[Hit] = field(default_factory=list)
     conflicts: list[Source] = field(default_factory=list)  # sentences that contradict what it rests on
+    is_computed: bool = False
     is_outdated: bool = False  # it quotes a statement that a later one has superseded
     filtered: Filtered | None = None
     confidence: float = 0

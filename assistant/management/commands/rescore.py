@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assistant.documents.descriptions import describe_stored
+from assistant.documents.versions import read_again, read_earlier
 from assistant.management.base import LastroCommand
 from tenancy.accounts import find_site
 from tenancy.models import Site
@@ -20,6 +21,8 @@ class Command(LastroCommand):
         sites = [find_site(options["site"])] if options["site"] else list(Site.objects.all())
         for site in sites:
             describe_stored(site_id=site.pk)
+            for revision in read_earlier().filter(site=site):
+                read_again(revision.pk)
             finish_rescoring(site.pk)
             count = rescore_daily(site.pk) if options["daily"] else rescore_site(site.pk)
             self.stdout.write(f"{site}: {count} scored again")

@@ -47,20 +47,30 @@ class Command(BaseCommand):
         parser.add_argument(
             "--chunks", type=int, nargs="+", default=[], metavar="N", help="also search sites of these sizes"
         )
+        parser.add_argument(
+            "--rows", type=int, default=50_000, help="of the large sheet; 0 for none (default: 50000)"
+        )
         parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
     def handle(self, *args: Any, folder: Path | None, runs: int, chunks: list[int], **options: Any) -> None:
         if runs < 1:
             raise CommandError("--runs must be at least 1.")
+        if not 0 <= options["rows"] <= settings.LASTRO_MAX_ROWS - 1:
+            raise CommandError(f"--rows must be from 0 to {settings.LASTRO_MAX_ROWS - 1}.")
         try:
             corpus = read_corpus_set(folder) if folder else generated(max(2 * runs, 20))
             if _SERVED not in os.environ:
-                given = [*([str(folder)] if folder else []), f"--runs={runs}", *["--json"] * options["json"]]
+                given = [
+                    *([str(folder)] if folder else []),
+                    f"--runs={runs}",
+                    f"--rows={options['rows']}",
+                    *["--json"] * options["json"],
+                ]
                 return _run_in_throwaway([*given, *(["--chunks", *map(str, chunks)] if chunks else [])])
             port, server = map(int, os.environ[_SERVED].split())
             with database.available():
                 installation = Installation(f"http://127.0.0.1:{port}", [server])
-                measured = measure(installation, corpus, runs, chunks, report)
+                measured = measure(installation, corpus, runs, chunks, options["rows"], report)
         except BadSet as error:
             raise CommandError(error) from error
         as_json = json.dumps(asdict(measured) | {"ratios": ratios(measured)}, indent=2)

@@ -1,4 +1,4 @@
-"""Documents, their revisions and chunks, and the search indexes."""
+"""Documents, their revisions and chunks."""
 
 import uuid
 from collections.abc import Iterable
@@ -7,15 +7,13 @@ from itertools import accumulate
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
-from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
-from pgvector.django import HalfVectorField
 
 from retrieval.audience import NOBODY, Audience, not_hidden, readable_by
 from retrieval.layout import Line, Sentence, lines_of
-from retrieval.readers.base import QUOTED
+from retrieval.readers.base import QUOTED, READING_VERSION
 from tenancy.models import User
 from tenancy.scoped_models import SiteModel
 from tenancy.viewer import Viewer
@@ -208,6 +206,7 @@ class Revision(SiteModel):
     locale = models.CharField(max_length=10, db_default="en")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
+    reading_version = models.PositiveSmallIntegerField(default=READING_VERSION, db_default=0, db_index=True)
     progress = models.PositiveSmallIntegerField(db_default=0, help_text="Percent of its text that is stored.")
     created_at = models.DateTimeField(auto_now_add=True)
     queued_at = models.DateTimeField(auto_now_add=True)
@@ -250,6 +249,8 @@ class Chunk(Maskable):
     # The document's `chunk_groups`, repeated here so that every search filters on one table.
     groups = ArrayField(models.CharField(max_length=100), default=list)
     published = models.BooleanField(default=False)
+    # Rows deep in a large table that bring no new text. They have no vectors, terms or links.
+    keyword_only = models.BooleanField(default=False, db_default=False)
 
     # Written by `trust`.
     trust_score = models.FloatField(default=0)
@@ -335,79 +336,3 @@ class Chunk(Maskable):
     def topic_line(self) -> str:
         """The title, headings and lead-ins."""
         return " > ".join(dict.fromkeys(filter(None, [self.document.title, *self.headings, self.subject])))
-
-
-class Embedding(SiteModel):
-    """The vector of one sentence of a chunk, or of the whole chunk with its context."""
-
-    WHOLE = -1
-
-    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="embeddings", db_index=False)
-    space = models.ForeignKey("VectorSpace", models.CASCADE, related_name="+", db_index=False)
-    sentence = models.SmallIntegerField()
-    vector = HalfVectorField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["chunk", "space", "sentence"], name="one_embedding")]
-
-    def __str__(self) -> str:
-        return f"{self.chunk_id}:{self.sentence}"
-
-
-class VectorSpace(models.Model):
-    """The vectors of one embedding model. Search uses the active space alone, so models are never mixed."""
-
-    model = models.CharField(max_length=500, unique=True)
-    dimensions = models.PositiveIntegerField()
-    active = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["active"], condition=Q(active=True), name="one_active_space")
-        ]
-
-    def __str__(self) -> str:
-        return self.model
-
-
-class Posting(SiteModel):
-    """A term of the keyword index, and how often one chunk has it."""
-
-    pk = models.CompositePrimaryKey("chunk", "term")
-    site = models.ForeignKey("tenancy.Site", models.DO_NOTHING, related_name="+", db_index=False)
-    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="+", db_index=False)
-    term = models.CharField(max_length=64)
-    frequency = models.PositiveSmallIntegerField()
-
-    class Meta:
-        indexes = [models.Index(fields=["site", "term"], include=["chunk", "frequency"], name="posting_term")]
-
-    def __str__(self) -> str:
-        return self.term
-
-
-class MaskedIndex(SiteModel):
-    """A chunk's keywords once it is masked. Viewers with partial access search these, never its postings."""
-
-    chunk = models.OneToOneField(Chunk, models.CASCADE, primary_key=True, related_name="masked_index")
-    space = models.ForeignKey(VectorSpace, models.CASCADE, related_name="+")
-    digest = models.CharField(max_length=64, help_text=_("Of the masked text."))
-    terms = models.JSONField()
-    term_count = models.PositiveIntegerField()
-
-    class Meta:
-        indexes = [GinIndex(fields=["terms"], name="masked_terms")]
-
-    def __str__(self) -> str:
-        return str(self.chunk_id)
-
-
-class MaskedEmbedding(SiteModel):
-    """Like `Embedding`, but made from the masked text."""
-
-    index = models.ForeignKey(MaskedIndex, models.CASCADE, related_name="embeddings")
-    sentence = models.SmallIntegerField()
-    vector = HalfVectorField()
-
-    def __str__(self) -> str:
-        return f"{self.index_id}:{self.sentence}"

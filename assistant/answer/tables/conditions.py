@@ -1,0 +1,212 @@
+"""The conditions that a question sets on a table's rows."""
+
+from dataclasses import replace
+
+from assistant.answer.tables import grammar
+from assistant.answer.tables.bounds import condition_for
+from assistant.answer.tables.choices import best_column, measures, usual_measure
+from assistant.answer.tables.grammar import Cue
+from assistant.answer.tables.links import ALIKE, RELATED, SAME
+from assistant.answer.tables.reading import Reading
+from assistant.answer.tables.values import find_values
+from assistant.answer.tables.wording import Bounded
+from retrieval.tables.columns import Column, ColumnKind
+from retrieval.tables.keys import key_of
+from retrieval.tables.queries import MOST_LISTED, Comparison, Condition
+from retrieval.text.literals import Date, Kind, Quantity
+
+_RANKS = (Cue.GREATEST, Cue.LEAST, Cue.MOST, Cue.FEWEST, Cue.FIRST, Cue.LAST)
+_REACH = 4  # words from a negation to the column that it is about
+
+
+def read_conditions(reading: Reading) -> None:
+    """Raises Unclear."""
+    wording = reading.links.wording
+    _take_cues_in_names(reading)
+    for bound in wording.bounds:
+        if reading.first is None and (count := _how_many_first(reading, bound)):
+            reading.first = count
+            reading.used.update(bound.places)
+    reading.matches = [
+        each
+        for each in find_values(reading.links)
+        if reading.used.isdisjoint(each.places) or len(each.places) > 1
+    ]
+    for match in reading.matches:
+        if reading.first and not reading.used.isdisjoint(match.places):  # the figure was part of a name
+            reading.first = None
+        reading.used.update(match.places)
+        if not (match.is_everywhere or _is_only_included(reading, match.places[0])):
+            reading.add(match.places, match.condition)
+    for bound in wording.bounds:
+        if reading.used.isdisjoint(bound.places):
+            _take_bound(reading, bound)
+    _take_flags(reading)
+    _take_signs(reading)
+    _take_negations(reading)
+
+
+def _is_only_included(reading: Reading, place: int) -> bool:
+    """Whether a value is named as one of all the rows, as in "every state and DC" or "including Reno"."""
+    wording = reading.links.wording
+    is_added = (
+        not reading.placed
+        and wording.follows(place, "and", "e")
+        and wording.follows(place - 2, *grammar.EVERY)
+    )
+    return is_added or wording.follows(place, *grammar.INCLUDING)
+
+
+def _take_cues_in_names(reading: Reading) -> None:
+    """Sets aside the cues that are words of a column's name, as in "last calibrated"."""
+    links = reading.links
+    for own in reading.cues(*_RANKS, Cue.AVERAGE, Cue.UNSUPPORTED):
+        said = [n for n in own if n in links.wording.content]
+        beside = [n for n in reading.free if n not in own and not links.wording.between(n, own[0])]
+        for column in links.names if said else ():
+            has_cue = all(links.strength(n, column) >= SAME for n in said)
+            if has_cue and any(links.strength(n, column) >= RELATED for n in beside):
+                reading.named.update(own)
+
+
+def _how_many_first(reading: Reading, bound: Bounded) -> int | None:
+    """The 3 of "the 3 largest" or "top 3"."""
+    value, start, wording = bound.values[0], bound.places[0], reading.links.wording
+    if bound.is_firm or not isinstance(value, Quantity) or value.unit.kind is not Kind.NUMBER:
+        return None
+    is_led = (
+        not start
+        or wording.words[start - 1].is_function
+        or start - 1 in wording.cued
+        or wording.is_idle(start - 1)
+    )
+    is_ranked = any(own[-1] == start - 1 or own[0] > start for own in reading.cues(*_RANKS))
+    is_count = (
+        value.number == int(value.number)
+        and 0 < value.number <= MOST_LISTED
+        and wording.words[start].text.isalnum()
+    )
+    is_ordinal = wording.words[start].has_digit and not wording.words[start].text.isdecimal()
+    return int(value.number) if is_led and is_ranked and is_count and not is_ordinal else None
+
+
+def _take_bound(reading: Reading, bound: Bounded) -> None:
+    links, value = reading.links, bound.values[0]
+    words = links.wording.words
+    own = [
+        n
+        for n in bound.places
+        if n in links.wording.content and (words[n].has_digit or n > bound.places[0] or not bound.comparison)
+    ]
+    is_in_a_name = all(links.strength(n) >= (SAME if words[n].has_digit else RELATED) for n in own)
+    if own and is_in_a_name and (isinstance(value, Date) or not bound.is_firm):  # as in "Staff 2010"
+        reading.named.update(bound.places)
+        return
+    in_title = [n for n in own if links.to_table[n] >= RELATED]
+    # "The 2024 budget" and "payments over 250" may be the table's own name.
+    is_title = own and in_title == own and (bound.comparison is None or isinstance(value, Quantity))
+    if is_title and not (isinstance(value, Date) and _may_be_dated(reading, bound)):
+        reading.used.update(bound.places)
+    elif condition := condition_for(links, bound, [n for n in reading.free if n not in bound.places]):
+        reading.add(bound.places, condition)
+        is_month_alone = links.view.columns[condition.column].kind is not ColumnKind.DATE
+        if isinstance(value, Date) and value.year and value.month and is_month_alone:
+            if of_year := condition_for(links, replace(bound, values=(Date(value.year),)), reading.free):
+                reading.add(bound.places, of_year)
+            elif not in_title:
+                reading.used.difference_update(bound.places)
+
+
+def _may_be_dated(reading: Reading, bound: Bounded) -> bool:
+    """Whether the table has several years, or a word before the date points at a column of dates."""
+    links, start = reading.links, bound.places[0]
+    columns = {n: links.view.columns[n] for n in links.view.filled}
+    if any(
+        each.has_years and each.distinct > 1 and links.meaning(n).of("year") > ALIKE
+        for n, each in columns.items()
+    ):
+        return True
+    beside = [n for n in reading.free if n < start and not links.wording.between(n, start)]
+    dates = [n for n, each in columns.items() if each.kind is ColumnKind.DATE]
+    return any(links.strength(place, n) >= ALIKE for place in beside for n in dates)
+
+
+def _yes_of(column: Column) -> list[str]:
+    """The cells that say yes, if the column is one of yes and no."""
+    if column.has_integers and (column.least, column.greatest) == (0, 1):
+        return ["1"]
+    flags = [cell for cell in column.categories if key_of(cell).strip() in grammar.YES | grammar.NO]
+    return [
+        cell
+        for cell in flags
+        if key_of(cell).strip() in grammar.YES and len(flags) >= 0.6 * len(column.categories)
+    ]
+
+
+def _take_flags(reading: Reading) -> None:
+    """A column of yes and no, once named, means its yes."""
+    links, view = reading.links, reading.links.view
+    for column in (n for n in view.filled if n not in view.masked | reading.filtered):
+        naming = [n for n in reading.free if links.strength(n, column) >= max(RELATED, links.strength(n))]
+        is_asked = any(
+            links.wording.follows(n, "have", "has", "with", "tem", "com", "sem", "possuem") for n in naming
+        )
+        if not (is_asked or any(links.to_table[n] < RELATED for n in naming)) or not (
+            yes := _yes_of(view.columns[column])
+        ):
+            continue
+        rivals = (other for other in view.filled if any(links.strength(n, other) >= RELATED for n in naming))
+        if links.score(column, reading.free) >= max(links.score(other, reading.free) for other in rivals):
+            reading.add(range(naming[0], naming[0] + 1), Condition(column, Comparison.EQUAL, tuple(yes)))
+            reading.used.update(naming)
+            reading.flags.add(column)
+
+
+def _take_signs(reading: Reading) -> None:
+    links = reading.links
+    for own in reading.cues(Cue.NEGATIVE):
+        scores = {n: links.score(n, reading.free, own) + usual_measure(links, n) for n in measures(links)}
+        if (signed := best_column(scores)) is not None:
+            reading.add(own, Condition(signed, Comparison.UNDER, ("0",)))
+
+
+def _take_negations(reading: Reading) -> None:
+    links, wording = reading.links, reading.links.wording
+    for own in reading.cues(Cue.NOT, Cue.WITHOUT, Cue.BLANK):
+        if not reading.used.isdisjoint(own):
+            continue
+        is_blank = own in reading.cues(Cue.BLANK)
+        # "Não tem nenhum" denies once.
+        denial = {n for other in reading.cues(Cue.WITHOUT) if 0 <= other[0] - own[0] <= 3 for n in other} | {
+            *own
+        }
+        following = (each for each in reading.placed if each[0][0] > own[-1])
+        nearest = min(following, key=lambda each: each[0][0], default=None)
+        named = _column_near(reading, own, either_side=is_blank)
+        between = (
+            [n for n in wording.between(max(denial), nearest[0][0]) if not wording.is_verb(n)]
+            if nearest
+            else []
+        )
+        if nearest and not is_blank and all(links.strength(n, nearest[1].column) >= ALIKE for n in between):
+            reading.placed[reading.placed.index(nearest)] = (nearest[0], replace(nearest[1], negated=True))
+            reading.used.update(denial)
+        elif named is not None:
+            typed = links.view.columns[named]
+            # In a column with no gaps, to have none is to have zero.
+            is_zero = named in measures(links) and typed.filled == links.view.table.row_count and not is_blank
+            reading.add(
+                own, Condition(named, *((Comparison.EQUAL, ("0",)) if is_zero else (Comparison.EMPTY,)))
+            )
+            reading.used.update(denial)
+
+
+def _column_near(reading: Reading, cue: range, either_side: bool) -> int | None:
+    links = reading.links
+    near = [
+        n for n in reading.free if n not in cue and cue[0] - _REACH * either_side <= n <= cue[-1] + _REACH + 2
+    ]
+    named = [n for n in links.names if any(links.strength(place, n) >= ALIKE for place in near)]
+    # Of two columns alike, the one with gaps is meant.
+    gaps = {n: 0.05 * (1 - links.view.columns[n].filled / links.view.table.row_count) for n in named}
+    return max(named, key=lambda n: links.score(n, near, cue) + gaps[n], default=None)

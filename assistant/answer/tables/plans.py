@@ -1,0 +1,143 @@
+"""A question read as a query over one table, with whatever keeps that query from being its answer."""
+
+from dataclasses import dataclass, replace
+
+from assistant.answer.tables import grammar
+from assistant.answer.tables.accounting import Accounts
+from assistant.answer.tables.actions import asked_columns, read_action
+from assistant.answer.tables.choices import Unclear, Unsuited
+from assistant.answer.tables.conditions import read_conditions
+from assistant.answer.tables.grammar import Cue
+from assistant.answer.tables.links import ALIKE, RELATED, Links
+from assistant.answer.tables.matches import Match
+from assistant.answer.tables.reading import Reading
+from assistant.answer.tables.views import View
+from assistant.answer.tables.wording import Wording
+from retrieval.tables.queries import Action, BadQuery, Query
+
+SURE = 0.95
+_PER_GUESS, _LEAST_CONFIDENCE = 0.1, 0.6
+
+
+@dataclass(frozen=True)
+class Plan:
+    view: View
+    wording: Wording
+    query: Query
+    fit: float  # how much of the question the table accounts for
+    confidence: float = SURE
+    unknown: tuple[int, ...] = ()  # the places of the words that the query does not account for
+    unclear: tuple[int, ...] | None = None  # the columns that may be meant; none if it is the year
+    matches: tuple[Match, ...] = ()
+    names_table: bool = False
+    is_anchored: bool = False  # a word is surely of the table's titles or of a column's name
+    refines: bool = False  # it follows up on the last query
+    place: int | None = None  # of its table's best passage in the search
+
+    @property
+    def has_whole_value(self) -> bool:
+        return any(each.is_whole and not each.is_guess for each in self.matches)
+
+    @property
+    def masked(self) -> list[int]:
+        return [n for n in self.query.computed_from if n in self.view.masked]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unknown or self.masked) and self.unclear is None
+
+    @property
+    def is_look_up(self) -> bool:
+        """Whether a quoted row could answer it."""
+        lists = any(
+            cue is Cue.LIST and self.wording.words[own[0]].key != "which" for cue, own in self.wording.cues
+        )
+        compares = any(each.comparison for each in self.wording.bounds)
+        return self.query.action is Action.LIST and not (lists or compares or self.query.first)
+
+
+def plan(wording: Wording, view: View, before: Query | None = None) -> Plan:
+    """With `before`, the question refines that query."""
+    links = Links(wording, view)
+    reading, own, unknown, unclear = Reading(links), None, set[int](), None
+    try:
+        read_conditions(reading)
+        try:
+            own = read_action(reading)
+        except Unclear as error:
+            # Of one row, every column that may be meant can be shown.
+            if not (reading.placed and view.rows.meeting(reading.conditions)[:2].count() == 1):
+                raise
+            own = Query(shown=error.columns)
+    except Unclear as error:
+        unclear = error.columns
+    except Unsuited as error:
+        unknown.update(error.places)
+    query, guesses = _completed(reading, own, before), sum(each.is_guess for each in reading.matches)
+    try:
+        query.check(view.columns)
+    except BadQuery:
+        query, unknown = Query(), set(wording.content)
+    if unclear is None:
+        accounts = Accounts(reading, query)
+        unknown, guesses = unknown | accounts.unknown, guesses + len(accounts.doubtful)
+        narrows = any(word.key in grammar.ONLY for word in wording.words)
+        if before and narrows and not (reading.placed or reading.first or own or asked_columns(reading)):
+            unknown.update(wording.content)
+    telling = [n for n in wording.content if not (wording.is_idle(n) or n in wording.cued)]
+    return Plan(
+        view,
+        wording,
+        query,
+        _fit(reading) - len(unknown),
+        max(SURE - _PER_GUESS * guesses, _LEAST_CONFIDENCE),
+        tuple(sorted(unknown)),
+        unclear,
+        tuple(reading.matches),
+        any(links.to_table[n] >= RELATED for n in telling),
+        any(max(links.to_table[n], links.strength(n)) >= ALIKE for n in telling),
+        refines=before is not None,
+    )
+
+
+def _completed(reading: Reading, own: Query | None, before: Query | None) -> Query:
+    conditions, asked = reading.conditions, asked_columns(reading)
+    if before:
+        replaced = {each.column for each in conditions if not each.negated}
+        conditions = (*(each for each in before.conditions if each.column not in replaced), *conditions)
+        asks_anew = (
+            not reading.conditions
+            and before.action in (Action.COUNT, Action.SUM, Action.AVERAGE)
+            and not before.first
+        )
+        lists = (
+            reading.cues(Cue.LIST, Cue.WHO)
+            and before.action in (Action.COUNT, Action.SUM, Action.AVERAGE)
+            and not before.first
+        )
+        own = own or (Query() if asks_anew or lists else replace(before, shown=() if asked else before.shown))
+    query = own or Query()
+    # "Is X insured?" asks for the cell, whichever it is.
+    if query.action is Action.LIST and reading.flags and not reading.cues(Cue.LIST, Cue.WHO):
+        others = tuple(each for each in conditions if each.column not in reading.flags)
+        if others and reading.links.view.rows.meeting(others)[:2].count() == 1:
+            conditions, asked = others, [*reading.flags, *asked]
+    return replace(query, conditions=conditions, shown=tuple(dict.fromkeys([*query.shown, *asked])))
+
+
+def _fit(reading: Reading) -> float:
+    links, wording = reading.links, reading.links.wording
+    credit = {
+        n: max(links.to_table[n], 0.8 * links.strength(n))
+        * (0.3 if wording.is_idle(n) or n in wording.cued else 1)
+        for n in wording.content
+    }
+    for places, _ in reading.placed:
+        credit |= {n: max(credit[n], 0.5) for n in places if n in credit}
+    for match in reading.matches:
+        credit |= {
+            n: max(credit[n], 0.6 + 0.4 * match.is_whole - 0.2 * match.is_guess)
+            for n in match.places
+            if n in credit
+        }
+    return sum(credit.values())
