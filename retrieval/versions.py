@@ -41,5 +41,6 @@ def _content(chunk: Chunk) -> Hashable:
         tuple(chunk.heading_path),
         sentences,
         chunk.language,
+        chunk.keyword_only,
         str(sorted(chunk.extraction.items())),
     )

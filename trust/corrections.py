@@ -20,7 +20,7 @@ from retrieval.masks import MASK
 from retrieval.models import Chunk, Document
 from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
-from retrieval.tables.storage import store_corrected
+from retrieval.tables.corrected import store_corrected
 from retrieval.text.words import words
 from tenancy.audit import audit
 from tenancy.viewer import Viewer

@@ -119,7 +119,7 @@ def _ingest(revision: Revision) -> None:
     with revision.file.open("rb") as file:
         reading = readers.read(revision.file_name, file.read())
     document = revision.document
-    describe(document, revision, reading)
+    _describe(document, revision, reading)
     # Not saved yet: it only sets whom the new chunks are indexed for.
     vars(document).update(revision.audience or {})
     grids = grids_of(reading.blocks)
@@ -143,6 +143,13 @@ def _ingest(revision: Revision) -> None:
     _publish(revision, reading, grids, stored, carryover)
 
 
+def _describe(document: Document, revision: Revision, reading: Reading) -> None:
+    vouched = document.vouched
+    describe(document, revision, reading)
+    if revision.status == Status.READY:  # it is read again, and whoever edited it since has the last word
+        document.vouched = vouched
+
+
 def _begin(revision: Revision) -> None:
     if revision.attempts >= MOST_ATTEMPTS:
         raise Unreadable(_("Reading this file stopped the worker %d times.") % MOST_ATTEMPTS)
@@ -164,7 +171,7 @@ def _publish(
     # Reload the document, since people may have changed it while the file was being read.
     document = revision.document = Document.objects.of_tenant(revision.site_id).get(pk=as_read.pk)
     former = copy(document)
-    describe(document, revision, reading)
+    _describe(document, revision, reading)
     vars(document).update(revision.audience or {})
     document.awaits_version &= document.revisions.filter(pk__gt=revision.pk).exists()
     with minding_links(document):

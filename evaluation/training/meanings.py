@@ -10,17 +10,18 @@ from sklearn.neural_network import MLPClassifier
 import inference
 from assistant.answer.tables.meanings import MANNERS, VERB, Meanings
 from retrieval.text.particulars import COMMON_WORDS
-from retrieval.text.words import fold
+from retrieval.text.words import fold, words
 
 _LISTS = Path(__file__).with_name("column_meanings")
 _HIDDEN, _EPOCHS = 512, 50
 _MADE_UP = 8000
 
 
-def written_words() -> tuple[dict[str, str], dict[str, set[str]]]:
-    """Returns the sort of each label, and the labels of each text."""
+def written_words() -> tuple[dict[str, str], dict[str, set[str]], set[str]]:
+    """Returns the sort of each label, the labels of each text, and the words of the columns' names."""
     sorts: dict[str, str] = {}
     labels: dict[str, set[str]] = defaultdict(set)
+    heading: set[str] = set()
     for path in sorted(_LISTS.glob("*.txt")):
         for line in filter(None, path.read_text("utf-8").splitlines()):
             if line.startswith("#"):
@@ -28,9 +29,10 @@ def written_words() -> tuple[dict[str, str], dict[str, set[str]]]:
                 continue
             role, _, listed = line.partition(":")
             for text in filter(None, map(str.strip, listed.split(","))):
+                heading.update(words(text) if role == "names" else ())
                 for spelling in (text, fold(text)):
                     labels[spelling] |= {label, VERB} if role == "verbs" else {label}
-    return sorts, labels
+    return sorts, labels, heading
 
 
 def _made_up_words() -> list[str]:
@@ -40,8 +42,9 @@ def _made_up_words() -> list[str]:
     return [one[: draw.randint(2, 4)] + other[-draw.randint(2, 4) :] for one, other in pairs]
 
 
-def fit(sorts: dict[str, str], labelled: dict[str, set[str]]) -> Meanings:
+def fit(sorts: dict[str, str], labelled: dict[str, set[str]], heading: set[str]) -> Meanings:
     labels = [*(label for label in sorts if label not in MANNERS), *MANNERS]
+    known = frozenset(word for text in labelled for word in words(text))
     labelled = dict.fromkeys(_made_up_words(), set[str]()) | labelled
     vectors = inference.embed(list(labelled))
     # The vectors of single words all lie close together.
@@ -52,4 +55,4 @@ def fit(sorts: dict[str, str], labelled: dict[str, set[str]]) -> Meanings:
         network.partial_fit((vectors - centre) / spread, wanted, classes=range(len(labels)))
     (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
     layers = [centre, first / spread, first_bias, second, second_bias]
-    return Meanings(labels, [sorts.get(label, label) for label in labels], layers)
+    return Meanings(labels, [sorts.get(label, label) for label in labels], layers, known, frozenset(heading))

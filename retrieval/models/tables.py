@@ -20,6 +20,7 @@ class Table(SiteModel):
     start = models.PositiveIntegerField(help_text="Offset in the text read from the document.")
     end = models.PositiveIntegerField()
     language = models.CharField(max_length=2)
+    layout = models.CharField(max_length=64, db_index=True, help_text="A digest of its columns' names.")
     described = models.JSONField(help_text="The fields of each `Column`.")
     row_count = models.PositiveIntegerField(help_text="Without its total rows.")
 

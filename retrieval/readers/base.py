@@ -109,7 +109,8 @@ def split_name(file_name: str) -> tuple[str, str]:
 
 def decode(data: bytes) -> str:
     # Left to choose among all encodings, the library reads short Portuguese as Central European.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise Unreadable(_("This is not a text file in UTF-8, UTF-16 or Windows-1252."))
     return str(match)

@@ -149,7 +149,12 @@ def _is_laid_out_alike(table: _Table, run: list[Row]) -> bool:
     def figures(rows: list[Row]) -> set[int]:
         return {n for row in rows for n, cell in enumerate(row.cells) if is_figure(cell or "")}
 
-    is_as_wide = len(run) > 1 and max(map(_width, run)) == len(table.headers) and not run[0].marked
+    is_as_wide = (
+        len(run) > 1
+        and _width(run[0]) > 1
+        and max(map(_width, run)) <= len(table.headers)
+        and not run[0].marked
+    )
     return is_as_wide and figures(run[1:_LOOK_AHEAD]) == figures(table.latest)
 
 

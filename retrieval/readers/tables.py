@@ -66,6 +66,13 @@ def could_be_header(row: Row, below: Sequence[Row] = ()) -> bool:
 
 def _figures_name_columns(row: Row, figures: list[str], below: Sequence[Row]) -> bool:
     """Whether the figures are column names: a count such as 1, 2, 3, or dates over values that are not."""
+    if (
+        figures == list(row.cells[:1]) and len(row.filled) > 4 and len(below) > 2
+    ):  # a stray one over row numbers
+        columns = zip(*(each.cells[1:] for each in (row, *below[:3])), strict=False)
+        return (
+            sum(bool(name) and all(is_figure(cell or "") for cell in under) for name, *under in columns) > 1
+        )
     if len(row.filled) < 3 or is_figure(row.cells[0] or ""):
         return False
     if len(figures) > 2 and figures == [str(number + 1) for number in range(len(figures))]:
@@ -125,13 +132,21 @@ class Body:
                 self.is_grouped |= self.last is None and (row.marked or None in row.cells or len(names) > 2)
                 is_name = len(text) <= _LONGEST_GROUP and not text.endswith(".") and ": " not in text
                 self.group = text.rstrip(":") if self.is_grouped and is_name else ""
-                yield Block(text, location=row.location)
+                # In a narrow table it is as likely a record with its other cells empty.
+                is_record = (
+                    is_name
+                    and len(names) <= 3
+                    and not (self.is_grouped or row.marked or None in row.cells or text.endswith(":"))
+                )
+                yield Block(
+                    text, location=row.location, cells=Cells(self.header, [text]) if is_record else None
+                )
                 continue
             block = row_block(self.headers, row)
             self.shown.update(name for name in names if name not in self.shown and name in block.text)
             # A total under the last group may be that of all.
             group = "" if _TOTAL.match(text) else self.group
-            is_record = names and block.kind == "row"
+            is_record = bool(names) and block.kind == "row"
             cells = Cells(self.header, [cell or "" for cell in row.cells], group) if is_record else None
             yield replace(block, text=f"{group}; {block.text}" if group else block.text, cells=cells)
             self.last = row

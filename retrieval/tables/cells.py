@@ -14,6 +14,8 @@ from retrieval.text.words import fold
 
 _LONGEST = 48
 _MOST_DIGITS = 20
+_YEARS_AHEAD = 20  # a year of two digits that is further off is of the last century
+_FOOTNOTE = re.compile(r"(?<=[\d%)])[*†⁰¹²³⁴-⁹]+$")
 _SIGN = any_of(CURRENCY_SIGNS)
 _FIGURE = re.compile(
     rf"(?P<open>[-−+(]?) ?(?P<before>{_SIGN})? ?(?P<inner>[-−(]?) ?"
@@ -59,15 +61,16 @@ class Figure:
 
 
 def read_figure(cell: str) -> Figure | None:
-    found = _FIGURE.fullmatch(fold(cell).replace("º", "°")) if len(cell) <= _LONGEST else None
+    said = _FOOTNOTE.sub("", cell).replace("º", "°")
+    found = _FIGURE.fullmatch(fold(said)) if len(cell) <= _LONGEST else None
     if not found or sum(map(str.isdigit, cell)) > _MOST_DIGITS:
         return None
     signs = found["open"] + found["inner"] + found["close"]
     if signs.count("(") != signs.count(")"):
         return None
     written, scale = found["before"] or found["after"] or "", found["scale"]
-    if found["before"] and found["after"] in _SCALES:  # in "$5m" it is not metres
-        scale = found["after"]
+    if found["after"] == "m" and (found["before"] or said.endswith("M")):  # millions, and not metres
+        written, scale = found["before"] or "", "m"
     power = int((found["power"] or "e0")[1:]) + _SCALES.get(scale, 0)
     values, places = {}, {}
     for mark, spelling in _SPELLINGS.items():
@@ -101,7 +104,7 @@ def read_date(cell: str) -> dict[bool, date]:
     if not found:
         return {}
     written, year = found.groupdict(), int(found["year"])
-    year += 0 if year > 99 else 2000 if year < 70 else 1900
+    year += 0 if year > 99 else 2000 if 2000 + year <= date.today().year + _YEARS_AHEAD else 1900
     if "first" in written:
         first, second = int(found["first"]), int(found["second"])
         readings = {True: (second, first), False: (first, second)}

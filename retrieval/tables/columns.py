@@ -28,11 +28,15 @@ _NO_VALUE = {"", " n a ", " na ", " n d ", " nd ", " null ", " nan ", " none ", 
 _CODE = re.compile(r"0\d+|\d{11,}")
 _CURRENCY = re.compile(rf"(?<![a-z]){any_of(CURRENCY_SIGNS)}(?!(?<=[a-z])[a-z])")
 _CURRENCIES = {unit.base for unit in CURRENCY_SIGNS.values()}
+_OF_MONEY = re.compile("[$€£]|" + any_word("dollars pounds euros reais usd brl eur gbp"))
+_OF_A_COUNT = re.compile(
+    any_word(r"\w*count no n number numero q(?:ty|tde?) quanti\w+ staff employees funcionarios units")
+)
 _SHARE = re.compile("%|" + any_word(r"percent\w* pct porcent\w*"))
 _UNIT_IN_NAME = re.compile(rf"[(\[](?:in |em )?({any_of(UNITS)})[)\]]")
 _LEADS_TO_SCALE = r"(?:\b(?:in|em) (?:\S{0,3}[$€£] ?)?|[$€£(] ?|\b(?:usd|brl|eur|gbp) )"
 _SCALES = {
-    10**3: re.compile(rf"{_LEADS_TO_SCALE}(?:thousands?|milhares|mil|['’]?000s?|k)\b|['’]000s?\b"),
+    10**3: re.compile(rf"{_LEADS_TO_SCALE}(?:thousands?|milhares|mil|['’]?000s?|k(?![-\w]))\b|['’]000s?\b"),
     10**6: re.compile(rf"{_LEADS_TO_SCALE}(?:millions?|milhoes|mn)\b|[$€£] ?(?:mm?|mi)\b"),
     10**9: re.compile(rf"{_LEADS_TO_SCALE}(?:billions?|bilhoes|bn|bi)\b"),
 }
@@ -62,6 +66,7 @@ class Column:
     least: float | None = None
     greatest: float | None = None
     is_outflow: bool = False  # nearly all of it is negative, as spending is in a ledger
+    is_rate: bool = False  # another column is this one times a quantity
     mean_words: float = 0
     has_codes: bool = False  # most of its texts are short and have a digit
     categories: list[str] = field(default_factory=list)  # its commonest short texts
@@ -175,7 +180,8 @@ def _of_dates(column: Column, read: _Read, of_table: bool | None, language: str)
 def _of_figures(column: Column, read: _Read, of_table: str | None, above: str, language: str) -> Column:
     name, figures = fold(column.name).replace("_", " "), read.figures
     units = Counter(figure.unit for figure in figures.values() if figure.unit)
-    unit = max(units, key=units.__getitem__, default="") or _unit_in(name)
+    own = max(units, key=units.__getitem__, default="")
+    unit = own if units[own] >= len(figures) / 2 else _unit_in(name) or own
     known = _vote(figure.values for figure in figures.values()) or of_table
     known = known or {"BRL": ",", "USD": ".", "GBP": "."}.get(unit)
     mark = known or ("," if language == "pt" else ".")
@@ -193,7 +199,9 @@ def _of_figures(column: Column, read: _Read, of_table: str | None, above: str, l
     column = replace(column, greatest=max(values, default=0), is_outflow=is_outflow)
     if kind is ColumnKind.SHARE or column.has_years:
         return column
-    return replace(column, scale=_scale_in(name) or _scale_in(fold(above)) or 1)
+    # "In thousands of dollars" is not said of a column of people.
+    applies = kind is ColumnKind.MONEY or not (_OF_MONEY.search(fold(above)) and _OF_A_COUNT.search(name))
+    return replace(column, scale=_scale_in(name) or (applies and _scale_in(fold(above))) or 1)
 
 
 def _unit_in(name: str) -> str:

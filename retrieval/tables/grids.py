@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from retrieval.chunks import clean, rows_of
+from retrieval.readers import limits
 from retrieval.readers.base import Block, Cells, Exact, Header
 from retrieval.text.language import by_spelling
 
@@ -33,22 +34,26 @@ class Grid:
 
     @cached_property
     def names(self) -> list[str]:
-        own = list(map(clean, self.header.names))
-        own += [""] * (max(len(row.values) for *_, row in self.rows) - len(own))
-        return own + [_GROUP[self.language]] * self._is_grouped
+        own = self.header.names
+        return [clean(own[n]) if n < len(own) else "" for n in self._used] + [
+            _GROUP[self.language]
+        ] * self._is_grouped
 
     @cached_property
     def cells(self) -> list[list[str]]:
-        width = len(self.names) - self._is_grouped
+        """Raises Unreadable past the limit of cells, which counts the empty ones here."""
+        limits.check_rows(0, len(self.rows) * len(self._used))
         return [
-            list(
-                map(
-                    _cleaned,
-                    [*row.values, *[""] * (width - len(row.values)), *[row.group] * self._is_grouped],
-                )
-            )
+            [_cleaned(row.values[n]) if n < len(row.values) else "" for n in self._used]
+            + [_cleaned(row.group)] * self._is_grouped
             for *_, row in self.rows
         ]
+
+    @cached_property
+    def _used(self) -> list[int]:
+        """The places of the columns that have a name or a value."""
+        lines = (self.header.names, *(row.values for *_, row in self.rows))
+        return sorted({n for line in lines for n, cell in enumerate(line) if cell})
 
     @cached_property
     def _is_grouped(self) -> bool:

@@ -117,6 +117,8 @@ class Query:
             raise BadQuery("Only figures and dates can be ranked.")
         if self.group_by is not None and self.action is Action.LIST:
             raise BadQuery("A group needs something to compute.")
+        if self.first and self.group_by is None and self.action in (Action.COUNT, Action.SUM, Action.AVERAGE):
+            raise BadQuery("Only rows and groups can be cut short.")
         if self.period and (self.group_by is None or columns[self.group_by].kind is not ColumnKind.DATE):
             raise BadQuery("Only dates have periods.")
 

@@ -1,9 +1,10 @@
-"""Telling a total row from a record, so that nothing is counted twice."""
+"""What in a table is computed from the rest: total rows, and the whole of a quantity at a rate."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import permutations
 from statistics import median
 
 from retrieval.tables.columns import Column
@@ -15,8 +16,9 @@ _TOTAL = r"(?:sub[- ]?)?tota(?:l|ls|is)"
 _SUMMARY = rf"{_TOTAL}|sum|soma|somatorio|average|mean|media"
 _ONLY_A_TOTAL = re.compile(rf"\W*(?:grand |valor )?{_TOTAL}(?: gera(?:l|is))?\W*")
 _NAMES_A_TOTAL = re.compile(rf"^\W*(?:\w+ )?(?:{_SUMMARY})\b|\b(?:{_SUMMARY})\W*$")
-_FEWEST_ADDED = 4  # among fewer rows, one may be the sum of the others by chance
+_FEWEST_ADDED = 8  # among fewer rows, one figure may be the sum of the others by chance
 _MOST_ADDED = 300  # bounds the work for each row that only looks like a total
+_MOST_COMPARED, _ROWS_COMPARED = 10, 40
 _ROUNDING = Decimal("0.011")
 
 
@@ -41,11 +43,14 @@ def total_rows(
         if any(map(_ONLY_A_TOTAL.fullmatch, labels[: None if has_gaps else 1])):
             is_total = True
         elif any(map(_NAMES_A_TOTAL.search, labels[:2])):
-            is_total = has_gaps or _agreeing(figures[index], above, 1) > 0
+            is_total = (has_gaps and described[index] <= max(usual / 3, 1)) or _agreeing(
+                figures[index], above, 2
+            ) > 0
         else:  # with no label it closes the rows above it, or with a section's name opens those below
             following = bisect_right(with_gaps, index)
             until = with_gaps[following] if following < len(with_gaps) else len(cells)
-            is_total = has_gaps and any(
+            is_bare = has_gaps and described[index] <= usual / 2
+            is_total = is_bare and any(
                 _adds_up(figures[index], rows, 2) for rows in (above, figures[index + 1 : until])
             )
         if is_total:
@@ -54,7 +59,7 @@ def total_rows(
     # A whole under any name, such as "Brazil" above its states.
     for index in (0, len(cells) - 1):
         others = [row for n, row in enumerate(figures) if n != index and n not in totals]
-        if _adds_up(figures[index], others, _FEWEST_ADDED):
+        if _adds_up(figures[index], others, _FEWEST_ADDED // min(sum(map(bool, figures[index])) or 1, 2)):
             totals.add(index)
     return totals
 
@@ -71,3 +76,18 @@ def _agreeing(row: Numbers, others: Sequence[Numbers], fewest: int) -> int:
         terms = [term for other in others if (term := other[column])] if value else []
         agreeing += bool(value and len(terms) >= fewest and abs(sum(terms) - value) <= _ROUNDING * len(terms))
     return agreeing
+
+
+def rates(columns: Sequence[Column], numbers: Sequence[Numbers]) -> set[int]:
+    """The columns that give another when multiplied by a quantity, as a unit price does."""
+    figures = [n for n, column in enumerate(columns) if column.has_figures][:_MOST_COMPARED]
+    found = set()
+    for rate, quantity, whole in permutations(figures, 3):
+        is_quantity = columns[quantity].places < columns[rate].places or (columns[quantity].greatest or 0) < (
+            columns[rate].greatest or 0
+        )
+        triples = ((row[rate], row[quantity], row[whole]) for row in numbers[:_ROWS_COMPARED] if is_quantity)
+        products = [abs(a * b - c) <= abs(c) / 100 for a, b, c in triples if a and b and c and b != 1]
+        if len(products) > 1 and sum(products) >= 0.8 * len(products):
+            found.add(rate)
+    return found

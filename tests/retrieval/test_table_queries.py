@@ -75,7 +75,9 @@ def test_a_scale_comes_from_the_name_or_from_above_but_not_for_years():
         ("Oak,Reno,A,100|Total Energies,Reno,B,250|Elm,Ely,B,5", set()),
         ("Oak,Reno,A,100|Ash,Reno,B,250|,,,350|Elm,Ely,B,50|Fir,Ely,B,70|Subtotal,,,120", {2, 5}),
         ("North,,,350|Oak,Reno,A,100|Ash,Reno,B,250|Elm,Ely,B,0", {0}),
-        ("Nevada,NV,A,1000|Reno,NV,B,100|Ely,NV,B,200|Elko,NV,B,300|Primm,NV,B,400", {0}),
+        ("Nevada,NV,A,3600|" + "|".join(f"Town {n},NV,B,{n}00" for n in range(1, 9)), {0}),
+        ("Oak,Reno,A,50|Ash,Reno,B,25|Elm,Ely,B,75|Fir,Ely,B,50|Max,Ely,A,200", set()),
+        ("Oak,Reno,A,100|Ads,Social Media,,250|Total Wine,Reno,,33|Elm,Ely,B,5|Fir,Ely,B,5", set()),
     ],
 )
 def test_a_total_is_known_by_its_label_its_gaps_or_its_figures(lines, totals):

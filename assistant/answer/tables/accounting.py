@@ -1,21 +1,24 @@
 """Whether each word of a question is accounted for by its query. One that is not may change the answer."""
 
 import re
+from functools import cached_property
 
 from assistant.answer.tables import grammar
-from assistant.answer.tables.choices import measures
+from assistant.answer.tables.choices import labels, measures
 from assistant.answer.tables.grammar import Cue
 from assistant.answer.tables.links import ALIKE, FAINT, RELATED, SAME, likeness
 from assistant.answer.tables.matches import is_generic
 from assistant.answer.tables.meanings import NARROWING, OTHER
 from assistant.answer.tables.reading import Reading
+from retrieval.models import TableRow
 from retrieval.tables.keys import parts
 from retrieval.tables.queries import Action, Query
 from retrieval.text.words import FUNCTION_WORDS
 
-_LOGICAL = (Cue.NOT, Cue.WITHOUT, Cue.BLANK, Cue.NEGATIVE, Cue.UNSUPPORTED)
+_LOGICAL = (Cue.NOT, Cue.WITHOUT, Cue.BLANK, Cue.NEGATIVE, Cue.POSITIVE, Cue.UNSUPPORTED)
 _FEW_ROWS = 3
 _PARTICIPLE = re.compile(r"(?:ed|[ai]d[oa]s?)$")
+_WITHIN = ("in", "at", "from", "em", "no", "na")
 
 
 class Accounts:
@@ -24,161 +27,205 @@ class Accounts:
     def __init__(self, reading: Reading, query: Query) -> None:
         self.reading, self.query = reading, query
         self.links, self.wording = reading.links, reading.links.wording
-        left = [n for n in reading.free if not self._is_explained(n)]
-        rows = self.links.view.rows.meeting(query.conditions)[: _FEW_ROWS + 1]
-        few = list(rows) if query.conditions and (left or reading.cues(Cue.SHARE)) else []
-        self.picked = few if len(few) <= _FEW_ROWS else []
-        left = [n for n in left if not self._is_in_the_rows(n)]
-        self.doubtful = [n for n in left if self._seems_harmless(n)]
-        logical = reading.cues(*_LOGICAL, *[Cue.SHARE] * (len(self.picked) != 1))
-        self.unknown = {*left, *(n for own in logical for n in own)} - set(self.doubtful)
+        left = [n for n in reading.free if not (self._is_explained(n) or self._is_in_the_rows(n))]
+        self.doubtful = [n for n in left if n in reading.dropped or self._seems_harmless(n)]
+        shares = [own for own in reading.cues(Cue.SHARE) if len(self._picked) != 1]
+        logical = (n for own in [*reading.cues(*_LOGICAL), *shares] for n in own)
+        self.unknown = {*left, *logical, *reading.unsaid_alternatives} - set(self.doubtful)
+
+    @cached_property
+    def _picked(self) -> list[TableRow]:
+        """The rows that the conditions pick, if they are few."""
+        conditions = self.query.conditions
+        rows = list(self.links.view.rows.meeting(conditions)[: _FEW_ROWS + 1]) if conditions else []
+        return rows if len(rows) <= _FEW_ROWS else []
 
     @property
     def _shows_rows(self) -> bool:
-        query = self.query
-        return query.action in (Action.LEAST, Action.GREATEST) or (
-            query.action is Action.LIST and bool(query.conditions)
-        )
+        is_filtered = self.query.action is Action.LIST and bool(self.query.conditions)
+        return is_filtered or self.query.action in (Action.LEAST, Action.GREATEST)
 
     def _is_explained(self, place: int) -> bool:
-        links, wording = self.links, self.wording
+        links, wording, word = self.links, self.wording, self.wording.words[place]
         if (
             place in wording.cued
             or links.to_table[place] >= RELATED
-            or (wording.words[place].key in FUNCTION_WORDS and not wording.words[place].text.isupper())
+            or (word.key in FUNCTION_WORDS and not word.text.isupper())
         ):
             return True
         if place in self.reading.named:  # the column that has it in its name must be in use
             used = [*self.query.computed_from, *self.query.shown[: 2 * self._shows_rows]]
-            return not wording.words[place].has_digit or any(links.strength(place, n) >= SAME for n in used)
-        linked, word = links.strength(place), wording.words[place]
-        if word.is_name or place not in wording.meanings or grammar.COMPARES.fullmatch(word.key):
+            return not word.has_digit or any(links.strength(place, n) >= SAME for n in used)
+        linked = links.strength(place)
+        if self._is_particular(place):
             return linked >= RELATED
-        if wording.is_idle(place) or any(links.strength(place, n) >= ALIKE for n in self.query.computed_from):
+        if wording.is_idle(place) or any(
+            links.strength(place, n) >= ALIKE
+            for n in self.query.computed_from
+            if n not in self.reading.filtered or not self._may_be_a_value(place)
+        ):
             return True
         if wording.chance(place, NARROWING) >= ALIKE:
             return linked >= RELATED and self._shows_rows and not self.reading.cues(Cue.LIST)
-        # "How many expired?" names a column, and needs a condition on it.
-        return linked >= ALIKE and (
-            not wording.is_verb(place) or bool(self.query.conditions) or self._shows_rows
+        if wording.is_verb(place):  # "how many expired?" names a column, and needs a condition on it
+            return linked >= ALIKE and (bool(self.query.conditions) or self._shows_rows)
+        return linked >= RELATED or (linked >= ALIKE and not self._may_be_a_value(place))
+
+    def _is_particular(self, place: int) -> bool:
+        """A name, a figure or a comparison, which never goes without saying."""
+        word = self.wording.words[place]
+        return (
+            word.is_name or place not in self.wording.meanings or bool(grammar.COMPARES.fullmatch(word.key))
         )
+
+    def _may_be_a_value(self, place: int) -> bool:
+        """Whether it is one of the things that a column lists, as "mopeds" is for "Vehicle", yet in no cell."""
+        links, wording = self.links, self.wording
+        if wording.is_verb(place) or wording.names_a_class(place) or links.strength(place) >= RELATED:
+            return False
+        if not wording.is_known(place):
+            return True
+        listing = (
+            n for n in labels(links) if links.view.columns[n].distinct < 0.7 * links.view.columns[n].filled
+        )
+        is_listed = any(links.strength(place, n) >= ALIKE for n in listing)
+        return is_listed and wording.chance_of_sort(place, "thing", "where") >= ALIKE
 
     def _is_in_the_rows(self, place: int) -> bool:
         """Whether the few rows picked, or the cells that picked them, have the word in some form."""
-        view, key = self.links.view, self.wording.words[place].key
-        said = [value for each in self.query.conditions if not each.negated for value in each.values]
-        cells = (" ".join(row.keys[n] for n in view.filled if n not in view.masked) for row in self.picked)
+        view, word = self.links.view, self.wording.words[place]
 
         def has(text: str) -> bool:
-            return any(likeness(key, word) or (len(key) > 2 and word.startswith(key)) for word in parts(text))
+            return any(
+                likeness(word.key, each) or (len(word.key) > 2 and each.startswith(word.key))
+                for each in parts(text)
+            )
 
-        return not self.wording.words[place].has_digit and (
-            any(map(has, said)) or bool(self.picked) and all(map(has, cells))
-        )
+        said = [value for each in self.query.conditions if not each.negated for value in each.values]
+        rows = [" ".join(row.keys[n] for n in view.filled if n not in view.masked) for row in self._picked]
+        return not word.has_digit and (any(map(has, said)) or (bool(rows) and all(map(has, rows))))
 
     def _seems_harmless(self, place: int) -> bool:
         links, wording, query = self.links, self.wording, self.query
-        word = wording.words[place]
-        if word.is_name or place not in wording.meanings or grammar.COMPARES.fullmatch(word.key):
+        if self._is_particular(place):
             return False
-        if wording.follows(place, *grammar.EVERY) and word.key.endswith("s") and is_generic(links, place):
+        narrows = wording.chance(place, NARROWING) >= ALIKE
+        is_of_subject = (
+            max(
+                [
+                    links.nearness_to_table(place),
+                    *(
+                        links.nearness(place, n)
+                        for n in [*query.computed_from, *query.shown[:1]]
+                        if n in measures(links)
+                    ),
+                ]
+            )
+            >= ALIKE
+        )
+        if wording.follows(place, *grammar.EVERY) and is_generic(links, place):
             return True
-        narrows, linked = wording.chance(place, NARROWING) >= ALIKE, links.strength(place)
+        if self._names_the_rows(place) and not narrows:
+            return True
         if wording.is_verb(place):
-            return self._only_links(place, narrows)
+            return self._only_links(place, narrows) or (
+                is_of_subject and (not narrows or links.nearness_to_table(place) >= ALIKE)
+            )
         if self._qualifies(place) or (self._has_found_the_cell and not narrows):
             return True
-        if narrows:
-            return False
-        if (
-            len(self.picked) == 1 and query.action is Action.LIST
-        ):  # it is what is asked of the row, so a faint link must be the best
-            linked = max((links.strength(place, n) for n in query.shown[:2]), default=0)
-        is_row_noun = (
-            wording.chance_of_sort(place, "thing") >= ALIKE and not self.picked and self._is_of_this_table
-        )
+        if narrows or self._may_be_a_value(place):
+            return (
+                not narrows
+                and links.nearness_to_table(place) >= ALIKE
+                and not wording.follows(place, *_WITHIN)
+                and not links.strength(place)
+            )
+        # Of one row it is what is asked, so its faint link must be the best.
+        shown = query.shown[:2] if len(self._picked) == 1 and query.action is Action.LIST else links.names
         return (
-            linked >= FAINT
-            or links.nearness_to_table(place) >= ALIKE
-            or (is_row_noun and query.action is not Action.LIST)
+            any(links.strength(place, n) >= FAINT for n in shown) or links.nearness_to_table(place) >= ALIKE
         )
+
+    def _names_the_rows(self, place: int) -> bool:
+        """Whether it is a word such as "requests" or "parts", in a question that is plainly of this table."""
+        wording = self.wording
+        is_named = any(self.links.to_table[n] >= RELATED for n in wording.content)
+        is_of_this_table = is_named or any(
+            not each.is_soft and not each.is_guess for each in self.reading.matches
+        )
+        is_asked = len(self._picked) == 1 and self.query.action is Action.LIST
+        is_noun = (
+            wording.chance_of_sort(place, "thing") >= ALIKE
+            or wording.chance(place, "invoice", "process", "contract") >= ALIKE
+        )
+        is_plain = wording.is_known(place) and not (
+            self._may_be_a_value(place) or wording.follows(place, *grammar.COPULAS)
+        )
+        return is_noun and is_plain and is_of_this_table and not is_asked
 
     def _only_links(self, verb: int, narrows: bool) -> bool:
         """Whether the verb only joins the rows to a value, as in "signed in 2024" and "went to Reno"."""
         wording, query = self.wording, self.query
-        starts = [own[0] for own, _ in self.reading.placed]
-        leads_to_value = any(start > verb and not wording.between(verb, start) for start in starts)
+        leads_to_value = any(
+            own[0] > verb and not wording.between(verb, own[0]) for own, _ in self.reading.placed
+        )
+        is_state = wording.follows(verb, *grammar.COPULAS) and not wording.words[verb].key.endswith(
+            ("ndo", "ing")
+        )
+        has_object = bool(query.conditions) or query.column is not None
         if self.links.strength(verb) < FAINT:  # "embargoed" may be all that picks the rows out
-            is_active = not wording.follows(verb, *grammar.COPULAS) and not _PARTICIPLE.search(
-                wording.words[verb].key
-            )
-            is_computed = query.action is not Action.LIST or leads_to_value
+            is_active = not (is_state or _PARTICIPLE.search(wording.words[verb].key))
+            is_asked = query.action is Action.LIST and not leads_to_value and not self._has_found_the_cell
             return (
                 is_active
-                and is_computed
-                and bool(query.conditions)
-                and wording.chance(verb, NARROWING, OTHER) < ALIKE
+                and has_object
+                and not is_asked
+                and not narrows
+                and (leads_to_value or wording.chance(verb, OTHER) < ALIKE or query.column is not None)
             )
-        if narrows or wording.follows(verb, *grammar.COPULAS):
-            return leads_to_value
-        return bool(query.conditions) or query.column is not None
+        is_of_the_figure = any(
+            self.links.strength(verb, n) >= FAINT for n in [query.column, *query.shown[:1]] if n is not None
+        )
+        return (leads_to_value or is_of_the_figure) if narrows or is_state else has_object
 
     def _qualifies(self, place: int) -> bool:
-        """Whether it only adds to the name of a column in use, as "regional" does to "office"."""
+        """Whether it only adds to a column's name, a figure or the table's name, as "regional" to "office"."""
         links, wording, query = self.links, self.wording, self.query
         beside = [n for n in wording.content if 0 < abs(n - place) < 3 and not wording.between(n, place)]
         used = [*query.computed_from, *query.shown[:1]]
-        if any(
-            links.to_table[n] < RELATED and links.strength(n, column) >= RELATED
-            for n in beside
-            for column in used
-        ):
-            return (
-                bool(self.picked)
-                or wording.chance(place, NARROWING, OTHER) < ALIKE
-                or self._is_by_the_measure(beside)
+        is_plain = (
+            wording.is_known(place)
+            and wording.chance(place, NARROWING, OTHER) < ALIKE
+            and not self._may_be_a_value(place)
+        )
+        if any(links.to_table[n] < RELATED <= links.strength(n, column) for n in beside for column in used):
+            is_by_the_rank = (
+                query.column is not None
+                and self._shows_rows
+                and any(links.strength(n, query.column) >= SAME and abs(n - place) == 1 for n in beside)
             )
+            return is_plain or is_by_the_rank or bool(self._picked)
         # What a figure counts: "over 1000 pupils".
-        counts = [
-            n for n in query.computed_from if links.view.columns[n].has_figures and links.money(n) < ALIKE
-        ]
+        counts = any(
+            links.view.columns[n].has_figures and links.money(n) < ALIKE for n in query.computed_from
+        )
         if counts and wording.chance_of_sort(place, "count") >= ALIKE:
             return not any(links.strength(place, n) >= ALIKE for n in measures(links))
-        is_after_figure = any(
-            place - 1 in each.places
-            for each in wording.bounds
-            if each.places[0] in self.reading.used | self.reading.named
+        taken = self.reading.used | self.reading.named
+        is_after_figure = any(place - 1 in each.places for each in wording.bounds if each.places[0] in taken)
+        is_counted = any(own[-1] + 1 == place for own in self.reading.cues(Cue.COUNT))
+        is_of_title = (
+            any(links.to_table[n] >= RELATED and wording.words[n].is_name for n in beside) and not is_counted
         )
-        is_of_title = any(
-            links.to_table[n] >= RELATED and wording.words[n].is_name for n in beside
-        ) and not self._is_counted(place)
-        return wording.chance(place, NARROWING) < ALIKE and (
-            is_after_figure or (is_of_title and is_generic(links, place))
-        )
+        return is_plain and (is_after_figure or (is_of_title and is_generic(links, place)))
 
     @property
     def _has_found_the_cell(self) -> bool:
         """Whether one row is picked and another word names the column, so that the answer is that cell."""
-        links, asked = self.links, self.query.shown[:1] if len(self.picked) == 1 else ()
-        return any(
+        links, asked = self.links, [n for n in self.query.shown[:1] if n not in self.reading.filtered]
+        is_named = any(
             links.strength(n, column) >= RELATED > links.to_table[n]
             for n in self.reading.free
             for column in asked
-            if column not in self.reading.filtered
         )
-
-    def _is_by_the_measure(self, beside: list[int]) -> bool:
-        column = self.query.column
-        return (
-            column is not None
-            and self._shows_rows
-            and any(self.links.strength(n, column) >= SAME for n in beside)
-        )
-
-    def _is_counted(self, place: int) -> bool:
-        return any(own[-1] + 1 == place for own in self.reading.cues(Cue.COUNT))
-
-    @property
-    def _is_of_this_table(self) -> bool:
-        is_named = any(self.links.to_table[n] >= RELATED for n in self.wording.content)
-        return is_named or any(each.is_whole and not each.is_guess for each in self.reading.matches)
+        return is_named and len(self._picked) == 1

@@ -12,7 +12,6 @@ from assistant.answer.tables.reading import Reading
 from retrieval.tables.columns import MOST_CATEGORIES, ColumnKind
 from retrieval.tables.queries import Action, Comparison, Period, Query
 
-_PERIODS = {"year": Period.YEAR, "ano": Period.YEAR, "month": Period.MONTH, "mes": Period.MONTH}
 _SORTS = {Cue.WHO: "who", Cue.WHERE: "where", Cue.WHEN: "when"}
 _SURELY = 0.65
 
@@ -25,10 +24,10 @@ def read_action(reading: Reading) -> Query | None:
     query = _computation(reading, is_grouped=group_by is not None)
     if query is None or query.action is Action.LIST:
         return query
-    if group_by is not None and (ranks := reading.cues(Cue.GREATEST, Cue.LEAST)):
-        query = Query(
-            Action.LEAST if reading.cues(Cue.LEAST) else Action.GREATEST, measure_at(reading, ranks[0])
-        )
+    if group_by is not None and (ranked := ranking(reading, by_rows=True)):
+        if ranked.action is Action.LIST or ranked.first:
+            raise Unsuited(range(len(reading.links.wording.words)))
+        query = ranked
     return replace(query, group_by=reading.listed if group_by is None else group_by, period=period)
 
 
@@ -60,7 +59,9 @@ def _grouping(reading: Reading) -> tuple[int | None, Period | None]:
             for n in [*labels(links), *small]
             if any(links.strength(place, n) >= (RELATED if n in small else least) for place in following[:2])
         }
-        period = next(filter(None, (_PERIODS.get(links.wording.words[n].key) for n in following)), None)
+        period = next(
+            filter(None, (grammar.PERIODS.get(links.wording.words[n].key) for n in following)), None
+        )
         dates = [n for n in dated(links) if columns[n].kind is ColumnKind.DATE]
         if period and dates and max(scores.values(), default=0) < _SURELY:
             scores = {n: links.score(n, reading.free) + usual_date(links, n) for n in dates}
@@ -69,6 +70,11 @@ def _grouping(reading: Reading) -> tuple[int | None, Period | None]:
         if scores:
             column = max(scores, key=scores.__getitem__)
             reading.used.update(n for n in following if period or links.strength(n, column) >= FAINT)
+            for n in (
+                n for n in reading.free if links.wording.follows(n, "and", "e") and n <= following[-1] + 3
+            ):
+                if any(links.strength(n, other) >= RELATED for other in labels(links)):  # a second column
+                    raise Unsuited(range(n, n + 1))
             return column, period
     return None, None
 
@@ -76,8 +82,9 @@ def _grouping(reading: Reading) -> tuple[int | None, Period | None]:
 def _is_no_grouping(reading: Reading, cue: range, following: int) -> bool:
     """Whether "by" names who does something, or what the rows are ranked by."""
     links, wording = reading.links, reading.links.wording
-    is_ranked = (
-        reading.first and max((links.strength(following, n) for n in measures(links)), default=0) >= FAINT
+    by_figure = max((links.strength(following, n) for n in measures(links)), default=0) >= FAINT
+    is_ranked = reading.first and (
+        by_figure or any(own[0] == cue[-1] + 1 for own in reading.cues(Cue.COUNT, Cue.SUM))
     )
     verb = cue[0] - 1
     is_agent = (
@@ -94,6 +101,9 @@ def _computation(reading: Reading, is_grouped: bool) -> Query | None:
     for cue in reading.cues(Cue.AVERAGE):
         return Query(Action.AVERAGE, measure_at(reading, cue))
     for cue in reading.cues(Cue.COUNT):
+        # A sum tells its number of rows, and so answers "how many, and what do they cost?".
+        if named >= ALIKE and reading.cues(Cue.HOW_MUCH, Cue.SUM) and _asks_again(reading, cue):
+            break
         if not reading.cues(Cue.DISTINCT) and (column := counted_figure(reading, cue)) is not None:
             return Query(Action.SUM, column)
         return _count(reading, cue)
@@ -116,6 +126,14 @@ def _computation(reading: Reading, is_grouped: bool) -> Query | None:
     return Query(Action.SUM, measure_at(reading, range(1))) if named >= ALIKE else Query(Action.COUNT)
 
 
+def _asks_again(reading: Reading, cue: range) -> bool:
+    words = [word.key for word in reading.links.wording.words[cue[-1] :]]
+    return any(
+        one in ("and", "e") and other in ("what", "how", "qual", "quanto")
+        for one, other in zip(words, words[1:], strict=False)
+    )
+
+
 def _totals_rows(reading: Reading, cue: range, named: float, has_money: bool) -> bool:
     """Whether "total" counts the rows, as in "total de escolas"."""
     wording, head = reading.links.wording, head_after(reading, cue)[:1]
@@ -131,7 +149,7 @@ def _count(reading: Reading, cue: range) -> Query:
     if distinct:
         head += head_after(reading, distinct[0])
         named = [n for n in open_ones if any(links.strength(place, n) >= FAINT for place in head)]
-        if not named:
+        if not named and wording.words[distinct[0][0]].key not in ("types", "kinds", "tipos"):
             raise Unsuited(distinct[0])
     else:
         own = [n for n in head[:1] if links.to_table[n] < RELATED]
@@ -152,10 +170,31 @@ def _count(reading: Reading, cue: range) -> Query:
             raise Unsuited(range(head[0], head[0] + 1))
         repeated = (n for n in open_ones if columns[n].distinct < columns[n].filled)
         kinds = (n for n in repeated if links.meaning(n).of_sort("who", "where", "label") > ALIKE)
-        named = [n for n in kinds if any(links.strength(place, n) >= _SURELY for place in own)]
+        named = [
+            n
+            for n in kinds
+            if any(links.strength(place, n) >= _SURELY or _are_people(reading, place, n) for place in own)
+        ]
+        # In "how many vans", each van may have several rows.
+        heads = (
+            each.condition for each in reading.matches if each.places[0] == cue[-1] + 1 and not each.is_whole
+        )
+        named += [
+            each.column
+            for each in heads
+            if columns[each.column].distinct < 0.5 * columns[each.column].filled
+            and columns[each.column].has_codes
+        ]
     return Query(
         Action.COUNT,
         max(named, key=lambda n: links.score(n, head) - 0.1 * columns[n].has_figures, default=None),
+    )
+
+
+def _are_people(reading: Reading, place: int, column: int) -> bool:
+    is_people = reading.links.wording.words[place].key in ("people", "pessoas")
+    return (
+        is_people and reading.links.meaning(column).of("responsible", "employee", "driver", "author") >= ALIKE
     )
 
 

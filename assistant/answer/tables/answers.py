@@ -8,7 +8,7 @@ from django.utils import timezone
 from assistant.answer.evidence.scope import Scope, within_named_files
 from assistant.answer.reader.editions import replaces
 from assistant.answer.tables import follow_ups
-from assistant.answer.tables.candidates import candidates, has_tables, tables_found
+from assistant.answer.tables.candidates import candidates, has_tables, siblings, tables_found
 from assistant.answer.tables.obstacles import no_result, several_tables
 from assistant.answer.tables.plans import SURE, Plan, plan
 from assistant.answer.tables.proposals import proposed
@@ -72,7 +72,8 @@ def _plans(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0) -
     plans.sort(key=lambda each: _PER_PLACE * min(6 if each.place is None else each.place, 6) - each.fit)
     if after and not (plans and plans[0].is_whole and (plans[0].names_table or plans[0].has_whole_value)):
         return [after]
-    alike = [each for each in plans if each is plans[0] or _is_twin(each, plans[0])]
+    twins = [each for each in plans[1:] if _is_twin(each, plans[0])]
+    alike = [*plans[:1], *twins, *siblings(scope, plans[0], twins)] if plans else []
     return [
         each for each in alike if not any(replaces(other.view.opening, each.view.opening) for other in alike)
     ]

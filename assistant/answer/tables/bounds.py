@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from assistant.answer.tables.choices import Unclear, as_measure, best_column, dated, measures, usual_date
+from assistant.answer.tables import grammar
+from assistant.answer.tables.choices import Unclear, as_measure, best_column, dated, usual_date
 from assistant.answer.tables.links import ALIKE, RELATED, Links
 from assistant.answer.tables.wording import Bounded
 from retrieval.tables.columns import Column, ColumnKind
@@ -16,9 +17,11 @@ from retrieval.text.literals import Date, Kind, Quantity
 from retrieval.text.literals.dates import FULL_MONTHS, SHORT_MONTHS
 from retrieval.text.literals.units import UNITS
 from retrieval.text.periods import Period
+from retrieval.text.words import fold
 
 _MIRRORED = {Comparison.OVER: Comparison.UNDER, Comparison.AT_LEAST: Comparison.AT_MOST}
 _MIRRORED |= {other: one for one, other in _MIRRORED.items()}
+_YEARS_AROUND = 10
 _NUMERIC_DAY = re.compile(r"\b\d\d?[/-]\d\d?(?:[/-]\d{2,4})?$")
 
 
@@ -27,12 +30,43 @@ def condition_for(links: Links, bound: Bounded, free: Collection[int]) -> Condit
     first = bound.values[0]
     if isinstance(first, Quantity):
         return _on_figures(links, bound, free)
-    named = {n: links.score(n, free, bound.places) for n in measures(links)}
-    if first.parts.keys() == {"year"} and max(named.values(), default=0) > 1 and bound.comparison:
-        as_figures = tuple(Quantity(each.year or 0) for each in bound.values if isinstance(each, Date))
-        if not re.match(r"(?i)after|before|since|antes|depois|desde|ap[oó]s", bound.text):
-            return _on_figures(links, replace(bound, values=as_figures), free)
+    years = [
+        each.year for each in bound.values if isinstance(each, Date) and each.year and len(each.parts) == 1
+    ]
+    if bound.comparison and len(years) == len(bound.values) and _are_amounts(links, bound, years):
+        return _on_figures(links, replace(bound, values=tuple(map(Quantity, years))), free)
     return _on_dates(links, bound, free)
+
+
+def _are_amounts(links: Links, bound: Bounded, years: list[int]) -> bool:
+    """Whether 2000 is a figure here, and no year: by how it is compared, or as no date is near that year."""
+    if grammar.TEMPORAL.search(fold(bound.text)):
+        return False
+    columns = [links.view.columns[n] for n in dated(links) if n not in links.view.masked]
+    spans = [
+        [
+            int(end or 1) if each.has_years else date.fromordinal(int(end or 1)).year
+            for end in (each.least, each.greatest)
+        ]
+        for each in columns
+    ]
+    is_near = any(
+        low - _YEARS_AROUND <= year <= high + _YEARS_AROUND for low, high in spans for year in years
+    )
+    return bound.comparison is not Comparison.BETWEEN or not is_near
+
+
+def _nearest(links: Links, bound: Bounded, free: Collection[int]) -> list[int]:
+    """The free words on this side of the figures before and after it, if any of them names a column."""
+    others = [
+        each.places for each in links.wording.bounds if each.is_firm or isinstance(each.values[0], Date)
+    ]
+    since = max((own[-1] for own in others if own[-1] < bound.places[0]), default=-1)
+    is_last = not any(own[0] > bound.places[-1] for own in others)
+    own = [n for n in free if since < n and (is_last or n < bound.places[0])]
+    return (
+        own if any(links.strength(n, column) >= ALIKE for n in own for column in dated(links)) else list(free)
+    )
 
 
 def _on_figures(links: Links, bound: Bounded, free: Collection[int]) -> Condition | None:
@@ -94,10 +128,25 @@ def _on_dates(links: Links, bound: Bounded, free: Collection[int]) -> Condition 
     dates, columns = [each for each in bound.values if isinstance(each, Date)], links.view.columns
     is_year = all(each.parts.keys() == {"year"} for each in dates)
     suited = [n for n in dated(links) if is_year or columns[n].kind is ColumnKind.DATE]
-    column = best_column({n: links.score(n, free, bound.places) + usual_date(links, n) for n in suited})
+    words = _nearest(links, bound, free)
+    column = best_column({n: links.score(n, words, bound.places) + usual_date(links, n) for n in suited})
     if column is None:
         return _on_months(links, dates[0]) if bound.comparison is None else None
-    typed = columns[column]
+    typed, wording = columns[column], links.wording
+    if column in links.view.masked:  # no more is worked out, since its range would show
+        return Condition(column, Comparison.EMPTY)
+    # "Bought in 2024" names some event, and none of several dates is of that.
+    events = [
+        n
+        for n in words
+        if wording.chance_of_sort(n, "when") >= ALIKE and wording.is_verb(n) and not wording.is_idle(n)
+    ]
+    is_named = (
+        any(links.strength(n, column) >= ALIKE for n in words)
+        or links.meaning(column).of("date", "year") >= ALIKE
+    )
+    if events and len(suited) > 1 and not is_named:
+        raise Unclear(*suited)
     if typed.kind is not ColumnKind.DATE:
         return Condition(
             column, bound.comparison or Comparison.EQUAL, tuple(str(each.year) for each in dates)
@@ -108,6 +157,8 @@ def _on_dates(links: Links, bound: Bounded, free: Collection[int]) -> Condition 
     if may_swap and links.wording.language == "en" and typed.day_first:
         dates = [replace(each, day=each.month, month=each.day) for each in dates]
     first, last = _days(Period(dates[0], dates[-1]), typed)
+    if first > last:  # no such day
+        return None
     if bound.comparison in (Comparison.OVER, Comparison.AT_MOST):
         return Condition(column, bound.comparison, (last.isoformat(),))
     if bound.comparison in (Comparison.UNDER, Comparison.AT_LEAST):
@@ -124,7 +175,12 @@ def _days(period: Period, column: Column) -> tuple[date, date]:
         {period.days(year) for year in range(least.year, min(greatest.year, least.year + 300) + 1)}
     )
     within = [(first, last) for first, last in readings if first <= greatest and least <= last]
-    if len(within) > 1 or not (within or len(readings) == 1):
+    is_guess = len(readings) > 1 or not (period.start and period.start.year)
+    if (
+        len(within) > 1
+        or not (within or len(readings) == 1)
+        or (is_guess and within and within[0][0].year < least.year)
+    ):
         raise Unclear
     return (within or readings)[0]
 
@@ -134,7 +190,7 @@ def _on_months(links: Links, given: Date) -> Condition | None:
     if not given.month or given.day:
         return None
     names = {f" {name} " for name, number in (FULL_MONTHS | SHORT_MONTHS).items() if number == given.month}
-    for n in links.view.filled:
+    for n in (n for n in links.view.filled if n not in links.view.masked):
         typed = links.view.columns[n]
         if cells := [cell for cell in typed.categories if key_of(cell) in names]:
             return Condition(n, Comparison.EQUAL, tuple(cells))

@@ -2,19 +2,26 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from django.db.models import Q
 
 from assistant.answer.evidence.scope import Scope
+from assistant.answer.tables.links import Named
+from assistant.answer.tables.plans import Plan
 from assistant.answer.tables.views import View, views_of
 from assistant.answer.tables.wording import Wording
 from retrieval.audience import readable_by
 from retrieval.masks import partly_readable_by
 from retrieval.models import Table, TableWord
 from retrieval.search.hybrid import Found
+from retrieval.tables.queries import BadQuery
 
 _BY_SEARCH, _BY_WORDS = 4, 2
 _MOST_WORDS_READ = 5000
+_MOST_SIBLINGS = 60
 
 
 def has_tables(scope: Scope) -> bool:
@@ -63,3 +70,19 @@ def _sharing_words(scope: Scope, wording: Wording) -> list[int]:
         for table, weight in tables.items():
             scores[table] += weight / math.sqrt(len(tables))
     return sorted(scores, key=lambda table: (-scores[table], table))
+
+
+def siblings(scope: Scope, best: Plan, known: Sequence[Plan]) -> list[Plan]:
+    """The plan again for each table with the same columns that the question names as well, such as each month's."""
+    table, asked = best.view.table, {form for word in best.wording.words for form in word.forms}
+    same = Table.objects.of_tenant(table.site_id).filter(layout=table.layout)
+    others = same.exclude(pk__in=[each.view.table.pk for each in (best, *known)]).values_list("pk", flat=True)
+    named, plans = asked.intersection(Named.of(best.view.about).words), []
+    for view in views_of(scope, list(others[:_MOST_SIBLINGS])) if best.is_whole else ():
+        with suppress(BadQuery):
+            best.query.check(view.columns)
+            if named <= Named.of(view.about).words.keys() and view.masked.isdisjoint(
+                best.query.computed_from
+            ):
+                plans.append(replace(best, view=view))
+    return plans

@@ -6,6 +6,7 @@ from assistant.answer.tables.links import ALIKE, FAINT, RELATED, SAME, Links
 from retrieval.tables.columns import ColumnKind
 from retrieval.tables.keys import parts
 
+_SURELY = 0.65
 _TOO_CLOSE = 0.03
 _EACH = frozenset(["each", "unit", "unitario", "unitaria", "apiece", "cada"])
 
@@ -42,8 +43,13 @@ def usual_measure(links: Links, column: int) -> float:
     """How likely the column is to be meant when a question names none: the row's whole amount."""
     meaning, typed, wording = links.meaning(column), links.view.columns[column], links.wording
     words = links.names[column].words
-    is_each = not _EACH.isdisjoint(parts(typed.name))
-    asks_each = any(word.key in _EACH for word in wording.words)
+    is_each = typed.is_rate or not {*_EACH, "per", "por"}.isdisjoint(parts(typed.name))
+    named = [
+        n
+        for n in wording.content
+        if n and wording.words[n - 1].key in ("per", "por") and links.strength(n, column) >= RELATED
+    ]
+    asks_each = bool(named) or any(word.key in _EACH for word in wording.words)
     whole = (
         0.08 * meaning.of("amount")
         + 0.1 * ("total" in words)
@@ -73,12 +79,18 @@ def as_measure(links: Links, column: int, places: Collection[int], near: range) 
         links.strength(n, column) >= RELATED and links.to_table[n] < RELATED and n not in wording.cued
         for n in places
         if wording.chance(n, "amount", "unit_price", "quantity", "share") < ALIKE
+        and not links.is_in_many_names(n)
     )
     has_figure = any(
         wording.words[n].has_digit and n not in near and links.strength(n, column) >= SAME for n in places
     )
+    # Asked for money, a count will not do.
+    asks_money = any(wording.chance(n, "amount") >= _SURELY for n in places) and bool(_monies(links))
+    unsuited = asks_money and links.money(column) < FAINT and not is_named
     return (
-        links.score(column, places, near) + usual_measure(links, column) + 0.5 * is_named + 0.5 * has_figure
+        links.score(column, places, near)
+        + usual_measure(links, column)
+        + 0.5 * (is_named + has_figure - unsuited)
     )
 
 

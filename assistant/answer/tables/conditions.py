@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from assistant.answer.tables import grammar
 from assistant.answer.tables.bounds import condition_for
-from assistant.answer.tables.choices import best_column, measures, usual_measure
+from assistant.answer.tables.choices import best_column, labels, measures, usual_measure
 from assistant.answer.tables.grammar import Cue
-from assistant.answer.tables.links import ALIKE, RELATED, SAME
+from assistant.answer.tables.links import ALIKE, FAINT, RELATED, SAME
 from assistant.answer.tables.reading import Reading
 from assistant.answer.tables.values import find_values
 from assistant.answer.tables.wording import Bounded
@@ -16,6 +16,7 @@ from retrieval.tables.queries import MOST_LISTED, Comparison, Condition
 from retrieval.text.literals import Date, Kind, Quantity
 
 _RANKS = (Cue.GREATEST, Cue.LEAST, Cue.MOST, Cue.FEWEST, Cue.FIRST, Cue.LAST)
+_LONG_TEXT = 6  # words
 _REACH = 4  # words from a negation to the column that it is about
 
 
@@ -44,6 +45,23 @@ def read_conditions(reading: Reading) -> None:
     _take_flags(reading)
     _take_signs(reading)
     _take_negations(reading)
+    _drop_chance_matches(reading)
+
+
+def _drop_chance_matches(reading: Reading) -> None:
+    """Where no row has all the values, leaves out a common word that stands in long texts or beside a whole cell."""
+    view, firm = reading.links.view, {each.condition.column for each in reading.matches if not each.is_soft}
+    soft = [
+        (each.places, each.condition)
+        for each in reading.matches
+        if each.is_soft and len(each.places) == 1 and (each.places, each.condition) in reading.placed
+        if each.condition.column in firm
+        or (firm and view.columns[each.condition.column].mean_words >= _LONG_TEXT)
+    ]
+    if soft and not view.rows.meeting(reading.conditions).exists():
+        reading.placed = [each for each in reading.placed if each not in soft]
+        reading.dropped.update(places[0] for places, _ in soft)
+        reading.used -= reading.dropped
 
 
 def _is_only_included(reading: Reading, place: int) -> bool:
@@ -107,6 +125,8 @@ def _take_bound(reading: Reading, bound: Bounded) -> None:
     is_title = own and in_title == own and (bound.comparison is None or isinstance(value, Quantity))
     if is_title and not (isinstance(value, Date) and _may_be_dated(reading, bound)):
         reading.used.update(bound.places)
+    elif _counts_rows(reading, bound):
+        return
     elif condition := condition_for(links, bound, [n for n in reading.free if n not in bound.places]):
         reading.add(bound.places, condition)
         is_month_alone = links.view.columns[condition.column].kind is not ColumnKind.DATE
@@ -115,6 +135,29 @@ def _take_bound(reading: Reading, bound: Bounded) -> None:
                 reading.add(bound.places, of_year)
             elif not in_title:
                 reading.used.difference_update(bound.places)
+
+
+def _counts_rows(reading: Reading, bound: Bounded) -> bool:
+    """Whether it compares a number of rows, as "more than 3 orders" does, which a query can't."""
+    links, noun, value = reading.links, bound.places[-1] + 1, bound.values[0]
+    if not (
+        isinstance(value, Quantity)
+        and value.unit.kind is Kind.NUMBER
+        and bound.comparison
+        and noun in links.wording.meanings
+    ):
+        return False
+    as_rows = max([links.to_table[noun], *(links.strength(noun, n) for n in labels(links))])
+    as_figure = max(
+        (
+            links.strength(n, column)
+            for n in reading.free
+            for column in measures(links)
+            if links.money(column) < ALIKE
+        ),
+        default=0,
+    )
+    return as_rows >= ALIKE and as_figure < FAINT and links.wording.words[noun].key.endswith("s")
 
 
 def _may_be_dated(reading: Reading, bound: Bounded) -> bool:
@@ -164,10 +207,15 @@ def _take_flags(reading: Reading) -> None:
 
 def _take_signs(reading: Reading) -> None:
     links = reading.links
-    for own in reading.cues(Cue.NEGATIVE):
+    for own in reading.cues(Cue.NEGATIVE, Cue.POSITIVE):
         scores = {n: links.score(n, reading.free, own) + usual_measure(links, n) for n in measures(links)}
         if (signed := best_column(scores)) is not None:
-            reading.add(own, Condition(signed, Comparison.UNDER, ("0",)))
+            reading.add(
+                own,
+                Condition(
+                    signed, Comparison.UNDER if own in reading.cues(Cue.NEGATIVE) else Comparison.OVER, ("0",)
+                ),
+            )
 
 
 def _take_negations(reading: Reading) -> None:
@@ -190,8 +238,8 @@ def _take_negations(reading: Reading) -> None:
         )
         if nearest and not is_blank and all(links.strength(n, nearest[1].column) >= ALIKE for n in between):
             reading.placed[reading.placed.index(nearest)] = (nearest[0], replace(nearest[1], negated=True))
-            reading.used.update(denial)
-        elif named is not None:
+            reading.used.update(() if _asks_who_has_none(reading, own, nearest[1].column) else denial)
+        elif named is not None and (own not in reading.cues(Cue.NOT) or _says_lacks(reading, own)):
             typed = links.view.columns[named]
             # In a column with no gaps, to have none is to have zero.
             is_zero = named in measures(links) and typed.filled == links.view.table.row_count and not is_blank
@@ -199,6 +247,28 @@ def _take_negations(reading: Reading) -> None:
                 own, Condition(named, *((Comparison.EQUAL, ("0",)) if is_zero else (Comparison.EMPTY,)))
             )
             reading.used.update(denial)
+
+
+def _says_lacks(reading: Reading, negation: range) -> bool:
+    """Whether "not" goes on with "have" or "yet", and so says that a cell is empty."""
+    words, end = reading.links.wording.words, negation[-1]
+    has = any(word.key in grammar.HAVING for word in words[negation[0] : end + 3])
+    return has or any(reading.links.strength(n) >= RELATED for n in range(end + 1, end + 3))
+
+
+def _asks_who_has_none(reading: Reading, negation: range, column: int) -> bool:
+    """The question "Which sites have no pump?" is about all of a site's rows at once, which a query can't say."""
+    links, words = reading.links, reading.links.wording.words
+    has = negation in reading.cues(Cue.WITHOUT) or any(
+        word.key in grammar.HAVING for word in words[negation[0] : negation[-1] + 3]
+    )
+    before = [n for n in reading.free if n < negation[0] and n not in links.wording.cued][:1]
+    repeated = (
+        n
+        for n in labels(links)
+        if n != column and links.view.columns[n].distinct < 0.7 * links.view.columns[n].filled
+    )
+    return has and any(links.strength(place, n) >= RELATED for n in repeated for place in before)
 
 
 def _column_near(reading: Reading, cue: range, either_side: bool) -> int | None:

@@ -8,6 +8,7 @@ from assistant.answer.tables.plans import Plan, plan
 from assistant.answer.tables.views import View, views_of
 from assistant.answer.tables.wording import Wording
 from assistant.answer.types.reply import Turn
+from retrieval.masks import MASK
 from retrieval.tables.queries import Query
 from retrieval.text.words import fold
 
@@ -25,7 +26,7 @@ def stored_query(scope: Scope, turns: Sequence[Turn]) -> tuple[View, Query] | No
     citations = turns[-1].answer.citations.all() if turns[-1].answer else []
     works = [each.computed for each in citations if each.computed]
     views = views_of(scope, [works[0]["table"]]) if len(works) == 1 else []
-    return (views[0], Query.of(works[0]["query"])) if views else None
+    return (views[0], Query.of(works[0]["query"])) if views and MASK not in str(works[0]) else None
 
 
 def refined(wording: Wording, view: View, before: Query) -> Plan | None:

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from retrieval.tables.queries import Comparison
+from retrieval.tables.queries import Comparison, Period
 from retrieval.text.patterns import any_word
 
 
@@ -17,6 +17,8 @@ class Cue(StrEnum):
     LEAST = "least"
     MOST = "most"  # of what follows it: "most expensive", "the most orders"
     FEWEST = "fewest"
+    COMMONEST = "commonest"
+    RAREST = "rarest"
     FIRST = "first"
     LAST = "last"
     SINGLE = "single"
@@ -26,6 +28,7 @@ class Cue(StrEnum):
     WITHOUT = "without"
     BLANK = "blank"
     NEGATIVE = "negative"
+    POSITIVE = "positive"
     WHO = "who"
     WHERE = "where"
     WHEN = "when"
@@ -38,10 +41,12 @@ class Cue(StrEnum):
 CUES = [
     (cue, re.compile(any_word(wording)))
     for cue, wording in [
+        (Cue.NOT, "other_than"),
         (
             Cue.UNSUPPORTED,
             r"""median\w* difference diferenca ratio proportion proporcao why por_que(?!_mes) compar[ae]\w* versus vs
-            than do_que (?:second|third|segund[oa]|terceir[oa])(?=_(?:\w+est|most|m\w+or|mais))
+            than do_que around approximately roughly cerca_de aproximadamente ago atras rest restantes? (?:first|last|primeir[oa]|ultim[oa])_(?:week|quarter|half|semana|quinzena|trimestre|semestre)
+            (?:second|third|segund[oa]|terceir[oa])(?=_(?:\w+est|most|m\w+or|mais))
             (?:above|below|acima|abaixo)(?=_(?:the_|da_)?(?:average|media))
             (?:percent\w*|share)_of_(?:the_)?total (?:percentual|porcentagem)_do_total""",
         ),
@@ -52,7 +57,10 @@ CUES = [
             """how_many how_often quant[oa]s quanta (?:total_)?(?:number|no|count)_of(?!_the\b) count conte
             contar contagem (?:numero|quantidade|qtde?|n)(?:_total)?_de""",
         ),
-        (Cue.DISTINCT, "different distinct unique diferentes distint[oa]s"),
+        (
+            Cue.DISTINCT,
+            "different distinct unique diferentes distint[oa]s (?:types|kinds|tipos)(?=_(?:of|de))",
+        ),
         (Cue.AVERAGE, "(?:on_)?average avg mean (?:em_)?medi[oa]"),
         (
             Cue.SUM,
@@ -73,6 +81,11 @@ CUES = [
             """(?:high|bigg|larg|great|long|heav[i]|prici|dear|costli|tall|busi|fast|deep|wid|b)est top peak
             max(?:imum|im[oa])? maior(?:es)? melhor(?:es)? mais_(?:alt|elevad)[oa]s?""",
         ),
+        (Cue.COMMONEST, "most_(?:common|frequent|popular|used) mais_(?:comu[mn]s?|frequentes?|usad[oa]s?)"),
+        (
+            Cue.RAREST,
+            "least_(?:common|frequent|popular|used) rarest menos_(?:comu[mn]s?|frequentes?|usad[oa]s?)",
+        ),
         (Cue.MOST, "most mais"),
         (Cue.FEWEST, "least fewest menos"),
         (Cue.SINGLE, "single individual unic[oa]"),
@@ -83,7 +96,8 @@ CUES = [
         (Cue.BY, "by por"),
         (
             Cue.NOT,
-            "not non nao never nunca nem (?:is|are|was|were|has|have|do|does|did)n_?t except exceto excluding other_than fora tirando",
+            """not non nao never nunca nem neither nor no_longer (?:is|are|was|were|has|have|do|does|did)n_?t except
+            exceto exclu(?:de|ding|indo|a) apart_from besides outside fora tirando""",
         ),
         (
             Cue.WITHOUT,
@@ -91,6 +105,7 @@ CUES = [
         ),
         (Cue.BLANK, "blank empty em_branco vazi[oa]s?"),
         (Cue.NEGATIVE, "negative negativ[oa]s?"),
+        (Cue.POSITIVE, "positive positiv[oa]s?"),
         (Cue.WHO, "who whom whose quem"),
         (Cue.WHERE, "where onde aonde"),
         (Cue.WHEN, "when quando"),
@@ -131,7 +146,7 @@ COMPARISONS = [
 ]
 SIGNS = {">=": Comparison.AT_LEAST, "<=": Comparison.AT_MOST, ">": Comparison.OVER, "<": Comparison.UNDER}
 COMPARISONS_AFTER = [
-    (comparison, re.compile(r"(?: [a-z]+)?? " + any_word(wording)))
+    (comparison, re.compile(r"(?: [a-z]+)?? " + any_word(wording) + r"(?! \W{0,2}\d| than| de )"))
     for comparison, wording in [
         (
             Comparison.AT_LEAST,
@@ -152,8 +167,17 @@ YES = frozenset(["yes", "y", "true", "sim", "s", "x", "verdadeiro"])
 NO = frozenset(["no", "n", "false", "nao", "falso"])
 NEGATORS = frozenset(["not", "non", "nao", "sem", "no", "without"])
 EVERY = ("all", "every", "todos", "todas", "whole", "entire")
+PERIODS = {"year": Period.YEAR, "ano": Period.YEAR, "month": Period.MONTH, "mes": Period.MONTH}
+EITHER = ("or", "ou")
+TOO = frozenset(["too", "also", "tambem", "plus"])
+HAVING = frozenset(["have", "has", "had", "any", "never", "nunca", "tem", "tiveram", "teve", "possuem"])
+TEMPORAL = re.compile(
+    any_word(
+        "after before since until prior earlier later by antes depois desde apos ate partir anterior(?:es)? posterior(?:es)?"
+    )
+)
 ONLY = frozenset(["only", "just", "so", "somente", "apenas"])
-GROUPS = re.compile(r"group|split|brok|agrup|separ|divid|distrib")
+GROUPS = re.compile(r"count|total|sum|list|group|split|brok|agrup|separ|divid|distrib")
 COPULAS = ("is", "are", "was", "were", "been", "e", "sao", "foi", "foram", "esta", "estao")
 INCLUDING = ("including", "incluindo", "inclusive")
 TELLS_OF_SELF = re.compile(
@@ -165,6 +189,7 @@ CONTINUES = re.compile(
     r"^\W*(?:(?:ok|thanks|certo|obrigad[oa]|now|agora)\W+)*"
     + any_word("and e only just so somente apenas but mas what_about how_about same now agora")
 )
+AMONG_THEM = re.compile(any_word("(?:of|among|from)_(?:those|these|them) they de(?:ss|st|l)[ea]s el[ea]s"))
 REFERS_BACK = re.compile(
     any_word(
         "those these them they it its that_one ones? de(?:ss|st|l)[ea]s? n(?:ess|el)[ea]s? ess[ea]s? el[ea]s? disso"

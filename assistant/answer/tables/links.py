@@ -16,7 +16,8 @@ from retrieval.text.words import FUNCTION_WORDS, fold, stem
 
 # How surely a word points at another: the same word, a relative or a translation, a word of like meaning.
 SAME, RELATED, ALIKE, FAINT = 1.0, 0.8, 0.5, 0.3
-_TRANSLATION = 0.87
+_TRANSLATION = 0.48
+_NEAR = 0.18  # brings the cosine of two words on one subject up to ALIKE
 _MOST_WORDS_ABOUT = 40
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 _FIGURES = ("money", "count", "measure")
@@ -81,7 +82,10 @@ class Links:
         self.wording, self.view = wording, view
         self.names = {n: Named.of(view.names[n]) for n in view.filled}
         self.about = Named.of(view.about, _MOST_WORDS_ABOUT)
-        self._spoken = {n: " ".join(_PIECE.findall(as_spoken(view.names[n]))) for n in view.filled}
+        # Under stacked headers, the lowest says what a column holds.
+        self._spoken = {
+            n: " ".join(_PIECE.findall(as_spoken(view.names[n].rpartition(" / ")[2]))) for n in view.filled
+        }
         said = (word for each in (self.about, *self.names.values()) for word in each.words.values())
         self._meanings = meanings_of([*self._spoken.values(), *filter(str.isalpha, said)])
 
@@ -126,7 +130,20 @@ class Links:
         """How much the word is about the same thing as some word of the table's titles."""
         meaning = self.wording.meanings.get(place)
         said = (self._meanings[word] for word in self.about.words.values() if word.isalpha())
-        return max(map(meaning.shared_with, said), default=0) if meaning else 0
+        if not meaning:
+            return 0
+        return max((max(meaning.shared_with(each), meaning.cosine(each) + _NEAR) for each in said), default=0)
+
+    def nearness(self, place: int, column: int) -> float:
+        meaning = self.wording.meanings.get(place)
+        return (
+            max((meaning.cosine(each) + _NEAR for each in self._words_of(column)), default=0)
+            if meaning
+            else 0
+        )
+
+    def is_in_many_names(self, place: int) -> bool:
+        return sum(strength >= RELATED for strength, _ in self.to_columns.get(place, {}).values()) > 3
 
     def score(self, column: int, places: Iterable[int], near: range | None = None) -> float:
         """How well these words name the column. Each word of the name counts once, and far words count less."""

@@ -9,6 +9,7 @@ from retrieval.tables.queries import Condition
 from retrieval.text.words import FUNCTION_WORDS
 
 _SURELY = 0.65
+_KINDS = ("who", "where", "thing", "label", "code", "money", "measure", "count")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Match:
     score: float
     is_whole: bool  # the question has all of a cell
     is_guess: bool = False  # in other words, abbreviated or misspelled
+    is_soft: bool = False  # a common word in part of some cells, which it may be by chance
     is_everywhere: bool = False  # it is in nearly every row, and so only says which table is meant
     also: tuple[str, ...] = ()  # longer cells that have the same words, and are not counted
 
@@ -75,7 +77,12 @@ def is_generic(links: Links, place: int) -> bool:
     is_of_the_title = any(links.to_table[n] >= RELATED and wording.words[n].is_name for n in beside)
     if is_of_the_title and wording.chance_of_sort(place, "who", "where") >= FAINT:  # "the Ohio government"
         return True
-    return is_for_all or wording.chance_of_sort(place, "who", "where", "thing", "label", "code") >= _SURELY
+    is_class = (
+        wording.names_a_class(place) or wording.chance_of_sort(place, "who", "label", "code") >= _SURELY
+    )
+    return is_for_all or (
+        is_class and wording.is_known(place) and wording.chance_of_sort(place, *_KINDS) >= _SURELY
+    )
 
 
 def naming(links: Links, column: int, span: range) -> float:

@@ -21,6 +21,8 @@ class Meanings:
     labels: list[str]
     sorts: list[str]  # of each label: who, where, when, money, count, measure, code, thing or label
     layers: list[np.ndarray]  # weights and biases, in turn
+    known: frozenset[str]  # the folded words that it was fitted on
+    heading: frozenset[str]  # those of them that are in columns' names, and so name a class of things
     _of_sorts: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
     def chances(self, vectors: np.ndarray) -> np.ndarray:
@@ -35,14 +37,22 @@ class Meanings:
 
     def save(self, path: Path) -> None:
         models = fitted.models_in_use(fitted.SIMILARITY)
-        about = json.dumps({"models": models, "labels": self.labels, "sorts": self.sorts})
+        about = json.dumps(
+            {
+                "models": models,
+                "labels": self.labels,
+                "sorts": self.sorts,
+                "known": sorted(self.known),
+                "heading": sorted(self.heading),
+            }
+        )
         with path.open("wb") as file:
             np.savez_compressed(file, *(layer.astype(np.float16) for layer in self.layers), about=about)
 
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    vector: np.ndarray
+    vector: np.ndarray  # from the centre of all words, since their own vectors lie close together
     chances: np.ndarray  # of each label
 
     def of(self, *labels: str) -> float:
@@ -66,7 +76,9 @@ def meanings_of(texts: Sequence[str]) -> dict[str, Meaning]:
     if not (distinct := list(dict.fromkeys(texts))):
         return {}
     vectors = inference.embed([text.lower() or "-" for text in distinct])
-    return dict(zip(distinct, map(Meaning, vectors, fitted_meanings().chances(vectors)), strict=True))
+    centred = vectors - fitted_meanings().layers[0]
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True)
+    return dict(zip(distinct, map(Meaning, centred, fitted_meanings().chances(vectors)), strict=True))
 
 
 def fitted_meanings() -> Meanings:
@@ -77,4 +89,6 @@ def _read(path: Path) -> tuple[fitted.Models, Meanings]:
     with np.load(path) as stored:
         about = json.loads(stored["about"].item())
         layers = [stored[name].astype(np.float32) for name in stored.files if name != "about"]
-        return about["models"], Meanings(about["labels"], about["sorts"], layers)
+        return about["models"], Meanings(
+            about["labels"], about["sorts"], layers, *map(frozenset, (about["known"], about["heading"]))
+        )

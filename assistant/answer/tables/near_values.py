@@ -1,5 +1,6 @@
 """Matching the words that no cell has with a column's commonest cells: inflected, abbreviated or translated."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
@@ -9,13 +10,15 @@ from assistant.answer.tables.meanings import NARROWING, meanings_of
 from retrieval.tables.columns import MOST_CATEGORIES
 from retrieval.tables.keys import key_of
 from retrieval.tables.queries import Comparison, Condition
+from retrieval.text.places import STATES
 from retrieval.text.words import FUNCTION_WORDS
 
-_TRANSLATION, _CLEAR_LEAD = 0.86, 0.02
-_FOR_NAMES = 0.06  # one name is much like another
-_FOR_STATES = 0.04  # a table has few, so the nearest is likelier to be meant
+_TRANSLATION, _CLEAR_LEAD = 0.48, 0.06
+_FOR_NAMES = 0.3  # one name is much like another
+_FOR_STATES = 0.1  # a table has few, so the nearest is likelier to be meant
 _LONGEST_ABBREVIATION = 5
 _MOST_WORDS = 4
+_STATE_CODE = re.compile(r"(?:^|[,/-] ?)([A-Z]{2})$")
 
 
 def in_other_words(links: Links, sure: Set[int], found: Set[int]) -> Iterator[Match]:
@@ -27,16 +30,14 @@ def in_other_words(links: Links, sure: Set[int], found: Set[int]) -> Iterator[Ma
         n
         for n in free
         if n not in found
-        and (
-            not has_another_job(links, n)
-            or (wording.chance(n, NARROWING) >= ALIKE and links.strength(n) < RELATED)
-        )
+        and (not has_another_job(links, n) or (links.strength(n) < RELATED and not wording.names_a_class(n)))
     ]
     columns = [n for n in view.filled if n not in view.masked and view.columns[n].distinct > 1]
     for column in columns:
         cells = [Cell(text, key) for text in view.columns[column].categories if (key := key_of(text))]
         yield from _by_abbreviation(links, column, cells, [n for n in free if wording.words[n].is_name])
         yield from _by_spelling(links, column, cells, left)
+    yield from _by_state(links, columns)
     few = [n for n in columns if view.columns[n].distinct <= MOST_CATEGORIES]
     yield from _by_meaning(links, few, [n for n in left if links.strength(n) < RELATED], set(free) - found)
 
@@ -65,6 +66,21 @@ def _by_abbreviation(links: Links, column: int, cells: list[Cell], names: list[i
             ][:1]
         if places and set(places) <= set(names):
             yield _guess(links, column, range(places[0], places[-1] + 1), [cell], len(places) + 0.6, True)
+
+
+def _by_state(links: Links, columns: list[int]) -> Iterator[Match]:
+    """Finds "Texas" in cells such as "Austin, TX"."""
+    said = [word.key for word in links.wording.words]
+    spans = [(at, end) for at in range(len(said)) for end in range(at + 1, min(at + 4, len(said)) + 1)]
+    for start, end in spans:
+        code = STATES.get(" ".join(said[start:end]), "")
+        is_meant = links.wording.words[start].is_name or said[start] not in FUNCTION_WORDS
+        for n in columns if code and is_meant else ():
+            cells = links.view.columns[n].categories
+            endings = {ending[1] for cell in cells if (ending := _STATE_CODE.search(cell))}
+            condition = Condition(n, Comparison.CONTAINS, (code,))
+            if len(endings & set(STATES.values())) > 2 and links.view.rows.meeting([condition]).exists():
+                yield Match(range(start, end), condition, end - start + 0.9, is_whole=True)
 
 
 def _by_spelling(links: Links, column: int, cells: list[Cell], left: list[int]) -> Iterator[Match]:
@@ -111,10 +127,18 @@ def _by_meaning(links: Links, columns: list[int], left: list[int], free: Set[int
             ((own.cosine(meanings[t]), n, t) for n, t in cells), reverse=True
         )
         rival = next((each for each, _, other in others if key_of(other) != key_of(text)), 0)
-        is_vague = all(wording.words[n].is_name or is_generic(links, n) for n in content)
+        is_vague = all(
+            wording.words[n].is_name
+            or is_generic(links, n)
+            or has_another_job(links, n)
+            and wording.is_verb(n)
+            for n in content
+        )
         is_state = links.meaning(column).of("status") >= ALIKE and all(
             wording.chance(n, NARROWING) >= ALIKE for n in content
         )
         least = _TRANSLATION + _FOR_NAMES * is_vague - _FOR_STATES * is_state
         if best >= least and best - rival >= _CLEAR_LEAD * (1 if best >= _TRANSLATION else 2):
-            yield _guess(links, column, span, [Cell(text, key_of(text))], best + 0.05 * len(content), True)
+            yield _guess(
+                links, column, span, [Cell(text, key_of(text))], 0.7 + 0.2 * best + 0.02 * len(content), True
+            )

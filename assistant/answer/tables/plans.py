@@ -1,10 +1,10 @@
 """A question read as a query over one table, with whatever keeps that query from being its answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from assistant.answer.tables import grammar
 from assistant.answer.tables.accounting import Accounts
-from assistant.answer.tables.actions import asked_columns, read_action
+from assistant.answer.tables.actions import read_action
+from assistant.answer.tables.assembly import assembled
 from assistant.answer.tables.choices import Unclear, Unsuited
 from assistant.answer.tables.conditions import read_conditions
 from assistant.answer.tables.grammar import Cue
@@ -16,6 +16,7 @@ from assistant.answer.tables.wording import Wording
 from retrieval.tables.queries import Action, BadQuery, Query
 
 SURE = 0.95
+_OF_A_LOOK_UP = (Cue.WHO, Cue.WHERE, Cue.WHEN, Cue.LIST, Cue.HOW_MUCH, Cue.BY, Cue.EACH)
 _PER_GUESS, _LEAST_CONFIDENCE = 0.1, 0.6
 
 
@@ -52,38 +53,33 @@ class Plan:
         lists = any(
             cue is Cue.LIST and self.wording.words[own[0]].key != "which" for cue, own in self.wording.cues
         )
+        computes = any(cue not in _OF_A_LOOK_UP for cue, _ in self.wording.cues) and not self.is_whole
         compares = any(each.comparison for each in self.wording.bounds)
-        return self.query.action is Action.LIST and not (lists or compares or self.query.first)
+        return self.query.action is Action.LIST and not (lists or compares or self.query.first or computes)
 
 
 def plan(wording: Wording, view: View, before: Query | None = None) -> Plan:
     """With `before`, the question refines that query."""
     links = Links(wording, view)
-    reading, own, unknown, unclear = Reading(links), None, set[int](), None
+    reading, query, unknown, unclear = Reading(links), None, set[int](), None
     try:
         read_conditions(reading)
-        try:
-            own = read_action(reading)
-        except Unclear as error:
-            # Of one row, every column that may be meant can be shown.
-            if not (reading.placed and view.rows.meeting(reading.conditions)[:2].count() == 1):
-                raise
-            own = Query(shown=error.columns)
+        query = assembled(reading, _action(reading), before)
+        query.check(view.columns)
     except Unclear as error:
         unclear = error.columns
     except Unsuited as error:
-        unknown.update(error.places)
-    query, guesses = _completed(reading, own, before), sum(each.is_guess for each in reading.matches)
-    try:
-        query.check(view.columns)
+        unknown.update(n for n in error.places if n in wording.content or len(error.places) < 3)
+        unknown.update(() if unknown else error.places)
     except BadQuery:
-        query, unknown = Query(), set(wording.content)
+        reading, query, unknown = Reading(links), None, set(wording.content)
+    query, guesses = (
+        query or Query(conditions=reading.conditions),
+        sum(each.is_guess for each in reading.matches),
+    )
     if unclear is None:
         accounts = Accounts(reading, query)
         unknown, guesses = unknown | accounts.unknown, guesses + len(accounts.doubtful)
-        narrows = any(word.key in grammar.ONLY for word in wording.words)
-        if before and narrows and not (reading.placed or reading.first or own or asked_columns(reading)):
-            unknown.update(wording.content)
     telling = [n for n in wording.content if not (wording.is_idle(n) or n in wording.cued)]
     return Plan(
         view,
@@ -100,29 +96,14 @@ def plan(wording: Wording, view: View, before: Query | None = None) -> Plan:
     )
 
 
-def _completed(reading: Reading, own: Query | None, before: Query | None) -> Query:
-    conditions, asked = reading.conditions, asked_columns(reading)
-    if before:
-        replaced = {each.column for each in conditions if not each.negated}
-        conditions = (*(each for each in before.conditions if each.column not in replaced), *conditions)
-        asks_anew = (
-            not reading.conditions
-            and before.action in (Action.COUNT, Action.SUM, Action.AVERAGE)
-            and not before.first
-        )
-        lists = (
-            reading.cues(Cue.LIST, Cue.WHO)
-            and before.action in (Action.COUNT, Action.SUM, Action.AVERAGE)
-            and not before.first
-        )
-        own = own or (Query() if asks_anew or lists else replace(before, shown=() if asked else before.shown))
-    query = own or Query()
-    # "Is X insured?" asks for the cell, whichever it is.
-    if query.action is Action.LIST and reading.flags and not reading.cues(Cue.LIST, Cue.WHO):
-        others = tuple(each for each in conditions if each.column not in reading.flags)
-        if others and reading.links.view.rows.meeting(others)[:2].count() == 1:
-            conditions, asked = others, [*reading.flags, *asked]
-    return replace(query, conditions=conditions, shown=tuple(dict.fromkeys([*query.shown, *asked])))
+def _action(reading: Reading) -> Query | None:
+    try:
+        return read_action(reading)
+    except Unclear as error:
+        # Of one row, every column that may be meant can be shown.
+        if not (reading.placed and reading.links.view.rows.meeting(reading.conditions)[:2].count() == 1):
+            raise
+        return Query(shown=error.columns)
 
 
 def _fit(reading: Reading) -> float:

@@ -138,6 +138,17 @@ def _check_against_question(plan: Plan, query: Query, claimed: set[str]) -> None
     denies = any(
         each.negated or each.test is Comparison.EMPTY or each.values == ("0",) for each in query.conditions
     )
+    highest = cues & {Cue.GREATEST, Cue.MOST, Cue.COMMONEST, Cue.LAST}
+    lowest = cues & {Cue.LEAST, Cue.FEWEST, Cue.RAREST, Cue.FIRST}
+    is_ranked = bool(query.first) or query.action in (Action.LEAST, Action.GREATEST)
+    is_rising = query.action is Action.LEAST or query.from_end != (query.action is Action.LIST)
+    counts = {1, *(each.values[0].number for each in wording.bounds if isinstance(each.values[0], Quantity))}
+    if is_ranked != bool(highest or lowest) or (
+        is_ranked and (not (lowest if is_rising else highest) or (query.first or 1) not in counts)
+    ):
+        raise BadQuery("It ranks or cuts the rows otherwise than was asked.")
+    if Cue.SUM in cues and query.action is Action.LIST and not query.shown:
+        raise BadQuery("It computes something else.")
     in_cells = {n for match in plan.matches for n in match.places}  # as in the status "Not started"
     if denies != any(cue in _LOGICAL and own[0] not in in_cells for cue, own in wording.cues):
         raise BadQuery("It adds or drops a negation.")

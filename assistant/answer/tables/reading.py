@@ -1,6 +1,7 @@
 """A question as far as it has been read against one table."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 
 from assistant.answer.tables import grammar
 from assistant.answer.tables.grammar import Cue
@@ -18,6 +19,7 @@ class Reading:
     used: set[int] = field(default_factory=set)  # the places of the words that are accounted for
     named: set[int] = field(default_factory=set)  # cues and figures that are words of a column's name
     flags: set[int] = field(default_factory=set)  # columns of yes and no that are filtered by being named
+    dropped: set[int] = field(default_factory=set)  # words that some cell has by chance
     first: int | None = None  # the 3 of "top 3"
 
     @property
@@ -44,12 +46,24 @@ class Reading:
         """Values of one column are alternatives where the question lists them."""
         merged: list[tuple[range, Condition]] = []
         for places, condition in sorted(self.placed, key=lambda each: each[0].start):
-            last = next((each for each in reversed(merged) if each[1].column == condition.column), None)
-            if last and self._lists(last[0], places) and (either := _either(last[1], condition)):
-                merged[merged.index(last)] = (places, either)
+            last = merged[-1] if merged and merged[-1][1].column == condition.column else None
+            if last and self._lists(last[0], places) and (both := either(last[1], condition)):
+                merged[-1] = (places, both)
             else:
                 merged.append((places, condition))
         return tuple(dict.fromkeys(condition for _, condition in merged))
+
+    @property
+    def unsaid_alternatives(self) -> list[int]:
+        """The places of each "or" between two conditions that a query can only both apply."""
+        wording, placed = self.links.wording, sorted(self.placed, key=lambda each: each[0].start)
+        return [
+            n
+            for (before, one), (after, other) in zip(placed, placed[1:], strict=False)
+            for n in range(before[-1] + 1, after[0])
+            if wording.words[n].key in grammar.EITHER
+            and not (one.column == other.column and either(one, other))
+        ]
 
     @property
     def listed(self) -> int | None:
@@ -65,8 +79,13 @@ class Reading:
         return has_mark or not grammar.JOINS.isdisjoint(parts(between))
 
 
-def _either(one: Condition, other: Condition) -> Condition | None:
+def either(one: Condition, other: Condition) -> Condition | None:
     tests = {one.test, other.test}
+    if (
+        tests == {Comparison.BETWEEN} and "-" in one.values[1][1:] and not (one.negated or other.negated)
+    ):  # two periods in a row
+        is_next = date.fromisoformat(other.values[0]) - date.fromisoformat(one.values[1]) == timedelta(1)
+        return replace(one, values=(one.values[0], other.values[1])) if is_next else None
     if not tests <= {Comparison.EQUAL, Comparison.CONTAINS} or (other.negated and not one.negated):
         return None
     test = Comparison.CONTAINS if Comparison.CONTAINS in tests else Comparison.EQUAL

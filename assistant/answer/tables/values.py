@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from assistant.answer.tables import grammar
 from assistant.answer.tables.links import ALIKE, RELATED, SAME, Links, likeness
 from assistant.answer.tables.matches import Cell, Match, has_another_job, is_generic, is_grammar, naming
+from assistant.answer.tables.meanings import NARROWING, OTHER
 from assistant.answer.tables.near_values import in_other_words
 from retrieval.models import TableWord
 from retrieval.tables.columns import MOST_CATEGORIES, ColumnKind
@@ -66,7 +67,11 @@ class _Finder:
         )
         for column, words in self._known(beginnings).items() if lacking else ():
             for n in lacking if self.links.meaning(column).of_sort("who") < ALIKE else ():
-                if alike := sorted(word for word in words if likeness(self.words[n].key, word)):
+                if alike := sorted(
+                    word
+                    for word in words
+                    if likeness(self.words[n].key, word) and abs(len(word) - len(self.words[n].key)) < 3
+                ):
                     having[column][n] = {alike[0]}
         return having
 
@@ -74,7 +79,10 @@ class _Finder:
         """Whether another ending is still this word. In a name, it is another name."""
         word = self.words[place]
         is_plain = word.key.isalpha() and not word.is_name and len(word.key) >= _SHARED_BEGINNING
-        return is_plain and not (has_another_job(self.links, place) or is_generic(self.links, place))
+        is_noun = not self.wording.is_verb(place) or self.wording.chance(place, NARROWING) >= ALIKE
+        return (
+            is_plain and is_noun and not (has_another_job(self.links, place) or is_generic(self.links, place))
+        )
 
     def _known(self, where: Q) -> dict[int, set[str]]:
         stored = TableWord.objects.of_tenant(self.view.table.site_id).filter(
@@ -125,7 +133,9 @@ class _Finder:
         if not (whole or longer) or (not exact and (span[0] not in run or span[-1] not in run)):
             return None
         is_prose, is_category = typed.mean_words >= _PROSE_WORDS, typed.distinct <= MOST_CATEGORIES
-        if not (whole or any(typed_key in c.key for c in having)) and self._is_scattered(span, run, is_prose):
+        if not any(typed_key in c.key for c in having) and self._is_scattered(
+            span, run, is_prose and not whole
+        ):
             return None
         is_all = bool(whole) and not (longer and is_prose and len(run) < 3)
         meant = whole if is_all else [*whole, *longer]
@@ -153,6 +163,7 @@ class _Finder:
             score + 0.2 * is_category + 0.2 * share - 0.7 * vague - 0.2 * is_prose,
             is_whole=bool(whole),
             is_guess=any(self.words[n].key not in forms[n] for n in run),
+            is_soft=not whole and not any(self.words[n].is_name or self.words[n].has_digit for n in run),
             is_everywhere=share >= _EVERY_ROW and not (whole and typed.distinct > 1),
             also=tuple(c.text for c in longer) if is_all else (),
         )
@@ -168,8 +179,24 @@ class _Finder:
     ) -> bool:
         links, is_named = self.links, naming(self.links, column, span) > 0
         if set(run) <= self.figures and not (is_whole or is_named):
-            return len(self.words[run[0]].key) > 4  # a short figure is in many a code
-        if any(not (has_another_job(links, n) or is_generic(links, n)) for n in run):
+            follows_title = (
+                run[0]
+                and links.to_table.get(run[0] - 1, 0) >= RELATED
+                and self.view.columns[column].has_codes
+            )
+            return bool(follows_title) or len(self.words[run[0]].key) > 4  # a short figure is in many a code
+        is_prose = self.view.columns[column].mean_words >= _PROSE_WORDS and not is_whole
+        plain = [
+            n
+            for n in run
+            if not (
+                is_prose
+                and self.wording.is_verb(n)
+                and not self.words[n].is_name
+                and self.wording.chance(n, NARROWING, OTHER) < ALIKE
+            )
+        ]
+        if any(not (has_another_job(links, n) or is_generic(links, n)) for n in plain):
             return True
         if any(links.fully_named(other, run) for other in links.names) or all(map(links.spells_a_name, run)):
             return False
@@ -188,6 +215,8 @@ class _Finder:
             return is_whole and (is_named or len(run) > 1 or self.words[run[0]].is_name)
         if is_whole or len([n for n in run if not is_grammar(links, n) or self.words[n].has_digit]) > 1:
             return True
+        if self.view.columns[column].mean_words >= _PROSE_WORDS:
+            return False
         # A general word picks rows where it opens their cells, as "Hospital" does in a list of buildings.
         opens = all(c.words[0] in self.having[column][run[0]] for c in meant)
         is_common = share >= _MANY_ROWS or self.view.columns[column].distinct <= MOST_CATEGORIES

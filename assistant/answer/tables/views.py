@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from assistant.answer.evidence.scope import Scope
 from assistant.documents.visibility import masker_for
@@ -13,10 +13,11 @@ from retrieval.models import Chunk, Status, Table, TableRow
 from retrieval.readers.base import split_name
 from retrieval.tables.columns import Column, ColumnKind
 from retrieval.tables.engine import Rows
-from retrieval.tables.keys import key_of
+from retrieval.tables.keys import before_cell, key_of
 
 _HIDDEN = MASK * 5
 _LINES_ABOVE = 3
+_MAY_BE_PERSONAL = re.compile(r"[@:]|(?:\d\D{0,3}){4}")
 _MOST_READ = 15
 _LONGEST_LINE, _LONGEST_LABEL = 300, 80
 
@@ -82,17 +83,19 @@ class View:
         return re.sub(r"https?://\S+", "", " ".join([self.title, *self._above, *names]))
 
     def cell(self, row: TableRow, column: int) -> str:
-        return self.text(row.cells[column], column)
+        return self.text(row.cells[column], column, before_cell(self._stored_names, row.cells, column))
 
-    def text(self, cell: str, column: int) -> str:
+    def text(self, cell: str, column: int, before: str = "") -> str:
         if column in self.masked:
             return _HIDDEN if cell else ""
-        label = f"{self.columns[column].name}: "  # some personal data is known only by it
-        return self._remembered_mask(label + cell)[len(label) :]
+        if not (self.opening.partial or _MAY_BE_PERSONAL.search(cell)):
+            return cell
+        before = before or f"{self.columns[column].name}: "
+        return self.mask(before + cell)[len(before) :]
 
     @cached_property
-    def _remembered_mask(self) -> Callable[[str], str]:
-        return lru_cache(maxsize=10_000)(self.mask)
+    def _stored_names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     def _is_masked(self, column: Column) -> bool:
         if any(map(self.rules.restricts, column.personal)):

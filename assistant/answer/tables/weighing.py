@@ -7,7 +7,6 @@ from assistant.answer.tables.obstacles import obstacle_of
 from assistant.answer.tables.plans import Plan
 from assistant.answer.types.blocks import Quotation
 from assistant.answer.types.reply import Gathered
-from retrieval.tables.queries import Action
 
 _SURE_OF_PROSE = 0.8
 
@@ -91,7 +90,7 @@ def _would_mislead(plan: Plan, computed: Gathered | None, quoted: int) -> bool:
     """Whether quoted rows would pass for all that there are, or for rows about something else."""
     view, words, query = plan.view, plan.wording.words, plan.query
     # "How many days do I get?" reads as a count, and is answered by a row of a handbook's table.
-    may_be_look_up = plan.is_look_up or (query.action in (Action.COUNT, Action.SUM) and not plan.is_whole)
+    may_be_look_up = plan.is_look_up or not plan.is_whole
     if not view.is_data and (may_be_look_up or quoted >= view.table.row_count):
         return False
     if plan.masked or (view.masked and plan.unknown):

@@ -1,43 +1,29 @@
 """A question as a table would hear it: its words, its figures and dates, and its cues."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from assistant.answer.tables import grammar
+from assistant.answer.tables.figures import figures_in
 from assistant.answer.tables.grammar import Cue
-from assistant.answer.tables.meanings import IDLE, VERB, Meaning, meanings_of
-from retrieval.tables.keys import forms, parts
+from assistant.answer.tables.meanings import IDLE, VERB, Meaning, fitted_meanings, meanings_of
+from retrieval.tables.keys import SIGNED, forms, parts
 from retrieval.tables.queries import Comparison
-from retrieval.text.literals import Date, Kind, Literal, Quantity, extract
-from retrieval.text.literals.numbers import ORDINALS
+from retrieval.text.literals import Date, Kind, Quantity
 from retrieval.text.literals.scanner import Scanner
-from retrieval.text.periods import with_months_marked
 from retrieval.text.words import STOP_WORDS
 
 _WORD = re.compile(
-    r"(?=[^\W_]*(?:[-./][^\W_]+){0,8}?(?<![-./])\d|\w*[-./]\d)[^\W_]+(?:(?:[-./]|(?<=\d),(?=\d))[^\W_]+)*|[^\W_]+"
+    SIGNED.pattern
+    + "|"
+    + r"(?=[^\W_]*(?:[-./][^\W_]+){0,8}?(?<![-./])\d|\w*[-./]\d)[^\W_]+(?:(?:[-./]|(?<=\d),(?=\d))[^\W_]+)*|[^\W_]+"
 )
+_UNEQUAL = re.compile(" ?(?:!=|<>|≠) ?")
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=(?:19|20)\d\d\b)", re.IGNORECASE)
 _PLAIN_CAPITALS = re.compile(r"IDs?|[A-Z]{2,}s")
 _SENTENCE_OPENS = re.compile(r"(?:^|[.!?:]\s)\W*$")
-_RELATIVE = re.compile(
-    r"\b(?:(?P<now>today|hoje)|(?P<step>this|last|next|[dn]?es[st]e|proximo) (?P<unit>year|month|ano|mes)"
-    r"|(?P<unidade>ano|mes) (?P<passo>passado|que vem)"
-    r"|(?P<way>next|last|past|proximos|ultimos) (?P<days>\d{1,3}) (?:days|dias))\b"
-)
-_STEPS = {
-    "last": -1,
-    "passado": -1,
-    "past": -1,
-    "ultimos": -1,
-    "next": 1,
-    "proximo": 1,
-    "proximos": 1,
-    "que vem": 1,
-}
 
 
 @dataclass(frozen=True)
@@ -105,7 +91,15 @@ class Wording:
     def is_idle(self, place: int) -> bool:
         if self.words[place].is_name:
             return False
-        return place in self.aside or (place in self.meanings and self.meanings[place].of(IDLE) >= 0.5)
+        return place in self.aside or (self.is_known(place) and self.chance(place, IDLE) >= 0.5)
+
+    def is_known(self, place: int) -> bool:
+        """Whether the classifier was fitted on the word. Of any other, it may say what is far from true."""
+        return not fitted_meanings().known.isdisjoint(self.words[place].forms)
+
+    def names_a_class(self, place: int) -> bool:
+        """Whether it is a word such as "vehicle", which heads columns, and not such as "moped"."""
+        return not fitted_meanings().heading.isdisjoint(self.words[place].forms)
 
     @cached_property
     def aside(self) -> set[int]:
@@ -122,7 +116,9 @@ class Wording:
         return self.meanings[place].of_sort(*sorts) if place in self.meanings else 0
 
     def is_verb(self, place: int) -> bool:
-        return self.chance(place, VERB) >= 0.5
+        return self.chance(place, VERB) >= 0.5 or (
+            not self.is_known(place) and self.words[place].key.endswith(("ando", "endo", "indo"))
+        )
 
     def follows(self, place: int, *keys: str) -> bool:
         """Whether one of these words stands before it, with only articles and prepositions between."""
@@ -141,7 +137,7 @@ class Wording:
 
 
 def read_wording(text: str, language: str, today: date) -> Wording:
-    text = _FISCAL_YEAR.sub(r"fiscal year ", text)
+    text = _UNEQUAL.sub(" não " if language == "pt" else " not ", _FISCAL_YEAR.sub("fiscal year ", text))
     words = [_word(found, language) for found in _WORD.finditer(text)]
     folded = Scanner(text, language).folded
 
@@ -151,7 +147,7 @@ def read_wording(text: str, language: str, today: date) -> Wording:
 
     bounds = [
         Bounded(places(start, end), comparison, values, text[start:end])
-        for start, end, comparison, values in _bounds(text, folded, language, today)
+        for start, end, comparison, values in figures_in(text, folded, language, today)
     ]
     taken = {n for each in bounds if each.is_firm for n in each.places}
     cues, plain = [], re.sub(r"[^\w]", " ", folded)
@@ -174,73 +170,3 @@ def _word(found: re.Match[str], language: str) -> Word:
     return Word(
         text, *found.span(), key, is_grammar and not (is_name and text.isupper() and text != "I"), is_name
     )
-
-
-_Found = tuple[int, int, Comparison | None, tuple[Quantity | Date, ...]]
-
-
-def _bounds(text: str, folded: str, language: str, today: date) -> Iterator[_Found]:
-    relative = [(*found.span(), _relative(found, today)) for found in _RELATIVE.finditer(folded)]
-    written = [
-        (each.start, each.end, (each.value,))
-        for each in extract(with_months_marked(text), language)
-        if isinstance(each.value, Quantity | Date) and _is_value(each, folded)
-        if not any(start < each.end and each.start < end for start, end, _ in relative)
-    ]
-    found, last = sorted([*relative, *written], key=lambda each: each[0]), 0
-    while found:
-        start, end, values = found.pop(0)
-        comparison, start = _comparison(folded, last, start)
-        joint = grammar.RANGE_JOINT.fullmatch(folded, end, found[0][0]) if found else None
-        if joint and (comparison is Comparison.BETWEEN or joint[0].strip() not in grammar.JOINS):
-            _, end, (*_, high) = found.pop(0)
-            values = _as_range(values[0], high)
-        elif comparison is Comparison.BETWEEN:
-            comparison = None
-        for after, pattern in grammar.COMPARISONS_AFTER:
-            if trailing := pattern.match(folded, end):
-                comparison, end = after, trailing.end()
-        yield start, end, Comparison.BETWEEN if len(values) > 1 else comparison, values
-        last = end
-
-
-def _is_value(literal: Literal, folded: str) -> bool:
-    if isinstance(literal.value, Date):
-        return literal.value.weekday is None
-    is_compared = _comparison(folded, 0, literal.start)[0] is not None
-    is_in_code = re.match(r"[-/]\w", folded[literal.end :]) or re.search(r"\w[-/]$", folded[: literal.start])
-    is_article = folded[literal.start : literal.end] in ("one", "um", "uma") or literal.kind is Kind.DURATION
-    is_loose = literal.loose and (is_article or folded[literal.start : literal.end] in ORDINALS)
-    return is_compared or not (is_loose or is_in_code)
-
-
-def _comparison(folded: str, since: int, start: int) -> tuple[Comparison | None, int]:
-    before = folded[:start].rstrip()
-    for sign, comparison in grammar.SIGNS.items():
-        if before.endswith(sign):
-            return comparison, start
-    for comparison, pattern in grammar.COMPARISONS:
-        if found := pattern.search(f"{before} ", max(since, start - 60)):
-            return comparison, found.start()
-    return None, start
-
-
-def _as_range(low: Quantity | Date, high: Quantity | Date) -> tuple[Quantity | Date, ...]:
-    """Gives the first end what it leaves to the second, as in "between 1 and 15 March"."""
-    if isinstance(high, Date):
-        low = low if isinstance(low, Date) else Date(day=int(low.number), month=high.month)
-        return replace(low, year=low.year or high.year), high
-    if isinstance(low, Date):
-        return Quantity(low.year or 0), high
-    return low, high
-
-
-def _relative(found: re.Match[str], today: date) -> tuple[Quantity | Date, ...]:
-    step = _STEPS.get(found["step"] or found["passo"] or found["way"], 0)
-    if found["now"] or found["days"]:
-        days = sorted({today, today + timedelta(step * int(found["days"] or 0))})
-        return tuple(Date(day.year, day.month, day.day) for day in days)
-    if (found["unit"] or found["unidade"]) in ("year", "ano"):
-        return (Date(today.year + step),)
-    year, month = divmod(today.year * 12 + today.month - 1 + step, 12)
-    return (Date(year, month + 1),)

@@ -1,6 +1,7 @@
 """The rows behind a stored answer, as the viewer may see them now."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from assistant.answer.tables.plain_words import Teller
 from assistant.answer.tables.views import View, views_of
 from retrieval.models import Chunk, TableRow
 from retrieval.tables.engine import Result
-from retrieval.tables.queries import Query
+from retrieval.tables.queries import BadQuery, Query
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation
 
@@ -74,6 +75,7 @@ def work_behind(viewer: Viewer, answer: Answer, n: int) -> Work | None:
         return None
     for view in views_of(Scope(viewer), [citation.computed["table"]]):
         query = Query.of(citation.computed["query"])
-        if view.masked.isdisjoint(query.computed_from):
-            return Work(view, query, answer.language)
+        with suppress(BadQuery):  # as when a name in it was erased
+            query.check(view.columns)
+            return Work(view, query, answer.language) if view.masked.isdisjoint(query.computed_from) else None
     return None

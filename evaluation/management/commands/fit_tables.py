@@ -16,7 +16,7 @@ class Command(LastroCommand):
         add_output_option(parser, SHIPPED)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        sorts, labelled = written_words()
+        sorts, labelled, heading = written_words()
         with remembering():
-            fit(sorts, labelled).save(options["output"])
+            fit(sorts, labelled, heading).save(options["output"])
         self.stdout.write(f"Fitted {len(sorts)} meanings on {len(labelled)} words and names.")
