@@ -16,6 +16,7 @@ from assistant.documents.deletion import erase
 from assistant.documents.locks import exclusively
 from assistant.documents.visibility import index_for_partial_readers
 from defense.personal.detector import spans_of
+from defense.personal.kinds import IDENTITY_AND_PAYMENT
 from defense.quarantine import quarantine, take_out
 from retrieval import readers
 from retrieval.chunks import cut_into_pieces
@@ -31,7 +32,7 @@ from retrieval.parts import (
 from retrieval.readers.base import READING_VERSION, Reading, Unreadable
 from retrieval.spaces import active_space
 from retrieval.tables.grids import Grid, grids_of
-from retrieval.tables.storage import store_tables
+from retrieval.tables.storage import PersonalData, store_tables
 from retrieval.threads import retire_repeated
 from retrieval.versions import Carryover
 from trust.changes import minding_changes
@@ -190,7 +191,9 @@ def _publish(
         index_for_partial_readers(document.site_id, document.chunks.filter(pk__in=kept).iterator())
         outbox.document_changed(document)
         own = document.chunks.filter(born_of=None).defer("trust_inputs", "trust_breakdown")
-        store_tables(document, grids, list(own) if grids else [], spans_of)
+        store_tables(
+            document, grids, list(own) if grids else [], PersonalData(spans_of, IDENTITY_AND_PAYMENT)
+        )
         retire_corrected(document)
         rescore(document.site_id, kept | take_back(document), "new_version")
         if document.edited != as_read.edited:

@@ -44,6 +44,7 @@ _DATES = [
         rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}",
         rf"{_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
         rf"{_MONTH} {_DAY},? {_FULL_YEAR}",
+        rf"{_FULL_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}",
         rf"{_MONTH}{_GAP}{_FULL_YEAR}",
         rf"{_MONTH}/{_YEAR}",
         rf"(?P<month>\d\d)/{_FULL_YEAR}",

@@ -70,7 +70,9 @@ class Column:
     mean_words: float = 0
     has_codes: bool = False  # most of its texts are short and have a digit
     categories: list[str] = field(default_factory=list)  # its commonest short texts
-    personal: list[str] = field(default_factory=list)  # the kinds of personal data that most of it is
+    personal: list[str] = field(
+        default_factory=list
+    )  # the kinds of personal data that mask it, if restricted
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> Self:

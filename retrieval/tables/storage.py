@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -24,27 +24,35 @@ from retrieval.tables.totals import rates, total_rows
 HEADER = -1
 # The personal data in a text, as (start, end, kind). What counts as such is a higher layer's choice.
 Spans = Sequence[tuple[int, int, str]]
-PersonalFinder = Callable[[str], Spans]
+
+
+@dataclass(frozen=True)
+class PersonalData:
+    find: Callable[[str], Spans]
+    secret: Collection[
+        str
+    ]  # the kinds that stay out of the keys; the others mask their column where restricted
+
 
 _MAY_BE_PERSONAL = re.compile(r"@|(?:\d\W{0,2}){7}|\d\.\d+\.\d+\.\d|\w:\w+:")
 
 
 def store_tables(
-    document: Document, grids: Sequence[Grid], chunks: Sequence[Chunk], find_personal: PersonalFinder
+    document: Document, grids: Sequence[Grid], chunks: Sequence[Chunk], personal: PersonalData
 ) -> None:
     """Replaces the document's tables. `chunks` are the version's own, in order. Call it in a transaction."""
     document.tables.all().delete()
     ends = [chunk.end for chunk in chunks]
     for grid in grids:
         places = [_place(chunks[bisect_right(ends, start)], start) for start, *_ in grid.rows]
-        _store(document, grid, places, find_personal)
+        _store(document, grid, places, personal)
 
 
 def _place(chunk: Chunk, start: int) -> tuple[Chunk, int]:
     return chunk, bisect_right(chunk.sentence_spans, start - chunk.start, key=lambda span: span["end"])
 
 
-def _store(document: Document, grid: Grid, places: list[tuple[Chunk, int]], find: PersonalFinder) -> None:
+def _store(document: Document, grid: Grid, places: list[tuple[Chunk, int]], private: PersonalData) -> None:
     opening, first = places[0]
     above = " ".join([document.title, *opening.headings, *opening.wording(range(first))[-3:]])
     columns, numbers = _typed(grid, grid.cells, above)
@@ -58,13 +66,15 @@ def _store(document: Document, grid: Grid, places: list[tuple[Chunk, int]], find
     }
     keys = []
     for n, cells in enumerate(zip(*grid.cells, strict=True)):
-        personal = _personal(grid, n, find) if columns[n].kind is not ColumnKind.DATE else {}
-        columns[n] = _less_private(columns[n], cells, withheld, personal)
-        hidden = (
-            {}
-            if columns[n].personal or (columns[n].has_figures and not columns[n].has_integers)
-            else personal
-        )
+        personal = _personal(grid, n, private.find) if columns[n].kind is not ColumnKind.DATE else {}
+        columns[n] = _less_private(columns[n], cells, withheld, personal, private.secret)
+        secrets = {
+            index: own
+            for index, spans in personal.items()
+            if (own := [s for s in spans if s[2] in private.secret])
+        }
+        is_amount = columns[n].has_figures and not columns[n].has_integers
+        hidden = {} if is_amount or not set(columns[n].personal).isdisjoint(private.secret) else secrets
         for index in hidden:
             numbers[index][n] = None
         keys.append(keys_of(columns[n], cells, [row[n] for row in numbers], hidden))
@@ -123,7 +133,7 @@ def _numbers(column: Column, cells: Sequence[str]) -> list[Decimal | None]:
     return [column.number(cell) if isinstance(cell, Exact) else remembered(cell) for cell in cells]
 
 
-def _personal(grid: Grid, column: int, find: PersonalFinder) -> dict[int, Spans]:
+def _personal(grid: Grid, column: int, find: Callable[[str], Spans]) -> dict[int, Spans]:
     """The personal data in a column's cells, by the row's index."""
     found = {}
     for index, row in enumerate(grid.cells):
@@ -138,7 +148,11 @@ def _personal(grid: Grid, column: int, find: PersonalFinder) -> dict[int, Spans]
 
 
 def _less_private(
-    column: Column, cells: Sequence[str], withheld: set[int], personal: Mapping[int, Spans]
+    column: Column,
+    cells: Sequence[str],
+    withheld: set[int],
+    personal: Mapping[int, Spans],
+    secret: Collection[str],
 ) -> Column:
     """Notes a column of personal data, and keeps personal and withheld texts out of its name and categories."""
     kinds = Counter(
@@ -147,6 +161,9 @@ def _less_private(
         for start, end, kind in spans
         if end - start > len(cells[index]) / 2
     )
+    others = {
+        kind for spans in personal.values() for *_, kind in spans if kind not in secret and not column.places
+    }
     unlisted = {cells[index] for index in (*withheld, *personal)}
     # An instruction in a name is in every row that has a value there.
     is_planted = (
@@ -157,7 +174,7 @@ def _less_private(
     return replace(
         column,
         name="[…]" if is_planted else column.name,
-        personal=sorted(map(str, kinds)) if kinds.total() >= column.filled / 2 else [],
+        personal=sorted(map(str, others.union(kinds if kinds.total() >= column.filled / 2 else ()))),
         categories=[cell for cell in column.categories if cell not in unlisted],
     )
 

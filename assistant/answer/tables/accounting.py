@@ -15,7 +15,7 @@ from retrieval.tables.keys import parts
 from retrieval.tables.queries import Action, Query
 from retrieval.text.words import FUNCTION_WORDS
 
-_LOGICAL = (Cue.NOT, Cue.WITHOUT, Cue.BLANK, Cue.NEGATIVE, Cue.POSITIVE, Cue.UNSUPPORTED)
+_LOGICAL = (Cue.NOT, Cue.WITHOUT, Cue.BLANK, Cue.NEGATIVE, Cue.POSITIVE, Cue.ZERO, Cue.UNSUPPORTED)
 _FEW_ROWS = 3
 _PARTICIPLE = re.compile(r"(?:ed|[ai]d[oa]s?)$")
 _WITHIN = ("in", "at", "from", "em", "no", "na")
@@ -57,6 +57,14 @@ class Accounts:
             used = [*self.query.computed_from, *self.query.shown[: 2 * self._shows_rows]]
             return not word.has_digit or any(links.strength(place, n) >= SAME for n in used)
         linked = links.strength(place)
+        if word.key in ("under", "over") and not wording.follows(
+            place, *grammar.COPULAS
+        ):  # as in "filed under Travel"
+            return (
+                place + 1 < len(wording.words)
+                and wording.words[place + 1].key not in ("a", "an")
+                and not wording.words[place + 1].has_digit
+            )
         if self._is_particular(place):
             return linked >= RELATED
         if wording.is_idle(place) or any(
@@ -67,9 +75,22 @@ class Accounts:
             return True
         if wording.chance(place, NARROWING) >= ALIKE:
             return linked >= RELATED and self._shows_rows and not self.reading.cues(Cue.LIST)
+        if self._names_a_condition(place):
+            return False
         if wording.is_verb(place):  # "how many expired?" names a column, and needs a condition on it
             return linked >= ALIKE and (bool(self.query.conditions) or self._shows_rows)
         return linked >= RELATED or (linked >= ALIKE and not self._may_be_a_value(place))
+
+    def _names_a_condition(self, place: int) -> bool:
+        """Whether a word of a count names a column that the count ignores: "how many had a discount?"."""
+        wording, query = self.wording, self.query
+        is_first = not any(
+            n < place and not wording.is_idle(n) and n not in wording.cued for n in wording.content
+        )
+        is_head = is_first or wording.is_counted(place) or wording.is_counted(place - 1)
+        if query.action is not Action.COUNT or query.conditions or query.group_by is not None or is_head:
+            return False
+        return self.links.strength(place) >= ALIKE
 
     def _is_particular(self, place: int) -> bool:
         """A name, a figure or a comparison, which never goes without saying."""
@@ -107,9 +128,11 @@ class Accounts:
 
     def _seems_harmless(self, place: int) -> bool:
         links, wording, query = self.links, self.wording, self.query
-        if self._is_particular(place):
+        if self._is_particular(place) or self._names_a_condition(place):
             return False
         narrows = wording.chance(place, NARROWING) >= ALIKE
+        if narrows and query.action is Action.COUNT and not query.conditions:
+            return False
         is_of_subject = (
             max(
                 [
@@ -125,12 +148,12 @@ class Accounts:
         )
         if wording.follows(place, *grammar.EVERY) and is_generic(links, place):
             return True
-        if self._names_the_rows(place) and not narrows:
+        if not narrows and (self._names_the_rows(place) or self._is_what_is_listed(place)):
             return True
         if wording.is_verb(place):
-            return self._only_links(place, narrows) or (
-                is_of_subject and (not narrows or links.nearness_to_table(place) >= ALIKE)
-            )
+            return self._only_links(place, narrows) or (is_of_subject and not narrows)
+        if any(links.nearness(place, n) >= ALIKE + 0.1 for n in query.computed_from if n in measures(links)):
+            return True
         if self._qualifies(place) or (self._has_found_the_cell and not narrows):
             return True
         if narrows or self._may_be_a_value(place):
@@ -163,6 +186,24 @@ class Accounts:
         )
         return is_noun and is_plain and is_of_this_table and not is_asked
 
+    def _is_what_is_listed(self, place: int) -> bool:
+        """Whether it is the class of the rows that other words pick, as in "which towns go to Leeds"."""
+        wording = self.wording
+        is_class = (
+            wording.is_known(place)
+            and is_generic(self.links, place)
+            and wording.words[place].key.endswith("s")
+        )
+        is_listed = (
+            self.query.action is Action.LIST and bool(self.query.conditions) and len(self._picked) != 1
+        )
+        return (
+            is_listed
+            and is_class
+            and wording.is_counted(place)
+            and wording.chance_of_sort(place, "who", "where", "thing") >= ALIKE
+        )
+
     def _only_links(self, verb: int, narrows: bool) -> bool:
         """Whether the verb only joins the rows to a value, as in "signed in 2024" and "went to Reno"."""
         wording, query = self.wording, self.query
@@ -172,10 +213,23 @@ class Accounts:
         is_state = wording.follows(verb, *grammar.COPULAS) and not wording.words[verb].key.endswith(
             ("ndo", "ing")
         )
-        has_object = bool(query.conditions) or query.column is not None
+        is_measured = query.column is not None and (
+            self.reading.cues(Cue.HOW_MUCH)
+            or any(self.links.strength(n, query.column) >= FAINT for n in self.reading.free)
+        )
+        has_object = bool(
+            is_measured or (query.conditions and query.action not in (Action.LEAST, Action.GREATEST))
+        )
         if self.links.strength(verb) < FAINT:  # "embargoed" may be all that picks the rows out
             is_active = not (is_state or _PARTICIPLE.search(wording.words[verb].key))
-            is_asked = query.action is Action.LIST and not leads_to_value and not self._has_found_the_cell
+            has_subject = any(
+                self.links.strength(n) >= ALIKE
+                for n in self.reading.free
+                if n < verb and not wording.is_verb(n)
+            )
+            is_asked = query.action is Action.LIST and not (
+                leads_to_value or has_subject or self._has_found_the_cell
+            )
             return (
                 is_active
                 and has_object
@@ -213,7 +267,7 @@ class Accounts:
             return not any(links.strength(place, n) >= ALIKE for n in measures(links))
         taken = self.reading.used | self.reading.named
         is_after_figure = any(place - 1 in each.places for each in wording.bounds if each.places[0] in taken)
-        is_counted = any(own[-1] + 1 == place for own in self.reading.cues(Cue.COUNT))
+        is_counted = wording.is_counted(place)
         is_of_title = (
             any(links.to_table[n] >= RELATED and wording.words[n].is_name for n in beside) and not is_counted
         )

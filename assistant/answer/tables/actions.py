@@ -37,6 +37,13 @@ def _grouping(reading: Reading) -> tuple[int | None, Period | None]:
     for cue in reversed(
         reading.cues(Cue.EACH, Cue.BY) if computes else reading.cues(Cue.BY)[-1:] * (not reading.placed)
     ):
+        for match in reading.matches:  # "by ministry", where every cell is "Ministry of …"
+            if (
+                match.is_everywhere
+                and match.places[0] == cue[-1] + 1
+                and columns[match.condition.column].distinct > 1
+            ):
+                return match.condition.column, None
         following = [n for n in words_after(reading, cue) if n <= cue[-1] + 3]
         if not following or any(cue[-1] < n < following[0] for n in reading.used):
             continue
@@ -123,7 +130,23 @@ def _computation(reading: Reading, is_grouped: bool) -> Query | None:
         return Query(shown=(column,)) if is_rate and not reading.cues(Cue.SUM) else Query(Action.SUM, column)
     if not is_grouped:
         return None
-    return Query(Action.SUM, measure_at(reading, range(1))) if named >= ALIKE else Query(Action.COUNT)
+    return (
+        Query(Action.SUM, measure_at(reading, range(1)))
+        if named >= ALIKE or _asks_for_a_figure(reading)
+        else Query(Action.COUNT)
+    )
+
+
+def _asks_for_a_figure(reading: Reading) -> bool:
+    wording = reading.links.wording
+    nouns = (
+        n
+        for n in reading.free
+        if n not in wording.cued and wording.chance_of_sort(n, "thing", "code") < ALIKE
+    )
+    return any(
+        reading.links.strength(n, column) >= ALIKE for n in nouns for column in measures(reading.links)
+    )
 
 
 def _asks_again(reading: Reading, cue: range) -> bool:
@@ -162,12 +185,13 @@ def _count(reading: Reading, cue: range) -> Query:
             and wording.chance_of_sort(own[0], "thing") < ALIKE
         ):
             raise Unsuited(range(own[0], own[0] + 1))
+        names_rows = any(links.strength(place, n) >= ALIKE for place in head[:1] for n in reading.filtered)
         if (
-            head
-            and _picks_one_by_name(reading)
-            and not any(links.strength(head[0], n) >= ALIKE for n in reading.filtered)
+            _picks_one_by_name(reading)
+            and not names_rows
+            and len(reading.links.view.rows.meeting(reading.conditions)[:2]) == 1
         ):
-            raise Unsuited(range(head[0], head[0] + 1))
+            raise Unsuited(range(head[0], head[0] + 1) if head else cue)
         repeated = (n for n in open_ones if columns[n].distinct < columns[n].filled)
         kinds = (n for n in repeated if links.meaning(n).of_sort("who", "where", "label") > ALIKE)
         named = [
@@ -206,7 +230,7 @@ def _picks_one_by_name(reading: Reading) -> bool:
         and len(each.values) == 1
         and not each.negated
         and columns[each.column].kind is ColumnKind.TEXT
-        and columns[each.column].distinct == columns[each.column].filled > 2
+        and columns[each.column].distinct > max(0.9 * columns[each.column].filled, 2)
         for each in reading.conditions
     )
 

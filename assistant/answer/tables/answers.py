@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from assistant.answer.evidence.scope import Scope, within_named_files
 from assistant.answer.reader.editions import replaces
-from assistant.answer.tables import follow_ups
+from assistant.answer.tables import follow_ups, grammar
 from assistant.answer.tables.candidates import candidates, has_tables, siblings, tables_found
 from assistant.answer.tables.obstacles import no_result, several_tables
 from assistant.answer.tables.plans import SURE, Plan, plan
@@ -64,7 +64,7 @@ def _plans(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0) -
         return []
     last = _last_query(scope, turns, depth) if turns and follow_ups.leans_on_the_last(wording) else None
     after = follow_ups.refined(wording, *last) if last else None
-    if after and after.is_whole:
+    if after and (after.is_whole or wording.says(grammar.AMONG_THEM)):
         return [after]
     found = tables_found(scope, scope.candidates(wording.text))
     plans = [plan(wording, view) for view in candidates(scope, wording, found)]

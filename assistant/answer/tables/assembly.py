@@ -32,7 +32,7 @@ def assembled(reading: Reading, own: Query | None, before: Query | None) -> Quer
 def _refined(reading: Reading, own: Query | None, before: Query, asked: list[int]) -> Query:
     links, wording = reading.links, reading.links.wording
     keys, everything = {word.key for word in wording.words}, range(len(wording.words))
-    is_among_them = bool(grammar.AMONG_THEM.search(" ".join(word.key for word in wording.words)))
+    is_among_them = wording.says(grammar.AMONG_THEM)
     is_cut = before.first or before.action in (Action.LEAST, Action.GREATEST)
     if (
         is_cut
@@ -63,7 +63,12 @@ def _refined(reading: Reading, own: Query | None, before: Query, asked: list[int
     for new in reading.conditions:
         conditions = _with(conditions, new, bool(keys & grammar.TOO), is_among_them)
     wants_rows = not freed and (not reading.placed or reading.cues(Cue.LIST, Cue.WHO))
-    if own is None or (own.action is Action.LIST and is_cut):
+    figures = [
+        n for n in asked[:1] if n in measures(links) and before.column in measures(links) and not is_cut
+    ]
+    if own is None and figures and not reading.cues(Cue.LIST, Cue.WHO):  # "and the interest?"
+        own = replace(before, column=figures[0])
+    elif own is None or (own.action is Action.LIST and is_cut):
         own = (
             Query()
             if wants_rows and before.action in _ADDING and not before.first
@@ -113,8 +118,11 @@ def _as_yes_or_no(reading: Reading, query: Query) -> Query | None:
 def _as_sum(reading: Reading, query: Query) -> Query | None:
     """The amount asked for of several rows is told with their sum."""
     links = reading.links
-    if not (query.shown and query.conditions) or (column := query.shown[0]) not in measures(links):
+    figures = [n for n in query.shown[:2] if n in measures(links)]
+    is_of_all = any(word.key in ("whole", "entire", "inteiro", "inteira") for word in links.wording.words)
+    if not (figures and (query.conditions or is_of_all)):
         return None
+    column = figures[0]
     typed, naming = (
         links.view.columns[column],
         [n for n in reading.free if links.strength(n, column) >= ALIKE],
@@ -124,6 +132,7 @@ def _as_sum(reading: Reading, query: Query) -> Query | None:
         and not links.wording.words[n].key.endswith("s")
         for n in naming
     )
+    is_one &= column == query.shown[0] or any(map(links.wording.is_verb, naming))
     adds_up = links.money(column) >= ALIKE and not typed.is_rate and typed.kind is not ColumnKind.SHARE
     return (
         replace(query, action=Action.SUM, column=column)

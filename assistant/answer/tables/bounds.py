@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from assistant.answer.tables import grammar
 from assistant.answer.tables.choices import Unclear, as_measure, best_column, dated, usual_date
-from assistant.answer.tables.links import ALIKE, RELATED, Links
+from assistant.answer.tables.links import ALIKE, RELATED, SAME, Links
 from assistant.answer.tables.wording import Bounded
 from retrieval.tables.columns import Column, ColumnKind
 from retrieval.tables.keys import key_of
@@ -80,11 +80,24 @@ def _on_figures(links: Links, bound: Bounded, free: Collection[int]) -> Conditio
         if not bound.is_firm:  # "round 2" and "3 bedrooms" need their column beside them
             beside = [p for p in words if -3 <= p - bound.places[0] <= len(bound.places)]
             beside = [p for p in beside if not links.wording.between(p, bound.places[0])]
-            score = links.score(n, beside) if any(links.strength(p, n) >= ALIKE for p in beside) else -1
+            is_within = n in links.view.masked or (columns[n].least or 0) <= quantities[0].number <= (
+                columns[n].greatest or 0
+            )
+            least = (
+                ALIKE
+                if is_within and (not bound.text.isalpha() or not quantities[0].number)
+                else RELATED
+                if is_within
+                else SAME
+            )
+            score = (
+                links.score(n, beside, bound.places)
+                if any(links.strength(p, n) >= least for p in beside)
+                else -1
+            )
+            score += 0.2 * (score > 0 and links.strength(bound.places[-1] + 1, n) >= ALIKE)
         elif links.is_code(n):
-            beside = [
-                p for p in free if not links.wording.between(p, bound.places[0]) and p < bound.places[0]
-            ]
+            beside = [p for p in free if -3 <= p - bound.places[0] < 0 or p == bound.places[-1] + 1]
             is_named = unit.kind is Kind.NUMBER and any(links.strength(p, n) >= RELATED for p in beside)
             score = score if is_named else -1
         else:
@@ -93,6 +106,13 @@ def _on_figures(links: Links, bound: Bounded, free: Collection[int]) -> Conditio
                 0.6
                 * links.money(n)
                 * (unit.kind is Kind.NUMBER and not speaks_of_money and abs(quantities[-1].number) < 20)
+            )
+            # A limit beyond all of a column's figures is likelier meant for another.
+            score -= 0.3 * (
+                n not in links.view.masked
+                and not (columns[n].least or 0)
+                <= abs(quantities[-1].number) / columns[n].scale
+                <= (columns[n].greatest or 0)
             )
             score += (columns[n].kind is ColumnKind.SHARE) * (unit.kind is Kind.PERCENT)
         if score > -1:
@@ -129,7 +149,7 @@ def _on_dates(links: Links, bound: Bounded, free: Collection[int]) -> Condition 
     is_year = all(each.parts.keys() == {"year"} for each in dates)
     suited = [n for n in dated(links) if is_year or columns[n].kind is ColumnKind.DATE]
     words = _nearest(links, bound, free)
-    column = best_column({n: links.score(n, words, bound.places) + usual_date(links, n) for n in suited})
+    column = best_column({n: 2 * links.score(n, words, bound.places) + usual_date(links, n) for n in suited})
     if column is None:
         return _on_months(links, dates[0]) if bound.comparison is None else None
     typed, wording = columns[column], links.wording

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from assistant.answer.tables import grammar
 from assistant.answer.tables.bounds import condition_for
-from assistant.answer.tables.choices import best_column, labels, measures, usual_measure
+from assistant.answer.tables.choices import as_measure, best_column, labels, measures, usual_measure
 from assistant.answer.tables.grammar import Cue
 from assistant.answer.tables.links import ALIKE, FAINT, RELATED, SAME
+from assistant.answer.tables.matches import Match
 from assistant.answer.tables.reading import Reading
 from assistant.answer.tables.values import find_values
 from assistant.answer.tables.wording import Bounded
@@ -17,6 +18,7 @@ from retrieval.text.literals import Date, Kind, Quantity
 
 _RANKS = (Cue.GREATEST, Cue.LEAST, Cue.MOST, Cue.FEWEST, Cue.FIRST, Cue.LAST)
 _LONG_TEXT = 6  # words
+_SIGNS = {Cue.NEGATIVE: Comparison.UNDER, Cue.ZERO: Comparison.EQUAL, Cue.POSITIVE: Comparison.OVER}
 _REACH = 4  # words from a negation to the column that it is about
 
 
@@ -44,6 +46,7 @@ def read_conditions(reading: Reading) -> None:
             _take_bound(reading, bound)
     _take_flags(reading)
     _take_signs(reading)
+    _take_possessions(reading)
     _take_negations(reading)
     _drop_chance_matches(reading)
 
@@ -55,13 +58,43 @@ def _drop_chance_matches(reading: Reading) -> None:
         (each.places, each.condition)
         for each in reading.matches
         if each.is_soft and len(each.places) == 1 and (each.places, each.condition) in reading.placed
-        if each.condition.column in firm
-        or (firm and view.columns[each.condition.column].mean_words >= _LONG_TEXT)
+        if each.condition.column in firm or (len(reading.placed) > 1 and _may_be_chance(reading, each))
     ]
     if soft and not view.rows.meeting(reading.conditions).exists():
         reading.placed = [each for each in reading.placed if each not in soft]
         reading.dropped.update(places[0] for places, _ in soft)
         reading.used -= reading.dropped
+
+
+def _may_be_chance(reading: Reading, match: Match) -> bool:
+    links, place = reading.links, match.places[0]
+    is_of_title = any(links.to_table.get(n, 0) >= RELATED for n in (place - 1, place + 1))
+    return is_of_title or links.view.columns[match.condition.column].mean_words >= _LONG_TEXT
+
+
+def _take_possessions(reading: Reading) -> None:
+    """In "how many had a discount", a column of figures that is named must not be zero."""
+    links, wording = reading.links, reading.links.wording
+    counting = reading.cues(Cue.COUNT)
+    verbs = [
+        n
+        for n, word in enumerate(wording.words)
+        if counting and n > counting[0][-1] + 1 and word.key in grammar.POSSESSING
+    ]
+    if not verbs or reading.cues(Cue.NOT, Cue.WITHOUT, Cue.SUM, Cue.AVERAGE, Cue.EACH):
+        return
+    head, after = counting[0][-1] + 1, [n for n in reading.free if verbs[0] < n <= verbs[0] + _REACH + 1]
+    columns = [n for n in measures(links) if n not in reading.filtered and links.view.columns[n].least == 0]
+    named = [
+        n
+        for n in columns
+        if any(links.strength(place, n) >= RELATED > links.to_table[place] for place in after)
+    ]
+    if named and not any(
+        links.strength(head, n) >= ALIKE for n in measures(links) if links.to_table.get(head, 0) < RELATED
+    ):
+        column = max(named, key=lambda n: as_measure(links, n, after, counting[0]))
+        reading.add(range(after[0], after[0] + 1), Condition(column, Comparison.OVER, ("0",)))
 
 
 def _is_only_included(reading: Reading, place: int) -> bool:
@@ -127,6 +160,13 @@ def _take_bound(reading: Reading, bound: Bounded) -> None:
         reading.used.update(bound.places)
     elif _counts_rows(reading, bound):
         return
+    elif (
+        not bound.comparison
+        and bound.text.isalpha()
+        and isinstance(value, Quantity)
+        and links.wording.follows(bound.places[0], *grammar.DETERMINERS)
+    ):
+        reading.dropped.update(bound.places)  # "the two lines" picks no row
     elif condition := condition_for(links, bound, [n for n in reading.free if n not in bound.places]):
         reading.add(bound.places, condition)
         is_month_alone = links.view.columns[condition.column].kind is not ColumnKind.DATE
@@ -152,8 +192,8 @@ def _counts_rows(reading: Reading, bound: Bounded) -> bool:
         (
             links.strength(n, column)
             for n in reading.free
-            for column in measures(links)
-            if links.money(column) < ALIKE
+            for column in links.names
+            if links.view.columns[column].has_figures and links.money(column) < ALIKE
         ),
         default=0,
     )
@@ -207,14 +247,13 @@ def _take_flags(reading: Reading) -> None:
 
 def _take_signs(reading: Reading) -> None:
     links = reading.links
-    for own in reading.cues(Cue.NEGATIVE, Cue.POSITIVE):
+    signs = [(own, test) for cue, test in _SIGNS.items() for own in reading.cues(cue)]
+    for own, test in signs:
         scores = {n: links.score(n, reading.free, own) + usual_measure(links, n) for n in measures(links)}
         if (signed := best_column(scores)) is not None:
             reading.add(
                 own,
-                Condition(
-                    signed, Comparison.UNDER if own in reading.cues(Cue.NEGATIVE) else Comparison.OVER, ("0",)
-                ),
+                Condition(signed, test, ("0",)),
             )
 
 

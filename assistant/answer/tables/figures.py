@@ -19,6 +19,7 @@ _RELATIVE = re.compile(
 
 
 _DAYS_IN = {"w": 7, "s": 7, "m": 30.44, "y": 365.25, "a": 365.25}  # by the unit's first letter
+_DECADE = re.compile(r"(?:(?<=decada de )|\b(?=\d{4}s))((?:19|20)\d0)s?\b")
 _STEPS = {
     "last": -1,
     "passado": -1,
@@ -36,6 +37,8 @@ _Found = tuple[int, int, Comparison | None, tuple[Quantity | Date, ...]]
 
 def figures_in(text: str, folded: str, language: str, today: date) -> Iterator[_Found]:
     relative = [(*found.span(), _relative(found, today)) for found in _RELATIVE.finditer(folded)]
+    for decade in _DECADE.finditer(folded):
+        relative.append((*decade.span(), (Date(int(decade[1])), Date(int(decade[1]) + 9))))
     written = [
         (each.start, each.end, (each.value,))
         for each in extract(with_months_marked(text), language)

@@ -29,6 +29,7 @@ class Cue(StrEnum):
     BLANK = "blank"
     NEGATIVE = "negative"
     POSITIVE = "positive"
+    ZERO = "zero"
     WHO = "who"
     WHERE = "where"
     WHEN = "when"
@@ -51,11 +52,11 @@ CUES = [
             (?:percent\w*|share)_of_(?:the_)?total (?:percentual|porcentagem)_do_total""",
         ),
         (Cue.SHARE, "(?:what|which)_(?:percent\\w*|share|fraction)(?=_of) quantos_por_cento"),
-        (Cue.HOW_MUCH, "how_much quanto(?!_tempo)"),
+        (Cue.HOW_MUCH, "how_much quanto(?!_tempo) qto"),
         (
             Cue.COUNT,
-            """how_many how_often quant[oa]s quanta (?:total_)?(?:number|no|count)_of(?!_the\b) count conte
-            contar contagem (?:numero|quantidade|qtde?|n)(?:_total)?_de""",
+            """how_many how_often qt[oa]s quant[oa]s quanta (?:total_)?(?:number|no|count)_of(?!_the\b) count conte (?<!sem_)contar contagem
+            (?:numero|quantidade|qtde?|n)(?:_total)?_de""",
         ),
         (
             Cue.DISTINCT,
@@ -65,7 +66,7 @@ CUES = [
         (
             Cue.SUM,
             r"""(?:in_|no_)?total(?:s|led|ed)? totais totaliza\w* sum summed som(?:a|am|e|ar|ando|ad[oa]s?|atori[oa])
-            add(?:s|ed)?_(?:up|together) (?:al)?together combined overall ao_todo junt[oa]s""",
+            add(?:s|ed)?_(?:up|together) (?:al)?together combined overall ao_todo junt[oa]s c[oa]mes?_to all_in(?=_*$) all_told""",
         ),
         (
             Cue.LAST,
@@ -91,7 +92,7 @@ CUES = [
         (Cue.SINGLE, "single individual unic[oa]"),
         (
             Cue.EACH,
-            "(?:for_|in_|em_|de_|para_|por_)?(?:each|cada) per break(?:_?down|_it_down) broken_down split",
+            "(?:for_|in_|em_|de_|para_|por_)?(?:each|cada) per break(?:_?down|_it_down) broken_down split separad[oa]s?_(?:por|entre)",
         ),
         (Cue.BY, "by por"),
         (
@@ -101,9 +102,10 @@ CUES = [
         ),
         (
             Cue.WITHOUT,
-            "without sem missing lack(?:s|ing)? (?:with|has|have|had)_no nenhuma? nothing nada none",
+            "without sem missing lack(?:s|ing)? (?:with|has|have|had)_no nenhuma? nothing nada none ninguem nobody",
         ),
         (Cue.BLANK, "blank empty em_branco vazi[oa]s?"),
+        (Cue.ZERO, "zerad[oa]s?"),
         (Cue.NEGATIVE, "negative negativ[oa]s?"),
         (Cue.POSITIVE, "positive positiv[oa]s?"),
         (Cue.WHO, "who whom whose quem"),
@@ -161,13 +163,15 @@ COMPARISONS_AFTER = [
 RANGE_JOINT = re.compile(r" ?(?:and|e|to|a|ate|through|-|–) ?(?:the |o |dia )*")
 # Left over, these words would compare with something that was not understood.
 COMPARES = re.compile(
-    any_word("more less fewer above below between before acima abaixo entre antes depois apos")
+    any_word("under over more less fewer above below between before acima abaixo entre antes depois apos")
 )
 YES = frozenset(["yes", "y", "true", "sim", "s", "x", "verdadeiro"])
 NO = frozenset(["no", "n", "false", "nao", "falso"])
 NEGATORS = frozenset(["not", "non", "nao", "sem", "no", "without"])
 EVERY = ("all", "every", "todos", "todas", "whole", "entire")
 PERIODS = {"year": Period.YEAR, "ano": Period.YEAR, "month": Period.MONTH, "mes": Period.MONTH}
+POSSESSING = frozenset(["have", "has", "had", "with", "tem", "tiveram", "teve", "possuem", "com", "ha"])
+DETERMINERS = ("the", "their", "these", "those", "os", "as", "dos", "das", "nos", "nas")
 EITHER = ("or", "ou")
 TOO = frozenset(["too", "also", "tambem", "plus"])
 HAVING = frozenset(["have", "has", "had", "any", "never", "nunca", "tem", "tiveram", "teve", "possuem"])

@@ -12,12 +12,15 @@ from assistant.answer.tables.views import View
 from assistant.answer.tables.wording import Wording
 from retrieval.tables.columns import MOST_CATEGORIES, ColumnKind
 from retrieval.tables.keys import as_spoken
+from retrieval.text.literals.dates import FULL_MONTHS, WEEKDAYS
+from retrieval.text.places import STATES
 from retrieval.text.words import FUNCTION_WORDS, fold, stem
 
 # How surely a word points at another: the same word, a relative or a translation, a word of like meaning.
 SAME, RELATED, ALIKE, FAINT = 1.0, 0.8, 0.5, 0.3
-_TRANSLATION = 0.48
+_TRANSLATION, _OF_ONE_MEANING = 0.6, 0.46  # cosines; the lower is for words that share a meaning
 _NEAR = 0.18  # brings the cosine of two words on one subject up to ALIKE
+_BY_SPELLING = 0.88  # a relative by its letters is surer than one by its vector
 _MOST_WORDS_ABOUT = 40
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 _FIGURES = ("money", "count", "measure")
@@ -66,6 +69,12 @@ def likeness(word: str, other: str) -> float:
     return 0
 
 
+def is_inflection(word: str, other: str) -> bool:
+    """Whether they differ by no more than an ending: "brownies" is no form of "brown"."""
+    is_same_stem = any(stem(word, language) == stem(other, language) for language in ("en", "pt"))
+    return bool(likeness(word, other)) and (is_same_stem or abs(len(word) - len(other)) < 3)
+
+
 def abbreviates(short: str, word: str) -> bool:
     """Whether it is the word's beginning, or its consonants, as "qtd" and "rnd" are."""
     if not 2 <= len(short) <= min(4, len(word) - 2) or short[0] != word[0]:
@@ -106,6 +115,9 @@ class Links:
         found = {place: self._to_words(place, self.about)[0] for place in self.wording.content}
         for short in self.about.words:
             found |= dict.fromkeys(spelled_out(self.wording, short), RELATED)
+        codes = self.about.words.keys() & {code.lower() for code in STATES.values()}
+        states = {word for name, code in STATES.items() if code.lower() in codes for word in name.split()}
+        found |= {n: RELATED for n in found if self.wording.words[n].key in states and not found[n]}
         said = _PIECE.findall(fold(self.view.about))
         initials = " ".join("".join(word[0] for word in each) for each in (said, self.about.words))
         for place in self.wording.content:
@@ -161,6 +173,8 @@ class Links:
                 strength *= 0.5 if place in self.wording.cued else 0.3
             elif self.to_table.get(place, 0) >= RELATED:  # it may only say which table is meant
                 strength *= 0.6
+            if self.to_table.get(place, 0) >= RELATED and self.is_in_many_names(place):
+                strength *= 0.2
             best[through] = max(best.get(through, 0), strength)
         named = sum(bool(through) for through in best)
         return sum(best.values()) + 0.25 * named / max(len(self.names[column].words), 1)
@@ -219,6 +233,9 @@ class Links:
 
     def _link(self, place: int, column: int) -> tuple[float, str]:
         by_word = self._to_words(place, self.names[column])
+        initials = "".join(key[0] for key in self.names[column].words if key.isalpha())
+        if len(initials) > 2 and self.wording.words[place].key == initials:
+            return RELATED, ""
         if place in self._initials.get(column, ()):
             return RELATED + 0.1, f"initials {place}"
         if not (meaning := self.wording.meanings.get(place)) or by_word[0] >= RELATED:
@@ -279,11 +296,17 @@ class Links:
             return SAME, word.key.split()[-1]
         best = (0.0, "")
         for key, typed in named.words.items():
-            strength = SAME if key in word.forms else likeness(word.key, key)
+            strength = SAME if key in word.forms else _BY_SPELLING * bool(likeness(word.key, key))
             if not strength and meaning and typed.isalpha():
                 other = self._meanings[typed]
                 is_short = abbreviates(key, word.key) and (len(key) > 2 or meaning.shared_with(other) > 0.1)
-                strength = RELATED if is_short or meaning.cosine(other) >= _TRANSLATION else 0
+                least = _OF_ONE_MEANING if meaning.shared_with(other) >= ALIKE else _TRANSLATION
+                is_own = word.is_name or word.key in FULL_MONTHS or word.key in WEEKDAYS
+                strength = (
+                    RELATED
+                    if (is_short and not word.is_name) or meaning.cosine(other) >= least + 0.2 * is_own
+                    else 0
+                )
             best = max(best, (strength, key)) if strength else best
         return best
 

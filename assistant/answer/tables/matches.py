@@ -5,6 +5,7 @@ from functools import cached_property
 
 from assistant.answer.tables import grammar
 from assistant.answer.tables.links import ALIKE, FAINT, RELATED, SAME, Links
+from retrieval.tables.columns import MOST_CATEGORIES
 from retrieval.tables.queries import Condition
 from retrieval.text.words import FUNCTION_WORDS
 
@@ -25,7 +26,7 @@ class Cell:
     @cached_property
     def content(self) -> set[str]:
         kept = {word for word in self.words if word not in FUNCTION_WORDS or word == "nao" or len(word) == 1}
-        return kept | set(self.words[-1:])
+        return kept | set(self.words[-1:]) | (self.negator - {"no"})
 
     @property
     def negator(self) -> set[str]:
@@ -50,6 +51,7 @@ def is_grammar(links: Links, place: int) -> bool:
     is_firm = any(each.is_firm and place in each.places for each in wording.bounds)
     is_set = (
         is_firm
+        or bool(grammar.COMPARES.fullmatch(wording.words[place].key))
         or place in wording.cued
         or links.spells_a_name(place)
         or wording.words[place].key in FUNCTION_WORDS
@@ -93,3 +95,9 @@ def naming(links: Links, column: int, span: range) -> float:
     ]
     strength = max((links.strength(n, column) for n in beside), default=0)
     return 0.8 * strength if strength >= ALIKE else 0
+
+
+def is_category(links: Links, column: int) -> bool:
+    """Whether it has a few values, each in several rows."""
+    typed = links.view.columns[column]
+    return 1 < typed.distinct <= min(MOST_CATEGORIES, 0.7 * typed.filled)

@@ -1,7 +1,8 @@
 """The column of figures that a cue such as "total" or "how many" is about."""
 
-from assistant.answer.tables.choices import Unsuited, as_measure, best_column, labels, measures
-from assistant.answer.tables.links import ALIKE, RELATED
+from assistant.answer.tables.choices import Unclear, Unsuited, as_measure, best_column, labels, measures
+from assistant.answer.tables.grammar import Cue
+from assistant.answer.tables.links import ALIKE, FAINT, RELATED
 from assistant.answer.tables.reading import Reading
 from retrieval.tables.columns import ColumnKind
 from retrieval.tables.queries import Comparison
@@ -31,12 +32,27 @@ def measure_at(reading: Reading, cue: range) -> int:
     """Raises Unclear or Unsuited."""
     links = reading.links
     fixed = {condition.column for _, condition in reading.placed if condition.test is Comparison.EQUAL}
+    # "Average priority" is of a column that is otherwise a label.
+    named = [
+        n
+        for n in labels(links)
+        if links.view.columns[n].has_figures
+        and links.fully_named(n, words_after(reading, cue)[:1])
+        and not links.view.columns[n].has_years
+    ]
+    columns = [
+        *measures(links),
+        *(named if cue in reading.cues(Cue.AVERAGE, Cue.GREATEST, Cue.LEAST) else ()),
+    ]
     scores = {
         n: as_measure(links, n, reading.free, cue) - 0.05 * (n in reading.filtered) - (n in fixed)
-        for n in measures(links)
+        for n in columns
     }
     if (column := best_column(scores)) is None:
         raise Unsuited(cue)
+    is_named = any(links.strength(place, column) >= FAINT for place in reading.free)
+    if len(columns) > 1 and not is_named and links.money(column) < FAINT:
+        raise Unclear(*columns)
     return column
 
 
@@ -59,9 +75,13 @@ def counted_figure(reading: Reading, cue: range) -> int | None:
 
     named = [n for n in counts if any(names(place, n) for place in naming)]
     # In "how many bolts are in stock", the thing counted is a cell.
-    is_of_a_cell = cue[-1] + 1 in reading.used and any(
-        wording.chance(n, "quantity") >= ALIKE for n in reading.free if n not in cue
+    is_one = cue[-1] + 1 in reading.used and len(links.view.rows.meeting(reading.conditions)[:2]) == 1
+    says_so = (
+        is_one
+        or reading.cues(Cue.SUM)
+        or any(wording.chance(n, "quantity") >= ALIKE for n in reading.free if n not in cue)
     )
+    is_of_a_cell = cue[-1] + 1 in reading.used and says_so
     if not named and is_of_a_cell:
         named = [n for n in counts if links.meaning(n).of("quantity") >= ALIKE]
     if named and head:  # any of the counts may be the one, by the words that follow

@@ -4,17 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
-from assistant.answer.tables.links import ALIKE, RELATED, Links, abbreviates, likeness, spelled_out
-from assistant.answer.tables.matches import Cell, Match, has_another_job, is_generic, is_grammar, naming
+from assistant.answer.tables.links import ALIKE, RELATED, Links, abbreviates, is_inflection, spelled_out
+from assistant.answer.tables.matches import (
+    Cell,
+    Match,
+    has_another_job,
+    is_category,
+    is_generic,
+    is_grammar,
+    naming,
+)
 from assistant.answer.tables.meanings import NARROWING, meanings_of
-from retrieval.tables.columns import MOST_CATEGORIES
 from retrieval.tables.keys import key_of
 from retrieval.tables.queries import Comparison, Condition
+from retrieval.text.literals.dates import WEEKDAYS
 from retrieval.text.places import STATES
 from retrieval.text.words import FUNCTION_WORDS
 
 _TRANSLATION, _CLEAR_LEAD = 0.48, 0.06
-_FOR_NAMES = 0.3  # one name is much like another
+_FOR_LOOK_ALIKES = 0.3
 _FOR_STATES = 0.1  # a table has few, so the nearest is likelier to be meant
 _LONGEST_ABBREVIATION = 5
 _MOST_WORDS = 4
@@ -35,10 +43,20 @@ def in_other_words(links: Links, sure: Set[int], found: Set[int]) -> Iterator[Ma
     columns = [n for n in view.filled if n not in view.masked and view.columns[n].distinct > 1]
     for column in columns:
         cells = [Cell(text, key) for text in view.columns[column].categories if (key := key_of(text))]
-        yield from _by_abbreviation(links, column, cells, [n for n in free if wording.words[n].is_name])
+        yield from _by_abbreviation(
+            links,
+            column,
+            cells,
+            [
+                n
+                for n in wording.meanings
+                if n not in sure
+                and ((n in free and wording.words[n].is_name) or wording.words[n].key in WEEKDAYS)
+            ],
+        )
         yield from _by_spelling(links, column, cells, left)
     yield from _by_state(links, columns)
-    few = [n for n in columns if view.columns[n].distinct <= MOST_CATEGORIES]
+    few = [n for n in columns if is_category(links, n)]
     yield from _by_meaning(links, few, [n for n in left if links.strength(n) < RELATED], set(free) - found)
 
 
@@ -65,7 +83,8 @@ def _by_abbreviation(links: Links, column: int, cells: list[Cell], names: list[i
                 n for n in names if words[n].text.isupper() and words[n].key == initials and len(initials) > 1
             ][:1]
         if places and set(places) <= set(names):
-            yield _guess(links, column, range(places[0], places[-1] + 1), [cell], len(places) + 0.6, True)
+            last = places[-1] + (places[-1] + 1 < len(words) and words[places[-1] + 1].key == "feira")
+            yield _guess(links, column, range(places[0], last + 1), [cell], len(places) + 0.6, True)
 
 
 def _by_state(links: Links, columns: list[int]) -> Iterator[Match]:
@@ -84,15 +103,13 @@ def _by_state(links: Links, columns: list[int]) -> Iterator[Match]:
 
 
 def _by_spelling(links: Links, column: int, cells: list[Cell], left: list[int]) -> Iterator[Match]:
-    words, are_all = links.wording.words, links.view.columns[column].distinct <= MOST_CATEGORIES
+    words, are_all = links.wording.words, is_category(links, column)
     if links.meaning(column).of_sort("who") >= ALIKE:  # Maria is not Mario
         return
     found: dict[tuple[int, ...], list[Cell]] = defaultdict(list)
     for cell in cells:
-        alike = tuple(n for n in left if any(likeness(words[n].key, word) for word in cell.content))
-        is_part = (
-            are_all and not cell.negator and not all(is_generic(links, n) or words[n].is_name for n in alike)
-        )
+        alike = tuple(n for n in left if any(is_inflection(words[n].key, word) for word in cell.content))
+        is_part = are_all and not cell.negator and not all(_may_name_the_rows(links, n) for n in alike)
         if alike and (len(alike) >= len(cell.content) or is_part):
             found[alike].append(cell)
     for places, meant in found.items():
@@ -101,6 +118,19 @@ def _by_spelling(links: Links, column: int, cells: list[Cell], left: list[int]) 
             yield _guess(
                 links, column, span, whole or meant, len(places) + 0.5 * bool(whole) - 0.1, bool(whole)
             )
+
+
+def _may_name_the_rows(links: Links, place: int) -> bool:
+    wording = links.wording
+    is_plural_noun = wording.words[place].key.endswith("s") and wording.chance(place, NARROWING) < ALIKE
+    return (
+        is_generic(links, place)
+        or wording.words[place].is_name
+        or (
+            is_plural_noun
+            and (not place or wording.is_counted(place) or links.nearness_to_table(place) >= ALIKE)
+        )
+    )
 
 
 def _by_meaning(links: Links, columns: list[int], left: list[int], free: Set[int]) -> Iterator[Match]:
@@ -127,17 +157,15 @@ def _by_meaning(links: Links, columns: list[int], left: list[int], free: Set[int
             ((own.cosine(meanings[t]), n, t) for n, t in cells), reverse=True
         )
         rival = next((each for each, _, other in others if key_of(other) != key_of(text)), 0)
-        is_vague = all(
-            wording.words[n].is_name
-            or is_generic(links, n)
-            or has_another_job(links, n)
-            and wording.is_verb(n)
-            for n in content
+        # In one language, words that lie close are as often two things of a kind: microscope, oscilloscope.
+        is_foreign = wording.language != links.view.table.language
+        is_vague = not all(wording.chance(n, NARROWING) >= ALIKE for n in content) and (
+            not is_foreign or all(wording.words[n].is_name or is_generic(links, n) for n in content)
         )
         is_state = links.meaning(column).of("status") >= ALIKE and all(
             wording.chance(n, NARROWING) >= ALIKE for n in content
         )
-        least = _TRANSLATION + _FOR_NAMES * is_vague - _FOR_STATES * is_state
+        least = _TRANSLATION + _FOR_LOOK_ALIKES * is_vague - _FOR_STATES * is_state
         if best >= least and best - rival >= _CLEAR_LEAD * (1 if best >= _TRANSLATION else 2):
             yield _guess(
                 links, column, span, [Cell(text, key_of(text))], 0.7 + 0.2 * best + 0.02 * len(content), True

@@ -70,7 +70,9 @@ class Reading:
         """The column of which the question lists several values, as in "in Reno and in Boise"."""
         single = [condition for _, condition in self.placed]
         merged = (each for each in self.conditions if each not in single and not each.negated)
-        return next((each.column for each in merged if each.test is Comparison.EQUAL), None)
+        return next(
+            (each.column for each in merged if each.test is Comparison.EQUAL or self.cues(Cue.EACH)), None
+        )
 
     def _lists(self, one: range, other: range) -> bool:
         wording = self.links.wording

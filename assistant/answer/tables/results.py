@@ -99,7 +99,7 @@ def _sentence(teller: Teller, query: Query, result: Result, rows: Sequence[Table
     view, count = teller.view, teller.rows(result.count)
     if result.groups:
         if (
-            query.action is Action.SUM
+            query.action in (Action.SUM, Action.AVERAGE)
             and query.column is not None
             and not query.first
             and result.value is not None
@@ -121,7 +121,16 @@ def _sentence(teller: Teller, query: Query, result: Result, rows: Sequence[Table
         return f"{teller.query(query)}: {result.value} ({count})"
     figure = teller.figure(result.value or Decimal(), query.column)
     is_ranked = query.action in (Action.LEAST, Action.GREATEST)
-    return f"{teller.query(query)}: {figure}" + ("" if is_ranked and result.count == 1 else f" ({count})")
+    if not is_ranked or result.count > 1:
+        return f"{teller.query(query)}: {figure} ({count})"
+    naming = [
+        n
+        for n in [*query.shown[:1], *view.filled]
+        if view.columns[n].kind is ColumnKind.TEXT and n not in view.masked and rows[0].cells[n]
+    ]
+    return f"{teller.query(query)}: {figure}" + "".join(
+        f" ({shortened(view.cell(rows[0], n), _LONGEST_CELL)})" for n in naming[:1]
+    )
 
 
 def _has_own_value(query: Query) -> bool:

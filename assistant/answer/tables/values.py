@@ -128,7 +128,22 @@ class _Finder:
         said = {part for n in span for form in forms.get(n, self.words[n].forms) for part in form.split()}
         typed_key = f" {' '.join(self.words[n].key for n in span)} "
         exact = [c for c in having if c.key == typed_key]
-        whole = exact or [c for c in having if c.content <= said]
+        titled = {
+            form for n, link in self.links.to_table.items() if link >= SAME for form in self.words[n].forms
+        }
+        whole = exact or [c for c in having if c.content <= said | titled]
+        denial = next(
+            (own for cue, own in self.wording.cues if cue is grammar.Cue.NOT and 0 < span[0] - own[-1] < 3),
+            None,
+        )
+        denied = [c for c in having if c.negator and c.content <= said | c.negator]
+        if denial and denied and not whole:  # "hasn't been started" is the cell "Not started"
+            return Match(
+                range(denial[0], span.stop),
+                Condition(column, Comparison.EQUAL, (denied[0].text,)),
+                len(run) + 2,
+                True,
+            )
         longer = [c for c in having if c not in whole and not c.negator - said]
         if not (whole or longer) or (not exact and (span[0] not in run or span[-1] not in run)):
             return None
@@ -142,6 +157,15 @@ class _Finder:
         share = sum(c.rows for c in meant) / max(self.view.table.row_count, 1)
         if not whole and any(
             is_grammar(self.links, n) and (is_prose or not self.words[n].is_name) for n in (run[0], run[-1])
+        ):
+            return None
+        opens = all(c.words[0] in forms[run[0]] for c in meant)
+        # "How many routes" is not about the few cells that have "route" somewhere.
+        if (
+            len(run) == 1
+            and not (whole or opens)
+            and self.wording.is_counted(run[0])
+            and self.links.nearness_to_table(run[0]) >= ALIKE
         ):
             return None
         if not self._may_pick(column, span, run, bool(whole), meant, share):
@@ -160,7 +184,12 @@ class _Finder:
         return Match(
             span,
             condition,
-            score + 0.2 * is_category + 0.2 * share - 0.7 * vague - 0.2 * is_prose,
+            score
+            - 0.3 * (typed.has_codes and not any(self.words[n].has_digit for n in run))
+            + 0.2 * is_category
+            + 0.5 * share
+            - 0.7 * vague
+            - 0.2 * is_prose,
             is_whole=bool(whole),
             is_guess=any(self.words[n].key not in forms[n] for n in run),
             is_soft=not whole and not any(self.words[n].is_name or self.words[n].has_digit for n in run),
@@ -178,6 +207,13 @@ class _Finder:
         self, column: int, span: range, run: list[int], is_whole: bool, meant: list[Cell], share: float
     ) -> bool:
         links, is_named = self.links, naming(self.links, column, span) > 0
+        if (
+            not is_whole
+            and len(run) > 1
+            and all(n in self.figures or links.to_table[n] >= SAME for n in run)
+            and not self.view.columns[column].has_codes
+        ):
+            return False
         if set(run) <= self.figures and not (is_whole or is_named):
             follows_title = (
                 run[0]
@@ -198,14 +234,17 @@ class _Finder:
         ]
         if any(not (has_another_job(links, n) or is_generic(links, n)) for n in plain):
             return True
-        if any(links.fully_named(other, run) for other in links.names) or all(map(links.spells_a_name, run)):
+        if any(
+            links.fully_named(other, run) for other in links.names if other != column or not is_whole
+        ) or all(map(links.spells_a_name, run)):
             return False
-        is_category = 1 < self.view.columns[column].distinct <= MOST_CATEGORIES
+        is_varied = self.view.columns[column].distinct > 1
         # A status such as "Purchased" or "Done" is otherwise a word that says little.
         if (
             is_whole
-            and is_category
+            and is_varied
             and run[0]
+            and not (self.wording.is_idle(run[0]) and self.wording.is_counted(run[0]))
             and not any(n in self.wording.cued or links.to_table[n] >= SAME for n in run)
         ):
             return True

@@ -21,6 +21,8 @@ _WORD = re.compile(
     + r"(?=[^\W_]*(?:[-./][^\W_]+){0,8}?(?<![-./])\d|\w*[-./]\d)[^\W_]+(?:(?:[-./]|(?<=\d),(?=\d))[^\W_]+)*|[^\W_]+"
 )
 _UNEQUAL = re.compile(" ?(?:!=|<>|≠) ?")
+_ALSO_GRAMMAR = ("whats", "whos", "only", "same")
+_TYPED_ORDINAL = re.compile(r"(?<=\d)[oa]\b")
 _FISCAL_YEAR = re.compile(r"\bFY ?(?=(?:19|20)\d\d\b)", re.IGNORECASE)
 _PLAIN_CAPITALS = re.compile(r"IDs?|[A-Z]{2,}s")
 _SENTENCE_OPENS = re.compile(r"(?:^|[.!?:]\s)\W*$")
@@ -115,6 +117,14 @@ class Wording:
     def chance_of_sort(self, place: int, *sorts: str) -> float:
         return self.meanings[place].of_sort(*sorts) if place in self.meanings else 0
 
+    def is_counted(self, place: int) -> bool:
+        """Whether it is the noun that "how many" or "which" asks about."""
+        asks = (own for cue, own in self.cues if cue in (Cue.COUNT, Cue.LIST))
+        return any(
+            own[-1] < place and all(self.words[n].is_function for n in range(own[-1] + 1, place))
+            for own in asks
+        )
+
     def is_verb(self, place: int) -> bool:
         return self.chance(place, VERB) >= 0.5 or (
             not self.is_known(place) and self.words[place].key.endswith(("ando", "endo", "indo"))
@@ -132,12 +142,16 @@ class Wording:
         low, high = sorted((first, second))
         return [n for n in self.content if low < n < high and not self.is_idle(n)]
 
+    def says(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(" ".join(word.key for word in self.words)))
+
     def quote(self, places: range) -> str:
         return self.text[self.words[places[0]].start : self.words[places[-1]].end]
 
 
 def read_wording(text: str, language: str, today: date) -> Wording:
     text = _UNEQUAL.sub(" não " if language == "pt" else " not ", _FISCAL_YEAR.sub("fiscal year ", text))
+    text = _TYPED_ORDINAL.sub("º", text) if language == "pt" else text
     words = [_word(found, language) for found in _WORD.finditer(text)]
     folded = Scanner(text, language).folded
 
@@ -166,7 +180,9 @@ def _word(found: re.Match[str], language: str) -> Word:
         text != text.lower() and not found.string.isupper() and (not opens or text[1:] != text[1:].lower())
     )
     is_name &= not _PLAIN_CAPITALS.fullmatch(text)
-    is_grammar = key in STOP_WORDS[language] or (len(key) < 2 and key.isalpha()) or not key
+    is_grammar = (
+        key in STOP_WORDS[language] or key in _ALSO_GRAMMAR or (len(key) < 2 and key.isalpha()) or not key
+    )
     return Word(
         text, *found.span(), key, is_grammar and not (is_name and text.isupper() and text != "I"), is_name
     )

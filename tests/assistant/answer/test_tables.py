@@ -62,7 +62,10 @@ def test_a_table_filters_counts_adds_and_ranks_and_says_what_it_did(owner):
             "Sum of Price (USD) where Tool is Generator: $2000.00 (2 rows)",
             "T-103 T-104",
         ),
-        "Which is the cheapest tool in Primm?": ("Lowest Price (USD) where Depot is Primm: $75.25", "T-106"),
+        "Which is the cheapest tool in Primm?": (
+            "Lowest Price (USD) where Depot is Primm: $75.25 (=Ladder|tall)",
+            "T-106",
+        ),
         "List the tools in Elko that are not retired": (
             "Rows where Depot is Elko and Status is not Retired: 2",
             "T-101 T-103",
