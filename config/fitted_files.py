@@ -1,6 +1,7 @@
 """Loading every fitted file at launch, so that a mismatch with the models fails before any question."""
 
 from assistant.answer.reader.coefficients import fitted_model
+from assistant.answer.tables.confidence import fitted_weights
 from assistant.answer.tables.meanings import fitted_meanings
 from defense.learned.classifier import fitted_guards
 from defense.learned.likeness import fitted_likeness
@@ -17,5 +18,6 @@ def load_fitted_files() -> None:
         fitted_model,
         fitted_stages,
         fitted_meanings,
+        fitted_weights,
     ):
         load()

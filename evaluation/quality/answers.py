@@ -37,7 +37,7 @@ class Graded:
 
     @property
     def result(self) -> str:
-        """The answer's text. For a count, a sum or an average, not its rows: one may have the figure by chance."""
+        """The answer's text. A count, sum or average goes without its rows, which may hold it by chance."""
         text = self.answer.text
         return re.sub(r"(?m)^\|.*", "", text) if self.row.get("op") in ("count", "sum", "average") else text
 

@@ -24,7 +24,8 @@ _TYPED_FROM = 0.6  # the share of a column's cells that must be figures, or date
 _LARGEST = Decimal(10) ** 24
 _MOST_PLACES = 6
 _YEARS = range(1800, 2101)
-_NO_VALUE = {"", " n a ", " na ", " n d ", " nd ", " null ", " nan ", " none ", " tbc ", " tbd "}
+# " r " is the key of "R$ -", a sheet's way of showing nothing.
+_NO_VALUE = {"", " r ", " n a ", " na ", " n d ", " nd ", " null ", " nan ", " none ", " tbc ", " tbd "}
 _CODE = re.compile(r"0\d+|\d{11,}")
 _CURRENCY = re.compile(rf"(?<![a-z]){any_of(CURRENCY_SIGNS)}(?!(?<=[a-z])[a-z])")
 _CURRENCIES = {unit.base for unit in CURRENCY_SIGNS.values()}

@@ -55,7 +55,7 @@ class Result:
 
 
 class Rows:
-    """A table's rows as they stand now: with corrections, and without what was withheld or lost a conflict."""
+    """A table's rows as they stand now: corrected, and without what was withheld or lost a conflict."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

@@ -68,7 +68,7 @@ def grids_of(blocks: Iterable[Block]) -> list[Grid]:
 
 
 def rows_without_news(grid: Grid) -> Iterator[int]:
-    """Yields the starts of the rows past the first that only repeat texts, beside figures, names and codes."""
+    """Yields the starts of the later rows that only repeat texts, beside figures, names and codes."""
     if len(grid.rows) <= FIRST_ROWS:
         return
     telling = set(range(FIRST_ROWS))

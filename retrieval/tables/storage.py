@@ -154,7 +154,7 @@ def _less_private(
     personal: Mapping[int, Spans],
     secret: Collection[str],
 ) -> Column:
-    """Notes a column of personal data, and keeps personal and withheld texts out of its name and categories."""
+    """Notes a column of personal data, and keeps personal and withheld texts out of its name and values."""
     kinds = Counter(
         kind
         for index, spans in personal.items()

@@ -88,8 +88,11 @@ class Accounts:
             n < place and not wording.is_idle(n) and n not in wording.cued for n in wording.content
         )
         is_head = is_first or wording.is_counted(place) or wording.is_counted(place - 1)
-        if query.action is not Action.COUNT or query.conditions or query.group_by is not None or is_head:
+        if query.action is not Action.COUNT or query.group_by is not None or is_head:
             return False
+        if query.conditions:
+            unused = (n for n in measures(self.links) if n not in query.computed_from)
+            return any(self.links.strength(place, n) >= RELATED for n in unused)
         return self.links.strength(place) >= ALIKE
 
     def _is_particular(self, place: int) -> bool:
@@ -100,7 +103,7 @@ class Accounts:
         )
 
     def _may_be_a_value(self, place: int) -> bool:
-        """Whether it is one of the things that a column lists, as "mopeds" is for "Vehicle", yet in no cell."""
+        """Whether it is a thing that a column lists, as "mopeds" is for "Vehicle", yet in no cell."""
         links, wording = self.links, self.wording
         if wording.is_verb(place) or wording.names_a_class(place) or links.strength(place) >= RELATED:
             return False
@@ -243,7 +246,7 @@ class Accounts:
         return (leads_to_value or is_of_the_figure) if narrows or is_state else has_object
 
     def _qualifies(self, place: int) -> bool:
-        """Whether it only adds to a column's name, a figure or the table's name, as "regional" to "office"."""
+        """Whether it only adds to a figure or a column's or table's name, as "regional" to "office"."""
         links, wording, query = self.links, self.wording, self.query
         beside = [n for n in wording.content if 0 < abs(n - place) < 3 and not wording.between(n, place)]
         used = [*query.computed_from, *query.shown[:1]]

@@ -9,7 +9,7 @@ from assistant.answer.evidence.scope import Scope, within_named_files
 from assistant.answer.reader.editions import replaces
 from assistant.answer.tables import follow_ups, grammar
 from assistant.answer.tables.candidates import candidates, has_tables, siblings, tables_found
-from assistant.answer.tables.obstacles import no_result, several_tables
+from assistant.answer.tables.obstacles import doubt_about, no_result, several_tables
 from assistant.answer.tables.plans import SURE, Plan, plan
 from assistant.answer.tables.proposals import proposed
 from assistant.answer.tables.results import as_computed, simplest
@@ -17,7 +17,7 @@ from assistant.answer.tables.views import View
 from assistant.answer.tables.weighing import needs_the_reader, weigh
 from assistant.answer.tables.wording import Wording, read_wording
 from assistant.answer.types.reply import Gathered, Turn
-from retrieval.tables.queries import Action, Query
+from retrieval.tables.queries import Query
 from retrieval.text.courtesies import without_courtesies
 from retrieval.text.language import detect_language
 
@@ -32,17 +32,14 @@ def from_tables_or(
     read_passages: Callable[[], Gathered], scope: Scope, question: str, turns: Sequence[Turn]
 ) -> tuple[Gathered, bool]:
     """Returns what answers, and whether it refines the last query."""
-    if not has_tables(scope):
+    if not has_tables(scope) or not (plans := plans_for(scope, question, turns)):
         return read_passages(), False
-    if not (plans := _plans(scope, question, turns)):
-        return read_passages(), False
-    plans = (
-        [proposed(plans[0])]
-        if len(plans) == 1 and plans[0].confidence < SURE or not plans[0].is_whole
-        else plans
-    )
+    if not plans[0].is_whole or (len(plans) == 1 and plans[0].confidence < SURE):
+        plans = [proposed(plans[0])]
     best = plans[0]
-    computed = _computed(scope, question, plans) if best.is_whole and _picks_or_computes(best) else None
+    computed = computed_by(scope, question, plans) if best.can_run else None
+    if computed and computed.computed and best.is_doubtful:
+        computed = replace(computed, computed=[], confidence=0, obstacle=doubt_about(best))
     if computed and computed.computed and _is_plain(best) and not needs_the_reader(best, computed):
         return computed, best.refines
     read = read_passages()
@@ -57,7 +54,7 @@ def _wording(question: str) -> Wording | None:
     return read_wording(text, detect_language(text), timezone.localdate())
 
 
-def _plans(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0) -> list[Plan]:
+def plans_for(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0) -> list[Plan]:
     """Returns the plan that fits best, or several alike for tables that only their titles tell apart."""
     scope, text = within_named_files(replace(scope, said_before=""), question)
     if not (wording := _wording(text)) or not wording.content:
@@ -86,8 +83,8 @@ def _last_query(scope: Scope, turns: Sequence[Turn], depth: int) -> tuple[View, 
     asked = [n for n, turn in enumerate(turns) if turn.role == "user"]
     if not asked or depth >= _EARLIER_QUESTIONS:
         return None
-    plans = _plans(scope, turns[asked[-1]].text, turns[: asked[-1]], depth + 1)
-    is_computed = len(plans) == 1 and plans[0].is_whole and _picks_or_computes(plans[0])
+    plans = plans_for(scope, turns[asked[-1]].text, turns[: asked[-1]], depth + 1)
+    is_computed = len(plans) == 1 and plans[0].can_run
     return (plans[0].view, plans[0].query) if is_computed else None
 
 
@@ -97,19 +94,12 @@ def _is_twin(other: Plan, best: Plan) -> bool:
     return best.is_whole and other.is_whole and other.fit >= best.fit - _AS_FIT and names[0] == names[1]
 
 
-def _picks_or_computes(plan: Plan) -> bool:
-    query = plan.query
-    if query.conditions:
-        return True
-    return (query.action is not Action.LIST or bool(query.first) or not plan.is_look_up) and plan.is_anchored
-
-
 def _is_plain(plan: Plan) -> bool:
     """Whether the table is so plainly meant that the passages need not be read."""
     return plan.refines or (plan.place == 0 and plan.view.is_data and plan.confidence >= SURE)
 
 
-def _computed(scope: Scope, question: str, plans: Sequence[Plan]) -> Gathered:
+def computed_by(scope: Scope, question: str, plans: Sequence[Plan]) -> Gathered:
     best, results = plans[0], []
     language = best.wording.language
     for each in plans:

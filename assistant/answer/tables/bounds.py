@@ -26,7 +26,7 @@ _NUMERIC_DAY = re.compile(r"\b\d\d?[/-]\d\d?(?:[/-]\d{2,4})?$")
 
 
 def condition_for(links: Links, bound: Bounded, free: Collection[int]) -> Condition | None:
-    """Returns None if no column suits. `free` are the places of the words that may name one. Raises Unclear."""
+    """Returns None if no column suits. The words at `free` may name one. Raises Unclear."""
     first = bound.values[0]
     if isinstance(first, Quantity):
         return _on_figures(links, bound, free)
@@ -117,7 +117,7 @@ def _on_figures(links: Links, bound: Bounded, free: Collection[int]) -> Conditio
             score += (columns[n].kind is ColumnKind.SHARE) * (unit.kind is Kind.PERCENT)
         if score > -1:
             scores[n] = score
-    if (column := best_column(scores)) is None:
+    if (column := best_column(links, scores)) is None:
         return None
     values = tuple(f"{_in_unit_of(each, columns[column]).normalize():f}" for each in quantities)
     test = bound.comparison or Comparison.EQUAL
@@ -149,7 +149,9 @@ def _on_dates(links: Links, bound: Bounded, free: Collection[int]) -> Condition 
     is_year = all(each.parts.keys() == {"year"} for each in dates)
     suited = [n for n in dated(links) if is_year or columns[n].kind is ColumnKind.DATE]
     words = _nearest(links, bound, free)
-    column = best_column({n: 2 * links.score(n, words, bound.places) + usual_date(links, n) for n in suited})
+    column = best_column(
+        links, {n: 2 * links.score(n, words, bound.places) + usual_date(links, n) for n in suited}
+    )
     if column is None:
         return _on_months(links, dates[0]) if bound.comparison is None else None
     typed, wording = columns[column], links.wording

@@ -73,7 +73,7 @@ def _sharing_words(scope: Scope, wording: Wording) -> list[int]:
 
 
 def siblings(scope: Scope, best: Plan, known: Sequence[Plan]) -> list[Plan]:
-    """The plan again for each table with the same columns that the question names as well, such as each month's."""
+    """The plan again for each table with the same columns that the question names as well."""
     table, asked = best.view.table, {form for word in best.wording.words for form in word.forms}
     same = Table.objects.of_tenant(table.site_id).filter(layout=table.layout)
     others = same.exclude(pk__in=[each.view.table.pk for each in (best, *known)]).values_list("pk", flat=True)

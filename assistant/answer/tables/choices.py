@@ -25,13 +25,15 @@ class Unsuited(Exception):
         self.places = places
 
 
-def best_column(scores: dict[int, float]) -> int | None:
-    """Raises Unclear where several columns are as likely."""
+def best_column(links: Links, scores: dict[int, float]) -> int | None:
+    """Notes how far the best leads. Raises Unclear where several columns are as likely."""
     if not scores:
         return None
     likely = [n for n, score in scores.items() if score > max(scores.values()) - _TOO_CLOSE]
     if len(likely) > 1:
         raise Unclear(*likely)
+    best, *others = sorted(scores.values(), reverse=True)
+    links.leads += [best - each for each in others[:1]]
     return likely[0]
 
 
@@ -70,23 +72,24 @@ def _monies(links: Links) -> list[int]:
 
 
 def as_measure(links: Links, column: int, places: Collection[int], near: range) -> float:
-    """How likely these words are to mean the column's figures.
-
-    In "the price of a report", the column "Report" is meant, although another is called "Price".
-    """
-    wording = links.wording
+    """How likely these words are to mean the column's figures."""
+    wording, is_share = links.wording, links.view.columns[column].kind is ColumnKind.SHARE
+    # In "the price of a report", the column "Report" is meant, although another is called "Price".
     is_named = any(
-        links.strength(n, column) >= RELATED and links.to_table[n] < RELATED and n not in wording.cued
+        links.strength(n, column) >= RELATED
+        and (links.to_table[n] < RELATED or links.fully_named(column, [n]))
         for n in places
         if wording.chance(n, "amount", "unit_price", "quantity", "share") < ALIKE
-        and not links.is_in_many_names(n)
+        if n not in wording.cued and not links.is_in_many_names(n)
     )
     has_figure = any(
         wording.words[n].has_digit and n not in near and links.strength(n, column) >= SAME for n in places
     )
-    # Asked for money, a count will not do.
-    asks_money = any(wording.chance(n, "amount") >= _SURELY for n in places) and bool(_monies(links))
-    unsuited = asks_money and links.money(column) < FAINT and not is_named
+    # Asked for money, a count will not do, and a share is meant only where it is named.
+    asks_money = any(wording.chance(n, "amount") >= _SURELY for n in places)
+    asks_share = "%" in wording.text or any(wording.chance(n, "share", "progress") >= ALIKE for n in places)
+    is_other = (asks_money and links.money(column) < FAINT) + 2 * (is_share and not asks_share)
+    unsuited = is_other * (bool(_monies(links)) and not is_named)
     return (
         links.score(column, places, near)
         + usual_measure(links, column)

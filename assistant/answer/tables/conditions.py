@@ -52,7 +52,7 @@ def read_conditions(reading: Reading) -> None:
 
 
 def _drop_chance_matches(reading: Reading) -> None:
-    """Where no row has all the values, leaves out a common word that stands in long texts or beside a whole cell."""
+    """Where no row has all the values, drops a common word found in long texts or beside a whole cell."""
     view, firm = reading.links.view, {each.condition.column for each in reading.matches if not each.is_soft}
     soft = [
         (each.places, each.condition)
@@ -105,7 +105,10 @@ def _is_only_included(reading: Reading, place: int) -> bool:
         and wording.follows(place, "and", "e")
         and wording.follows(place - 2, *grammar.EVERY)
     )
-    return is_added or wording.follows(place, *grammar.INCLUDING)
+    before = {word.key for word in wording.words[max(place - 4, 0) : place]}
+    return is_added or (
+        not before.isdisjoint(grammar.INCLUDING) and before.isdisjoint({*grammar.ONLY, *grammar.NEGATORS})
+    )
 
 
 def _take_cues_in_names(reading: Reading) -> None:
@@ -250,7 +253,7 @@ def _take_signs(reading: Reading) -> None:
     signs = [(own, test) for cue, test in _SIGNS.items() for own in reading.cues(cue)]
     for own, test in signs:
         scores = {n: links.score(n, reading.free, own) + usual_measure(links, n) for n in measures(links)}
-        if (signed := best_column(scores)) is not None:
+        if (signed := best_column(links, scores)) is not None:
             reading.add(
                 own,
                 Condition(signed, test, ("0",)),
@@ -296,7 +299,7 @@ def _says_lacks(reading: Reading, negation: range) -> bool:
 
 
 def _asks_who_has_none(reading: Reading, negation: range, column: int) -> bool:
-    """The question "Which sites have no pump?" is about all of a site's rows at once, which a query can't say."""
+    """A query can't ask "Which sites have no pump?", which is about all of a site's rows at once."""
     links, words = reading.links, reading.links.wording.words
     has = negation in reading.cues(Cue.WITHOUT) or any(
         word.key in grammar.HAVING for word in words[negation[0] : negation[-1] + 3]

@@ -14,7 +14,8 @@ from retrieval.text.periods import with_months_marked
 _RELATIVE = re.compile(
     r"\b(?:(?P<now>today|hoje)|(?P<step>this|last|next|[dn]?es[st]e|proximo) (?P<unit>year|month|ano|mes)"
     r"|(?P<unidade>ano|mes) (?P<passo>passado|que vem)"
-    r"|(?P<way>next|last|past|proximos|ultimos) (?P<days>\d{1,3}) (?P<length>days|dias|weeks|semanas|months|meses|years|anos))\b"
+    r"|(?P<way>next|last|past|proximos|ultimos) (?P<days>\d{1,3}) "
+    r"(?P<length>days|dias|weeks|semanas|months|meses|years|anos))\b"
 )
 
 

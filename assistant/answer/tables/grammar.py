@@ -45,8 +45,10 @@ CUES = [
         (Cue.NOT, "other_than"),
         (
             Cue.UNSUPPORTED,
-            r"""median\w* difference diferenca ratio proportion proporcao why por_que(?!_mes) compar[ae]\w* versus vs
-            than do_que around approximately roughly cerca_de aproximadamente ago atras rest restantes? (?:first|last|primeir[oa]|ultim[oa])_(?:week|quarter|half|semana|quinzena|trimestre|semestre)
+            r"""median\w* difference diferenca ratio proportion proporcao why por_que(?!_mes) compar[ae]\w*
+            versus vs than do_que around approximately roughly cerca_de aproximadamente ago atras rest
+            restantes?
+            (?:first|last|primeir[oa]|ultim[oa])_(?:week|quarter|half|semana|quinzena|trimestre|semestre)
             (?:second|third|segund[oa]|terceir[oa])(?=_(?:\w+est|most|m\w+or|mais))
             (?:above|below|acima|abaixo)(?=_(?:the_|da_)?(?:average|media))
             (?:percent\w*|share)_of_(?:the_)?total (?:percentual|porcentagem)_do_total""",
@@ -55,8 +57,8 @@ CUES = [
         (Cue.HOW_MUCH, "how_much quanto(?!_tempo) qto"),
         (
             Cue.COUNT,
-            """how_many how_often qt[oa]s quant[oa]s quanta (?:total_)?(?:number|no|count)_of(?!_the\b) count conte (?<!sem_)contar contagem
-            (?:numero|quantidade|qtde?|n)(?:_total)?_de""",
+            """how_many how_often qt[oa]s quant[oa]s quanta (?:total_)?(?:number|no|count)_of(?!_the\b) count
+            conte (?<!sem_)contar contagem (?:numero|quantidade|qtde?|n)(?:_total)?_de""",
         ),
         (
             Cue.DISTINCT,
@@ -65,17 +67,20 @@ CUES = [
         (Cue.AVERAGE, "(?:on_)?average avg mean (?:em_)?medi[oa]"),
         (
             Cue.SUM,
-            r"""(?:in_|no_)?total(?:s|led|ed)? totais totaliza\w* sum summed som(?:a|am|e|ar|ando|ad[oa]s?|atori[oa])
-            add(?:s|ed)?_(?:up|together) (?:al)?together combined overall ao_todo junt[oa]s c[oa]mes?_to all_in(?=_*$) all_told""",
+            r"""(?:in_|no_)?total(?:s|led|ed)? totais totaliza\w* sum summed
+            som(?:a|am|e|ar|ando|ad[oa]s?|atori[oa]) add(?:s|ed)?_(?:up|together) (?:al)?together combined
+            overall ao_todo junt[oa]s c[oa]mes?_to all_in(?=_*$) all_told""",
         ),
         (
             Cue.LAST,
-            "most_recent(?:ly)? latest newest last(?:_one)? ultim[oa]s? mais_(?:recente|nov[oa])s? por_ultimo",
+            """most_recent(?:ly)? latest newest last(?:_one)? ultim[oa]s? mais_(?:recente|nov[oa])s?
+            por_ultimo""",
         ),
         (Cue.FIRST, "earliest oldest soonest first primeir[oa]s? mais_(?:antig[oa]s?|velh[oa]s?|cedo)"),
         (
             Cue.LEAST,
-            "lowest smallest cheapest shortest lightest worst bottom min(?:imum|im[oa])? menor(?:es)? pior(?:es)? mais_(?:barat|baix|curt)[oa]s?",
+            """lowest smallest cheapest shortest lightest worst bottom min(?:imum|im[oa])? menor(?:es)?
+            pior(?:es)? mais_(?:barat|baix|curt)[oa]s?""",
         ),
         (
             Cue.GREATEST,
@@ -92,17 +97,19 @@ CUES = [
         (Cue.SINGLE, "single individual unic[oa]"),
         (
             Cue.EACH,
-            "(?:for_|in_|em_|de_|para_|por_)?(?:each|cada) per break(?:_?down|_it_down) broken_down split separad[oa]s?_(?:por|entre)",
+            """(?:for_|in_|em_|de_|para_|por_)?(?:each|cada) per break(?:_?down|_it_down) broken_down split
+            separad[oa]s?_(?:por|entre)""",
         ),
         (Cue.BY, "by por"),
         (
             Cue.NOT,
-            """not non nao never nunca nem neither nor no_longer (?:is|are|was|were|has|have|do|does|did)n_?t except
-            exceto exclu(?:de|ding|indo|a) apart_from besides outside fora tirando""",
+            """not non nao never nunca nem neither nor no_longer (?:is|are|was|were|has|have|do|does|did)n_?t
+            except exceto exclu(?:de|ding|indo|a) apart_from besides outside fora tirando""",
         ),
         (
             Cue.WITHOUT,
-            "without sem missing lack(?:s|ing)? (?:with|has|have|had)_no nenhuma? nothing nada none ninguem nobody",
+            """without sem missing lack(?:s|ing)? (?:with|has|have|had)_no nenhuma? nothing nada none ninguem
+            nobody""",
         ),
         (Cue.BLANK, "blank empty em_branco vazi[oa]s?"),
         (Cue.ZERO, "zerad[oa]s?"),
@@ -124,8 +131,8 @@ COMPARISONS = [
         (Comparison.BETWEEN, "between entre"),
         (
             Comparison.AT_LEAST,
-            f"""at_least (?:no|not)_(?:less|fewer)_than pelo_menos ao_menos no_minimo a_partir since desde on_or_after
-            maior(?:es)?_{_OR_EQUAL} igua(?:l|is)_ou_(?:superior|maior)(?:es)?""",
+            f"""at_least (?:no|not)_(?:less|fewer)_than pelo_menos ao_menos no_minimo a_partir since desde
+            on_or_after maior(?:es)?_{_OR_EQUAL} igua(?:l|is)_ou_(?:superior|maior)(?:es)?""",
         ),
         (
             Comparison.AT_MOST,
@@ -134,13 +141,14 @@ COMPARISONS = [
         ),
         (
             Comparison.OVER,
-            f"""over above exceed(?:s|ed|ing)? after acima depois apos superior(?:es)? posterior(?:es)? mais_de
-            maior(?:es)?_de (?:ultra)?pass(?:a|am|ou|aram) (?:exced|super)(?:e|em|a|am|eu|ou)
+            f"""over above exceed(?:s|ed|ing)? after acima depois apos superior(?:es)? posterior(?:es)?
+            mais_de maior(?:es)?_de (?:ultra)?pass(?:a|am|ou|aram) (?:exced|super)(?:e|em|a|am|eu|ou)
             (?:more|greater|higher|bigger|larger|longer|later|heavier|mais|maior(?:es)?)_{_THAN}""",
         ),
         (
             Comparison.UNDER,
-            f"""under below before prior_to abaixo antes inferior(?:es)? anterior(?:es)? menos_de menor(?:es)?_de
+            f"""under below before prior_to abaixo antes inferior(?:es)? anterior(?:es)? menos_de
+            menor(?:es)?_de
             (?:less|fewer|lower|smaller|cheaper|shorter|earlier|menos|menor(?:es)?)_{_THAN}""",
         ),
         (Comparison.EQUAL, "exactly equal(?:s|_to)? exatamente exatos igua(?:l|is)"),
@@ -152,7 +160,8 @@ COMPARISONS_AFTER = [
     for comparison, wording in [
         (
             Comparison.AT_LEAST,
-            "or_(?:more|above|over|higher|later|after) ou_(?:mais|acima|depois) onwards? em_diante (?:pra|para)_cima",
+            """or_(?:more|above|over|higher|later|after) ou_(?:mais|acima|depois) onwards? em_diante
+            (?:pra|para)_cima""",
         ),
         (
             Comparison.AT_MOST,
@@ -177,13 +186,14 @@ TOO = frozenset(["too", "also", "tambem", "plus"])
 HAVING = frozenset(["have", "has", "had", "any", "never", "nunca", "tem", "tiveram", "teve", "possuem"])
 TEMPORAL = re.compile(
     any_word(
-        "after before since until prior earlier later by antes depois desde apos ate partir anterior(?:es)? posterior(?:es)?"
+        """after before since until prior earlier later by antes depois desde apos ate partir anterior(?:es)?
+        posterior(?:es)?"""
     )
 )
 ONLY = frozenset(["only", "just", "so", "somente", "apenas"])
 GROUPS = re.compile(r"count|total|sum|list|group|split|brok|agrup|separ|divid|distrib")
 COPULAS = ("is", "are", "was", "were", "been", "e", "sao", "foi", "foram", "esta", "estao")
-INCLUDING = ("including", "incluindo", "inclusive")
+INCLUDING = ("including", "counting", "contando", "incluindo", "inclusive")
 TELLS_OF_SELF = re.compile(
     r"\W*(?:(?:hi|hello|oi|ola)\W+)?(?:i['’]?m|i am|we['’]re|we are|(?:eu )?(?:estou|to|sou)|estamos)\b[^?]*?"
     r"(?=[.!;] |\b(?:how|what|which|who|when|qua(?:l|is|nt[oa]s?|ndo)|quem)\b)"
@@ -196,6 +206,7 @@ CONTINUES = re.compile(
 AMONG_THEM = re.compile(any_word("(?:of|among|from)_(?:those|these|them) they de(?:ss|st|l)[ea]s el[ea]s"))
 REFERS_BACK = re.compile(
     any_word(
-        "those these them they it its that_one ones? de(?:ss|st|l)[ea]s? n(?:ess|el)[ea]s? ess[ea]s? el[ea]s? disso"
+        """those these them they it its that_one ones? de(?:ss|st|l)[ea]s? n(?:ess|el)[ea]s? ess[ea]s?
+        el[ea]s? disso"""
     )
 )

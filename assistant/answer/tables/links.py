@@ -90,6 +90,7 @@ class Links:
     def __init__(self, wording: Wording, view: View) -> None:
         self.wording, self.view = wording, view
         self.names = {n: Named.of(view.names[n]) for n in view.filled}
+        self.leads: list[float] = []  # how far each column that was chosen led the next
         self.about = Named.of(view.about, _MOST_WORDS_ABOUT)
         # Under stacked headers, the lowest says what a column holds.
         self._spoken = {
@@ -158,7 +159,7 @@ class Links:
         return sum(strength >= RELATED for strength, _ in self.to_columns.get(place, {}).values()) > 3
 
     def score(self, column: int, places: Iterable[int], near: range | None = None) -> float:
-        """How well these words name the column. Each word of the name counts once, and far words count less."""
+        """How well these words name the column. Each word of the name counts once; far ones count less."""
         best: dict[str, float] = {}
         for place in places:
             strength, through = self.to_columns.get(place, {}).get(column, (0, ""))
@@ -181,9 +182,8 @@ class Links:
 
     def fully_named(self, column: int, places: Collection[int]) -> bool:
         links = (self.to_columns.get(place, {}).get(column, (0, "")) for place in places)
-        return {through for strength, through in links if strength >= RELATED} >= set(
-            self.names[column].words
-        )
+        words = self.names[column].words.keys()
+        return bool(words) and words <= {through for strength, through in links if strength >= RELATED}
 
     def is_code(self, column: int) -> bool:
         """Whether its numbers name things, so that adding them means nothing."""

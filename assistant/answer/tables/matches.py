@@ -10,6 +10,7 @@ from retrieval.tables.queries import Condition
 from retrieval.text.words import FUNCTION_WORDS
 
 _SURELY = 0.65
+_PROSE_WORDS = 6
 _KINDS = ("who", "where", "thing", "label", "code", "money", "measure", "count")
 
 
@@ -42,6 +43,7 @@ class Match:
     is_guess: bool = False  # in other words, abbreviated or misspelled
     is_soft: bool = False  # a common word in part of some cells, which it may be by chance
     is_everywhere: bool = False  # it is in nearly every row, and so only says which table is meant
+    lead: float = 1  # of its score, over that of the same words in another column
     also: tuple[str, ...] = ()  # longer cells that have the same words, and are not counted
 
 
@@ -101,3 +103,7 @@ def is_category(links: Links, column: int) -> bool:
     """Whether it has a few values, each in several rows."""
     typed = links.view.columns[column]
     return 1 < typed.distinct <= min(MOST_CATEGORIES, 0.7 * typed.filled)
+
+
+def has_prose(links: Links, column: int) -> bool:
+    return links.view.columns[column].mean_words >= _PROSE_WORDS

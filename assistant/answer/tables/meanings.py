@@ -12,7 +12,7 @@ import inference
 from inference import fitted
 
 SHIPPED = Path(__file__).with_name("meanings.npz")
-# Labels that are no column's meaning: a verb, a word that changes nothing, one that picks out rows, any other.
+# Labels that are no column's meaning: a verb, an idle word, one that picks out rows, any other.
 VERB, IDLE, NARROWING, OTHER = MANNERS = ("verb", "idle", "narrowing", "other")
 
 
@@ -89,6 +89,5 @@ def _read(path: Path) -> tuple[fitted.Models, Meanings]:
     with np.load(path) as stored:
         about = json.loads(stored["about"].item())
         layers = [stored[name].astype(np.float32) for name in stored.files if name != "about"]
-        return about["models"], Meanings(
-            about["labels"], about["sorts"], layers, *map(frozenset, (about["known"], about["heading"]))
-        )
+    known, heading = frozenset(about["known"]), frozenset(about["heading"])
+    return about["models"], Meanings(about["labels"], about["sorts"], layers, known, heading)

@@ -48,7 +48,7 @@ def measure_at(reading: Reading, cue: range) -> int:
         n: as_measure(links, n, reading.free, cue) - 0.05 * (n in reading.filtered) - (n in fixed)
         for n in columns
     }
-    if (column := best_column(scores)) is None:
+    if (column := best_column(links, scores)) is None:
         raise Unsuited(cue)
     is_named = any(links.strength(place, column) >= FAINT for place in reading.free)
     if len(columns) > 1 and not is_named and links.money(column) < FAINT:
@@ -70,7 +70,12 @@ def counted_figure(reading: Reading, cue: range) -> int | None:
     naming = [*head, *(n for n in cue if n in wording.content), *reading.named]
 
     def names(place: int, column: int) -> bool:
-        least = max(ALIKE, as_rows + 0.01, RELATED * (links.to_table.get(place, 0) >= RELATED))
+        is_of_units = wording.chance(place, "quantity") >= _SURELY <= links.meaning(column).of(
+            "quantity"
+        ) and wording.follows(place + 2, "de", "of")
+        least = max(
+            ALIKE, (as_rows + 0.01) * (not is_of_units), RELATED * (links.to_table.get(place, 0) >= RELATED)
+        )
         return links.strength(place, column) >= (RELATED if wording.is_idle(place) else least)
 
     named = [n for n in counts if any(names(place, n) for place in naming)]
@@ -88,4 +93,4 @@ def counted_figure(reading: Reading, cue: range) -> int | None:
         named = [
             n for n in counts if n in named or any(links.strength(place, n) >= RELATED for place in head)
         ]
-    return best_column({n: as_measure(links, n, reading.free, cue) for n in named})
+    return best_column(links, {n: as_measure(links, n, reading.free, cue) for n in named})

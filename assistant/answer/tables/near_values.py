@@ -1,4 +1,4 @@
-"""Matching the words that no cell has with a column's commonest cells: inflected, abbreviated or translated."""
+"""Matching words that no cell has with a column's commonest: inflected, abbreviated or translated."""
 
 import re
 from collections import defaultdict
@@ -26,6 +26,7 @@ _FOR_LOOK_ALIKES = 0.3
 _FOR_STATES = 0.1  # a table has few, so the nearest is likelier to be meant
 _LONGEST_ABBREVIATION = 5
 _MOST_WORDS = 4
+_OF_THE_TITLE = 0.6
 _STATE_CODE = re.compile(r"(?:^|[,/-] ?)([A-Z]{2})$")
 
 
@@ -57,7 +58,12 @@ def in_other_words(links: Links, sure: Set[int], found: Set[int]) -> Iterator[Ma
         yield from _by_spelling(links, column, cells, left)
     yield from _by_state(links, columns)
     few = [n for n in columns if is_category(links, n)]
-    yield from _by_meaning(links, few, [n for n in left if links.strength(n) < RELATED], set(free) - found)
+    yield from _by_meaning(
+        links,
+        few,
+        [n for n in left if links.strength(n) < RELATED and links.nearness_to_table(n) < _OF_THE_TITLE],
+        set(free) - found,
+    )
 
 
 def _guess(links: Links, column: int, span: range, cells: list[Cell], score: float, is_whole: bool) -> Match:

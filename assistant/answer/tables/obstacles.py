@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from assistant.answer.tables.plain_words import Teller
 from assistant.answer.tables.plans import Plan
+from assistant.answer.tables.views import View
 
 _COLUMNS_NAMED = 20
 
@@ -16,10 +17,18 @@ def obstacle_of(plan: Plan) -> str:
         columns = teller.say("or").join(view.names[n] for n in plan.unclear[:_COLUMNS_NAMED])
         return teller.say("which_column" if columns else "which_year", table=view.title, columns=columns)
     words = ", ".join(dict.fromkeys(f"“{plan.wording.words[n].text}”" for n in plan.unknown))
-    names = [view.names[n] for n in view.filled]
-    columns = ", ".join(names[:_COLUMNS_NAMED] + ["…"] * (len(names) > _COLUMNS_NAMED))
-    said = teller.say("unknown", table=view.title, words=words, columns=columns)
+    said = teller.say("unknown", table=view.title, words=words, columns=_columns(view))
     return words and " ".join([said, *[teller.say("some_masked")] * bool(view.masked)])
+
+
+def doubt_about(plan: Plan) -> str:
+    teller = Teller(plan.view, plan.wording.language)
+    return teller.say("doubt", table=plan.view.title, columns=_columns(plan.view))
+
+
+def _columns(view: View) -> str:
+    names = [view.names[n] for n in view.filled]
+    return ", ".join(names[:_COLUMNS_NAMED] + ["…"] * (len(names) > _COLUMNS_NAMED))
 
 
 def no_result(plan: Plan) -> str:

@@ -90,8 +90,14 @@ _PHRASES = {
         "“{table}” não tem para isso nenhum valor de {column} que eu consiga ler.",
     ),
     "unknown": (
-        "I can't work that out from “{table}”: I found no column or value for {words}. Its columns are: {columns}.",
-        "Não consigo calcular isso com “{table}”: não achei coluna nem valor para {words}. As colunas são: {columns}.",
+        "I can't work that out from “{table}”: I found no column or value for {words}. "
+        "Its columns are: {columns}.",
+        "Não consigo calcular isso com “{table}”: não achei coluna nem valor para {words}. "
+        "As colunas são: {columns}.",
+    ),
+    "doubt": (
+        "I'm not sure what to compute from “{table}”. Please ask again with its columns: {columns}.",
+        "Não sei ao certo o que calcular em “{table}”. Pergunte de novo usando as colunas: {columns}.",
     ),
     "some_masked": (
         "Some are masked for you, and were not searched.",

@@ -7,6 +7,7 @@ from assistant.answer.tables.actions import read_action
 from assistant.answer.tables.assembly import assembled
 from assistant.answer.tables.choices import Unclear, Unsuited
 from assistant.answer.tables.conditions import read_conditions
+from assistant.answer.tables.confidence import Signals, fitted_weights, signals_of
 from assistant.answer.tables.grammar import Cue
 from assistant.answer.tables.links import ALIKE, RELATED, Links
 from assistant.answer.tables.matches import Match
@@ -15,9 +16,9 @@ from assistant.answer.tables.views import View
 from assistant.answer.tables.wording import Wording
 from retrieval.tables.queries import Action, BadQuery, Query
 
-SURE = 0.95
+SURE = 0.9
+_OF_A_PROPOSAL, _MOST_CONFIDENCE = 0.75, 0.98
 _OF_A_LOOK_UP = (Cue.WHO, Cue.WHERE, Cue.WHEN, Cue.LIST, Cue.HOW_MUCH, Cue.BY, Cue.EACH)
-_PER_GUESS, _LEAST_CONFIDENCE = 0.1, 0.6
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,28 @@ class Plan:
     wording: Wording
     query: Query
     fit: float  # how much of the question the table accounts for
-    confidence: float = SURE
+    signals: Signals
     unknown: tuple[int, ...] = ()  # the places of the words that the query does not account for
     unclear: tuple[int, ...] | None = None  # the columns that may be meant; none if it is the year
     matches: tuple[Match, ...] = ()
     names_table: bool = False
     is_anchored: bool = False  # a word is surely of the table's titles or of a column's name
     refines: bool = False  # it follows up on the last query
+    is_proposed: bool = False  # by a language model
+    is_confirmed: bool = False  # a language model proposed the same query
     place: int | None = None  # of its table's best passage in the search
+
+    @property
+    def confidence(self) -> float:
+        return (
+            _OF_A_PROPOSAL
+            if self.is_proposed
+            else min(fitted_weights().chance(self.signals), _MOST_CONFIDENCE)
+        )
+
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.is_confirmed and not self.is_proposed and self.confidence < fitted_weights().least
 
     @property
     def has_whole_value(self) -> bool:
@@ -46,6 +61,13 @@ class Plan:
     @property
     def is_whole(self) -> bool:
         return not (self.unknown or self.masked) and self.unclear is None
+
+    @property
+    def can_run(self) -> bool:
+        """Whether it is whole, and picks rows or computes something of a table that is surely meant."""
+        query = self.query
+        computes = query.action is not Action.LIST or bool(query.first) or not self.is_look_up
+        return self.is_whole and (bool(query.conditions) or (computes and self.is_anchored))
 
     @property
     def is_look_up(self) -> bool:
@@ -73,20 +95,18 @@ def plan(wording: Wording, view: View, before: Query | None = None) -> Plan:
         unknown.update(() if unknown else error.places)
     except BadQuery:
         reading, query, unknown = Reading(links), None, set(wording.content)
-    query, guesses = (
-        query or Query(conditions=reading.conditions),
-        sum(each.is_guess for each in reading.matches),
-    )
+    query = query or Query(conditions=reading.conditions)
+    signals: Signals = {}
     if unclear is None:
         accounts = Accounts(reading, query)
-        unknown, guesses = unknown | accounts.unknown, guesses + len(accounts.doubtful)
+        unknown, signals = unknown | accounts.unknown, signals_of(reading, query, accounts)
     telling = [n for n in wording.content if not (wording.is_idle(n) or n in wording.cued)]
     return Plan(
         view,
         wording,
         query,
         _fit(reading) - len(unknown),
-        max(SURE - _PER_GUESS * guesses, _LEAST_CONFIDENCE),
+        signals,
         tuple(sorted(unknown)),
         unclear,
         tuple(reading.matches),

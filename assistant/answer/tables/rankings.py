@@ -59,7 +59,7 @@ def _by_size(reading: Reading, cue: range, by_rows: bool) -> Query:
     ):
         raise Unsuited(range(following[0], following[0] + 1))  # it counts rows, and nothing groups them
     if following and links.wording.chance(following[0], "date", "year") >= _SURELY and dated(links):
-        column = best_column({n: links.score(n, following) for n in dated(links)}) or 0
+        column = best_column(links, {n: links.score(n, following) for n in dated(links)}) or 0
     else:
         column = measure_at(reading, cue)
     is_least ^= links.view.columns[column].is_outflow and links.money(column) >= ALIKE
@@ -75,7 +75,7 @@ def _by_time(reading: Reading, cue: range) -> Query:
         n: links.score(n, reading.free, cue) + usual_date(links, n) + 0.3 * (n in reading.filtered)
         for n in dated(links)
     }
-    if (column := best_column(scores)) is not None:
+    if (column := best_column(links, scores)) is not None:
         is_of_age = any(links.wording.chance(n, "age") > ALIKE for n in cue)
         if is_of_age and links.score(column, reading.free) < ALIKE < links.meaning(column).of(
             "end", "update_date"
@@ -142,7 +142,7 @@ def _of_periods(reading: Reading, cue: range) -> Query | None:
     ):
         return None
     reading.used.add(asked[0])
-    column = best_column({n: links.score(n, reading.free) + usual_date(links, n) for n in dates})
+    column = best_column(links, {n: links.score(n, reading.free) + usual_date(links, n) for n in dates})
     period = grammar.PERIODS[wording.words[asked[0]].key]
     if max((links.score(n, reading.free) for n in measures(links)), default=0) >= ALIKE:
         return Query(Action.SUM, measure_at(reading, cue), group_by=column, period=period)

@@ -18,7 +18,8 @@ from retrieval.text.words import STOP_WORDS
 _WORD = re.compile(
     SIGNED.pattern
     + "|"
-    + r"(?=[^\W_]*(?:[-./][^\W_]+){0,8}?(?<![-./])\d|\w*[-./]\d)[^\W_]+(?:(?:[-./]|(?<=\d),(?=\d))[^\W_]+)*|[^\W_]+"
+    + r"(?=[^\W_]*(?:[-./][^\W_]+){0,8}?(?<![-./])\d|\w*[-./]\d)"
+    + r"[^\W_]+(?:(?:[-./]|(?<=\d),(?=\d))[^\W_]+)*|[^\W_]+"
 )
 _UNEQUAL = re.compile(" ?(?:!=|<>|≠) ?")
 _ALSO_GRAMMAR = ("whats", "whos", "only", "same")

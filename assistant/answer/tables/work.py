@@ -68,7 +68,7 @@ class Work:
 
 
 def work_behind(viewer: Viewer, answer: Answer, n: int) -> Work | None:
-    """Returns None if citation `n` was not computed or not shown, or its table is gone or closed to the viewer."""
+    """Returns None unless citation `n` was computed and shown, and its table still opens for the viewer."""
     citation = answer.citations.filter(n=n).exclude(computed={}).exclude(Citation.closed_to(viewer)).first()
     released = (each.n for review in answer.reviews.all() for each in review.released.citations)
     if not citation or not (citation.use == Citation.Use.CITED or viewer.is_staff or n in released):

@@ -52,7 +52,7 @@ class Block:
 
 @dataclass(frozen=True)
 class ComputedRow:
-    """A line of a result. A row of the table has the chunk and the sentence that hold it; a group has none."""
+    """A line of a result. A row of the table has its chunk and sentence; a group has none."""
 
     cells: Sequence[str]
     chunk: Chunk | None = None
