@@ -4,6 +4,7 @@ import pytest
 
 import inference
 from assistant.answer.reader.coefficients import fitted_model
+from assistant.answer.tables.confidence import fitted_weights
 from config.fitted_files import load_fitted_files
 from defense.learned.classifier import fitted_guards
 from defense.learned.likeness import fitted_likeness
@@ -27,6 +28,7 @@ def other_model(tmp_path):
         (fitted_model, fitted.ENTAILMENT, "fit_answers"),
         (fitted_model, fitted.SIMILARITY, "fit_answers"),
         (fitted_stages, fitted.ENTAILMENT, "fit_links"),
+        (fitted_weights, fitted.SIMILARITY, "fit_queries"),
         (fitted_guards, fitted.SIMILARITY, "fit_guards"),
         (fitted_likeness, fitted.SIMILARITY, "fit_guards"),
         (load_fitted_files, fitted.ENTAILMENT, "fit_verifier"),

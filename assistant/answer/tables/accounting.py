@@ -67,6 +67,8 @@ class Accounts:
             )
         if self._is_particular(place):
             return linked >= RELATED
+        if self._is_predicate(place):
+            return any(links.strength(place, n) >= ALIKE for n in self.reading.filtered)
         if wording.is_idle(place) or any(
             links.strength(place, n) >= ALIKE
             for n in self.query.computed_from
@@ -131,7 +133,7 @@ class Accounts:
 
     def _seems_harmless(self, place: int) -> bool:
         links, wording, query = self.links, self.wording, self.query
-        if self._is_particular(place) or self._names_a_condition(place):
+        if self._is_particular(place) or self._names_a_condition(place) or self._is_predicate(place):
             return False
         narrows = wording.chance(place, NARROWING) >= ALIKE
         if narrows and query.action is Action.COUNT and not query.conditions:
@@ -171,6 +173,14 @@ class Accounts:
         return (
             any(links.strength(place, n) >= FAINT for n in shown) or links.nearness_to_table(place) >= ALIKE
         )
+
+    def _is_predicate(self, place: int) -> bool:
+        """Whether it is what the question says of the rows, as in "how many in Elko are broken?"."""
+        wording, query = self.wording, self.query
+        is_last = place == wording.content[-1]
+        is_of_rows = query.column is None and not (query.action is Action.LIST and query.shown)
+        is_state = wording.is_verb(place) and wording.follows(place, *grammar.COPULAS)
+        return is_last and is_of_rows and is_state and not grammar.ON_RECORD.match(wording.words[place].key)
 
     def _names_the_rows(self, place: int) -> bool:
         """Whether it is a word such as "requests" or "parts", in a question that is plainly of this table."""

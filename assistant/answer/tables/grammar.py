@@ -43,6 +43,7 @@ CUES = [
     (cue, re.compile(any_word(wording)))
     for cue, wording in [
         (Cue.NOT, "other_than"),
+        (Cue.LIST, "^compar[ae]"),  # the rows side by side
         (
             Cue.UNSUPPORTED,
             r"""median\w* difference diferenca ratio proportion proporcao why por_que(?!_mes) compar[ae]\w*
@@ -193,6 +194,10 @@ TEMPORAL = re.compile(
 ONLY = frozenset(["only", "just", "so", "somente", "apenas"])
 GROUPS = re.compile(r"count|total|sum|list|group|split|brok|agrup|separ|divid|distrib")
 COPULAS = ("is", "are", "was", "were", "been", "e", "sao", "foi", "foram", "esta", "estao")
+# What is true of every row.
+ON_RECORD = re.compile(
+    r"list|record|regist|logg|show|includ|inclu|locat|localiz|based|held|made|feit|cadastr"
+)
 INCLUDING = ("including", "counting", "contando", "incluindo", "inclusive")
 TELLS_OF_SELF = re.compile(
     r"\W*(?:(?:hi|hello|oi|ola)\W+)?(?:i['’]?m|i am|we['’]re|we are|(?:eu )?(?:estou|to|sou)|estamos)\b[^?]*?"

@@ -51,6 +51,10 @@ def as_computed(scope: Scope, plan: Plan, result: Result) -> Computed | None:
         query.action not in (Action.COUNT, Action.SUM, Action.AVERAGE) or result.count <= MOST_ROWS
     )
     rows = list(result.rows[: MOST_ROWS if is_listed else 1])
+    if query.action in (Action.LEAST, Action.GREATEST) and is_listed and result.matching <= _WHOLE_ROWS:
+        # "Which cost more, A or B?" wants to see both.
+        are_named = any(len(each.values) == result.matching for each in query.conditions)
+        rows += [row for row in view.rows.meeting(query.conditions) if are_named and row not in rows]
     chunks = {
         chunk.pk: chunk
         for chunk in replace(scope, trust_threshold=0).chunks(pk__in={row.chunk_id for row in rows})

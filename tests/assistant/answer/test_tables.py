@@ -5,9 +5,10 @@ import json
 
 import pytest
 from django.core.files.base import ContentFile
+from django.core.management import call_command
 
 from assistant.answer.tables import plans
-from assistant.answer.tables.confidence import Weights
+from assistant.answer.tables.confidence import Weights, fitted_weights
 from assistant.documents.integrity import problems
 from assistant.ingest import delete_document, edit_document
 from assistant.tasks import read_stored_files
@@ -197,6 +198,18 @@ def test_a_doubtful_query_is_not_shown(owner, monkeypatch):
     answer = owner.ask("How many tools are in Elko?")
     assert answer["status"] == "abstained" and "not sure what to compute" in answer["text"]
     assert owner.ask("What did the generators cost in total?")["status"] == "answered"
+
+
+def test_fitting_learns_which_queries_to_doubt(tmp_path, settings, db):
+    counts = [{"question": "How many tools are in Elko?", "needs": ["=3"]}] * 10
+    sums = [{"question": "What did the generators cost in total?", "needs": ["=7"]}] * 10
+    (tmp_path / "tools.csv").write_text(TOOLS)
+    (tmp_path / "corpus.jsonl").write_text(json.dumps({"id": "tools", "file": "tools.csv"}))
+    lines = (json.dumps(each | {"relevant": ["tools"]}) for each in counts + sums)
+    (tmp_path / "questions.jsonl").write_text("\n".join(lines))
+    call_command("fit_queries", tmp_path, output=tmp_path / "queries.json")
+    settings.LASTRO_FITTED = str(tmp_path)
+    assert fitted_weights().weights["counts"] > 0.5
 
 
 def test_of_two_labelled_tables_the_one_asked_about_answers(owner):
