@@ -33,6 +33,8 @@ SECTIONS = {
         "fit_verifier",
         "fit_guards",
         "fit_links",
+        "fit_tables",
+        "fit_queries",
     ],
 }
 INTRODUCTION = """# Commands

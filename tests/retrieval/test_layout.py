@@ -10,7 +10,10 @@ from retrieval.text.terms import keywords
 
 def paths(name, text):
     """Each line, after those that it hangs from."""
-    (piece,) = cut_into_pieces(read(name, text.encode()).blocks)
+    return [path for piece in cut_into_pieces(read(name, text.encode()).blocks) for path in paths_in(piece)]
+
+
+def paths_in(piece):
     lines = lines_of(piece.text, piece.sentences)
     said = [
         piece.text[piece.sentences[n.numbers[0]].start : piece.sentences[n.numbers[-1]].end] for n in lines

@@ -159,8 +159,9 @@ def test_a_question_is_answered_with_its_row_among_many_alike(owner):
     owner.add(ContentFile(saved(book), name="preços.xlsx"))
     for item in ("PX-237", "Arruela 30 mm"):
         reply = owner.ask(f"Qual o preço do item {item}?")
-        assert "Código: PX-237; Item: Arruela 30 mm; Preço: R$ 1.993,25" in reply["text"]
-        assert reply["text"].count("R$") == 1
+        lead, *_, row = reply["text"].splitlines()
+        assert lead.endswith("R$ 1.993,25 [1]") and row == "| PX-237 | Arruela 30 mm | R$ 1.993,25 |"
+        assert reply["text"].count("R$") == 2
         assert reply["citations"][0]["location"].items() >= {"sheet": "Peças", "row": 140}.items()
     assert "R$" not in owner.ask("Qual o preço do item PX-937?")["text"]
 
@@ -197,9 +198,9 @@ def test_notes_in_another_language_leave_a_sheets_separators_alone():
 
 
 @pytest.mark.slow
-def test_a_row_is_quoted_without_its_neighbours(owner):
+def test_a_row_is_shown_without_its_neighbours(owner):
     rows = "Produto;Região;Estoque\nCafé;Bahia;1200\nPão;Goiás;45000\nFeijão;Ceará;7"
     owner.add(ContentFile(rows.encode(), name="preços.csv"))
     reply = owner.ask("Qual o estoque de feijão?")
-    assert reply["text"] == "Produto: Feijão; Região: Ceará; Estoque: 7 [1]"
+    assert reply["text"].startswith("Estoque em que Produto é Feijão: 7 [1]") and "Café" not in reply["text"]
     assert reply["citations"][0]["location"]["row"] == 4

@@ -83,7 +83,9 @@ EXAMPLES: dict[str, Any] = {
                 "correction": None,
             }
         ],
-        "citations": [{"n": 1, "chunk_id": 1, **_ORIGIN, "quote": _TEXT, "trust_breakdown": _BREAKDOWN}],
+        "citations": [
+            {"n": 1, "chunk_id": 1, **_ORIGIN, "quote": _TEXT, "rows": None, "trust_breakdown": _BREAKDOWN}
+        ],
         "nearest": [],
         "suggestion": None,
         "conflicts": [],

@@ -238,7 +238,10 @@ def _picks_one_by_name(reading: Reading) -> bool:
 def asked_columns(reading: Reading) -> list[int]:
     """The columns that the remaining words ask to see, the likeliest first."""
     links, columns = reading.links, reading.links.view.columns
-    scores = {n: links.score(n, reading.free) for n in links.names}
+    # In "the price of item PX-7", "item" only says what the value is.
+    before_values = {own[0] - 1 for own, _ in reading.placed}
+    asking = [n for n in reading.free if n not in before_values]
+    scores = {n: max(links.score(n, asking), 0.6 * links.score(n, reading.free)) for n in links.names}
     for cue, sort in _SORTS.items():
         for n in scores if reading.cues(cue) else ():
             scores[n] += 0.8 * max(

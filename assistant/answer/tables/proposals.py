@@ -10,7 +10,7 @@ from typing import Any
 
 import inference
 from assistant.answer.evidence.fences import fence
-from assistant.answer.tables.grammar import Cue
+from assistant.answer.tables.grammar import COPULAS, Cue
 from assistant.answer.tables.meanings import NARROWING
 from assistant.answer.tables.plans import Plan
 from assistant.answer.tables.views import View
@@ -168,7 +168,7 @@ def _check_against_question(plan: Plan, query: Query, claimed: set[str]) -> None
             values
             if word.is_name
             else claimed
-            if word.has_digit or wording.chance(n, NARROWING) >= 0.5
+            if word.has_digit or wording.chance(n, NARROWING) >= 0.5 or wording.follows(n, *COPULAS)
             else None
         )
         if must is not None and must.isdisjoint(word.key.split()):

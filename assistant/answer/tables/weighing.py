@@ -42,6 +42,8 @@ def weigh(plan: Plan, computed: Gathered | None, read: Gathered) -> Gathered:
     if stands or not (obstacle := computed.obstacle if computed else obstacle_of(plan)):
         return read
     nearest = [*(each.source.hit for each in keys), *read.nearest]
+    if not plan.is_look_up:  # a few rows would pass for those that were asked for
+        nearest = [hit for hit in nearest if hit.chunk.document_id != plan.view.table.document_id]
     # A language model is given no rows either: it would count the few that it sees.
     prose = [
         each
