@@ -114,7 +114,7 @@ class Rows:
             rows = rows.filter(**{f"numbers__{column}__isnull": False})
         if query.group_by is not None or (query.action is Action.LIST and column is not None):
             groups, group_count = self._groups(query)
-        elif query.action in (Action.LEAST, Action.GREATEST) and count:
+        elif query.seeks_extreme and count:
             rows = _ranked(rows, query)
             count = rows.count()
         elif query.action is Action.LIST and query.first:

@@ -90,6 +90,10 @@ class Query:
         return asdict(self)
 
     @property
+    def seeks_extreme(self) -> bool:
+        return self.action in (Action.LEAST, Action.GREATEST)
+
+    @property
     def computed_from(self) -> list[int]:
         """The columns that decide the result."""
         used = [*(each.column for each in self.conditions), self.group_by, self.column]

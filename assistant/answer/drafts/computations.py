@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from assistant.answer.drafts.quotations import without_own_marks
+from assistant.answer.drafts.quotations import quotation, without_own_marks
 from assistant.answer.types.blocks import Computed, ComputedRow, Source
 from assistant.answer.types.reply import CheckedDraft, Draft
 from retrieval.search.hits import Hit
-from verification.verifier import Alignment, CheckedClaim, Evidence, Verdict, Verification
+from verification.verifier import CheckedClaim, Evidence, Verification
 
 
 def render_computed(results: Sequence[Computed], confidence: float) -> CheckedDraft:
@@ -17,19 +17,9 @@ def render_computed(results: Sequence[Computed], confidence: float) -> CheckedDr
 
     def state(said: str, evidence: Evidence, role: str) -> None:
         nonlocal text
-        cited, start = (evidence.source + 1,), len(text)
-        claim = CheckedClaim(
-            said, start, start + len(said), Verdict.SUPPORTED, 1.0, (evidence,), None, cited, cited
-        )
-        layout = {"role": role, "depth": 0, "key": True}
+        claim, layout = quotation(evidence, len(text), len(claims)), {"role": role, "depth": 0, "key": True}
         claims.append(
-            replace(
-                claim,
-                votes={"computed": True},
-                alignment=Alignment.EXACT,
-                sentence=len(claims),
-                layout=layout,
-            )
+            replace(claim, text=said, end=len(text) + len(said), votes={"computed": True}, layout=layout)
         )
         text += said
 

@@ -43,7 +43,7 @@ class Accounts:
     @property
     def _shows_rows(self) -> bool:
         is_filtered = self.query.action is Action.LIST and bool(self.query.conditions)
-        return is_filtered or self.query.action in (Action.LEAST, Action.GREATEST)
+        return is_filtered or self.query.seeks_extreme
 
     def _is_explained(self, place: int) -> bool:
         links, wording, word = self.links, self.wording, self.wording.words[place]
@@ -230,9 +230,7 @@ class Accounts:
             self.reading.cues(Cue.HOW_MUCH)
             or any(self.links.strength(n, query.column) >= FAINT for n in self.reading.free)
         )
-        has_object = bool(
-            is_measured or (query.conditions and query.action not in (Action.LEAST, Action.GREATEST))
-        )
+        has_object = bool(is_measured or (query.conditions and not query.seeks_extreme))
         if self.links.strength(verb) < FAINT:  # "embargoed" may be all that picks the rows out
             is_active = not (is_state or _PARTICIPLE.search(wording.words[verb].key))
             has_subject = any(

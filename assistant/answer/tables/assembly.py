@@ -33,7 +33,7 @@ def _refined(reading: Reading, own: Query | None, before: Query, asked: list[int
     links, wording = reading.links, reading.links.wording
     keys, everything = {word.key for word in wording.words}, range(len(wording.words))
     is_among_them = wording.says(grammar.AMONG_THEM)
-    is_cut = before.first or before.action in (Action.LEAST, Action.GREATEST)
+    is_cut = before.first or before.seeks_extreme
     if (
         is_cut
         and is_among_them
@@ -74,9 +74,7 @@ def _refined(reading: Reading, own: Query | None, before: Query, asked: list[int
             if wants_rows and before.action in _ADDING and not before.first
             else replace(before, first=reading.first or before.first)
         )
-    elif (
-        before.group_by is not None and before.first and own.action in (Action.LEAST, Action.GREATEST)
-    ):  # "and the fewest?"
+    elif before.group_by is not None and before.first and own.seeks_extreme:  # "and the fewest?"
         own = replace(before, from_end=own.action is Action.LEAST)
     return replace(own, conditions=tuple(conditions), shown=() if asked and not freed else own.shown)
 

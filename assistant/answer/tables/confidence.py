@@ -36,7 +36,7 @@ def signals_of(reading: Reading, query: Query, accounts: Accounts) -> Signals:
     lists = query.action is Action.LIST
     used = [
         *query.computed_from,
-        *query.shown[: 2 * (lists or query.action in (Action.LEAST, Action.GREATEST))],
+        *query.shown[: 2 * (lists or query.seeks_extreme)],
     ]
     plain = [n for n in reading.free if n not in wording.cued and links.to_table[n] < RELATED]
     unused = [n for n in plain if not any(links.strength(n, column) >= ALIKE for column in used)]

@@ -51,7 +51,7 @@ class Teller:
 
     def query(self, query: Query, what: str = "") -> str:
         """`what` takes the place of "Rows", as the name of the cell that is looked up."""
-        what = what or self._computed(query)
+        what = what or self.heading(query)
         if query.group_by is not None:
             by = f"by_{query.period}" if query.period else "by"
             what = self.say(by, what=what, column=self.view.names[query.group_by])
@@ -65,16 +65,13 @@ class Teller:
         return self.say("and").join(map(self._condition, query.conditions))
 
     def heading(self, query: Query) -> str:
-        return self._computed(query)
-
-    def _computed(self, query: Query) -> str:
         if query.column is None:
             is_cut = query.action is Action.LIST and query.first
             return self.say(
                 ("last" if query.from_end else "first") if is_cut else query.action, n=query.first
             )
         name = {Action.LIST: "values", Action.COUNT: "count_values"}.get(query.action, query.action)
-        is_ranked = query.action in (Action.LEAST, Action.GREATEST)
+        is_ranked = query.seeks_extreme
         is_dated = is_ranked and self.view.columns[query.column].kind is ColumnKind.DATE
         what = self.say(name + "_date" * is_dated, column=self.view.names[query.column])
         is_several = is_ranked and query.group_by is None and (query.first or 1) > 1

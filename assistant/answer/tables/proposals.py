@@ -139,7 +139,7 @@ def _check_against_question(plan: Plan, query: Query, claimed: set[str]) -> None
     )
     highest = cues & {Cue.GREATEST, Cue.MOST, Cue.COMMONEST, Cue.LAST}
     lowest = cues & {Cue.LEAST, Cue.FEWEST, Cue.RAREST, Cue.FIRST}
-    is_ranked = bool(query.first) or query.action in (Action.LEAST, Action.GREATEST)
+    is_ranked = bool(query.first) or query.seeks_extreme
     is_rising = query.action is Action.LEAST or query.from_end != (query.action is Action.LIST)
     counts = {1, *(each.values[0].number for each in wording.bounds if isinstance(each.values[0], Quantity))}
     if is_ranked != bool(highest or lowest) or (

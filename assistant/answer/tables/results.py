@@ -51,7 +51,7 @@ def as_computed(scope: Scope, plan: Plan, result: Result) -> Computed | None:
         query.action not in (Action.COUNT, Action.SUM, Action.AVERAGE) or result.count <= MOST_ROWS
     )
     rows = list(result.rows[: MOST_ROWS if is_listed else 1])
-    if query.action in (Action.LEAST, Action.GREATEST) and is_listed and result.matching <= _WHOLE_ROWS:
+    if query.seeks_extreme and is_listed and result.matching <= _WHOLE_ROWS:
         # "Which cost more, A or B?" wants to see both.
         are_named = any(len(each.values) == result.matching for each in query.conditions)
         rows += [row for row in view.rows.meeting(query.conditions) if are_named and row not in rows]
@@ -124,7 +124,7 @@ def _sentence(teller: Teller, query: Query, result: Result, rows: Sequence[Table
     if query.action is Action.COUNT:
         return f"{teller.query(query)}: {result.value} ({count})"
     figure = teller.figure(result.value or Decimal(), query.column)
-    is_ranked = query.action in (Action.LEAST, Action.GREATEST)
+    is_ranked = query.seeks_extreme
     if not is_ranked or result.count > 1:
         return f"{teller.query(query)}: {figure} ({count})"
     naming = [
