@@ -51,9 +51,10 @@ class Allowance:
 @contextmanager
 def within_budget(site_id: int) -> Iterator[Allowance]:
     """Limits every language-model call in the block to what the budget allows, and charges them to it."""
-    state, hold = _admit(site_id)
-    models = _models_in(state)
-    with inference.limited_to(None if state == CostState.BLOCKED else models), inference.metering() as usage:
+    budget = budget_of(site_id)
+    state, hold = _admit(site_id, budget)
+    models, judges = _models_in(state, budget)
+    with inference.limited_to(models, judges), inference.metering() as usage:
         allowance = Allowance(state, models, _passages_in(state, site_id) if models else None, usage)
         try:
             yield allowance
@@ -63,7 +64,7 @@ def within_budget(site_id: int) -> Iterator[Allowance]:
 
 
 def cost_of(model: str, input_tokens: int, output_tokens: int) -> Decimal:
-    """The cost of one call. A model with no price is free."""
+    """The cost of one call. A model with no price counts nothing, so under a budget it is never called."""
     per_input, per_output = settings.LASTRO_LLM_PRICES.get(model, (0, 0))
     return Decimal(per_input * input_tokens + per_output * output_tokens) / 1_000_000
 
@@ -77,6 +78,11 @@ def budget_of(site_id: int) -> Decimal | None:
     """The lower of the site's own monthly budget and the operator's ceiling, or None if neither is set."""
     own = Budget.objects.of_tenant(site_id).values_list("monthly", flat=True).first()
     return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
+
+
+def unpriced_models() -> list[str]:
+    configured = dict.fromkeys([*settings.LASTRO_LLM_MODELS, *settings.LASTRO_JUDGE_MODELS])
+    return [model for model in configured if model not in settings.LASTRO_LLM_PRICES]
 
 
 def spent_this_month(site_id: int) -> Decimal:
@@ -96,9 +102,9 @@ def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
         former.delete()
 
 
-def _admit(site_id: int) -> tuple[CostState, Hold | None]:
+def _admit(site_id: int, budget: Decimal | None) -> tuple[CostState, Hold | None]:
     """Returns the cost state and a hold on the expected cost, so that concurrent requests count as spent."""
-    if (budget := budget_of(site_id)) is None:
+    if budget is None:
         return CostState.NORMAL, None
     with transaction.atomic():
         spending, holds, now = _locked_spending(site_id), Hold.objects.of_tenant(site_id), timezone.now()
@@ -109,8 +115,8 @@ def _admit(site_id: int) -> tuple[CostState, Hold | None]:
         if spending.requests:
             expected = spending.cost / spending.requests
         else:
-            callable_models = [*_models_in(state)[:1], *settings.LASTRO_JUDGE_MODELS[:1]]
-            expected = sum(map(_typical_cost, callable_models), Decimal(0))
+            models, judges = _models_in(state, budget)
+            expected = sum(map(_typical_cost, [*models[:1], *judges[:1]]), Decimal(0))
         return state, Hold.objects.create(site_id=site_id, cost=expected, expires_at=now + _HOLD_LASTS)
 
 
@@ -136,10 +142,14 @@ def _this_month() -> date:
     return timezone.now().date().replace(day=1)
 
 
-def _models_in(state: CostState) -> list[str]:
-    if state == CostState.THROTTLED:
-        return sorted(settings.LASTRO_LLM_MODELS, key=_typical_cost)[:1]
-    return [] if state == CostState.BLOCKED else list(settings.LASTRO_LLM_MODELS)
+def _models_in(state: CostState, budget: Decimal | None) -> tuple[list[str], list[str]]:
+    """Returns the models that may write, and those that may judge."""
+    if state == CostState.BLOCKED:
+        return [], []
+    barred = [] if budget is None else unpriced_models()
+    models = [model for model in settings.LASTRO_LLM_MODELS if model not in barred]
+    judges = [model for model in settings.LASTRO_JUDGE_MODELS if model not in barred]
+    return sorted(models, key=_typical_cost)[:1] if state == CostState.THROTTLED else models, judges
 
 
 def _passages_in(state: CostState, site_id: int) -> int | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from inference.language import tokens
 from inference.language.replies import Completion, LanguageModelError, Message, without_reasoning
 
 logger = logging.getLogger(__name__)
@@ -18,7 +19,6 @@ Rewrite = Callable[[str], str]
 
 # This is imported on first use: `openai` takes a second to load, and most processes never call it.
 _BACKEND = "inference.language.openai_api.send"
-_SMALLEST_CONTEXT = 500  # tokens; a lower reported count means that the server does not count them
 
 
 @dataclass
@@ -40,23 +40,21 @@ class Usage:
 
 _usage: ContextVar[Usage | None] = ContextVar("usage", default=None)
 _mask: ContextVar[tuple[Rewrite, Rewrite] | None] = ContextVar("mask", default=None)
-_usual_models: ContextVar[Callable[[], Sequence[str] | None]] = ContextVar(
-    "usual_models", default=lambda: settings.LASTRO_LLM_MODELS
-)
+_limit: ContextVar[tuple[Sequence[str], Sequence[str]] | None] = ContextVar("limit", default=None)
 
 
 def has_language_model() -> bool:
-    return bool(_usual_models.get()())
+    return bool(_permitted(None))
 
 
 @contextmanager
-def limited_to(models: Sequence[str] | None) -> Iterator[None]:
-    """In this block `models` replace the configured ones. None forbids every call, even of a named model."""
-    token = _usual_models.set(lambda: models)
+def limited_to(models: Sequence[str], by_name: Sequence[str] = ()) -> Iterator[None]:
+    """In this block `models` replace the configured ones. A call may name those or `by_name`, no other."""
+    token = _limit.set((models, by_name))
     try:
         yield
     finally:
-        _usual_models.reset(token)
+        _limit.reset(token)
 
 
 @contextmanager
@@ -92,11 +90,9 @@ def complete(
     allow_cut_off: bool = False,
 ) -> Completion:
     """Returns the first usable reply of `models` (default: the configured) or raises LanguageModelError."""
-    if (usual := _usual_models.get()()) is None:
-        raise LanguageModelError("No language model may be called now.")
-    models = usual if models is None else models
+    models = _permitted(models)
     if not models or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
-        raise LanguageModelError("No language model is configured.")
+        raise LanguageModelError("No language model is configured, or none may be called now.")
     hide, restore = _mask.get() or import_string(settings.LASTRO_DEFAULT_MASK)()
     outgoing = [replace(message, text=hide(message.text)) for message in messages]
     limit = max_tokens or settings.LASTRO_LLM_MAX_TOKENS
@@ -108,12 +104,19 @@ def complete(
             seconds = (settings.LASTRO_LLM_SECONDS - usage.seconds) / (1 if model == working[-1] else 2)
             try:
                 reply = _call(model, outgoing, limit, as_json, seconds, usage)
-                text = _usable_text(reply, outgoing, allow_cut_off)
+                text = _usable_text(reply, outgoing, limit, allow_cut_off)
                 return replace(reply, text=restore(text), fallback_used=model != models[0])
             except LanguageModelError as error:
                 logger.warning("The language model %s %s.", model, error)
                 too_long |= error.too_long
     raise LanguageModelError("No language model gave a usable reply.", too_long=too_long)
+
+
+def _permitted(named: Sequence[str] | None) -> Sequence[str]:
+    if (limit := _limit.get()) is None:
+        return settings.LASTRO_LLM_MODELS if named is None else named
+    usual, by_name = limit
+    return usual if named is None else [model for model in named if model in (*usual, *by_name)]
 
 
 def _call(
@@ -128,6 +131,8 @@ def _call(
     except LanguageModelError as error:
         if not error.too_long:
             usage.failed.add(model)
+        if error.billed:
+            usage.calls.append(error.billed)
         raise
     finally:
         usage.seconds += time.monotonic() - started
@@ -135,12 +140,21 @@ def _call(
     return reply
 
 
-def _usable_text(reply: Completion, messages: Sequence[Message], allow_cut_off: bool) -> str:
-    # Every word is at least one token, so a server that counted fewer has dropped some.
-    if _SMALLEST_CONTEXT <= reply.input_tokens < sum(len(message.text.split()) for message in messages):
+def _usable_text(reply: Completion, messages: Sequence[Message], max_tokens: int, allow_cut_off: bool) -> str:
+    # Ollama silently drops whole messages, so what is left of a long prompt may be very short.
+    if reply.input_tokens < tokens.fewest(messages):
         raise LanguageModelError("read only part of the prompt", too_long=True)
     if not (text := without_reasoning(reply.text)):
-        raise LanguageModelError("sent an empty reply")
+        raise LanguageModelError(_why_empty(reply, max_tokens))
     if reply.cut_off and not allow_cut_off:
         raise LanguageModelError("was cut off")
     return text
+
+
+def _why_empty(reply: Completion, max_tokens: int) -> str:
+    if reply.filtered:
+        return "was stopped by its content filter"
+    if reply.cut_off:
+        hint = ": raise LASTRO_LLM_MAX_TOKENS" if max_tokens == settings.LASTRO_LLM_MAX_TOKENS else ""
+        return f"spent its {max_tokens} tokens on reasoning{hint}"
+    return "sent reasoning and no answer" if reply.text.strip() else "sent an empty reply"

@@ -1,20 +1,31 @@
 """One model's reply over OpenAI's protocol, with the ways in which servers differ."""
 
 import asyncio
+import json
 import re
 import time
 from collections.abc import Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 from django.conf import settings
 
+from inference.language import tokens
 from inference.language.replies import Completion, LanguageModelError, Message
 
 _RETRIES = 2
 _PAUSE = 0.25  # seconds, where the server names none
 _BUSY = {408, 429, 500, 502, 503, 504, 529}
+# OpenAI sends these with 429, like a rate limit, but no wait ends them.
+_OUT_OF_CREDIT = (
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "organization_spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+    "project_spend_limit_exceeded",
+)
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window)|too long|too many tokens|input token count", re.IGNORECASE
 )
@@ -27,19 +38,32 @@ def send(
     model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
 ) -> Completion:
     """Asks one model within `seconds`. It uses asyncio, as the client's timeout restarts with each byte."""
+    billed = None
     try:
         return asyncio.run(_send(model, messages, max_tokens, as_json, seconds))
     except (TimeoutError, openai.APITimeoutError):
         cause = "ran out of time"
+        # The server may finish the reply, and charge for it, after we have hung up.
+        billed = Completion("", model, _provider(), tokens.estimated_prompt(messages), max_tokens)
     except openai.APIStatusError as error:
         if error.status_code == 413 or (error.status_code == 400 and _TOO_LONG.search(error.message)):
             raise LanguageModelError("refused the prompt as too long", too_long=True) from None
         cause = f"answered with status {error.status_code}"
+        if _is_out_of_credit(error):
+            cause = "is out of credit or quota: see the provider's billing"
     except openai.OpenAIError:
         cause = "could not be reached"
-    except (AttributeError, LookupError, TypeError, ValueError):  # the client validates no reply
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         cause = "sent something that is not a chat completion"
-    raise LanguageModelError(cause)  # not chained, since a server's error may quote the prompt
+    raise LanguageModelError(cause, billed=billed)  # not chained, since a server's error may quote the prompt
+
+
+def _address() -> str:
+    return settings.OPENAI_BASE_URL or "https://api.openai.com/v1"
+
+
+def _provider() -> str:
+    return urlsplit(_address()).hostname or ""
 
 
 async def _send(
@@ -49,7 +73,7 @@ async def _send(
     refused = _refused.setdefault((settings.OPENAI_BASE_URL, model), set())
     sent: Any = [{"role": message.role, "content": message.text} for message in messages]
     client = openai.AsyncOpenAI(
-        base_url=settings.OPENAI_BASE_URL or "https://api.openai.com/v1",
+        base_url=_address(),
         api_key=settings.OPENAI_API_KEY or "none",  # the client insists on one; local servers ignore it
         max_retries=0,
     )
@@ -58,8 +82,11 @@ async def _send(
         while True:
             options = _options(max_tokens, as_json, refused)
             try:
-                reply = await client.chat.completions.create(model=model, messages=sent, **options)
-                return _read(reply, model, client.base_url.host)
+                # Raw, so that one bad field does not make the client discard the whole reply.
+                raw = await client.chat.completions.with_raw_response.create(
+                    model=model, messages=sent, **options
+                )
+                return _read(json.loads(raw.http_response.text), model, messages, max_tokens)
             except openai.APIStatusError as error:
                 if option := _refused_option(error, options):
                     refused.add(option)
@@ -67,6 +94,7 @@ async def _send(
                 retries, pause = retries + 1, _pause(error)
                 if (
                     error.status_code not in _BUSY
+                    or _is_out_of_credit(error)
                     or retries > _RETRIES
                     or time.monotonic() + pause > deadline
                 ):
@@ -95,6 +123,10 @@ def _refused_option(error: openai.APIStatusError, options: dict[str, Any]) -> st
     return next((name for name in named if name in options), None)
 
 
+def _is_out_of_credit(error: openai.APIStatusError) -> bool:
+    return error.status_code == 402 or error.type in _OUT_OF_CREDIT or error.code in _OUT_OF_CREDIT
+
+
 def _pause(error: openai.APIStatusError) -> float:
     """Returns the seconds to wait before a retry, from Retry-After, which holds seconds or a date."""
     given = error.response.headers.get("retry-after", "")
@@ -106,13 +138,14 @@ def _pause(error: openai.APIStatusError) -> float:
         return _PAUSE
 
 
-def _read(reply: Any, model: str, provider: str) -> Completion:
-    choice = reply.choices[0]
-    content = choice.message.content or ""
+def _read(reply: Any, model: str, messages: Sequence[Message], max_tokens: int) -> Completion:
+    choice = reply["choices"][0]
+    message = choice.get("message") or {}  # a reply with no text is still charged for
+    content = message.get("content") or ""
     if not isinstance(content, str):
         content = "".join(part["text"] for part in content if part["type"] == "text")
-    tokens = [
-        max(0, int(getattr(reply.usage, f"{side}_tokens", 0) or 0)) for side in ("prompt", "completion")
-    ]
-    cut_off = choice.finish_reason in ("length", "content_filter")
-    return Completion(content, model, provider, tokens[0], tokens[1], cut_off)
+    at_limit, filtered = (choice.get("finish_reason") == reason for reason in ("length", "content_filter"))
+    reasoning = message.get("reasoning") or message.get("reasoning_content") or ""
+    likely_output = max_tokens if at_limit else tokens.estimated(f"{reasoning}{content}")
+    used = tokens.charged(reply.get("usage"), messages, max_tokens, likely_output)
+    return Completion(content, model, _provider(), *used, cut_off=at_limit or filtered, filtered=filtered)

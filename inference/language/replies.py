@@ -1,6 +1,7 @@
 """What a language model is sent, and what is made of its reply."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,14 +13,16 @@ _THOUGHT = r"(?:think|thinking|thought|reasoning)>"
 _THOUGHT_END = re.compile(rf"</{_THOUGHT}", re.IGNORECASE)
 _THOUGHT_START = re.compile(rf"<{_THOUGHT}", re.IGNORECASE)
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_DEEPEST_DATA = 20
 
 
 class LanguageModelError(InferenceError):
     """No model gave a usable reply. The message holds nothing that was sent or received."""
 
-    def __init__(self, message: str, *, too_long: bool = False) -> None:
+    def __init__(self, message: str, *, too_long: bool = False, billed: "Completion | None" = None) -> None:
         super().__init__(message)
         self.too_long = too_long  # a shorter prompt may work
+        self.billed = billed  # what the server may charge for the failed call
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,27 @@ class Completion:
     model: str
     provider: str  # the server's host
     input_tokens: int = 0
-    output_tokens: int = 0
-    cut_off: bool = False
+    output_tokens: int = 0  # with those spent on reasoning
+    cut_off: bool = False  # by the limit on tokens, or by a content filter
+    filtered: bool = False
     fallback_used: bool = False  # the first model of the list did not write it
 
     @property
     def data(self) -> dict[str, Any]:
         """The JSON object in the text, also amid prose or in a code fence. Empty when there is none."""
         try:
-            return dict(json.JSONDecoder().raw_decode(self.text, self.text.index("{"))[0])
+            found = json.JSONDecoder().raw_decode(self.text, self.text.index("{"))[0]
         except (ValueError, RecursionError):
             return {}
+        return dict(found) if _is_ordinary(found) else {}
+
+
+def _is_ordinary(value: Any, depth: int = 0) -> bool:
+    """Whether callers can convert and print the value: deep nesting and infinity make those raise."""
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return depth < _DEEPEST_DATA and all(_is_ordinary(each, depth + 1) for each in inner)
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def without_reasoning(text: str) -> str:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 from threading import Barrier
@@ -8,6 +9,7 @@ from django.utils import timezone
 import inference
 from feedback import adjustments, budgets
 from feedback.models import Hold, Spending
+from tests.support.mock_llm import PROMPT_TOKENS, completion
 from tests.support.ratings import at_once
 from tests.support.reviews import QUESTION, RETURNS
 from verification.models import Answer
@@ -19,11 +21,11 @@ HELLO = [inference.Message("user", "Hello.")]
 
 @pytest.fixture
 def priced(llm, settings):
-    """The mock counts 100 tokens in and 10 out, so a call costs 1 on `large` and 0.1 on `small`."""
+    """The mock counts 10,000 tokens in and 10 out, so a call costs 1 on `large` and 0.1 on `small`."""
     settings.LASTRO_LLM_MODELS = ["large", "small"]
     settings.LASTRO_LLM_PRICES = {
-        "large": (Decimal(5000), Decimal(50_000)),
-        "small": (Decimal(500), Decimal(5000)),
+        "large": (Decimal(50), Decimal(50_000)),
+        "small": (Decimal(5), Decimal(5000)),
     }
     llm.says(f"{RETURNS} [1]")
     return llm
@@ -87,7 +89,7 @@ def test_each_state_answers_with_what_it_allows(owner, site, priced, settings):
         answer = Answer.unscoped.get(pk=shown["id"])
         called = [request["model"] for request in priced.requests]
         assert answer.cost == called.count("large") + Decimal("0.1") * called.count("small")
-        assert (answer.input_tokens, answer.output_tokens) == (100 * len(called), 10 * len(called))
+        assert (answer.input_tokens, answer.output_tokens) == (PROMPT_TOKENS * len(called), 10 * len(called))
         assert set(called) <= {answer.model} and budgets.spent_this_month(site.pk) == spent + answer.cost
         return answer
 
@@ -144,4 +146,32 @@ def test_no_cost_is_lost_to_a_race_or_a_failure(site, priced):
             raise RuntimeError
 
     at_once(ask, 8)
-    assert Spending.unscoped.values_list("cost", "requests", "input_tokens").get() == (8, 8, 800)
+    assert Spending.unscoped.values_list("cost", "requests", "input_tokens").get() == (8, 8, 80_000)
+
+
+def test_under_a_budget_a_model_with_no_price_neither_writes_nor_judges(owner, site, priced, settings):
+    settings.LASTRO_LLM_MODELS, settings.LASTRO_JUDGE_MODELS = ["unpriced", "large"], ["judge"]
+
+    def called():
+        priced.requests.clear()
+        with budgets.within_budget(site.pk):
+            for models in (None, settings.LASTRO_JUDGE_MODELS):
+                with suppress(inference.LanguageModelError):
+                    inference.complete(HELLO, models=models)
+        return [request["model"] for request in priced.requests]
+
+    assert called() == ["unpriced", "judge"]
+    for spent in (0, 90):
+        spend(owner, spent, of=100)
+        assert called() == ["large"]
+    settings.LASTRO_LLM_PRICES = {}
+    assert called() == []
+    settings.LASTRO_LLM_PRICES = dict.fromkeys(["unpriced", "judge"], (Decimal(0), Decimal(0)))
+    assert called() == ["unpriced", "judge"]
+
+
+def test_an_impossible_count_neither_fails_the_answer_nor_empties_the_budget(owner, site, priced):
+    owner.add(RETURNS)
+    priced.says(completion(f"{RETURNS} [1]", prompt_tokens=2**32 - 1, completion_tokens=2**32 - 1))
+    assert "45 days" in owner.ask(QUESTION)["text"]
+    assert 0 < budgets.spent_this_month(site.pk) < 10

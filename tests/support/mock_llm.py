@@ -18,15 +18,18 @@ class Raw:
 
 
 HANGS = Raw("", trickles=True)
+PROMPT_TOKENS = 10_000  # more than any prompt's words, or the prompt would seem truncated
 
 
-def completion(text, finish_reason="stop", prompt_tokens=100):
+def completion(text, finish_reason="stop", prompt_tokens=PROMPT_TOKENS, **usage):
     choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
-    return Raw({"choices": [choice], "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": 10}})
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 10} | usage
+    return Raw({"choices": [choice], "usage": usage})
 
 
-def error(status, message="No.", retry_after=None):
-    return Raw({"error": {"message": message}}, status, {"Retry-After": retry_after} if retry_after else {})
+def error(status, message="No.", retry_after=None, **details):
+    headers = {"Retry-After": retry_after} if retry_after else {}
+    return Raw({"error": {"message": message, **details}}, status, headers)
 
 
 class MockLanguageModel(ThreadingHTTPServer):

@@ -85,6 +85,8 @@ def _budget(viewer: Viewer) -> Matter:
     if (monthly := budgets.budget_of(viewer.site_id)) is None:
         return Matter(_("No budget set"), "–", url, pressing=False)
     state, share = budgets.state_at(spent, monthly), spent / monthly if monthly else 1
+    if state == CostState.NORMAL and (unpriced := budgets.unpriced_models()):
+        return Matter(_("Language models turned off for lack of a price"), len(unpriced), url, pressing=True)
     return Matter(_("Budget spent: %s") % state.label, f"{int(share * 100)}%", url, state != CostState.NORMAL)
 
 

@@ -65,7 +65,7 @@ def test_a_good_draft_costs_one_call_and_its_citations_are_renumbered(llm):
     assert (reply.author.model, reply.author.fallback_used, reply.author.input_tokens) == (
         "first",
         False,
-        100,
+        10_000,
     )
     assert 'n="2" date="2025-03-01" trust="0.80" breakdown="age 0.70"' in llm.prompts[0]
 
