@@ -1,6 +1,8 @@
 """OpenAI's chat protocol, in which Lastro is the one model."""
 
 import json
+import time
+import uuid
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,9 +22,11 @@ from assistant.conversation.turns import conversation_with
 from assistant.models import Message
 from verification.models import Answer
 from web.api.answers import LONGEST_TURN, MOST_TURNS
+from web.api.attachments import ChatParser
 from web.api.base import ApiView, causes
 from web.api.events import EVENT_SCHEMA, EVENT_STREAM, Event, event_response, events
 from web.api.fields import Text
+from web.api.housekeeping import housekeeping_reply
 from web.api.markdown import answer_within, as_markdown
 
 MODEL: dict[str, Any] = {"id": "lastro", "object": "model", "created": 0, "owned_by": "lastro"}
@@ -62,16 +66,19 @@ class Chat(serializers.Serializer[Any]):
     stream = serializers.BooleanField(default=False, allow_null=True)
     stream_options = StreamOptions(default=None, allow_null=True)
 
-    def validate_messages(self, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         """Keeps the user and assistant turns up to the last question. System prompts are dropped."""
-        said = [message for message in messages if message["role"] in Message.Role.values]
+        system = [_text_of(message) for message in given["messages"] if message["role"] == "system"]
+        said = [message for message in given["messages"] if message["role"] in Message.Role.values]
         while said and said[-1]["role"] != Message.Role.USER:
             said.pop()
         if not (said and (question := _text_of(said[-1]))):
-            raise serializers.ValidationError(_("The last `user` message must have text."))
-        if len(question) > (limit := settings.LASTRO_MAX_QUESTION_LENGTH):
-            raise serializers.ValidationError(_("A question may have at most %d characters.") % limit)
-        return said[-1 - MOST_TURNS :]
+            raise serializers.ValidationError({"messages": _("The last `user` message must have text.")})
+        fixed_reply = housekeeping_reply(system, [_text_of(message) for message in said])
+        if fixed_reply is None and len(question) > (limit := settings.LASTRO_MAX_QUESTION_LENGTH):
+            cause = _("A question may have at most %d characters.") % limit
+            raise serializers.ValidationError({"messages": cause})
+        return given | {"messages": said[-1 - MOST_TURNS :], "fixed_reply": fixed_reply}
 
 
 class CompletionMessage(serializers.Serializer[Any]):
@@ -137,7 +144,8 @@ class Unknown(OpenAiView):
 
 
 class ChatCompletions(OpenAiView):
-    largest_body = 2 * 2**20
+    parser_classes = [ChatParser]
+    largest_body = 256 * 2**20  # with attachments; the parser limits the rest
     main_field = "messages"
 
     @extend_schema(
@@ -155,8 +163,10 @@ class ChatCompletions(OpenAiView):
         conversation = conversation_with(self.viewer, history)
 
         def work(progress: Progress | None = None) -> dict[str, Any]:
+            if given["fixed_reply"] is not None:
+                return _completion(uuid.uuid4(), time.time(), given["fixed_reply"])
             answer = ask(self.viewer, _text_of(last), conversation, history, progress=progress)
-            return _completion(answer, [say("only_text", answer.language)] if None in last["content"] else [])
+            return _answered(answer, [say("only_text", answer.language)] if None in last["content"] else [])
 
         if given["stream"]:
             return event_response(_frames(events(work), (given["stream_options"] or {}).get("include_usage")))
@@ -173,18 +183,25 @@ def _text_of(message: dict[str, Any]) -> str:
     return answer_within(text) if message["role"] == Message.Role.ASSISTANT else text
 
 
-def _completion(answer: Answer, warnings: list[str]) -> dict[str, Any]:
-    message = {"role": "assistant", "content": as_markdown(answer, warnings)}
+def _answered(answer: Answer, warnings: list[str]) -> dict[str, Any]:
+    content, created = as_markdown(answer, warnings), answer.created_at.timestamp()
+    return _completion(answer.pk, created, content, answer.input_tokens, answer.output_tokens)
+
+
+def _completion(
+    id: uuid.UUID, created: float, content: str, input_tokens: int = 0, output_tokens: int = 0
+) -> dict[str, Any]:
+    message = {"role": "assistant", "content": content}
     return {
-        "id": f"chatcmpl-{answer.pk}",
+        "id": f"chatcmpl-{id}",
         "object": "chat.completion",
-        "created": int(answer.created_at.timestamp()),
+        "created": int(created),
         "model": MODEL["id"],
         "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
         "usage": {
-            "prompt_tokens": answer.input_tokens,
-            "completion_tokens": answer.output_tokens,
-            "total_tokens": answer.input_tokens + answer.output_tokens,
+            "prompt_tokens": input_tokens,
+            "completion_tokens": output_tokens,
+            "total_tokens": input_tokens + output_tokens,
         },
     }
 
