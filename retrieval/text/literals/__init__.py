@@ -1,11 +1,13 @@
 """Figures, dates, codes, links and names, read from Portuguese or English text and compared by value."""
 
 from retrieval.text.literals.comparison import comparable, conflicts, same_value, supports
+from retrieval.text.literals.conventions import conventions_of
 from retrieval.text.literals.extraction import extract
-from retrieval.text.literals.values import Bound, Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.values import Bound, Conventions, Date, Kind, Literal, Quantity, Time
 
 __all__ = [
     "Bound",
+    "Conventions",
     "Date",
     "Kind",
     "Literal",
@@ -13,6 +15,7 @@ __all__ = [
     "Time",
     "comparable",
     "conflicts",
+    "conventions_of",
     "extract",
     "same_value",
     "supports",

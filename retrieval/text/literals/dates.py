@@ -95,7 +95,9 @@ def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:
     }
     if "first" in written:
         first, second = int(written["first"]), int(written["second"])
-        day_first = first > 12 or (second <= 12 and (scanner.language == "pt" or written.get("mark") == "."))
+        if (usual := scanner.conventions.day_first) is None:
+            usual = scanner.language == "pt" or written.get("mark") == "."
+        day_first = first > 12 or (second <= 12 and usual)
         parts["day"], parts["month"] = (first, second) if day_first else (second, first)
     if parts.get("year", 100) < 100:
         parts["year"] += 2000 if parts["year"] < 70 else 1900

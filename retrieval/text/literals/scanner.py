@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from retrieval.text.literals.values import Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.values import NO_CONVENTIONS, Conventions, Date, Kind, Literal, Quantity, Time
 
 _KEPT = {"º": "°", "ª": "°", "−": "-", "–": "-", "‑": "-", "’": "'", "″": '"', "”": '"'}
 
 
 class Scanner:
-    def __init__(self, text: str, language: str) -> None:
-        self.text, self.language = text, language
+    def __init__(self, text: str, language: str, conventions: Conventions = NO_CONVENTIONS) -> None:
+        self.text, self.language, self.conventions = text, language, conventions
         self.folded = "".join(map(_fold, text))
         self.literals: list[Literal] = []
         self._left = list(self.folded)

@@ -44,6 +44,18 @@ NO_UNIT = Unit(Kind.NUMBER, "")
 
 
 @dataclass(frozen=True)
+class Conventions:
+    """What the document says about reading its figures, which one sentence of it may not show."""
+
+    day_first: bool | None = None  # None leaves 03/04 to the language
+    scale: int = 1  # of the amounts in cells: 1000 under "Figures in thousands"
+    currency: Unit | None = None  # stated with the scale
+
+
+NO_CONVENTIONS = Conventions()
+
+
+@dataclass(frozen=True)
 class Quantity:
     number: float  # in its own unit
     unit: Unit = NO_UNIT
