@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from retrieval.text.sentences import sentence_spans
-from retrieval.text.words import STOP_WORDS, words
+from retrieval.text.words import FUNCTION_WORDS, STOP_WORDS, words
 from verification.verifier.markup import blank_marks, plain
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -13,6 +13,8 @@ _BULLET = re.compile(r"[ \t>]*(?:[-*+•–◦▪]|\d{1,2}[.)]|[a-z]\))[ \t]+(?=
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+")
 _BOLD_LINE = re.compile(r"\*\*[^*.]{1,80}\*\*")
 _RULE = re.compile(r"[-=*_|:+ \t]+|(?:```|~~~)[a-z]{0,12}")
+_LABEL = re.compile(r"[^:.]{1,30}: ")
+_CELL_LABEL = re.compile(r"(?:^|; )(?:(?![a-z]{4}[.!?] )[^:;]){1,60}: ")
 _TITLE_LENGTH = 60
 
 
@@ -65,7 +67,7 @@ def read_sentences(text: str, blocks: list[Block], language: str) -> list[Senten
         if block.role is Role.RULE:
             continue
         body = text[block.body : block.end]
-        if block.role in (Role.TEXT, Role.ITEM):
+        if block.role in (Role.TEXT, Role.ITEM) and not _has_cells(body):
             spans = sentence_spans(re.sub(r"[\r\n]", " ", body), language)
         else:
             spans = [(len(body) - len(body.lstrip()), len(body.rstrip()))]
@@ -102,11 +104,37 @@ def _is_wrapped(text: str, previous: Block, line: Block) -> bool:
         return False
     above = text[max(previous.body, previous.end - 2 * _TITLE_LENGTH) : previous.end].rstrip()
     below = _body(text, line).lstrip()
-    if above.endswith(tuple(".!?:")) or "|" in below or re.match(r"[^:.]{1,30}: ", below):
+    if "|" in below or _has_cells(below):
         return False
     last_word = "".join(words(above)[-1:])
     left_open = above.endswith(",") or any(last_word in stop_words for stop_words in STOP_WORDS.values())
-    return left_open or below[0].islower() or (previous.role is Role.TEXT and len(above) > _TITLE_LENGTH)
+    is_closed = above.endswith(tuple(".!?:"))
+    if _LABEL.match(below):
+        return previous.role is Role.ITEM and left_open and not is_closed
+    if previous.role is Role.ITEM:
+        is_indented = text[line.start].isspace()
+        return is_indented or _item_runs_on(above, below, left_open=left_open and not is_closed)
+    is_row = _has_cells(text[max(previous.body, previous.end - 1000) : previous.end])
+    return not is_closed and (
+        below[0].islower() or (not is_row and (left_open or len(above) > _TITLE_LENGTH))
+    )
+
+
+def _item_runs_on(above: str, below: str, *, left_open: bool) -> bool:
+    """Whether an unindented line belongs to the bullet above, or starts the text after the list."""
+    if above.endswith(tuple(".!?")):  # it may be the stop of "T.J." or "St."
+        return all(end != len(above) for _, end in sentence_spans(f"{above} {below[:_TITLE_LENGTH]}", "en"))
+    if left_open or not below[0].isupper():
+        return True
+    if above.endswith(":"):
+        return False
+    opens_sentence = "".join(words(below[:_TITLE_LENGTH])[:1]) in FUNCTION_WORDS
+    return len(above) > _TITLE_LENGTH or (" " in above and not opens_sentence)
+
+
+def _has_cells(line: str) -> bool:
+    """Whether it is a table's row in labelled cells, such as "Order: A-17; Note: Late. Called twice"."""
+    return len(_CELL_LABEL.findall(line)) > 1
 
 
 def _with_parents(text: str, blocks: list[Block]) -> list[Block]:
