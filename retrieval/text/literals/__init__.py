@@ -3,12 +3,13 @@
 from retrieval.text.literals.comparison import comparable, conflicts, same_value, supports
 from retrieval.text.literals.conventions import conventions_of
 from retrieval.text.literals.extraction import extract
-from retrieval.text.literals.values import Bound, Conventions, Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.values import Bound, Conventions, Date, Flow, Kind, Literal, Quantity, Time
 
 __all__ = [
     "Bound",
     "Conventions",
     "Date",
+    "Flow",
     "Kind",
     "Literal",
     "Quantity",

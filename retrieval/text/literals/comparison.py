@@ -2,9 +2,10 @@
 
 import math
 import re
+from dataclasses import replace
 
 from retrieval.text.literals.units import DAY, DEGREES, YEAR
-from retrieval.text.literals.values import NO_UNIT, Bound, Date, Kind, Literal, Quantity, Time
+from retrieval.text.literals.values import NO_UNIT, Bound, Date, Flow, Kind, Literal, Quantity, Time
 
 _CONVERSION_ERROR = 0.02
 _DEGREE_ERROR = 0.6
@@ -17,8 +18,7 @@ def supports(source: Literal, claim: Literal) -> bool:
     """Whether `source` says all that `claim` does: "5 May 2024" supports "May 2024", and not the reverse."""
     match source.value, claim.value:
         case Quantity() as said, Quantity() as claimed:
-            as_written = source.text == claim.text and said.unit == claimed.unit
-            return _terms_agree(said, claimed) and (as_written or _amount_follows(said, claimed))
+            return _terms_agree(said, claimed) and _figure_follows(source.text, said, claim.text, claimed)
         case Date() as said, Date() as claimed:
             as_written = source.text == claim.text and "/" in claim.text
             return as_written or claimed.parts.items() <= _implied_parts(said).items()
@@ -65,7 +65,27 @@ def _terms_agree(said: Quantity, claimed: Quantity) -> bool:
         return False
     if claimed.calendar and claimed.calendar != (said.calendar or "calendar"):
         return False
+    if {said.flow, claimed.flow} == {Flow.GAIN, Flow.LOSS} and min(said.number, claimed.number) > 0:
+        return False
     return said.bound.side * claimed.bound.side >= 0
+
+
+def _figure_follows(source: str, said: Quantity, claim: str, claimed: Quantity) -> bool:
+    if source == claim and (said.unit == claimed.unit or said.printed is not None):
+        return True
+    if (said.version or claimed.version) and all(re.fullmatch(r"\d+\.\d+", each) for each in (source, claim)):
+        return _as_version(source) == _as_version(claim)
+    if said.number < 0 < claimed.number and claimed.flow in (Flow.LOSS, Flow.OUT):
+        said = replace(said, number=-said.number, printed=said.printed and -said.printed)
+    elif claimed.number < 0 < said.number and said.flow is Flow.LOSS:
+        claimed = replace(claimed, number=-claimed.number)
+    # Only a bare number repeats a scaled cell: "$820" is not 820 thousand dollars.
+    repeats = claimed.unit is NO_UNIT and claimed.number == said.printed
+    return repeats or _amount_follows(said, claimed)
+
+
+def _as_version(written: str) -> str:
+    return written.removeprefix("v").removesuffix(".0")
 
 
 def _amount_follows(said: Quantity, claimed: Quantity) -> bool:
@@ -118,6 +138,8 @@ def _spelling_follows(said: str, claimed: str, kind: Kind) -> bool:
         return set(claimed.split()) <= set(said.split())
     if kind is Kind.LINK:
         return claimed in (said, said.partition("/")[0])
+    if re.fullmatch(r"v?\d+(?:\.\d+)+", said):
+        return said.removeprefix("v") == claimed.removeprefix("v")
     without_area_code = claimed.isdigit() and len(claimed) >= _SHORTEST_TELEPHONE and said.endswith(claimed)
     return said == claimed or without_area_code
 
@@ -128,10 +150,14 @@ def _other_readings(literal: Literal) -> set[tuple[str, float]]:
         case Date(year=year, day=day, month=month):
             alone = year if literal.value == Date(year=year) else day if month else None
             return {("number", alone)} if alone else set()
-        case Time(minutes=minutes) if "h" in literal.text:
-            return {("second", 60 * minute) for minute in minutes}
+        case Time(duration=int() as duration):
+            return {("second", duration)}
+        case Quantity(version=version) if version:
+            return {(f"version {version}", 0)}
         case Quantity(unit=unit, counted=counted) as quantity if not counted or quantity.number > 31:
-            return {(unit.base or "number", quantity.amount)}
+            return {(unit.base or "number", round(quantity.amount, 6))}
+        case str() as code if literal.kind is Kind.CODE and re.fullmatch(r"v\d+\.\d+", code):
+            return {(f"version {_as_version(code)}", 0)}
         case str() as code if literal.kind is Kind.CODE and code.isdecimal() and len(code) < 16:
             return {("number", int(code))}
     return set()

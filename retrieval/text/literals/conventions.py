@@ -15,7 +15,7 @@ _NUMERIC_DATE = re.compile(
 _CURRENCIES = CURRENCY_SIGNS | {
     name: unit for name, unit in UNITS.items() if unit.kind is Kind.MONEY and unit.factor == 1
 }
-_CURRENCY = rf"(?<![a-z]){any_of(_CURRENCIES)}(?![a-z])"
+_CURRENCY = rf"(?<![a-z]){any_of(_CURRENCIES)}(?:(?<![a-z])|(?![a-z]))"
 _SCALES = {
     name: scale
     for names, scale in {

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from retrieval.text.literals.bounds import read_bound
+from retrieval.text.literals.context import accounting_span, flow_of, scaled, version_of
 from retrieval.text.literals.numbers import AND_A_HALF, NUMBER_START, ORDINALS, read_number
 from retrieval.text.literals.scanner import Scanner
 from retrieval.text.literals.units import CURRENCY_SIGNS, DEGREES, FREQUENCIES, PERIODS, UNITS
@@ -11,7 +12,7 @@ from retrieval.text.literals.values import NO_UNIT, Bound, Date, Kind, Quantity,
 from retrieval.text.patterns import any_of
 from retrieval.text.words import STOP_WORDS, stem
 
-_CURRENCY = re.compile(rf"(?:(?<![a-z])|(?=[$€£]))({any_of(CURRENCY_SIGNS)}) {{0,2}}-?$")
+_CURRENCY = re.compile(rf"(?:(?<![a-z])|(?=[$€£]))({any_of(CURRENCY_SIGNS)}) {{0,2}}[-(]?$")
 UNIT = re.compile(
     r"[ -]?(?:de )?(?:(business|working|calendar|consecutive)[ -]|(?:more|additional|full) )?"
     rf"({any_of(UNITS)})(?:(?<![a-z0-9])|(?![a-z0-9]))(?: (uteis|util|corridos?|consecutivos)\b)?"
@@ -32,6 +33,7 @@ _SUM_JOINT = re.compile(r",? (?:and |e )?")
 _LARGEST_LOOSE_COUNT = 10
 _YEARS = range(1500, 2200)
 _PERCENT = UNITS["%"]
+_SIGNED = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,11 @@ def read_quantities(scanner: Scanner) -> None:
         position = max(found.end(), figure.end if figure else 0)
         if figure:
             figures[-1:] = _joined(scanner, figures[-1], figure) if figures else [figure]
+    last_version_end = None
     for figure in figures:
+        if version := version_of(scanner, figure.start, figure.end, last_version_end):
+            figure = replace(figure, quantity=replace(figure.quantity, version=version, counted=""))
+            last_version_end = figure.end
         _take(scanner, figure)
     for found in scanner.find(_FREQUENCY):
         period = Quantity(FREQUENCIES[found[0]], UNITS["second"])
@@ -71,6 +77,8 @@ def _read(scanner: Scanner, text: str, start: int, earliest: int) -> _Figure | N
     end = _past_repetition(text, end, value)
     if sign:
         start = sign.start()
+        if sign[0].endswith("(") and text.startswith(")", end):  # "R$ (73.400)" is never an aside
+            value, end = -value, end + 1
     elif (named := UNIT.match(text, end)) and _is_unit(scanner, written, named):
         unit, end = UNITS[named[2]], named.end()
         if days := named[1] or named[3]:
@@ -185,7 +193,14 @@ def _joined(scanner: Scanner, first: _Figure, second: _Figure) -> list[_Figure]:
 def _take(scanner: Scanner, figure: _Figure) -> None:
     quantity, span = figure.quantity, (figure.start, figure.end)
     written = scanner.folded[figure.start : figure.end]
-    if quantity.unit is NO_UNIT and re.fullmatch(r"\d{4}", written) and int(written) in _YEARS:
+    is_year = quantity.unit is NO_UNIT and bool(re.fullmatch(r"\d{4}", written)) and int(written) in _YEARS
+    if quantity.unit.kind in _SIGNED and re.search(r"\d", written):
+        if not is_year and (bracketed := accounting_span(scanner, *span)):
+            quantity, span = replace(quantity, number=-abs(quantity.number)), bracketed
+        if figure.scale == 1 and not quantity.version and not _ORDINAL_ENDING.search(written):
+            quantity = scaled(scanner, span, quantity, may_be_year=is_year)
+        quantity = replace(quantity, flow=flow_of(scanner, *span))
+    if is_year and quantity.printed is None:
         scanner.take(Kind.DATE, span, Date(year=int(written)))
         return
     small_count = quantity.unit is NO_UNIT and written.isalpha() and quantity.number <= _LARGEST_LOOSE_COUNT

@@ -1,10 +1,12 @@
-"""Times of day."""
+"""Times of day, and durations that are written like them."""
 
 import re
 
+from retrieval.text.literals.bounds import read_bound
 from retrieval.text.literals.numbers import CARDINALS
 from retrieval.text.literals.scanner import Scanner
-from retrieval.text.literals.values import Kind, Time
+from retrieval.text.literals.units import HOUR, MINUTE, UNITS
+from retrieval.text.literals.values import Kind, Quantity, Time
 from retrieval.text.patterns import any_of
 
 _NOON = 12 * 60
@@ -21,15 +23,36 @@ _TIME = re.compile(
 _NAMED = re.compile(r"\b(?:(?P<noon>noon|midday|meio-dia)|midnight|meia-noite)(?P<half> e meia)?\b")
 _CLOCK_BEFORE = re.compile(r"(?:\bàs|\bdas|\bà|\b(?:até|após|desde|entre) as) $", re.IGNORECASE)
 _CLOCK_AFTER = re.compile(r"(?: (?:as|a|e|to|and) | ?- ?)\d\d?(?::\d\d|h\d\d)?(?P<part> ?[ap]\.?m\b|h\b)?")
+_HOURS_AND_MINUTES = re.compile(r"(?<![\w:.,$])(\d{1,3})h([0-5]\d)(min|m)?(?!\w)")
+_LASTS = re.compile(
+    r"\b(?:dur(?:a|am|ou|aram|ara|ante|acao|ation)|lev(?:a|am|ou)|demor(?:a|am|ou)|last(?:s|ed)|takes?|took):?"
+    r" (?:(?:e|foi|de|of|is|was|cerca|about|ate|up to|total|media) ){0,3}$"
+)
 
 
 def read_times(scanner: Scanner) -> None:
+    for found in scanner.find(_HOURS_AND_MINUTES):
+        before = scanner.before(found.start(), 70)
+        if int(found[1]) > 24 or found[3] == "m" or _LASTS.search(before):
+            bound = read_bound(before, scanner.folded[found.end() : found.end() + 40], scanner.language)
+            lasting = Quantity(60 * int(found[1]) + int(found[2]), UNITS["min"], bound)
+            scanner.take(Kind.DURATION, found.span(), lasting)
     for found in scanner.find(_NAMED):
         minutes = (_NOON if found["noon"] else 0) + (30 if found["half"] else 0)
         scanner.take(Kind.TIME, found.span(), Time(frozenset([minutes])))
     for found in scanner.find(_TIME):
         if _is_time(scanner, found):
-            scanner.take(Kind.TIME, found.span(), Time(_readings(scanner, found)))
+            scanner.take(Kind.TIME, found.span(), Time(_readings(scanner, found), _duration(scanner, found)))
+
+
+def _duration(scanner: Scanner, found: re.Match[str]) -> int | None:
+    """The seconds that it stands for if it is no time of day. "Às 1h30" can only be one."""
+    if found["part"] or not (found["mark"] == "h" or "h" in (found["hours"] or "")):
+        return None
+    if found["mark"] and _CLOCK_BEFORE.search(scanner.text[max(0, found.start() - 10) : found.start()]):
+        return None
+    hours = int(found["hour"]) if found["hour"].isdigit() else CARDINALS[found["hour"]]
+    return HOUR * hours + MINUTE * int(found["minute"] or _MINUTE_WORDS.get(found["spelled"], 0))
 
 
 def _is_time(scanner: Scanner, found: re.Match[str]) -> bool:

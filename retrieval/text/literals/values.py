@@ -1,6 +1,6 @@
 """The kinds of literal, and the values that they hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -29,6 +29,14 @@ class Bound(StrEnum):
     def side(self) -> int:
         """1 for a floor, -1 for a ceiling, 0 for neither."""
         return (self in (Bound.AT_LEAST, Bound.OVER)) - (self in (Bound.AT_MOST, Bound.UNDER))
+
+
+class Flow(StrEnum):
+    """What the words around an amount call it. Prose gives a sign this way, and a table by a minus."""
+
+    GAIN = "gain"
+    LOSS = "loss"
+    OUT = "out"  # a cost, which accounts print with either sign
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,9 @@ class Quantity:
     period: float | None = None  # for a rate, the length of its period in seconds
     calendar: str = ""  # "business" or "calendar", where the text says which days
     counted: str = ""  # the stem of the word after a plain number
+    version: str = ""  # its spelling where it numbers a version, since 3.10 is then not 3.1
+    printed: float | None = field(default=None, compare=False)  # the cell's number before a stated scale
+    flow: Flow | None = field(default=None, compare=False)
 
     @property
     def amount(self) -> float:
@@ -89,6 +100,7 @@ class Date:
 @dataclass(frozen=True)
 class Time:
     minutes: frozenset[int]  # since midnight; two readings where morning or evening is not said
+    duration: int | None = field(default=None, compare=False)  # in seconds, where "1h30" may be one
 
 
 @dataclass(frozen=True)
