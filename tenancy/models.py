@@ -54,6 +54,12 @@ class Organization(models.Model):
         return self.name
 
 
+class DateOrder(models.TextChoices):
+    BY_LANGUAGE = "language", _("By language")
+    DAY_FIRST = "day_first", _("Day first")
+    MONTH_FIRST = "month_first", _("Month first")
+
+
 class Site(models.Model):
     organization = models.ForeignKey(
         Organization, models.CASCADE, related_name="sites", verbose_name=_("organization")
@@ -69,6 +75,14 @@ class Site(models.Model):
             "if the operator has set up SearXNG."
         ),
     )
+    date_order = models.CharField(
+        _("order of dates"),
+        max_length=20,
+        choices=DateOrder,
+        default=DateOrder.BY_LANGUAGE,
+        db_default=DateOrder.BY_LANGUAGE,
+        help_text=_("How a date such as 03/04 is read when the document's other dates don't show the order."),
+    )
 
     class Meta:
         verbose_name = _("site")
@@ -78,6 +92,11 @@ class Site(models.Model):
 
     def __str__(self) -> str:
         return f"{self.organization.slug}/{self.slug}"
+
+    @property
+    def day_first(self) -> bool | None:
+        """Whether 03/04 is in April. None leaves it to the text's language."""
+        return None if self.date_order == DateOrder.BY_LANGUAGE else self.date_order == DateOrder.DAY_FIRST
 
     def operator(self, *groups: str) -> Viewer:
         """The viewer that commands and syncs act as. Like anyone, it reads only its groups' documents."""

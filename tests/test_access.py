@@ -272,7 +272,11 @@ TABLE = [
     *admin_pages("tenancy/apikey", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
     *admin_pages("tenancy/organization", OPERATOR, OPERATOR, OPERATOR, NOBODY),
     *admin_pages("tenancy/site", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
-    Row("POST /admin/tenancy/site/{site}/change/", MANAGERS_WRITE, {"name": "Matriz", "web_search": "on"}),
+    Row(
+        "POST /admin/tenancy/site/{site}/change/",
+        MANAGERS_WRITE,
+        {"name": "Matriz", "web_search": "on", "date_order": "language"},
+    ),
     *admin_pages("tenancy/user", OPERATOR, OPERATOR, OPERATOR, NOBODY),
     Row("GET /admin/tenancy/user/{user}/password/", OPERATOR),
 ]

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from retrieval.description.cover import Cover
-from retrieval.models import Origin
+from retrieval.models import Document, Origin
 from retrieval.text.document_kinds import MEETING, MINUTES
-from retrieval.text.literals import Date, extract
+from retrieval.text.literals import Conventions, Date, extract
 from retrieval.text.literals.dates import WEEKDAYS
 from retrieval.text.literals.numbers import CARDINALS
 from retrieval.text.patterns import any_of
@@ -48,7 +48,12 @@ class Dated:
     is_edition: bool = False  # it says when a page was published or updated, which no meeting is
 
 
-def date_of(cover: Cover, is_meeting: bool, today: date) -> Dated | None:
+def day_first_of(document: Document) -> bool | None:
+    """The order of the document's own dates, else its site's. None leaves it to the language."""
+    return document.site.day_first if document.day_first is None else document.day_first
+
+
+def date_of(cover: Cover, is_meeting: bool, today: date, day_first: bool | None = None) -> Dated | None:
     """The day that most places agree on, or else the one in the most telling place. It is never to come."""
     named = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", " ".join([*cover.folders, cover.file_name]))
     year = int(named[-1]) if named else None
@@ -58,7 +63,7 @@ def date_of(cover: Cover, is_meeting: bool, today: date) -> Dated | None:
     found = [
         replace(each, is_edition=origin == Origin.FRONT_MATTER or _is_of_edition(label))
         for origin, text, label in places
-        for each in _readings(text, origin, cover.language, year if is_meeting else None)
+        for each in _readings(text, origin, cover.language, year if is_meeting else None, day_first)
         if each.day.year >= _EARLIEST_YEAR and each.day <= today
     ]
     votes = Counter(each.day for each in found)
@@ -121,8 +126,10 @@ def _ends_in_date(title: str, language: str) -> bool:
     )
 
 
-def _readings(text: str, origin: Origin, language: str, year: int | None) -> list[Dated]:
-    for literal in extract(text, language):
+def _readings(
+    text: str, origin: Origin, language: str, year: int | None, day_first: bool | None
+) -> list[Dated]:
+    for literal in extract(text, language, Conventions(day_first)):
         given = literal.value
         if isinstance(given, Date) and given.day and given.month and (whole_year := given.year or year):
             with suppress(ValueError):
@@ -138,7 +145,10 @@ def _readings(text: str, origin: Origin, language: str, year: int | None) -> lis
                 other = day.replace(month=day.day, day=day.month)
                 both = [Dated(day, origin, other), Dated(other, origin, day)]
                 weekdays = {WEEKDAYS[word] for word in words(text) if word in WEEKDAYS}
-                return [each for each in both if each.day.weekday() in weekdays] or both
+                if day_first is not None:  # only a day of the week outweighs a known order
+                    both = [Dated(day, origin), Dated(other, origin)]
+                on_weekday = [each for each in both if each.day.weekday() in weekdays]
+                return on_weekday or (both if day_first is None else both[:1])
     return []
 
 

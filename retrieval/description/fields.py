@@ -1,17 +1,21 @@
 """Filling a document's date, kind and series from what it says of itself."""
 
 from collections.abc import Iterable
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
 from retrieval.description.cover import Cover
-from retrieval.description.dates import date_of
+from retrieval.description.dates import Dated, date_of, day_first_of
 from retrieval.description.kinds import is_record, kind_of, meeting_origin, series_of
 from retrieval.models import Channel, Document, Origin, Revision
+from retrieval.text.literals.conventions import order_of_dates
 
 # Raise it when documents that are already stored should be described again.
-VERSION = 1
+VERSION = 2
+# A document at this version lacks only what `redate` gives it.
+BEFORE_DATE_ORDER = 1
+_NOT_FROM_TEXT = (Origin.DECLARED, Origin.EDITED, Origin.MESSAGE, Origin.PROPERTIES)
 
 
 def describe_from_text(document: Document, revision: Revision, text: Iterable[str]) -> None:
@@ -22,20 +26,56 @@ def describe_from_text(document: Document, revision: Revision, text: Iterable[st
         origins["published_at"] = Origin.DECLARED if revision.declared["published_at"] else of_file
     document.kind, document.series = "", ""
     document.described_from, document.description_version = origins, VERSION
-    if document.is_message:  # its headers have said it all
+    cover = _read(document, revision, text)
+    if document.is_message:  # its headers have said the rest
         return
-    cover = Cover.of(document.title, text, revision.file_name, document.external_id)
-    meeting, latest = meeting_origin(cover), timezone.localdate(revision.created_at) + timedelta(days=1)
-    dated = date_of(cover, bool(meeting), latest)
+    meeting, latest, day_first = meeting_origin(cover), _latest(revision), day_first_of(document)
+    dated = date_of(cover, bool(meeting), latest, day_first)
     if meeting and not is_record(cover, dated):
-        meeting, dated = None, date_of(cover, False, latest)
+        meeting, dated = None, date_of(cover, False, latest, day_first)
     is_declared = origins.get("published_at") == Origin.DECLARED
     if dated and not is_declared:
-        document.published_at = timezone.make_aware(datetime.combine(dated.day, time()))
-        origins["published_at"] = dated.origin
-        if dated.other_reading:
-            origins["other_date"] = dated.other_reading.isoformat()
+        _set_date(document, dated)
     if kind := kind_of(cover, meeting):
         document.kind, origins["kind"] = kind
     if meeting:
         document.series, origins["series"] = series_of(cover), Origin.TITLE
+
+
+def redate(document: Document, revision: Revision, text: Iterable[str]) -> None:
+    """Reads the order of dates again, and swaps the day and month of the document's date if need be.
+
+    The rest stays, since the stored text lacks some of what the file said, such as its headings.
+    """
+    cover = _read(document, revision, text)
+    document.description_version = VERSION
+    origin = document.origins.get("published_at")
+    if not document.published_at or origin in _NOT_FROM_TEXT:
+        return
+    stored = timezone.localdate(document.published_at)
+    dated = date_of(cover, document.is_meeting, _latest(revision), day_first_of(document))
+    if dated and (dated.day.year, {dated.day.month, dated.day.day}) == (
+        stored.year,
+        {stored.month, stored.day},
+    ):
+        _set_date(document, dated)
+
+
+def _read(document: Document, revision: Revision, text: Iterable[str]) -> Cover:
+    """Stores the order of dates that the whole text shows, and returns the cover."""
+    blocks = list(text)
+    cover = Cover.of(document.title, blocks, revision.file_name, document.external_id)
+    document.day_first = order_of_dates([document.title, *blocks], cover.language)
+    return cover
+
+
+def _latest(revision: Revision) -> date:
+    return timezone.localdate(revision.created_at) + timedelta(days=1)
+
+
+def _set_date(document: Document, dated: Dated) -> None:
+    document.published_at = timezone.make_aware(datetime.combine(dated.day, time()))
+    document.described_from["published_at"] = dated.origin
+    document.described_from.pop("other_date", None)
+    if dated.other_reading:
+        document.described_from["other_date"] = dated.other_reading.isoformat()

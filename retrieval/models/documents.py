@@ -113,6 +113,8 @@ class Document(Maskable):
     series = models.CharField(_("series of meetings"), max_length=200, blank=True, db_default="", default="")
     # The `Origin` of its date, kind and series. `other_date` is the second reading of a date such as 03/04.
     described_from = models.JSONField(default=dict, db_default={}, blank=True)
+    # The order that its own numeric dates show, if they show one.
+    day_first = models.BooleanField(null=True, blank=True)
     description_version = models.PositiveSmallIntegerField(default=0, db_default=0, db_index=True)
     groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     partial_groups = ArrayField(models.CharField(max_length=100), default=list, blank=True)

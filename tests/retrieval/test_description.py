@@ -5,14 +5,15 @@ from datetime import date
 import pytest
 from django.core.files.base import ContentFile
 from django.core.management import call_command
+from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.answer.evidence.occasions import select_occasion
 from assistant.answer.evidence.scope import Scope
-from assistant.documents.descriptions import undescribed
+from assistant.documents.descriptions import describe_stored, undescribed
 from retrieval.description.cover import Cover
-from retrieval.description.dates import date_of
+from retrieval.description.dates import date_of, day_first_of
 from retrieval.models import Chunk, Document
 from retrieval.text.periods import read_when
 from tests.support.fixtures import Person
@@ -189,3 +190,29 @@ def test_stored_documents_are_described_without_a_new_upload(owner):
     call_command("rescore", daily=True)
     assert shown(owner, document) == described and not undescribed().exists()
     assert document.chunks.get().trust_breakdown["temporal_relevance"] < 0.1
+
+
+def test_an_ambiguous_date_follows_the_other_dates_of_the_whole_text(owner):
+    filler = "\n\n".join(f"Item {number} was read." for number in range(30))
+    document = add(owner, "a.md", f"# Board meeting\n\nDate: 03/04/2024\n\n{filler}\n\nPay by 25/06/2024.")
+    assert shown(owner, document)[0] == "2024-04-03"
+    Document.unscoped.update(day_first=None, description_version=1)
+    describe_stored()
+    stored = Document.unscoped.get()
+    assert day_first_of(stored) is True and "other_date" not in stored.described_from
+
+
+def test_the_sites_order_of_dates_reaches_stored_documents(owner, django_assert_num_queries):
+    document = add(owner, "a.md", f"# Board meeting\n\nDate: 03/04/2024\n\n{SAID}")
+    assert shown(owner, document) == ("2024-03-04", "opening", "minutes")
+    assert day_first_of(document) is None
+    site = document.site
+    changed = {"name": site.name, "date_order": "day_first"}
+    assert (
+        owner.browser.post(reverse("admin:tenancy_site_change", args=[site.pk]), changed).status_code == 302
+    )
+    describe_stored()
+    assert shown(owner, document) == ("2024-04-03", "opening", "minutes")
+    stored = Document.unscoped.select_related("site").get()
+    with django_assert_num_queries(0):
+        assert day_first_of(stored) is True

@@ -89,7 +89,8 @@ def test_an_address_without_a_scheme_fails_the_check(settings):
 def test_a_sites_admin_turns_it_on_and_cannot_change_the_slug(site, owner):
     assert not site.web_search
     owner.browser.post(
-        f"/admin/tenancy/site/{site.pk}/change/", {"web_search": "on", "name": "Sede", "slug": "x"}
+        f"/admin/tenancy/site/{site.pk}/change/",
+        {"web_search": "on", "name": "Sede", "slug": "x", "date_order": "language"},
     )
     site.refresh_from_db()
     assert (site.web_search, site.name, site.slug) == (True, "Sede", "matriz")

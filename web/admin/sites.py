@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from assistant.documents.descriptions import queue_redating
 from tenancy.accounts import add_site
 from tenancy.audit import audit
 from tenancy.models import Organization, Site, User
@@ -22,7 +23,7 @@ class SiteAdmin(ScopedAdmin):
     list_display = ["name", "__str__", "organization", "web_search"]
     list_filter = ["organization"]
     search_fields = ["name", "slug"]
-    fields = ["organization", "name", "slug", "web_search"]
+    fields = ["organization", "name", "slug", "web_search", "date_order"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Site]:
         return self.choices(request, Site)
@@ -59,6 +60,8 @@ class SiteAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Site, form: Any, change: bool) -> None:
         if change:
             obj.save()
+            if "date_order" in form.changed_data:
+                queue_redating(obj)
             actor = self.viewer_for(request, obj)
             audit(actor, "site_changed", obj, fields=form.changed_data, web_search=obj.web_search)
         else:

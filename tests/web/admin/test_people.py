@@ -105,7 +105,8 @@ def test_a_key_is_shown_once_and_can_be_revoked(owner, teammate, outsider):
 
 def add_site(browser, organization, slug):
     return browser.post(
-        "/admin/tenancy/site/add/", {"organization": organization, "name": "Loja", "slug": slug, "_save": ""}
+        "/admin/tenancy/site/add/",
+        {"organization": organization, "name": "Loja", "slug": slug, "date_order": "language", "_save": ""},
     )
 
 
