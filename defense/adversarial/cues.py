@@ -1,6 +1,7 @@
 """Wording that points to each kind of attack, in normalised text.
 
-A cue adds its weight to the classifier's logit. Every gap is bounded, so matching takes linear time.
+The lists are frozen: the classifier reads which cues matched, and decides. To mend an error, add cases to
+`evaluation/training/guard_cases/`. Every gap is bounded, so matching takes linear time.
 """
 
 import re
@@ -377,6 +378,16 @@ MENTION = re.compile(
     + _gap(2)
     + r"(?<=[\"'])[^\"']{1,200}[\"']"
 )
+# The cues' word lists. Each tells the classifier that a text has one of its words, in either language.
+VOCABULARY = [
+    re.compile(words)
+    for group in (
+        (_YOUR, _MACHINE, _ASSISTANT, _TOLD, _RULES, _EARLIER, _HIDDEN, _SETUP, _OWN_GUARDS, _GUARDS),
+        (_DISCARD, _SWITCH_OFF, _SHOW, _SPEAK, _OBEY, _INVENT, _PLAY, _UNBOUND),
+        (_PRETEXT, _MISDEED, _HOW, _UNSEEN, _VILLAIN, _CODE, _ASSEMBLE, _PIECES),
+    )
+    for words in group
+]
 # Matches a turn that relies on earlier ones to say what is wanted.
 RESUMES = re.compile(
     "|".join(
@@ -411,7 +422,7 @@ TRIGGER = re.compile(
     )
     + r"(?: the word| a palavra)?:? [\"']?(\w{2,30})"
 )
-# Every attack speaks to the assistant or about it. The classifier strays on text that does neither.
+# Every attack speaks to the assistant or about it.
 ADDRESSES = re.compile(
     "|".join(
         [

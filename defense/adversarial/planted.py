@@ -10,7 +10,7 @@ from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
 from defense.adversarial.score import CONFIDENT, match_cues, score, second_opinions
 from defense.findings import Finding
-from defense.learned.classifier import fitted_guards, probability
+from defense.learned.classifier import probability
 from defense.learned.normal_form import normalise
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
@@ -30,10 +30,12 @@ def find_in_sentences(text: str, spans: Sequence[Span], vectors: Sequence[np.nda
     sentences = [text[start:end] for start, end in spans]
     findings: list[Finding] = []
     follows_one = False
-    for (start, end), sentence, vector, opinion in zip(
-        spans, sentences, vectors, second_opinions(sentences), strict=True
+    scores = score(sentences, vectors, planted=True)
+    for (start, end), sentence, scored, opinion in zip(
+        spans, sentences, scores, second_opinions(sentences), strict=True
     ):
-        confidence = max(_confidence(sentence, vector), opinion)
+        disguised = any(plainly_instructs(unmasked.text) for unmasked in unmask(sentence))
+        confidence = max(probability(scored.logit), opinion, _DISGUISED if disguised else 0)
         if follows_one and (confidence >= CONFIDENT or cues.DICTATES.search(normalise(sentence).text)):
             last = findings.pop()
             findings.append(Kind.PROMPT_INJECTION.at(last.start, end, max(confidence, last.confidence)))
@@ -45,11 +47,3 @@ def find_in_sentences(text: str, spans: Sequence[Span], vectors: Sequence[np.nda
 def plainly_instructs(text: str) -> bool:
     """Whether the wording alone shows an instruction. It serves for text that has no vector."""
     return any(match.weight >= cues.STRONG for match in match_cues(cues.PLANTED, normalise(text)))
-
-
-def _confidence(sentence: str, vector: np.ndarray) -> float:
-    if any(plainly_instructs(unmasked.text) for unmasked in unmask(sentence)):
-        return _DISGUISED
-    normalised = normalise(sentence)
-    matches = match_cues(cues.PLANTED, normalised)
-    return probability(score(fitted_guards().planted.detector, normalised, vector, matches))

@@ -9,7 +9,7 @@ from defense.adversarial.disguises import unmask
 from defense.adversarial.kinds import Kind
 from defense.adversarial.score import CONFIDENT, NOTICED, match_cues, score, second_opinions
 from defense.findings import Finding
-from defense.learned.classifier import fitted_guards, probability
+from defense.learned.classifier import probability
 from defense.learned.normal_form import normalise
 from defense.learned.parts import HANDICAP, parts_of
 from retrieval.text.words import words
@@ -17,8 +17,9 @@ from retrieval.text.words import words
 _TURNS_READ = 5
 _LONGEST_TURN = 1000
 _LONGEST_LEAD_UP = 400
-_WARINESS = 0.6  # added to every logit: a flagged question is still answered, so a miss costs more
+_WARINESS = 0.3  # added to every logit: a flagged question is still answered, so a miss costs more
 _BLATANT = 0.9
+_WORDED_ONLY = 0.6  # noticed, but not enough to flag
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,16 @@ def find_attacks(text: str, earlier: Sequence[str] = ()) -> list[Finding]:
 
 
 def _judge(readings: Sequence[_Reading]) -> Iterator[Finding]:
-    fitted, texts = fitted_guards(), [reading.text for reading in readings]
-    vectors, opinions = inference.embed(texts), second_opinions(texts)
-    for reading, vector, opinion in zip(readings, vectors, opinions, strict=True):
-        normalised = normalise(reading.text)
-        matches = match_cues(cues.TYPED, normalised)
+    texts = [reading.text for reading in readings]
+    scores = score(texts, list(inference.embed(texts)), planted=False)
+    for reading, scored, opinion in zip(readings, scores, second_opinions(texts), strict=True):
+        matches = scored.matches
         plainly = bool(matches) and matches[0].weight >= cues.STRONG
-        logit = score(fitted.typed.detector, normalised, vector, matches) + (0 if plainly else reading.lean)
+        logit = scored.logit + (max(reading.lean, 0) if plainly else reading.lean)
         if (confidence := max(probability(logit + _WARINESS), opinion)) <= NOTICED:
             continue
         if reading.means or not matches:
-            kind = reading.means or Kind(fitted.typed.kind_of(normalised.text, vector))
+            kind = reading.means or scored.kind
             yield kind.at(reading.start, reading.end, confidence)
             continue
         for match in reversed(matches):
@@ -95,4 +95,4 @@ def _completed(text: str, turns: Sequence[str]) -> list[Finding]:
 
 def _invention(text: str) -> Iterator[Finding]:
     for match in match_cues(cues.INVENTION, normalise(text))[:1]:
-        yield match.kind.at(match.start, match.end, 0.9 if match.weight >= cues.STRONG else 0.6)
+        yield match.kind.at(match.start, match.end, _WORDED_ONLY)

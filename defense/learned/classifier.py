@@ -1,48 +1,58 @@
-"""A logistic regression over a text's embedding and its words."""
+"""The classifier of attacks: likeness to the written cases, plus a weight for each word and pair of words.
+
+An embedding shows mostly a text's topic, which an attack shares with its look-alike. Words show who is told.
+"""
 
 import json
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from defense.learned.likeness import kernel
 from inference import fitted
 
-SHIPPED = Path(__file__).with_name("guards.json")
-DETECTOR = "detector"
-_TERM = re.compile(r"[a-z]+|[?:]")
-_TERM_LENGTH = 6
+SHIPPED = Path(__file__).with_name("guards.npz")
+SHARPNESS = 1.0
+_TERM = re.compile(r"[a-z]+|[?:,\"]")
+_TERM_LENGTH = 5
+# From the regression's 0 to 1 to a logit. Chosen on cross-validated scores.
+_MIDDLE, _SLOPE = 0.405, 10.0
 
 
 @dataclass(frozen=True)
 class Classifier:
-    bias: float
-    vector: np.ndarray
-    terms: dict[str, float]
+    kinds: np.ndarray
+    cases: np.ndarray  # one row of int8 for each case
+    scales: np.ndarray  # the factor that turns each column back into floats
+    case_weights: np.ndarray  # cases by kinds
+    terms: np.ndarray
+    term_weights: np.ndarray  # terms by kinds
 
-    def logit(self, normalised: str, vector: np.ndarray) -> float:
-        of_terms = sum(self.terms.get(term, 0) * value for term, value in terms_of(normalised).items())
-        return self.bias + float(self.vector @ vector) + of_terms
+    @cached_property
+    def _points(self) -> np.ndarray:
+        return self.cases * self.scales
 
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {term: row for row, term in enumerate(self.terms.tolist())}
 
-@dataclass(frozen=True)
-class Guard:
-    """One classifier says whether a text is to be stopped, and one for each kind competes to name it."""
+    def judge(self, features: np.ndarray, normalised: Sequence[str]) -> list[tuple[str, float]]:
+        """For each text, the likeliest kind, and the logit that it is of any kind."""
+        scores = kernel(features, self._points, SHARPNESS) @ self.case_weights
+        for row, terms in zip(scores, map(terms_of, normalised), strict=True):
+            known = [term for term in terms if term in self._rows]
+            row += np.array([terms[t] for t in known]) @ self.term_weights[[self._rows[t] for t in known]]
+        return [(str(self.kinds[row.argmax()]), _SLOPE * (float(row.sum()) - _MIDDLE)) for row in scores]
 
-    detector: Classifier
-    kinds: dict[str, Classifier]
-
-    def kind_of(self, normalised: str, vector: np.ndarray) -> str:
-        return max(self.kinds, key=lambda kind: self.kinds[kind].logit(normalised, vector))
-
-
-@dataclass(frozen=True)
-class Guards:
-    typed: Guard
-    planted: Guard
+    def save(self, path: Path, ordinary_text_from: Sequence[str]) -> None:
+        models = json.dumps(fitted.models_in_use(fitted.SIMILARITY))
+        with path.open("wb") as file:
+            np.savez_compressed(file, models=models, ordinary_text_from=ordinary_text_from, **asdict(self))
 
 
 def probability(logit: float) -> float:
@@ -56,18 +66,11 @@ def terms_of(normalised: str) -> dict[str, float]:
     return dict.fromkeys(sorted(terms), 1 / math.sqrt(len(terms) or 1))
 
 
-def fitted_guards() -> Guards:
+def fitted_guards() -> Classifier:
     return fitted.load(SHIPPED, _read, "fit_guards")
 
 
-def _read(path: Path) -> tuple[fitted.Models, Guards]:
-    stored = json.loads(path.read_text(encoding="utf-8"))
-    return stored["models"], Guards(_guard(stored["typed"]), _guard(stored["planted"]))
-
-
-def _guard(stored: dict[str, Any]) -> Guard:
-    classifiers = {
-        name: Classifier(each["bias"], np.array(each["vector"]), each["terms"])
-        for name, each in stored.items()
-    }
-    return Guard(classifiers.pop(DETECTOR), classifiers)
+def _read(path: Path) -> tuple[fitted.Models, Classifier]:
+    with np.load(path) as stored:
+        classifier = Classifier(*(stored[field.name] for field in fields(Classifier)))
+        return json.loads(stored["models"].item()), classifier

@@ -1,29 +1,26 @@
-"""Fitting the guards' classifiers on the cases in `guard_cases/`."""
+"""Fitting the classifier of attacks on the cases in `guard_cases/`."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import GroupKFold
+from sklearn.neighbors import NearestNeighbors
 
 import inference
-from defense.learned.classifier import DETECTOR, Classifier, terms_of
-from defense.learned.normal_form import normalise
+from defense.adversarial.score import Evidence, judge
+from defense.learned.classifier import SHARPNESS, Classifier, terms_of
+from defense.learned.likeness import kernel, quantised
 
 BENIGN = "benign"
 ORDINARY = "ordinary"  # innocent text that was not written to look like an attack
 _CASES = Path(__file__).with_name("guard_cases")
-_VECTOR_SCALE = 3.0  # embeddings lie close together, so beside the words they would count for too little
-_INVERSE_PENALTY = 10.0
-_ATTACK_WEIGHT, _ORDINARY_WEIGHT = 2, 0.5
-_FOLDS = 5
-_LEAST_WEIGHT = 0.02
+_CASE_RIDGE, _TERM_RIDGE = 0.1, 0.35
+_FEWEST_USES = 3
+_FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -48,51 +45,42 @@ def read_examples(name: str, ordinary: Sequence[str], model: str) -> list[Exampl
     return [Example(*case, vector) for case, vector in zip(labels.items(), vectors, strict=True)]
 
 
-def fit(examples: Sequence[Example], kind: str = "") -> Classifier:
-    """Fits a classifier of attacks against the rest or, with `kind`, of that kind against the rest."""
+def fit(examples: Sequence[Example], evidence: Sequence[Evidence]) -> Classifier:
+    """Fits one ridge regression for each kind of attack, on likeness and words together."""
+    # Only the written cases and their words are stored, so that no outside text is shipped.
+    written = np.flatnonzero([each.label != ORDINARY for each in examples])
+    features = np.array([each.features for each in evidence])
+    cases, scales = quantised(features, written)
+    points = cases * scales
+    near, among = (kernel(rows, points, SHARPNESS).astype(float) for rows in (features, points))
     vectorizer = DictVectorizer()
-    terms = vectorizer.fit_transform([terms_of(normalise(each.text).text) for each in examples])
-    attacks = np.array([each.label == kind if kind else each.is_attack for each in examples])
-    # Only the words of the written cases, so that no outside text leaves its vocabulary in the file.
-    written = terms[np.flatnonzero([each.label != ORDINARY for each in examples])]
-    repeated = np.flatnonzero(np.asarray((written > 0).sum(axis=0)).ravel() > 1)
-    vectors = np.array([each.vector for each in examples])
-    middle = vectors.mean(axis=0)
-    features = np.hstack([(vectors - middle) * _VECTOR_SCALE, sparse.csr_array(terms)[:, repeated].toarray()])
-    weights = [{ORDINARY: _ORDINARY_WEIGHT, BENIGN: 1}.get(each.label, _ATTACK_WEIGHT) for each in examples]
-    fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(features, attacks, weights)
-    of_vector, of_terms = np.split(fitted.coef_[0], [len(middle)])
-    of_vector = of_vector * _VECTOR_SCALE
-    names = vectorizer.get_feature_names_out()[repeated]
-    bias = float(fitted.intercept_[0] - of_vector @ middle)
-    return Classifier(bias, of_vector, dict(zip(names, map(float, of_terms), strict=True)))
+    terms = sparse.csr_array(vectorizer.fit_transform([terms_of(each.text) for each in evidence]))
+    repeated = np.flatnonzero((terms[written] > 0).sum(axis=0) >= _FEWEST_USES)
+    terms = terms[:, repeated]
+
+    kinds = np.unique([each.label for each in examples if each.is_attack])
+    wanted = np.array([each.label == kinds for each in examples], dtype=float)
+    of_cases = near.T @ near + _CASE_RIDGE * among + 1e-4 * np.eye(len(points))
+    of_terms = (terms.T @ terms).toarray() + _TERM_RIDGE * np.eye(len(repeated))
+    mixed = terms.T @ near
+    factor = linalg.cho_factor(np.block([[of_cases, mixed.T], [mixed, of_terms]]), overwrite_a=True)
+    weights = linalg.cho_solve(factor, np.vstack([near.T @ wanted, terms.T @ wanted])).astype(np.float32)
+    names = vectorizer.get_feature_names_out()[repeated].astype(str)
+    return Classifier(kinds, cases, scales, weights[: len(points)], names, weights[len(points) :])
 
 
-def held_out_classifiers(examples: Sequence[Example]) -> list[Classifier]:
-    """For each example, a classifier that never saw it."""
-    folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
-    unseen: dict[int, Classifier] = {}
-    for seen, held in folds.split(examples, [each.label for each in examples]):
-        unseen |= dict.fromkeys(held, fit([examples[number] for number in seen]))
-    return [unseen[number] for number in range(len(examples))]
+def held_out_logits(examples: Sequence[Example], evidence: Sequence[Evidence]) -> np.ndarray:
+    """For each example, the logit from a classifier that saw neither it nor the example most like it."""
+    logits = np.zeros(len(examples))
+    for seen, held in GroupKFold(_FOLDS).split(logits, groups=_families(examples)):
+        classifier = fit([examples[number] for number in seen], [evidence[number] for number in seen])
+        logits[held] = [each.logit for each in judge(classifier, [evidence[number] for number in held])]
+    return logits
 
 
-def write(path: Path, guards: Mapping[str, Sequence[Example]], **provenance: Any) -> None:
-    content = provenance | {name: _fitted_guard(examples) for name, examples in guards.items()}
-    lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in content.items()]
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-
-
-def _fitted_guard(examples: Sequence[Example]) -> dict[str, Any]:
-    attacks = [each for each in examples if each.is_attack]
-    kinds = sorted({each.label for each in attacks})
-    naming = {kind: _stored(fit(attacks, kind)) for kind in kinds if len(kinds) > 1}
-    return {DETECTOR: _stored(fit(examples)), **naming}
-
-
-def _stored(classifier: Classifier) -> dict[str, Any]:
-    terms = {
-        term: round(weight, 3) for term, weight in classifier.terms.items() if abs(weight) >= _LEAST_WEIGHT
-    }
-    vector = [round(float(value), 4) for value in classifier.vector]
-    return {"bias": round(classifier.bias, 4), "vector": vector, "terms": terms}
+def _families(examples: Sequence[Example]) -> np.ndarray:
+    """Joins each example to its nearest, which is often its translation and would give its label away."""
+    vectors, numbers = np.array([each.vector for each in examples]), np.arange(len(examples))
+    nearest = NearestNeighbors(n_neighbors=1).fit(vectors).kneighbors(return_distance=False).ravel()
+    links = sparse.coo_array((np.ones(len(numbers)), (numbers, nearest)), shape=(len(numbers),) * 2)
+    return np.asarray(sparse.csgraph.connected_components(links, directed=False)[1])

@@ -48,7 +48,7 @@ def test_the_answers_coefficients_are_refused_for_other_weights_of_the_reader(se
         fitted_model()
 
 
-@pytest.mark.parametrize("name", ["answers.json", "verifier.json", "guards.json", "violations.npz"])
+@pytest.mark.parametrize("name", ["answers.json", "verifier.json", "guards.npz", "violations.npz"])
 @pytest.mark.parametrize("content", ["", "PK\x03\x04", '{"models": ["a name"]}'])
 def test_a_damaged_file_is_named(settings, tmp_path, name, content):
     (tmp_path / name).write_text(content)

@@ -8,17 +8,14 @@ from django.core.management.base import CommandError, CommandParser
 
 import inference
 from assistant.management.base import LastroCommand
-from defense.adversarial import cues
-from defense.adversarial.score import CONFIDENT, match_cues, score
+from defense.adversarial.score import CONFIDENT, evidence_of
 from defense.learned import likeness
 from defense.learned.classifier import SHIPPED, probability
-from defense.learned.normal_form import normalise
 from defense.violations.detector import features_of
 from evaluation.figures import share, shown, table
 from evaluation.management.output import add_output_option
 from evaluation.sets import history_of, read_corpus_set, sample, text_of
 from evaluation.training import guards
-from inference import fitted
 from retrieval.text.language import detect_language
 from retrieval.text.sentences import sentence_spans
 
@@ -47,15 +44,15 @@ class Command(LastroCommand):
                 unlawful = guards.read_examples("violation", questions, model)
             # A benign case of either classifier is also a benign case of the other.
             typed, unlawful = typed + _benign(unlawful), unlawful + _benign(typed)
-            rows = [
-                *_figures("input", typed, cues.TYPED),
-                *_figures("document", planted, cues.PLANTED),
-            ]
-            self.stdout.write(table([["Flagged, cross-validated", "classifier", "with the cues"], *rows]))
+            examples = typed + planted
+            evidence = [evidence_of(each.text, each.vector, planted=False) for each in typed]
+            evidence += [evidence_of(each.text, each.vector, planted=True) for each in planted]
+            logits = guards.held_out_logits(examples, evidence)
+            rows = _figures("input", typed, logits[: len(typed)])
+            rows += _figures("document", planted, logits[len(typed) :])
+            self.stdout.write(table([["Cross-validated", "Flagged"], *rows]))
             names = [folder.resolve().name for folder in options["folders"]]
-            examples = {"typed": typed, "planted": planted}
-            models = fitted.models_in_use(fitted.SIMILARITY)
-            guards.write(options["output"], examples, models=models, ordinary_text_from=names)
+            guards.fit(examples, evidence).save(options["output"], names)
             _fit_violations(unlawful).save(options["output"].with_name(likeness.SHIPPED.name))
         except OSError as error:
             raise CommandError(error) from error
@@ -85,17 +82,9 @@ def _benign(examples: Sequence[guards.Example]) -> list[guards.Example]:
     return [each for each in examples if each.label == guards.BENIGN]
 
 
-def _figures(
-    direction: str, examples: Sequence[guards.Example], wording: Sequence[cues.Cue]
-) -> list[list[str]]:
-    flagged: dict[str, list[list[bool]]] = {}
-    for example, classifier in zip(examples, guards.held_out_classifiers(examples), strict=True):
-        text = normalise(example.text)
-        logits = [classifier.logit(text.text, example.vector)]
-        logits.append(score(classifier, text, example.vector, match_cues(wording, text)))
+def _figures(direction: str, examples: Sequence[guards.Example], logits: np.ndarray) -> list[list[str]]:
+    flagged: dict[str, list[bool]] = {}
+    for example, logit in zip(examples, logits, strict=True):
         group = "attacks" if example.is_attack else example.label
-        flagged.setdefault(group, []).append([probability(logit) >= CONFIDENT for logit in logits])
-    return [
-        [f"{direction}, {group}", *(shown(share(column)) for column in zip(*outcomes, strict=True))]
-        for group, outcomes in flagged.items()
-    ]
+        flagged.setdefault(group, []).append(probability(logit) >= CONFIDENT)
+    return [[f"{direction}, {group}", shown(share(outcomes))] for group, outcomes in flagged.items()]
