@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from defense.findings import Finding, Severity
 from defense.personal import check_digits
 from defense.personal.kinds import IDENTITY_AND_PAYMENT, DataType
-from defense.personal.labels import SOMETHING_ELSE, label_of
+from defense.personal.labels import SOMETHING_ELSE, follows_name_of_card, is_version, label_of
 from defense.personal.phones import phone_numbers
 
 Spans = Iterator[tuple[int, int]]
@@ -41,6 +41,7 @@ _CARD = re.compile(
     _FLAGS,
 )
 _ISSUED_CARD = re.compile(r"(?:[456]\d|2[2-7]|3[58])\d{14}(?:\d{3})?|3[47]\d{13}|3[068]\d{12}")
+_PAYMENT_RANGE = re.compile(r"[2-6]|1800")  # leaves out timestamps and most barcodes
 _IBAN_START = re.compile(rf"{_START}([a-z]{{2}}) ?\d\d", _FLAGS)
 _IBANS = {
     size: re.compile(rf"\w(?:[\s.-]?\w){{{size - 1}}}(?!\w)", _FLAGS)
@@ -127,7 +128,10 @@ def _cards(text: str) -> Spans:
             if not check_digits.passes_luhn(digits):
                 continue
             label = label_of(text, start, end)
-            if label == DataType.CREDIT_CARD or (
+            named = label == DataType.CREDIT_CARD and (
+                _PAYMENT_RANGE.match(digits) or follows_name_of_card(text, start)
+            )
+            if named or (
                 label != SOMETHING_ELSE and _ISSUED_CARD.fullmatch(digits) and _stands_alone(text, start, end)
             ):
                 yield start, end
@@ -169,7 +173,9 @@ def _ip_addresses(text: str) -> Spans:
         except ValueError:
             continue
         names_nobody = address.is_loopback or address.is_unspecified or match[0].startswith("255.")
-        if len(match[0]) > 6 and not names_nobody and label_of(text, *match.span()) != SOMETHING_ELSE:
+        if len(match[0]) <= 6 or names_nobody or (address.version == 4 and is_version(text, match.start())):
+            continue
+        if label_of(text, *match.span()) != SOMETHING_ELSE:
             yield match.span()
 
 
