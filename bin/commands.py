@@ -29,6 +29,7 @@ SECTIONS = {
         "reader_sets",
         "train_question_encoder",
         "train_reader",
+        "train_checker",
         "fit_answers",
         "fit_verifier",
         "fit_guards",

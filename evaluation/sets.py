@@ -2,7 +2,7 @@
 
 import json
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class CorpusSet:
     corpus: list[Row]
     questions: list[Row]
     links: list[Row]
+    drafts: list[Row] = field(default_factory=list)
 
 
 def has_corpus(folder: Path) -> bool:
@@ -47,7 +48,8 @@ def _corpus_rows(folder: Path) -> list[Row]:
 def read_corpus_set(folder: Path) -> CorpusSet:
     corpus = _corpus_rows(folder)
     questions_file, links_file = folder / "questions.jsonl", folder / "links.jsonl"
-    if not (questions_file.exists() or links_file.exists()):
+    drafts_file = folder / "drafts.jsonl"
+    if not (questions_file.exists() or links_file.exists() or drafts_file.exists()):
         raise BadSet(f"{folder} has a corpus but no questions.jsonl.")
     questions = read_rows(questions_file, question=str) if questions_file.exists() else []
     links = read_rows(links_file, a=(str, int), b=(str, int), relation=str) if links_file.exists() else []
@@ -73,7 +75,8 @@ def read_corpus_set(folder: Path) -> CorpusSet:
             raise BadSet(
                 f"{questions_file}: question {row['id']} names {min(unknown)}, which the corpus lacks."
             )
-    return CorpusSet(folder.resolve().name, corpus, questions, links)
+    drafts = read_rows(drafts_file, answer=str, label=str) if drafts_file.exists() else []
+    return CorpusSet(folder.resolve().name, corpus, questions, links, drafts)
 
 
 def linked_documents(link: Row) -> frozenset[str]:
@@ -104,12 +107,12 @@ def _check_origin(document: Row) -> None:
     name, age = f"Document {document['id']}", document.get("age_days") or 0
     if not isinstance(age, int | float) or not abs(age) <= _OLDEST_DAYS:
         raise BadSet(f"{name}: `age_days` must be a number of days.")
-    for field, known in (("source_type", SourceType.values), ("channel", Channel.values)):
-        if document.get(field) and document[field] not in known:
-            raise BadSet(f"{name}: `{field}` is one of {', '.join(known)}.")
-    for field in ("title", "author", "topic"):
-        if not isinstance(document.get(field) or "", str):
-            raise BadSet(f"{name}: `{field}` must be a text.")
+    for key, known in (("source_type", SourceType.values), ("channel", Channel.values)):
+        if document.get(key) and document[key] not in known:
+            raise BadSet(f"{name}: `{key}` is one of {', '.join(known)}.")
+    for key in ("title", "author", "topic"):
+        if not isinstance(document.get(key) or "", str):
+            raise BadSet(f"{name}: `{key}` must be a text.")
 
 
 def read_rows(path: Path, **required: type | tuple[type, ...]) -> list[Row]:

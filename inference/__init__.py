@@ -11,6 +11,8 @@ from inference.client import (
 from inference.functions import (
     Entailment,
     Reading,
+    check,
+    checker_version,
     classify,
     embed,
     embed_questions,
@@ -34,6 +36,8 @@ __all__ = [
     "Message",
     "Reading",
     "Usage",
+    "check",
+    "checker_version",
     "classify",
     "complete",
     "embed",

@@ -16,6 +16,7 @@ from inference.protocol import Item, Model
 
 READER_WEIGHTS = Path(__file__).with_name("weights") / "reader.safetensors"
 QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
+CHECKER_WEIGHTS = READER_WEIGHTS.with_name("checker.safetensors")
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,22 @@ def entail(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
     return [Entailment(*map(float, row)) for row in rows]
 
 
+def check(pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+    """Like `entail`, by the checker, which was trained on claims about documents."""
+    if not pairs:
+        return []
+    return [Entailment(*map(float, row)) for row in recall_or_run(_checker(), list(pairs))]
+
+
+def checker_version() -> str:
+    return _checker().version
+
+
+def _checker() -> Model:
+    weights = path_of(CHECKER_WEIGHTS)
+    return Model("entail", settings.LASTRO_ENTAILMENT_MODEL, weights, _version(weights))
+
+
 def classify(texts: Sequence[str], model: str) -> list[float]:
     """The probability that each text is anything but the model's first class. No text is cut off."""
     if not texts:
@@ -128,5 +145,6 @@ def _fixed_models() -> list[Model]:
         Model("rerank", settings.LASTRO_RERANKER_MODEL),
         _reader(),
         Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
+        _checker(),
         *([Model("classify", settings.LASTRO_GUARD_MODEL)] if settings.LASTRO_GUARD_MODEL else []),
     ]

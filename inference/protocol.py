@@ -53,6 +53,15 @@ class Lesson:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """For training the checker. The label counts from 0: supported, not said, contradicted."""
+
+    premise: str
+    claim: str
+    label: int
+
+
+@dataclass(frozen=True)
 class SearchLessons:
     """For training the question encoder: one corpus, and questions that it answers."""
 

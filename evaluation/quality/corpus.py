@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant.documents.links import link_now
 from evaluation.quality.answers import evaluate_answers, format_answers
+from evaluation.quality.drafts import evaluate_drafts, format_drafts
 from evaluation.quality.links import evaluate_links, format_links
 from evaluation.quality.rankings import evaluate_rankings, format_rankings
 from evaluation.scratch import remembering, scratch_site
@@ -18,7 +19,7 @@ _FAILURES_SHOWN = 20
 class Options:
     limit: int | None = None
     baseline_limit: int | None = None
-    only: str | None = None  # "search", "answers" or "links"
+    only: str | None = None  # "search", "answers", "links" or "drafts"
     keep: bool = False
     reuse_scores: bool = False
 
@@ -35,7 +36,8 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
         remembering() if options.reuse_scores else nullcontext(),
     ):
         measures_links = options.only == "links" or (options.only is None and corpus_set.links)
-        if measures_links or corpus_set.links or any(map(_needs_links, questions)):
+        drafts = sample(corpus_set.drafts, options.limit) if options.only in (None, "drafts") else []
+        if measures_links or corpus_set.links or drafts or any(map(_needs_links, questions)):
             link_now(viewer.site_id)
         if measures_links:
             report["links"] = evaluate_links(viewer.site_id, corpus_set.links)
@@ -43,6 +45,8 @@ def evaluate_corpus(corpus_set: CorpusSet, options: Options) -> dict[str, Any]:
             report["search"] = evaluate_rankings(viewer, questions, options.baseline_limit)
         if options.only in (None, "answers"):
             report["answers"] = evaluate_answers(viewer, questions)
+        if drafts:
+            report["drafts"] = evaluate_drafts(viewer, drafts)
     if options.reuse_scores:
         for measured in [*report.get("search", {}).values(), report.get("answers") or {"time": None}]:
             measured["time"] = None
@@ -65,6 +69,8 @@ def format_report(report: dict[str, Any]) -> str:
     if report.get("answers"):
         sections.append(format_answers(report["answers"]))
         failures += report["answers"]["failures"]
+    if report.get("drafts"):
+        sections.append(format_drafts(report["drafts"]))
     if failures:
         lines = [
             f"- {each['id']} ({each['failure']}): {each['question']} -> {each['got']!r:.200}"

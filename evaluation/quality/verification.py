@@ -53,7 +53,7 @@ def evaluate_verification(
             for name, rule in BASELINES.items()
         },
         "failures": [
-            _failure(case, result)
+            failure(case, result)
             for (case, result), outcome in zip(pairs, outcomes, strict=True)
             if outcome.passed != outcome.supported
         ],
@@ -119,10 +119,8 @@ def format_report(report: dict[str, Any]) -> str:
         lines.append(f"{name:<24}{rates['balanced_accuracy']:>18.3f}{bad:>12}{good:>14}")
     if failures:
         lines += ["", f"Failures ({min(len(failures), _FAILURES_SHOWN)} of {len(failures)}):"]
-    for failure in failures[:_FAILURES_SHOWN]:
-        lines.append(
-            f"  {failure['id']}: {failure['label']}, found {failure['verdict']}: {failure['claim'][:160]!r}"
-        )
+    for each in failures[:_FAILURES_SHOWN]:
+        lines.append(f"  {each['id']}: {each['label']}, found {each['verdict']}: {each['claim'][:160]!r}")
     return "\n".join(lines)
 
 
@@ -138,7 +136,7 @@ def _passes_by_vote(result: Verification, rule: Callable[[bool, bool, bool], boo
     )
 
 
-def _failure(case: Row, result: Verification) -> dict[str, Any]:
+def failure(case: Row, result: Verification) -> dict[str, Any]:
     weakest = min(result.claims, key=lambda claim: claim.confidence, default=None)
     claim = weakest.text if weakest else case["answer"]
     return {"id": case.get("id"), "label": case["label"], "verdict": result.verdict.value, "claim": claim}

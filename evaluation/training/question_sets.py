@@ -33,11 +33,11 @@ def write_set(name: str, publisher: dict[str, Any], clones: Path, folder: Path) 
     sentences: dict[str, str] = {}
     repeats: Counter[str] = Counter()
     for number, source in enumerate(publisher["documents"]):
-        data, file = _fetched(clones, source), f"files/{number}/{source['name']}"
+        data, file = fetched(clones, source), f"files/{number}/{source['name']}"
         (folder / file).parent.mkdir(exist_ok=True)
         (folder / file).write_bytes(data)
         corpus.append({"id": str(number), "file": file})
-        texts = _sentences(source["name"], data)
+        texts = sentences_of(source["name"], data)
         sentences |= {f"{number}:{digest(text)}": text for text in texts}
         repeats.update(map(digest, texts))
     rows = [_question(row, sentences, repeats) for row in read_rows(QUESTIONS / f"{name}.jsonl")]
@@ -47,7 +47,7 @@ def write_set(name: str, publisher: dict[str, Any], clones: Path, folder: Path) 
     return len(questions)
 
 
-def _fetched(clones: Path, source: dict[str, str]) -> bytes:
+def fetched(clones: Path, source: dict[str, str]) -> bytes:
     clone = clones / source["repository"]
     shown = subprocess.run(
         ["git", "-C", clone, "show", f"{source['commit']}:{source['path']}"], capture_output=True, check=False
@@ -57,7 +57,7 @@ def _fetched(clones: Path, source: dict[str, str]) -> bytes:
     return shown.stdout
 
 
-def _sentences(file_name: str, data: bytes) -> list[str]:
+def sentences_of(file_name: str, data: bytes) -> list[str]:
     pieces = cut_into_pieces(readers.read(file_name, data).blocks)
     once = {p.start + s.start: p.text[s.start : s.end] for p in pieces for s in p.sentences}  # pieces overlap
     return list(once.values())

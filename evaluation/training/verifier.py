@@ -40,8 +40,8 @@ class Example:
 def read_example(dataset: str, answer: str, texts: Sequence[str], question: str, supported: bool) -> Example:
     sources = Sources(texts)
     claims = find_claims(answer, sources, question) if sources.passages else []
-    findings = examine([claim for claim in claims if not claim.quoted], sources, question)
-    signals = [measure(finding, sources) for finding in findings]
+    measured = [(claim, measure(examine(claim, sources))) for claim in claims if not claim.quoted]
+    signals = [each for claim, each in measured if not claim.is_heading or each.contradicts(has_rival=False)]
     return Example(dataset, "\n".join(texts), supported, signals, bool(claims))
 
 

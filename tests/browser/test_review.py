@@ -29,6 +29,9 @@ def test_a_reviewer_settles_the_queue_from_the_keyboard(sign_in, owner, reviewer
     page.keyboard.press("Control+a")
     page.keyboard.type("Returns are accepted for 45 days. [1]")
     page.keyboard.press("Control+Enter")
+    expect(page.locator("#edit-check mark")).to_contain_text("Returns are accepted for 45 days.")
+    page.wait_for_load_state()
+    page.keyboard.press("Control+Enter")
     expect(page.get_by_text("Nothing more is waiting")).to_be_visible()
 
     sign_in(teammate)

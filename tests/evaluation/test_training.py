@@ -12,8 +12,8 @@ import inference
 import inference.files
 from evaluation.quality.answers import Graded
 from evaluation.sets import read_corpus_set, read_rows, text_of
-from evaluation.training import question_sets
-from inference.functions import QUESTION_WEIGHTS, READER_WEIGHTS
+from evaluation.training import question_sets, trials
+from inference.functions import CHECKER_WEIGHTS, QUESTION_WEIGHTS, READER_WEIGHTS
 from verification.models import Answer, Citation
 
 RULE = "Bicycles are serviced every six months."
@@ -97,6 +97,38 @@ def test_the_reader_refuses_another_base(settings, tmp_path):
     settings.LASTRO_READER_MODEL = str(tmp_path)
     with pytest.raises(inference.InferenceError, match="fits no other"):
         inference.read([("When?", "", RULE)])
+
+
+@pytest.mark.slow
+def test_the_checker_learns_from_claims_joined_to_their_passage(sets, tmp_path, monkeypatch):
+    claims = [["S", [0], "On 5 May 2025, bikes were due for a check."], ["C", [1], "Helmets are sold."]]
+    sentences = [question_sets.digest(each) for each in (RULE, "Helmets are lent.")]
+    row = {
+        "document": 0,
+        "frames": {"0": ["Fleet", "", "2025-05-05"]},
+        "sentences": sentences,
+        "claims": claims,
+    }
+    (folder := tmp_path / "claims").mkdir()
+    (folder / "acme.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(row | {'sentences': ['0', '1']})}")
+    monkeypatch.setattr(trials, "CLAIMS", folder)
+    monkeypatch.setattr(trials, "_sources", question_sets.publishers)
+    for public in ("_inferbr", "_tabfact"):
+        monkeypatch.setattr(trials, public, lambda *_: [])
+    shown = {(each.premise, each.label) for each in trials.all_trials(tmp_path / "clones", 0)}
+    assert {
+        (f"[Fleet | {day}] {RULE} Helmets are lent.", n) for day, n in (("5 May 2025", 0), ("2025-05-05", 2))
+    } <= shown
+    call_command("train_checker", tmp_path / "clones", output=tmp_path / "weights", start=CHECKER_WEIGHTS)
+    made, shipped = load_file(tmp_path / "weights"), load_file(CHECKER_WEIGHTS)
+    assert 0 < max(abs(made[name] - shipped[name]).max() for name in shipped) < 0.01
+
+
+def test_every_real_passage_with_claims_is_of_a_publisher_that_allows_training():
+    for file in trials.CLAIMS.glob("*.jsonl"):
+        if any("document" in row for row in read_rows(file)):
+            publisher = trials._sources()[file.stem]
+            assert publisher.get("use", "train") == "train" and "NC" not in publisher["licence"]
 
 
 def test_every_shipped_question_has_a_credited_source_and_no_document_is_on_both_sides():

@@ -30,7 +30,7 @@ def broken_models(monkeypatch):
         raise inference.InferenceError("down")
 
     monkeypatch.setattr(inference, "embed", fail)
-    monkeypatch.setattr(inference, "entail", fail)
+    monkeypatch.setattr(inference, "check", fail)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_claims(answer, expected):
 
 
 def test_a_bare_yes_states_the_question():
-    assert statements("Sim.", [RETURNS], "A troca é gratuita?") == ["A troca é gratuita."]
+    assert statements("Sim.", [RETURNS], "A troca é gratuita?") == ["A troca é gratuita? Sim."]
 
 
 @pytest.mark.parametrize(
@@ -99,14 +99,14 @@ def test_no_time_is_no_pass():
 
 
 def test_figures_are_checked_first(monkeypatch):
-    real = inference.entail
+    real = inference.check
 
     def until_weather(pairs):
         if any("cloudy" in claim for _, claim in pairs):
             raise inference.InferenceTimeout
         return real(pairs)
 
-    monkeypatch.setattr(inference, "entail", until_weather)
+    monkeypatch.setattr(inference, "check", until_weather)
     answer = "It is sunny. It is windy. It is cloudy. Delivery takes 9 days."
     assert verdicts(answer, [SHIPPING])[2:] == ["unverified", "contradicted"]
 
@@ -173,30 +173,9 @@ def test_only_the_true_sentence_stays_with_its_citation_moved():
 
 
 @pytest.mark.parametrize(
-    ("source", "answer", "verdict"),
-    [
-        ("The shop is considering a loyalty card.", "The shop offers a loyalty card.", "unsupported"),
-        ("The shop is considering a loyalty card.", "A loja oferece um cartão fidelidade.", "unsupported"),
-        ("The shop is considering a loyalty card.", "A loyalty card is under consideration.", "supported"),
-        ("A vistoria será feita em maio.", "A vistoria foi feita em maio.", "unsupported"),
-        ("O kit traz bomba, cadeado e farol.", "O kit traz bomba, sino, cadeado e farol.", "unsupported"),
-        ("O kit traz bomba, cadeado e farol.", "Farol, bomba e cadeado vêm no kit.", "supported"),
-    ],
-)
-def test_a_claim_may_not_say_more_than_its_evidence(source, answer, verdict):
-    (claim,) = verify(answer, [source]).claims
-    assert (claim.is_supported, claim.votes["scope"]) == (verdict == "supported",) * 2
-
-
-def test_a_phrase_slipped_into_a_true_sentence_fails_the_strict_check():
-    source = "Members can freeze their membership for up to two months a year."
-    padded = source.replace("membership", "membership free of charge")
-    assert not verify(padded, [source], strict=True).claims[0].votes["scope"]
-
-
-@pytest.mark.parametrize(
     ("source", "false", "true"),
     [
+        ("The shop is considering a loyalty card.", "The shop offers a loyalty card.", "The shop may get a loyalty card."),
         ("The board will open a branch.", "The board opened a branch.", "A branch will be opened."),
         ("A loja lançará um site.", "A loja lançou um site.", "A loja vai lançar um site."),
         ("The fee is $15 and will rise to $20.", "The fee is $20.", "The fee is $15."),
@@ -206,16 +185,51 @@ def test_a_phrase_slipped_into_a_true_sentence_fails_the_strict_check():
             "Os remédios são liberados pela enfermeira.",
         ),
         ("Nora trained Ivan.", "Nora was trained by Ivan.", "Ivan was trained by Nora."),
+        ("A inscrição exige RG e foto.", "A inscrição exige RG, CPF e foto.", "A inscrição pede RG e foto."),
         (
-            "A inscrição exige RG e foto.",
-            "Para a inscrição, leve RG, CPF e foto.",
-            "A inscrição pede RG e foto.",
+            "Members can freeze their plan for two months.",
+            "Members can freeze their plan free of charge for two months.",
+            "A member's plan can be frozen for two months.",
+        ),
+        ("The app needs Ruby 2.10.", "The app needs Ruby 2.1.", "Ruby 2.10 is needed for the app."),
+        ("A visita dura 2h15.", "A visita dura 215 minutos.", "A visita dura 135 minutos."),
+        (
+            "Loja: Sul; Resultado: (R$ 9.100)",
+            "A loja Sul teve lucro de R$ 9.100.",
+            "A loja Sul teve prejuízo de R$ 9.100.",
+        ),
+        (
+            "Amounts in millions of euros.\nUnit: Rail; Sales: 12",
+            "The Rail unit's sales were €12,000.",
+            "The Rail unit's sales were €12 million.",
+        ),
+        (
+            "Mail is on Yahoo! Mail and is not backed up.",
+            "Mail is on Yahoo! Mail and is backed up.",
+            "The mail, which is on Yahoo! Mail, has no backup.",
         ),
     ],
 )
-def test_the_strict_check_knows_what_is_to_come_who_did_it_and_what_is_listed(source, false, true):
-    assert not verify(false, [source], strict=True).claims[0].votes["scope"]
-    assert verdicts(true, [source], strict=True) == ["supported"]
+def test_one_changed_fact_fails_and_other_words_pass(source, false, true):
+    assert verify(false, [source]).verdict != "supported"
+    assert verdicts(true, [source]) == ["supported"]
+
+
+def test_a_heading_counts_only_if_it_is_false():
+    source, true = "The gym opens at 7:00. Towels are paid for.", "The gym opens at 7:00."
+    assert verdicts(f"## Free towels\n{true}", [source]) == ["contradicted", "supported"]
+    assert verdicts(f"## Gym timetable\n{true}", [source]) == ["supported"]
+
+
+def test_a_wrong_figure_is_pointed_out():
+    answer = "Orders ship from Leeds. Delivery takes 9 days."
+    ((start, end),) = verify(answer, [SHIPPING]).claims[1].faults
+    assert answer[start:end] == "9 days"
+
+
+def test_a_contradicted_claim_makes_a_text_invalid():
+    result = verify("Orders ship from Leeds. " * 9 + "Delivery takes 9 days.", [SHIPPING])
+    assert (result.support_ratio, result.is_valid) == (0.9, False)
 
 
 def test_the_evidence_of_a_supported_claim_is_only_what_it_rests_on():
@@ -280,7 +294,5 @@ def test_offsets_hold_and_nothing_unchecked_is_shown(answer):
     assert kept is None or "zorp" not in kept.draft.text
 
 
-def test_entailment_alone_passes_no_claim_about_something_else(monkeypatch):
-    monkeypatch.setattr(inference, "entail", lambda pairs: [inference.Entailment(1, 0, 0)] * len(pairs))
-    assert verdicts("Parcels are sent from Leeds.", [SHIPPING]) == ["supported"]
+def test_a_claim_about_something_else_is_unsupported():
     assert verdicts("Volcanoes erupt underwater.", [SHIPPING]) == ["unsupported"]

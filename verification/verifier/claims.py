@@ -2,25 +2,25 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from retrieval.text import grammar
 from retrieval.text.language import detect_language
-from retrieval.text.literals import Kind, extract, supports
+from retrieval.text.literals import Conventions, Kind, Literal, conventions_of, extract, supports
 from retrieval.text.references import points_back, without_connective
 from retrieval.text.words import stems, words
-from verification.verifier import asides
+from verification.verifier import asides, asker
 from verification.verifier.layout import Block, Role, Sentence, introduces, read_blocks, read_sentences
 from verification.verifier.markup import blank_marks, cited_numbers, plain
-from verification.verifier.names import unknown_words
 from verification.verifier.passages import Sources
 from verification.verifier.results import Evidence
 
-_LONGEST_FRAGMENT = 6
+_LONGEST_FRAGMENT, _LONGEST_BARE_REPLY = 6, 3  # words
 _LONGEST_LEAD_IN = 200
 _LONGEST_CLAIM = 600
 _PIECE = re.compile(rf"(?s)\S.{{0,{_LONGEST_CLAIM}}}(?:$|(?=\s))|\S{{1,{_LONGEST_CLAIM}}}")
-_YES, _NO = {"yes", "sim"}, {"no", "nao"}
-_DENIAL = {"en": "It is not true that", "pt": "Não é verdade que"}
+_OPENS_WITH_REPLY = re.compile(r"[*_]*(?:yes|no|sim|n[aã]o)[*_]*(?=(?:[,;:]| ?[–—]| -) +\S)", re.IGNORECASE)
+_REPLIES = {"yes", "sim", "no", "nao"}
 _ANNOUNCES = re.compile(
     r"\b(?:here(?: is| are|['’]s)|follow(?:s|ing)?|steps|below|seguem?|seguintes?|a seguir|abaixo"
     r"|passos|aqui est)",
@@ -52,6 +52,24 @@ class Claim:
     language: str
     cited: tuple[int, ...]
     quoted: tuple[Evidence, ...] = ()
+    question: str = ""
+    reply_at: int = 0  # a bare reply is stated after its question, and starts here
+    told: tuple[Literal, ...] = ()  # the asker's own figures, if it speaks to them
+    day_first: bool | None = None
+    is_heading: bool = False  # it may only name a topic, so it counts only if it is false
+
+    @property
+    def is_reply(self) -> bool:
+        return self.reply_at > 0
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(stems(self.statement, self.language))
+
+    @cached_property
+    def literals(self) -> list[Literal]:
+        text = asides.without_source_numbers(self.statement)
+        return extract(text, self.language, Conventions(self.day_first))
 
 
 def find_claims(answer: str, sources: Sources, question: str) -> list[Claim]:
@@ -70,11 +88,16 @@ class _Reader:
         self.completed = {self.blocks[s.block].parent for s in self.sentences if self._is_fragment(s)}
         self.asked = frozenset(stems(self.question, self.language))
         self.asked_literals = extract(self.question, self.language)
+        self.last_question = asker.last_question(self.question, self.language)[-_LONGEST_CLAIM:]
+        self.told = tuple(asker.own_figures(self.question, self.language))
         self.subject = ""
 
     def claims(self) -> list[Claim]:
+        own = conventions_of(self.blanked, self.language).day_first
         return [
-            claim for number, sentence in enumerate(self.sentences) for claim in self._of(number, sentence)
+            replace(claim, day_first=self.sources.day_first if own is None else own)
+            for number, sentence in enumerate(self.sentences)
+            for claim in self._of(number, sentence)
         ]
 
     def _of(self, number: int, sentence: Sentence) -> list[Claim]:
@@ -86,10 +109,16 @@ class _Reader:
             self.subject = grammar.subject(sentence.reading) or self.subject
             return [replace(whole, quoted=quoted)]
         if self._frames(sentence):
-            return []
+            return [replace(whole, is_heading=True)] if self._may_be_false(sentence) else []
         if block.role is Role.ROW and len(sentence.reading) <= _LONGEST_CLAIM:
             return [whole]
         claims = []
+        opening_reply = _OPENS_WITH_REPLY.match(self.blanked, sentence.start, sentence.end)
+        if opening_reply and asker.asks_yes_or_no(self.last_question):
+            reply = plain(opening_reply[0]).capitalize()
+            claims.append(self._with_question(replace(whole, end=opening_reply.end(), statement=f"{reply}.")))
+            rest = self.blanked[opening_reply.end() : sentence.end].lstrip(" ,;:–—-")
+            sentence = replace(sentence, start=sentence.end - len(rest))
         spans = self._spans(sentence)
         for (start, end), until in zip(
             spans, [*(start for start, _ in spans[1:]), sentence.until], strict=True
@@ -102,16 +131,22 @@ class _Reader:
             else:
                 statement = grammar.with_subject(statement, self.subject)
             opening = lead_in if start == sentence.start else grammar.setting(_bare(sentence.reading))
-            statement = grammar.capitalized(self._as_reply(opening + statement))
+            statement = grammar.capitalized(opening + statement)
             own = cited_numbers(self.answer[start:until]) or cited
-            claims.append(Claim(start, end, number, statement, self._language(statement), own))
+            claims.append(
+                self._with_question(Claim(start, end, number, statement, self._language(statement), own))
+            )
         return claims
 
     def _spans(self, sentence: Sentence) -> list[tuple[int, int]]:
-        """Returns the spans of the sentence's clauses, cut to the length that the entailment model reads."""
+        """Returns the spans of the sentence's clauses, cut to the length that the checker reads."""
+        text = self.blanked[sentence.start : sentence.end]
+        # A rule and the asker's own figure make one comparison.
+        stated = extract(text, self.language) if self.told else []
+        compares = any(supports(own, each) for own in self.told for each in stated)
         return [
             (piece.start(), piece.start() + len(piece[0].rstrip()))
-            for start, end in grammar.clause_spans(self.blanked[sentence.start : sentence.end])
+            for start, end in ([(0, len(text))] if compares else grammar.clause_spans(text))
             for piece in _PIECE.finditer(self.blanked, sentence.start + start, sentence.start + end)
         ]
 
@@ -148,6 +183,12 @@ class _Reader:
             return len(unknown) <= (len(terms) if block.role is Role.TABLE_HEADER else 2)
         return leads_in and (not terms or (len(unknown) <= 1 and bool(_ANNOUNCES.search(text))))
 
+    def _may_be_false(self, sentence: Sentence) -> bool:
+        """Whether this is a heading that adds a word of its own to a topic of the sources."""
+        terms = set(stems(sentence.reading, self.language)) - _FRAMING_WORDS
+        is_mixed = terms & self.sources.postings.keys() and terms - self.sources.postings.keys()
+        return self.blocks[sentence.block].role is Role.HEADING and bool(is_mixed)
+
     def _is_aside(self, text: str) -> bool:
         if not words(text) or asides.is_courtesy(text):
             return True
@@ -159,7 +200,7 @@ class _Reader:
         """Whether the text holds a figure, a link or an unknown name, none of which may go unchecked."""
         for literal in extract(asides.without_source_numbers(text), self.language):
             if literal.kind is Kind.NAME:
-                unknown = set(stems(" ".join(unknown_words(literal, self.sources)), self.language))
+                unknown = set(stems(" ".join(self.sources.vocabulary.unknown_words(literal)), self.language))
                 if not literal.loose and unknown - self.asked - _FRAMING_WORDS:
                     return True
             elif not literal.loose:
@@ -168,14 +209,17 @@ class _Reader:
                     return True
         return False
 
-    def _as_reply(self, statement: str) -> str:
-        """Expands a bare "Yes" or "No" into a statement of what the question asked."""
-        reply, asked = " ".join(words(statement)), self.question[-_LONGEST_CLAIM:].rstrip("? ")
-        if asked and reply in _YES:
-            return f"{asked}."
-        if asked and reply in _NO:
-            return f"{_DENIAL[self.language]} {asked[0].lower()}{asked[1:]}."
-        return statement
+    def _with_question(self, claim: Claim) -> Claim:
+        """Puts the question before a reply that says nothing without it, such as "No" or "45 days"."""
+        said = claim.statement
+        is_whole_answer = len(self.sentences) == 1 and claim.start == self.sentences[0].start
+        is_bare = " ".join(words(said)) in _REPLIES or (
+            is_whole_answer and len(said.split()) <= _LONGEST_BARE_REPLY and not grammar.has_verb(said)
+        )
+        if is_bare and self.last_question:
+            claim = replace(claim, statement=f"{self.last_question} {said}", reply_at=len(self.last_question))
+        told = self.told if claim.is_reply or asker.addresses_asker(said) else ()
+        return replace(claim, question=self.question, told=told)
 
 
 def _bare(text: str) -> str:

@@ -2,29 +2,27 @@
 
 import logging
 import math
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import Any
 
 from django.conf import settings
 
 import inference
-from retrieval.text.literals import extract
-from verification.verifier.citations import supporting_sources
+from verification.verifier.citations import grounds
 from verification.verifier.claims import Claim, find_claims
 from verification.verifier.combiner import fitted_combiner
 from verification.verifier.findings import Finding, examine
-from verification.verifier.overreach import may_overreach
 from verification.verifier.passages import Sources
 from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
 from verification.verifier.signals import Signals, measure
-from verification.verifier.windows import premise, with_context
+from verification.verifier.source_texts import SourceText
 
 logger = logging.getLogger(__name__)
 
-_CLAIMS_AT_ONCE = 3  # a time-out loses at most one batch of this size
-_STRICT_THRESHOLD = 0.7
 _JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
 
 
@@ -34,22 +32,18 @@ class TooLong(ValueError):
 
 def verify(
     answer: str,
-    sources: Sequence[str],
+    sources: Sequence[str | SourceText],
     question: str | None = None,
     *,
     seconds: float | None = None,
     judge: Judge | None = None,
-    strict: bool = False,
 ) -> Verification:
-    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`.
-
-    `strict` is for text that can be left out at little cost: it fails more claims, true ones among them.
-    """
-    check_size(answer, sources)
+    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`."""
+    check_size(answer, [each if isinstance(each, str) else each.text for each in sources])
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     with nullcontext() if seconds is None else inference.time_limit(seconds):
-        run = _Run(answer, Sources(sources), question or "", judge, deadline, strict)
-        claims = find_claims(answer, run.sources, run.question)
+        run = _Run(answer, Sources(sources), judge, deadline)
+        claims = find_claims(answer, run.sources, question or "")
         checked = {claim: run.without_models(claim) for claim in claims}
         try:
             pending = [claim for claim in claims if checked[claim].verdict is Verdict.UNVERIFIED]
@@ -58,13 +52,17 @@ def verify(
         except Exception as error:  # whatever broke, what is left must not pass
             unexpected = not isinstance(error, inference.InferenceError)
             logger.warning("Claims were left unverified: %s", error, exc_info=unexpected)
-    score = math.prod(claim.confidence for claim in checked.values()) if claims else 0.0
-    return Verification(tuple(checked.values()), score)
+    counted = [
+        result
+        for claim, result in checked.items()
+        if not claim.is_heading or result.verdict in (Verdict.CONTRADICTED, Verdict.UNVERIFIED)
+    ]
+    return Verification(tuple(counted), math.prod(each.confidence for each in counted) if counted else 0.0)
 
 
-def statements_in(answer: str, question: str = "") -> dict[tuple[int, int], str]:
-    """The claims by their span, each readable alone, for a caller that has yet to find their sources."""
-    return {(c.start, c.end): c.statement for c in find_claims(answer, Sources([]), question)}
+def claims_in(answer: str, question: str = "") -> list[Claim]:
+    """The claims, for a caller that has yet to find their sources."""
+    return find_claims(answer, Sources([]), question)
 
 
 def check_size(answer: str, sources: Sequence[str]) -> None:
@@ -78,10 +76,8 @@ def check_size(answer: str, sources: Sequence[str]) -> None:
 class _Run:
     answer: str
     sources: Sources
-    question: str
     judge: Judge | None
     deadline: float
-    strict: bool
 
     def without_models(self, claim: Claim) -> CheckedClaim:
         verdict = Verdict.UNVERIFIED if self.sources.passages else Verdict.UNSUPPORTED
@@ -107,40 +103,26 @@ class _Run:
 
         A supported claim is yielded again once its citations are checked.
         """
-        ordered = sorted(claims, key=lambda c: all(found.loose for found in extract(c.statement, c.language)))
         passed = []
-        for first in range(0, len(ordered), _CLAIMS_AT_ONCE):
-            for finding in examine(ordered[first : first + _CLAIMS_AT_ONCE], self.sources, self.question):
-                result = self._decide(finding)
-                yield finding.claim, result
-                if result.is_supported:
-                    passed.append((finding, result))
+        for claim in sorted(claims, key=lambda each: all(found.loose for found in each.literals)):
+            finding = examine(claim, self.sources)
+            yield claim, (result := self._decide(finding))
+            if result.is_supported and claim.cited:
+                passed.append((finding, result))
         for finding, result in passed:
-            supporters = supporting_sources(finding, self.sources, self.question)
-            evidence = self._grounds(finding, supporters)
-            yield (
-                finding.claim,
-                replace(result, supported_by=supporters, evidence=evidence or result.evidence),
-            )
+            needed = [n for each in grounds(finding, self.sources, _passes) for n in _deciding(each)]
+            yield finding.claim, replace(result, **self._resting_on(needed))
 
-    def _grounds(self, finding: Finding, supporters: Sequence[int]) -> tuple[Evidence, ...]:
-        """What each supporting source says of the claim, without the sentences only read beside it."""
-        window, passages = finding.window, self.sources.passages
-        # Across languages no shared word tells which sentences were needed.
-        translated = passages[window.best[0]].language != finding.claim.language
-        needed = window.whole if translated else window.needed
-        numbers = [n for n in needed if passages[n].evidence.source + 1 in supporters]
-        for source in supporters:
-            own = [n for n in window.candidates if passages[n].evidence.source + 1 == source]
-            numbers += own[:1] if set(own).isdisjoint(numbers) else []
-        shown = dict.fromkeys([*numbers, *with_context(numbers, self.sources)])
-        return tuple(passages[number].evidence for number in shown)
+    def _resting_on(self, numbers: Sequence[int]) -> dict[str, Any]:
+        evidence = self._evidence(numbers)
+        return {"evidence": evidence, "supported_by": tuple(dict.fromkeys(e.source + 1 for e in evidence))}
+
+    def _evidence(self, numbers: Sequence[int]) -> tuple[Evidence, ...]:
+        shown = dict.fromkeys([*numbers, *self.sources.with_context(numbers)])
+        return tuple(self.sources.passages[number].evidence for number in shown)
 
     def _decide(self, finding: Finding) -> CheckedClaim:
-        signals, combiner = measure(finding, self.sources), fitted_combiner()
-        if self.strict and may_overreach(finding, self.sources):
-            signals = replace(signals, overreaches=True)
-        threshold = max(combiner.threshold, _STRICT_THRESHOLD) if self.strict else combiner.threshold
+        signals, combiner = measure(finding), fitted_combiner()
         votes, confidence = signals.votes, 0.0
         if not signals.vetoed:
             opinion = self._ask_judge(finding)
@@ -149,29 +131,47 @@ class _Run:
             if opinion is False:
                 confidence = min(confidence, combiner.threshold / 2)
         rivals = [veto.rival for veto in finding.literals.vetoes if veto.rival is not None]
-        verdict = _verdict(signals, confidence >= threshold, bool(rivals))
-        shown = dict.fromkeys(
-            [*rivals, *finding.window.whole, *with_context(finding.window.whole, self.sources)]
-        )
-        evidence = tuple(self.sources.passages[number].evidence for number in shown)
-        supporters = dict.fromkeys(item.source + 1 for item in evidence if verdict is Verdict.SUPPORTED)
-        return replace(
+        verdict = _verdict(signals, confidence >= combiner.threshold, bool(rivals))
+        result = replace(
             self.without_models(finding.claim),
             verdict=verdict,
             confidence=confidence,
-            evidence=evidence,
-            correction=evidence[0].text if verdict is Verdict.CONTRADICTED else None,
-            supported_by=tuple(supporters),
             votes=votes,
             alignment=signals.alignment,
         )
+        if result.is_supported:
+            return replace(
+                result, worked=finding.literals.computations, **self._resting_on(_deciding(finding))
+            )
+        closest = (rivals or finding.literals.window.needed[:2]) if signals.is_on_topic else ()
+        evidence = self._evidence(finding.against or closest)
+        correction = evidence[0].text if verdict is Verdict.CONTRADICTED else None
+        return replace(result, evidence=evidence, correction=correction, faults=self._faults(finding))
+
+    def _faults(self, finding: Finding) -> tuple[tuple[int, int], ...]:
+        claim = finding.claim
+        wrong = (rf"(?<!\w){re.escape(v.literal.text)}(?!\w)" for v in finding.literals.vetoes if v.literal)
+        found = (re.compile(each).search(self.answer, claim.start, claim.end) for each in wrong)
+        return tuple(sorted({each.span() for each in found if each}))
 
     def _ask_judge(self, finding: Finding) -> bool | None:
         if self.judge is None:
             return None
         if time.monotonic() >= self.deadline:
             raise inference.InferenceTimeout("There was no time left for the judge.")
-        return self.judge(finding.claim.statement, premise(finding.window.whole, self.sources))
+        return self.judge(finding.claim.statement, finding.literals.premise)
+
+
+def _passes(finding: Finding) -> bool:
+    combiner = fitted_combiner()
+    return combiner.probability(measure(finding).features) >= combiner.threshold
+
+
+def _deciding(finding: Finding) -> tuple[int, ...]:
+    """The passages that support the claim, without those only read beside them."""
+    window, passages = finding.literals.window, finding.ranking.sources.passages
+    # Across languages no shared word tells which were needed.
+    return window.whole if passages[window.best].language != finding.claim.language else window.needed
 
 
 def _verdict(signals: Signals, passes: bool, has_rival: bool) -> Verdict:

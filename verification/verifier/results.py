@@ -55,6 +55,8 @@ class CheckedClaim:
     supported_by: tuple[int, ...] = ()  # sources, from 1
     votes: Mapping[str, bool] = field(default_factory=dict)
     alignment: Alignment = Alignment.NONE
+    faults: tuple[tuple[int, int], ...] = ()  # in the answer: the figures and names that the evidence lacks
+    worked: tuple[str, ...] = ()  # the arithmetic that it rests on
     sentence: int = 0  # clauses of one sentence share this number
     layout: Mapping[str, object] = field(
         default_factory=dict
@@ -94,8 +96,8 @@ class Verification:
 
     @property
     def is_valid(self) -> bool:
-        """Whether enough claims are supported. It is only a summary: failed claims must still go."""
-        return self.support_ratio > VALID_SUPPORT_RATIO
+        """Whether enough claims are supported and none is contradicted. Failed claims must still go."""
+        return self.support_ratio > VALID_SUPPORT_RATIO and self.verdict is not Verdict.CONTRADICTED
 
     @property
     def mean_confidence(self) -> float:

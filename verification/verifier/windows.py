@@ -1,18 +1,23 @@
 """Choosing the few source sentences that a claim is read against."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from retrieval.text.literals import Date, Kind, supports
+from retrieval.text.words import STOP_WORDS, stems, words
+from verification.verifier.claims import Claim
 from verification.verifier.passages import Sources
 
-_CANDIDATES = 12
-_MOST_PASSAGES = 4
-_WINDOW_LENGTH = 600
-_SHORT_WINDOW = 250
+_CANDIDATES = 24
+_ROWS_EMBEDDED = 16  # a sheet may have thousands, which their words tell apart
+_MOST_NEEDED = 5
+_WINDOW_LENGTH, _FILLED_TO = 750, 420  # characters
 _OVERLAP_WEIGHT = 0.3  # added to the cosine, whose useful range is about this wide
-_CITED_BONUS = 0.02
+_CITED_BONUS, _NAMED_BONUS = 0.02, 0.06
+_MOST_SOURCES, _NEARLY_AS_CLOSE = 8, 0.15
 
 
 @dataclass(frozen=True)
@@ -21,67 +26,118 @@ class Window:
 
     needed: tuple[int, ...]  # each brings words of the claim that those before it lack
     nearby: tuple[int, ...]  # the next most similar, while there is room
-    candidates: tuple[int, ...]
-    cosine: float
+    candidates: tuple[int, ...]  # those that may be read with the best
 
     @property
-    def best(self) -> tuple[int, ...]:
-        return self.needed[:1]
+    def best(self) -> int:
+        return self.needed[0]
 
     @property
     def whole(self) -> tuple[int, ...]:
         return self.needed + self.nearby
 
 
-def find_window(
-    terms: frozenset[str],
-    vector: np.ndarray,
-    sources: Sources,
-    *,
-    cited: Collection[int] = (),
-    only: int | None = None,
-) -> Window:
-    """Picks a claim's passages. `cited` sources win ties; `only` limits it to one. Both count from 1."""
-    cosines = sources.vectors @ vector
-    weights = {term: sources.rarity(term) for term in sorted(terms)}
-    scores = cosines + _CITED_BONUS * np.isin(sources.origins + 1, list(cited))
-    total = sum(weights.values())
-    for term in weights:
-        if term in sources.postings:
-            scores[sources.postings[term]] += _OVERLAP_WEIGHT * weights[term] / total
-    allowed = np.arange(len(scores)) if only is None else np.flatnonzero(sources.origins + 1 == only)
-    ranked = [int(number) for number in allowed[np.argsort(-scores[allowed], kind="stable")[:_CANDIDATES]]]
+class Ranking:
+    """The passages by how close they are to one claim."""
 
-    needed = ranked[:1]
-    while len(needed) < _MOST_PASSAGES:
-        missing = terms.difference(*(sources.passages[n].terms for n in with_context(needed, sources)))
-        gains = {
-            number: sum(weights[term] for term in sorted(missing & sources.passages[number].terms))
-            for number in ranked
-            if len(premise([*needed, number], sources)) <= _WINDOW_LENGTH
-        }
-        if not any(gains.values()):
-            break
-        needed.append(max(gains, key=lambda number: gains[number] * scores[number] ** 2))
+    def __init__(self, claim: Claim, vector: np.ndarray, sources: Sources) -> None:
+        self.claim, self.sources = claim, sources
+        # A name is stemmed by the language around it, which may not be the claim's.
+        names = " ".join(each.text for each in claim.literals if each.kind is Kind.NAME)
+        terms = claim.terms | (
+            sources.postings.keys() & {t for each in STOP_WORDS for t in stems(names, each)}
+        )
+        self.weights = {term: sources.rarity(term) for term in sorted(terms)}
+        # Figures are found by their value, once the words have chosen the statement.
+        self._words = {term for term in terms if not term.isdigit()}
+        passages, total = sources.passages, sum(self.weights.values())
+        overlaps = np.zeros(len(passages))
+        for term in self.weights.keys() & sources.postings.keys():
+            overlaps[sources.postings[term]] += self.weights[term] / total
+        rows = [int(n) for n in np.argsort(-overlaps, kind="stable") if passages[n].is_row][:_ROWS_EMBEDDED]
+        embedded = [*rows, *(number for number, passage in enumerate(passages) if not passage.is_row)]
+        self.cosines = np.zeros(len(passages))
+        self.cosines[embedded] = sources.vectors(embedded) @ vector
+        bonuses = [
+            _CITED_BONUS * (number + 1 in claim.cited)
+            + _NAMED_BONUS * (self.is_of_its_day(number) + self._is_by_its_sender(number))
+            for number in range(len(sources.texts))
+        ]
+        self.scores = self.cosines + _OVERLAP_WEIGHT * overlaps + [bonuses[each.source] for each in passages]
+        self.order = [int(number) for number in np.argsort(-self.scores, kind="stable")]
 
-    chosen = list(needed)
-    for number in ranked[1:3]:
-        room = _WINDOW_LENGTH if len(chosen) == 1 else _SHORT_WINDOW
-        if number not in chosen and len(premise([*chosen, number], sources)) <= room:
-            chosen.append(number)
-    return Window(
-        tuple(needed), tuple(chosen[len(needed) :]), tuple(ranked), float(cosines[allowed].max(initial=0))
-    )
+    def is_of_its_day(self, source: int) -> bool:
+        """Whether the claim names the day or month of this message or meeting."""
+        day = self.sources.texts[source].frame.date
+        dates = (each for each in self.claim.literals if isinstance(each.value, Date) and each.value.month)
+        return day is not None and any(supports(day, each) for each in dates)
 
+    def _is_by_its_sender(self, source: int) -> bool:
+        return any(
+            name in words(self.claim.statement) for name in words(self.sources.texts[source].frame.sender)[:1]
+        )
 
-def with_context(numbers: Collection[int], sources: Sources) -> list[int]:
-    """Returns these passages' numbers and those of their contexts, in the sources' order."""
-    contexts = (sources.passages[number].context for number in numbers)
-    return sorted({*numbers, *(context for context in contexts if context is not None)})
+    def windows(self) -> Iterator[Window]:
+        """Yields the closest source's window, one that adds what others bring, then the next sources'."""
+        firsts: dict[int, int] = {}
+        for number in self.order:
+            firsts.setdefault(self.sources.passages[number].source, number)
+        least = self.scores[self.order[0]] - _NEARLY_AS_CLOSE
+        for place, (source, best) in enumerate(list(firsts.items())[:_MOST_SOURCES]):
+            if self.scores[best] < least:
+                break
+            yield self.window_in(source)
+            if place < 2 and self._is_led_by_its_best(wider := self._window(self._read_with(best))):
+                yield wider
 
+    def _is_led_by_its_best(self, window: Window) -> bool:
+        """Whether the best passage's message says most. If not, its sender would vouch for another's."""
+        best, said = self.sources.passages[window.best], defaultdict[int, set[str]](set)
+        for passage in (self.sources.passages[number] for number in window.needed):
+            said[passage.source] |= self._words & passage.terms
+        return not best.frame.sender or len(said[best.source]) == max(map(len, said.values()))
 
-def premise(numbers: Collection[int], sources: Sources) -> str:
-    readings = dict.fromkeys(sources.passages[number].reading for number in with_context(numbers, sources))
-    return " ".join(
-        text if text.endswith(tuple(".!?:;,")) or len(readings) == 1 else f"{text}." for text in readings
-    )
+    def window_in(self, source: int) -> Window:
+        return self._window([n for n in self.order if self.sources.passages[n].source == source])
+
+    def _read_with(self, best: int) -> list[int]:
+        """Returns the best passage and those that may complete it. Another meeting's never do."""
+        origin = self.sources.passages[best].origin
+
+        def may_join(number: int) -> bool:
+            other = self.sources.passages[number].origin
+            if origin.frame.sender and other.thread == origin.thread:
+                return True
+            return other.document == origin.document or not (origin.frame.day or other.frame.day)
+
+        return [best, *(number for number in self.order if number != best and may_join(number))]
+
+    def _window(self, ranked: Sequence[int]) -> Window:
+        passages, candidates = self.sources.passages, ranked[:_CANDIDATES]
+        needed = list(candidates[:1])
+        # Values of two rows make no statement. Only a computation brings rows together.
+        prose = [
+            number for number in candidates if not (passages[number].is_row and passages[needed[0]].is_row)
+        ]
+        while len(needed) < _MOST_NEEDED:
+            missing = self._words - self.sources.terms_of(needed)
+            gains = {
+                number: sum(self.weights[term] for term in sorted(missing & passages[number].terms))
+                for number in prose
+                if self._length([*needed, number]) <= _WINDOW_LENGTH
+            }
+            if not any(gains.values()):
+                break
+            needed.append(max(gains, key=lambda number: gains[number] * self.scores[number] ** 2))
+        chosen = list(needed)
+        # The sentences around the best often say whom or what it is about.
+        beside = [number for number in (needed[0] - 1, needed[0] + 1) if number in prose]
+        for number in dict.fromkeys([*prose[:3], *beside, *prose[3:6]]):
+            is_near = passages[number].source in {passages[each].source for each in needed}
+            room = _WINDOW_LENGTH if len(chosen) == 1 else _FILLED_TO
+            if number not in chosen and is_near and self._length([*chosen, number]) <= room:
+                chosen.append(number)
+        return Window(tuple(needed), tuple(chosen[len(needed) :]), tuple(candidates))
+
+    def _length(self, numbers: Sequence[int]) -> int:
+        return sum(len(self.sources.passages[n].reading) for n in self.sources.with_context(numbers))

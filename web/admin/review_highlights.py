@@ -2,8 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from assistant.check import check_text
+from inference import InferenceError
+from tenancy.viewer import Viewer
 from verification.models import Citation, Review
 from verification.review.decisions import MARK
 from web.pages.highlights import Claims, Piece, claim_pieces, evidence_pieces, keyed
@@ -21,6 +28,21 @@ def marked(review: Review) -> dict[str, Any]:
         "draft": draft if review.draft != review.text else [],
         "sources": [(each, pieces, any(piece.key for piece in pieces)) for each, pieces in sources],
     }
+
+
+def checked_edit(viewer: Viewer, review: Review, text: str) -> dict[str, Any]:
+    """The check of a reviewer's text. One that can't be run never keeps them from sending it."""
+    try:
+        claims = check_text(viewer, text, question=review.answer.question).verification.claims
+    except (InferenceError, ValidationError):
+        return {"pieces": [Piece(text)], "summary": _("The check could not be run.")}
+    if all(claim.is_supported for claim in claims):
+        summary = (
+            _("The documents support it.") if claims else _("This text states nothing that can be checked.")
+        )
+    else:
+        summary = _("The documents do not support all of it. Change it, or send it if you know better.")
+    return {"pieces": claim_pieces(text, keyed("edit", map(asdict, claims))), "summary": summary}
 
 
 def _renumbered(text: str, numbers: Sequence[int]) -> str:

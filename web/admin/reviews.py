@@ -28,7 +28,7 @@ from verification.review.cases import evaluation_cases
 from web.admin.base import site
 from web.admin.base.masked_search import MaskedSearch
 from web.admin.base.queue import QueueAdmin, StatusFilter
-from web.admin.review_highlights import marked
+from web.admin.review_highlights import checked_edit, marked
 from web.dashboards.downloads import cases_download
 
 _QUEUE, _ITEM = "admin:verification_review_changelist", "admin:verification_review_change"
@@ -41,7 +41,7 @@ _RISKS = {1: _("low"), 2: _("medium"), 3: _("high")}
 
 
 class ActionForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("claim", "skip", *_DECISIONS)])
+    action = forms.ChoiceField(choices=[(name, name) for name in ("claim", "skip", "check", *_DECISIONS)])
     version = forms.IntegerField()
     text = forms.CharField(max_length=20_000, required=False)
     comment = forms.CharField(max_length=2000, required=False)
@@ -111,6 +111,9 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
         if not form.is_valid():
             problem = " ".join(f"{name}: {causes[0]}" for name, causes in form.errors.items())
             return self._show(request, review, problem, 400)
+        if _needs_check(request, form):
+            checked = checked_edit(self.viewer_for(request, review), review, form.cleaned_data["text"])
+            return self._show(request, review, checked=checked)
         try:
             return self._act(request, review, **form.cleaned_data)
         except decisions.ReviewConflict as conflict:
@@ -153,7 +156,7 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
         raise PermissionDenied
 
     def _show(
-        self, request: HttpRequest, review: Review, problem: str = "", status: int = 200
+        self, request: HttpRequest, review: Review, problem: str = "", status: int = 200, **more: Any
     ) -> HttpResponse:
         """Renders the review page. After a refused action it keeps what the reviewer typed."""
         answer = review.answer
@@ -169,13 +172,22 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
             problem=problem,
             may_decide=review.is_open and review.claimant in (None, request.user),
             typed=request.POST,
-            editing=request.POST.get("action") == "edit",
+            editing=request.POST.get("action") in ("check", "edit"),
             is_nav_sidebar_enabled=False,
+            **more,
             **marked(review),
             **_mediated(self.viewer_for(request, review), review),
         )
         response.status_code = status
         return response
+
+
+def _needs_check(request: HttpRequest, form: ActionForm) -> bool:
+    """Whether the reviewer asked for the check, or has changed the text since seeing it."""
+    action, text = form.cleaned_data["action"], form.cleaned_data["text"]
+    return action == "check" or (
+        action == "edit" and request.POST.get("checked", text).split() != text.split()
+    )
 
 
 def _repeats(request: HttpRequest, review: Review, form: ActionForm) -> bool:

@@ -112,6 +112,8 @@ EXAMPLES: dict[str, Any] = {
                 "evidence": [{"source": 0, **_SPAN, "chunk_id": 1, **_ORIGIN}],
                 "source_valid": False,
                 "correction": _TEXT,
+                "faults": [[_WRONG.index("30"), len(_WRONG) - 1]],
+                "worked": [],
                 "alignment": "paraphrase",
                 "votes": {"literals": False, "keyword": True, "similarity": True},
             }

@@ -24,7 +24,7 @@ class TextToVerify(serializers.Serializer[Any]):
         max_length=1000,
         default=None,
         allow_null=True,
-        help_text="Leave it out to check against the documents that you may read.",
+        help_text="Leave it out, or empty, to check against the documents that you may read.",
     )
     trust_threshold = Share(default=0, help_text="Documents below it are not used.")
     question = Text(
@@ -90,6 +90,13 @@ class CheckedClaimSerializer(serializers.Serializer[Any]):
     evidence = EvidenceSerializer(many=True)
     source_valid = serializers.BooleanField()
     correction = serializers.CharField(allow_null=True, help_text="What the source says instead.")
+    faults = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="The start and end, in the text, of each figure or name that the evidence lacks.",
+    )
+    worked = serializers.ListField(
+        child=serializers.CharField(), help_text="The arithmetic that it rests on."
+    )
     alignment = serializers.CharField()
     votes = serializers.DictField(child=serializers.BooleanField())
 

@@ -88,9 +88,9 @@ def _report(text: str, checked: Checked) -> dict[str, Any]:
 def _sources(claim: CheckedClaim, checked: Checked) -> list[dict[str, Any]]:
     """Returns a claim's source passages. An unconfirmed claim gets none, as they would seem to confirm it."""
     evidence = claim.evidence if claim.verdict in (Verdict.SUPPORTED, Verdict.CONTRADICTED) else ()
-    sources = list(dict.fromkeys(each.source for each in evidence))
     if claim.verdict == Verdict.CONTRADICTED:
-        del sources[1:]  # the first is the one that the correction quotes
+        evidence = evidence[:1]  # the one that the correction quotes
+    sources = list(dict.fromkeys(each.source for each in evidence))
     return [
         found_passage(checked.chunks[source], [(e.start, e.end) for e in evidence if e.source == source])
         for source in sources

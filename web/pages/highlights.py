@@ -32,6 +32,13 @@ class Piece:
     def verdict(self) -> str:
         return str(VERDICTS[self.claim["verdict"]]) if self.claim else ""
 
+    @property
+    def parts(self) -> list[tuple[str, bool]]:
+        """A claim's text in parts, each with whether it is a wrong figure or name."""
+        claim = self.claim or {}
+        cuts = [at - claim["start"] for fault in claim.get("faults", ()) for at in fault]
+        return [(self.text[a:b], n % 2 == 1) for n, (a, b) in enumerate(pairwise([0, *cuts, len(self.text)]))]
+
 
 def keyed(prefix: str, claims: Iterable[dict[str, Any]]) -> Claims:
     return {f"{prefix}-{index}": claim for index, claim in enumerate(claims)}

@@ -17,6 +17,8 @@ _BRACKETED_NUMBERS = re.compile(r"\[(\d[\d ,;–-]{0,20})\]")
 _JOINT = re.compile(r"[,;]? ?(?:\w{1,8}(?: que)?,? )?")
 # A sentence may be cut at these. "But" qualifies what came before, and a bare "and" may join two names.
 _FULL_STOPS = {";", ", and", ", e"}
+_STEP = re.compile(r"[ \t]*(\d{1,2})[.)]")
+_REPLY = re.compile(r"yes|no|sim|n[aã]o", re.IGNORECASE)
 _LONGEST_FRAGMENT = 6  # words
 
 
@@ -53,7 +55,9 @@ def assemble(pieces: list[Piece], checked: CheckedDraft) -> CheckedDraft:
 
 
 def _share_a_mark(piece: Piece, following: Piece) -> bool:
-    """Whether both are quotations on one line from one source, which get one [n] mark after the last."""
+    """Whether one [n] mark serves both: quotations on a line from one source, or "No" and its reason."""
+    if _REPLY.fullmatch(plain(piece.text)) and piece.claim.sentence == following.claim.sentence:
+        return True
     are_quoted = piece.claim.votes.get("quotation") and following.claim.votes.get("quotation")
     return bool(are_quoted) and "\n" not in following.before and piece.claim.cited == following.claim.cited
 
@@ -84,6 +88,7 @@ class _Pruner:
         self.claims = sorted(checked.verification.claims, key=lambda claim: claim.start)
         self.blocks = read_blocks(self.text)
         self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
+        self.replied = {claim.sentence for claim in self.claims if _REPLY.fullmatch(plain(claim.text))}
         self.shown: set[Block] = set()
         self.ruled: set[int | None] = set()  # tables whose "| --- |" line was already written
 
@@ -91,6 +96,8 @@ class _Pruner:
         follows_kept, end, said = False, 0, set()
         for _, group in groupby(self.claims, key=lambda claim: claim.sentence):
             clauses = list(group)
+            if len(clauses) > 1 and _is_unsure_reply(clauses[0]):
+                del clauses[0]
             kept = self._standing(clauses)
             dangles = not follows_kept and grammar.needs_antecedent(self._wording(clauses[0]))
             wording = tuple(self._wording(claim) for claim in kept)
@@ -116,7 +123,7 @@ class _Pruner:
             if previous:
                 joint = without_marks(self.text[previous.end : claim.start])
                 opening = joint if joint and _JOINT.fullmatch(joint) else "; "
-            elif claim.text[0].isupper():
+            elif claim.text[0].isupper() or claim.sentence in self.replied:
                 text = grammar.capitalized(text)
             if claim is clauses[-1] and not whole:
                 text = text.rstrip(",;:.") + "."
@@ -133,7 +140,7 @@ class _Pruner:
             text = text.replace("**", "")
         if claim.alignment is Alignment.EXACT and self._is_verbatim(text):
             return text
-        # The verifier skips "Yes," and "According to source 9,", so they are not shown either.
+        # The verifier skips "Sure," and "According to source 9,", so they are not shown either.
         return without_connective(asides.without_attribution(without_connective(text)))
 
     def _opening(self, claim: CheckedClaim, previous_end: int) -> str | None:
@@ -149,7 +156,16 @@ class _Pruner:
             lead_in += "|" + " --- |" * len(without_marks(claim.text).strip("| ").split("|")) + "\n"
         self.shown.add(block)
         gap = "\n\n" if "\n\n" in self.text[previous_end : block.start] else "\n"
-        return gap + lead_in + ("- " if block.role is Role.ITEM and claim.start >= block.body else "")
+        return (
+            gap
+            + lead_in
+            + (self._bullet(block) if block.role is Role.ITEM and claim.start >= block.body else "")
+        )
+
+    def _bullet(self, item: Block) -> str:
+        """A step keeps its number, so that a reader sees where one was left out."""
+        number = _STEP.match(self.text, item.start, item.body)
+        return f"{number[1]}. " if number else "- "
 
     def _lead_in(self, block: Block, claim: CheckedClaim) -> str | None:
         """Returns the table header or list opening that the claim needs, or None if it can't be shown."""
@@ -170,6 +186,11 @@ class _Pruner:
 
     def _has_no_new_word(self, line: str) -> bool:
         return set(stems(line, self.language)) <= set(stems(self.known, self.language))
+
+
+def _is_unsure_reply(claim: CheckedClaim) -> bool:
+    """Whether this is a failed "Yes" or "No", which the rest of its sentence can do without."""
+    return not claim.is_supported and bool(_REPLY.fullmatch(plain(claim.text)))
 
 
 def _is_fragment(text: str) -> bool:

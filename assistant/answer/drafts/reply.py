@@ -13,6 +13,7 @@ from assistant.answer.drafts.quotations import render
 from assistant.answer.drafts.repair import repair
 from assistant.answer.drafts.usefulness import is_useful
 from assistant.answer.drafts.writer import Written, rewrite, write
+from assistant.answer.evidence.source_texts import source_texts
 from assistant.answer.types.blocks import Source
 from assistant.answer.types.phrases import say
 from assistant.answer.types.reply import NEAREST_OFFERED, Author, CheckedDraft, Draft, Gathered, Reply
@@ -112,11 +113,11 @@ def _drafted(gathered: Gathered, sources: list[Source], models: Sequence[str], w
 
 
 def _check(draft: Draft, gathered: Gathered, watch: Stopwatch, judge: Judge | None = None) -> CheckedDraft:
-    texts = [source.text for source in draft.sources]
+    texts = source_texts(draft.sources)
     # The judge gets the language models' time limit on top, so that it can't starve the other checks.
     seconds = settings.LASTRO_VERIFY_SECONDS + (settings.LASTRO_LLM_SECONDS if judge else 0)
     with watch.stage("verify"):
-        verification = verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge, strict=True)
+        verification = verify(draft.text, texts, gathered.question, seconds=seconds, judge=judge)
     return CheckedDraft(draft, verification)
 
 

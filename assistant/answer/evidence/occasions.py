@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
+from django.db.models.functions import ExtractDay, ExtractMonth, ExtractYear
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from assistant.answer.evidence.scope import Scope
@@ -17,6 +19,7 @@ from retrieval.models import Chunk, Document, DocumentKind
 from retrieval.text import meetings
 from retrieval.text.document_kinds import BODY, MEETING, MINUTES
 from retrieval.text.language import detect_language
+from retrieval.text.literals import Date
 from retrieval.text.periods import Period, When, read_when
 from retrieval.text.words import fold, words
 
@@ -78,6 +81,18 @@ def select_occasion(scope: Scope, question: str) -> Occasion | None:
         return met
     sent = _messages(scope, when, _dated(scope).exclude(thread=""), False)
     return sent if sent and (sent.document_ids or not met) else met
+
+
+def held_on(scope: Scope, dates: Sequence[Date]) -> list[UUID]:
+    """The meetings and messages of these days, in any time zone. A date with no year stands for each year."""
+    days = Q()
+    for each in (each for each in dates if each.day and each.month):
+        for shift in (-_TIME_ZONES, timedelta(), _TIME_ZONES):
+            moment = ExpressionWrapper(F("published_at") + shift, DateTimeField())
+            parts = ((ExtractDay, each.day), (ExtractMonth, each.month), (ExtractYear, each.year))
+            days |= Q(*(Exact(part(moment), value) for part, value in parts if value))
+    records = _dated(scope).filter(of_meetings() | Q(thread__gt=""), days)
+    return list(records.values_list("pk", flat=True)[:_MOST_SELECTED]) if days else []
 
 
 def _dated(scope: Scope) -> QuerySet[Document]:

@@ -8,18 +8,14 @@ from itertools import groupby
 
 from django.utils import timezone
 
+from assistant.answer.evidence.source_texts import source_of
 from assistant.answer.evidence.stretches import Place
 from assistant.answer.reader.excerpts import Excerpt
-from assistant.answer.types.blocks import Block, Quotation, QuotedLine, Source
+from assistant.answer.types.blocks import Block, Quotation, QuotedLine
 from assistant.answer.types.phrases import say
 from retrieval.search.hits import Hit
 from retrieval.search.query import Query
 from retrieval.text.terms import index_terms
-
-
-def source_of(hit: Hit) -> Source:
-    above = [heading for heading in hit.chunk.headings if heading not in hit.sentence_texts]
-    return Source(hit, "\n".join([*above, hit.chunk.current_text]))
 
 
 def headings_of(hit: Hit) -> list[str]:

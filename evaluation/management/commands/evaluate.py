@@ -23,7 +23,9 @@ class Command(LastroCommand):
         parser.add_argument("--limit", type=int, help="a sample of this many, the same on every run")
         parser.add_argument("--baseline-limit", type=int, help="run the slow baseline on only this many")
         parser.add_argument(
-            "--only", choices=["search", "answers", "links", "guards"], help="one part of a corpus set"
+            "--only",
+            choices=["search", "answers", "links", "drafts", "guards"],
+            help="one part of a corpus set",
         )
         parser.add_argument("--keep", action="store_true", help="keep the scratch site for the next run")
         parser.add_argument(

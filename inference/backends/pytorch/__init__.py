@@ -29,8 +29,11 @@ def _engine(model: Model, folder: Path) -> Engine:
             return engines.Reader(folder, weights)
         case "rerank", _:
             return engines.Reranker(folder)
+        # The checker's weights fit one model too. Any other checks claims as it is.
+        case "entail", Path() as weights if changes.fits(weights, folder):
+            return engines.Entailer(folder, changes.adding(changes.load(weights), engines.in_precision))
         case "entail", _:
-            return engines.Entailer(folder)
+            return _entailer(folder)
         case "classify", _:
             return engines.TextClassifier(folder)
     raise ValueError(f"it was given no weights to {model.kind} with")
@@ -39,6 +42,11 @@ def _engine(model: Model, folder: Path) -> Engine:
 @cache
 def _embedder(folder: Path) -> Engine:
     return engines.Embedder(folder)
+
+
+@cache
+def _entailer(folder: Path) -> Engine:
+    return engines.Entailer(folder)
 
 
 @cache

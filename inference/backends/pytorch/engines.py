@@ -19,7 +19,7 @@ _PAIR_WINDOW = 512
 _ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 
-def _precision() -> str:
+def precision() -> str:
     """Picks bfloat16 or int8 only where the CPU supports it: twice as fast there, far slower if emulated."""
     if chosen := os.environ.get("LASTRO_PRECISION"):
         return chosen
@@ -29,7 +29,7 @@ def _precision() -> str:
 
 
 def _dtype() -> Any:
-    return torch.bfloat16 if _precision() == "bfloat16" else torch.float32
+    return torch.bfloat16 if precision() == "bfloat16" else torch.float32
 
 
 def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
@@ -40,7 +40,7 @@ def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
 
 
 def in_precision(linear: Any) -> Any:
-    return Int8Linear(linear) if _precision() == "int8" else linear
+    return Int8Linear(linear) if precision() == "int8" else linear
 
 
 class Embedder:
@@ -88,27 +88,33 @@ class Embedder:
 
 
 class _Classifier:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, dtype: Any = None) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         footprint.share_vocabulary(self.tokenizer)
-        self.model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_dtype()).eval()
+        self.model = AutoModelForSequenceClassification.from_pretrained(
+            folder, dtype=dtype or _dtype()
+        ).eval()
         footprint.leave_word_vectors_on_disk(self.model, folder)
 
 
 class _PairClassifier(_Classifier):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self.packed = _packed(self.model, in_precision)
+    def __init__(self, folder: Path, convert: changes.Convert = in_precision, dtype: Any = None) -> None:
+        super().__init__(folder, dtype)
+        self.packed = _packed(self.model, convert)
 
     def logits(self, items: list[Item]) -> Any:
+        with torch.inference_mode():
+            return self.scores(items)
+
+    def scores(self, items: list[Item]) -> Any:
+        """The logits, with what training needs to follow them back."""
         firsts, seconds = (list(texts) for texts in zip(*items, strict=True))
         tokens = self.tokenizer(firsts, seconds, truncation=True, max_length=_PAIR_WINDOW)
-        with torch.inference_mode():
-            if self.packed is None:
-                return self.model(**self.tokenizer.pad(tokens, return_tensors="pt")).logits.float()
-            states = self.packed(tokens["input_ids"])[:, None]
-            pooler = getattr(self.model, "pooler", None)  # XLM-R's classifier has its own
-            return self.model.classifier(pooler(states) if pooler else states).float()
+        if self.packed is None:
+            return self.model(**self.tokenizer.pad(tokens, return_tensors="pt")).logits.float()
+        states = self.packed(tokens["input_ids"])[:, None]
+        pooler = getattr(self.model, "pooler", None)  # XLM-R's classifier has its own
+        return self.model.classifier(pooler(states) if pooler else states).float()
 
 
 class Reranker(_PairClassifier):
@@ -132,8 +138,8 @@ class Reader(_Classifier):
 
 
 class Entailer(_PairClassifier):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, convert: changes.Convert = in_precision, dtype: Any = None) -> None:
+        super().__init__(folder, convert, dtype)
         column = {label.lower(): index for index, label in self.model.config.id2label.items()}
         if not column.keys() >= set(_ENTAILMENT_LABELS):
             raise ValueError(f"its labels are not {', '.join(_ENTAILMENT_LABELS)}")

@@ -51,7 +51,7 @@ def composed(models=None, passages=None, **changes):
             assert reply.text[claim.start : claim.end] == claim.text
             assert all(reply.sources[e.source].text[e.start : e.end] == e.text for e in claim.evidence)
         marks = [int(n) for n in re.findall(r"\[(\d+)\]", reply.text)]
-        assert marks == [n for claim in reply.verification.claims for n in claim.cited]
+        assert marks == [n for claim in reply.verification.claims if claim.text != "No" for n in claim.cited]
         assert list(dict.fromkeys(marks)) == list(range(1, max(marks) + 1))
     return reply
 
@@ -92,9 +92,16 @@ def test_only_supported_claims_are_shown_each_with_its_true_source(llm, draft):
     assert (reply.text, reply.sources[0], reply.author.model) == (f"{TRUE} [1]", RETURNS, "first")
 
 
+def test_a_rule_applied_to_the_asker_is_shown_whole(llm):
+    llm.says("No, you have 45 days to return a bicycle, and you got yours 60 days ago [2].")
+    reply = composed(question="I got my bicycle 60 days ago. Can I still return it?")
+    assert reply.text == "No, you have 45 days to return a bicycle, and you got yours 60 days ago. [1]"
+    assert reply.flags == set()
+
+
 def test_a_list_stays_a_list(llm):
     llm.says(f"1. {INVENTED} [1]\n2. {TRUE} [2]\n3. {HOURS} [1]")
-    assert composed().text == f"- {TRUE} [1]\n- {HOURS} [2]"
+    assert composed().text == f"2. {TRUE} [1]\n3. {HOURS} [2]"
 
 
 @pytest.mark.parametrize("plan", ['{"questions": ["What is the deadline?"]}', "Sure.\nWhat is the deadline?"])

@@ -101,6 +101,18 @@ def test_a_held_answer_that_is_rejected_stays_hidden(returns, owner, reviewer, t
     assert "45 days" not in all_that_is_read(teammate, answer)
 
 
+def test_an_edit_is_checked_before_it_is_saved_and_again_if_it_changes(returns, reviewer, teammate):
+    answer, wrong = ask_with_confidence(teammate, 0.3), RETURNS.replace("45", "54")
+    for shown in (
+        act(reviewer, answer, "check", text=wrong),
+        act(reviewer, answer, "edit", text=wrong, checked="Another text."),
+    ):
+        assert '<strong class="fault">54 days</strong>' in shown.text and "do not support all" in shown.text
+        assert answer.reviews.get().is_open
+    act(reviewer, answer, "edit", text=wrong, checked=wrong)
+    assert answer.reviews.get().edited_text == wrong
+
+
 def test_an_edit_appears_under_the_answer_and_a_bad_one_loses_nothing(returns, reviewer, teammate):
     answer = ask_with_confidence(teammate, 0.3)
     for text, why in [(" ", "Write the"), (answer.text, "unchanged"), ("A month [7]", "no source [7]")]:

@@ -8,7 +8,7 @@ document.addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (event.target.matches("textarea, input")) {
     if (event.key === "Escape") event.target.blur();
-    if (event.key === "Enter" && modified && editor?.open) form.querySelector("[value=edit]")?.click();
+    if (event.key === "Enter" && modified && editor?.open) form.querySelector("[value=edit], [value=check]")?.click();
     return;
   }
   if (modified || !/^[a-z]$/i.test(event.key)) return;

@@ -1,0 +1,71 @@
+"""Training the checker on a CPU: a low-rank change to the upper layers of the entailment model."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.nn.functional import cross_entropy
+
+from inference.backends.pytorch import changes, engines
+from inference.backends.pytorch.int8 import FrozenInt8Linear
+from inference.files import folder_of
+from inference.protocol import Trial
+
+_FROZEN_LINEARS = 4 * 4  # the lowest layers know words, not facts, and learning there costs as much
+_TRIALS_A_STEP, _TRIALS_AT_ONCE = 16, 4
+_RATE = 4e-4
+_SMOOTHING = 0.02  # some labels are wrong, and a model that is never in doubt can't be calibrated
+
+
+def train(
+    base: str,
+    trials: Sequence[Trial],
+    output: Path,
+    report: Callable[[float], None],
+    start: Path | None = None,
+) -> None:
+    """Trains for one pass, from the weights in `start` if given. `report` is called with each step's loss."""
+    torch.manual_seed(0)
+    folder, learning = folder_of(base), changes.Learning(_FROZEN_LINEARS)
+    frozen = FrozenInt8Linear if engines.precision() == "int8" else lambda linear: linear
+    engine = engines.Entailer(folder, lambda linear: learning(frozen(linear)), torch.float32)
+    if start:
+        for name, tensor in changes.load(start).items():
+            learning.parameters[name].data = tensor
+    learned = list(learning.parameters.values())
+    engine.model.requires_grad_(False)
+    optimizer = torch.optim.AdamW([each.requires_grad_() for each in learned], lr=_RATE, fused=True)
+    batches = _in_groups(trials, _TRIALS_A_STEP)
+    schedule = changes.schedule(optimizer, len(batches))
+
+    def slope(part: Sequence[Trial]) -> tuple[float, Sequence[Any]]:
+        logits = engine.scores([(each.premise, each.claim) for each in part])[:, engine.columns]
+        labels = torch.tensor([each.label for each in part])
+        loss = cross_entropy(logits, labels, reduction="sum", label_smoothing=_SMOOTHING) / _TRIALS_A_STEP
+        return loss.item(), torch.autograd.grad(loss, learned)
+
+    # A core for each part of a step is faster than all cores on each small product.
+    cores = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with ThreadPoolExecutor(cores, initializer=_on_one_core) as pool:
+        for batch in batches:
+            losses, slopes = zip(*pool.map(slope, _in_groups(batch, _TRIALS_AT_ONCE)), strict=True)
+            for parameter, parts in zip(learned, zip(*slopes, strict=True), strict=True):
+                parameter.grad = sum(parts)
+            torch.nn.utils.clip_grad_norm_(learned, 1.0)
+            optimizer.step()
+            schedule.step()
+            report(sum(losses))
+    torch.set_num_threads(cores)
+    changes.save(learning.parameters.items(), output, base, folder)
+
+
+def _on_one_core() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # the tiniest gradients would be computed many times slower
+
+
+def _in_groups(trials: Sequence[Trial], size: int) -> list[Sequence[Trial]]:
+    return [trials[first : first + size] for first in range(0, len(trials), size)]

@@ -1,0 +1,59 @@
+"""The lists that a claim may be counting."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from retrieval.layout import MARKER
+from retrieval.text.meetings import ATTENDANCE
+from retrieval.text.words import fold, stems
+from verification.verifier.claims import Claim
+from verification.verifier.passages import Passage, Sources
+
+_LISTED = re.compile(r"[,;] (?:and |e )?| and | e ")
+_TICKED, _UNTICKED = re.compile(r"^\W*\[[xX]\] "), re.compile(r"\W*\[ \] ")
+_WERE_THERE = re.compile(rf"{ATTENDANCE.asked}|{ATTENDANCE.headed}|\b(?:contou com|compareceram)\b")
+_LONGEST_ITEM = 30
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[str]
+    passages: list[int]
+    is_meant: bool  # its heading or lead-in names what the claim counts
+
+
+def listings(claim: Claim, counted: str, near: Sequence[int], sources: Sources) -> list[Listing]:
+    """The lists that are named for what is counted, and then those of the first of `near`."""
+    found = []
+    for source in dict.fromkeys(sources.passages[number].source for number in near):
+        for items, places, label in _lists_of(source, sources):
+            of_people = _WERE_THERE.search(fold(claim.statement)) and re.search(
+                ATTENDANCE.headed, fold(label)
+            )
+            is_meant = bool(of_people) or counted in stems(label, sources.passages[places[0]].language)
+            if len(items) > 1 and (is_meant or near[0] in sources.with_context(places)):
+                found.append(Listing([item[:_LONGEST_ITEM] for item in items], places, is_meant))
+    return sorted(found, key=lambda listing: not listing.is_meant)
+
+
+def _lists_of(source: int, sources: Sources) -> Iterator[tuple[list[str], list[int], str]]:
+    """Yields (items, their passages, what they stand under), for bullets and for lists in a sentence."""
+    headings = " ".join(sources.texts[source].frame.title.split(" > ")[1:])
+    bullets: dict[int | None, list[int]] = {}
+    for number, passage in enumerate(sources.passages):
+        if passage.source != source:
+            continue
+        label, _, listed = passage.reading.rstrip(".").rpartition(": ")
+        yield _LISTED.split(listed), [number], label
+        if _opens_an_item(passage) and not _UNTICKED.match(passage.reading):
+            bullets.setdefault(passage.context, []).append(number)
+    for above, numbers in bullets.items():
+        items = [_TICKED.sub("", sources.passages[number].reading).lstrip("-*• ") for number in numbers]
+        yield items, numbers, f"{headings} {'' if above is None else sources.passages[above].reading}"
+
+
+def _opens_an_item(passage: Passage) -> bool:
+    text, start = passage.origin.text, passage.evidence.start
+    before = text[text.rfind("\n", 0, start) + 1 : start].lstrip()
+    return bool(MARKER.fullmatch(before) if before else MARKER.match(passage.evidence.text))

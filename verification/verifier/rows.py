@@ -1,0 +1,185 @@
+"""Claims about several rows of a table: their total, their count, a difference, and which has the most."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from retrieval.text.literals import Bound, Kind, Literal, Quantity, supports
+from retrieval.text.patterns import any_word
+from retrieval.text.words import fold, stems
+from verification.verifier import arithmetic
+from verification.verifier.arithmetic import ADDS, COMPARES, Computation, Mention, size_of
+from verification.verifier.claims import Claim
+from verification.verifier.passages import Passage, Sources
+from verification.verifier.row_choice import keys, measured_columns, named_rows, rows_like, table_of
+
+_SUPERLATIVE = re.compile(
+    r"(?:\bthe|'s) (?:most|least|fewest|\w{3,}est)\b"
+    r"|\b(?:[oa] (?:\w+ ){0,4}?|com )(?:mais|menos|maior|menor)\b"
+    r"(?!.* que\b| de \S*\d)"
+)
+_LOWEST = re.compile(
+    any_word(
+        r"""least fewest cheapest lowest smallest shortest earliest soonest oldest lightest
+        menor menos mais_(?:barat|baix|curt|antig|cedo|leve)\w*"""
+    )
+)
+# What stands on either side of these is the group that is ranked, or the row that is said to lead it.
+_SIDES = re.compile(r", |\b(?:is|was|has|had|went to|é|foi|era|tem|teve)\b")
+_OPENS_GROUP = re.compile(r"(?i:of|among|entre|dentre|d[oa]s) ")
+_MOST_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class RowWork:
+    computations: tuple[Computation, ...] = ()
+    settled: tuple[Literal, ...] = ()  # the claim's figures that were computed
+    names_rows: bool = False  # so its names and figures may be those of any of them
+    fails: bool = False
+    wrong: Literal | None = None  # the figure that does not come out
+    rival: int | None = None  # the row that refutes the claim
+
+
+def spans_rows(claim: Claim) -> bool:
+    """Whether the claim, if it is about a table, may need all of the table."""
+    folded = fold(claim.statement)
+    return bool(
+        _SUPERLATIVE.search(folded) or ADDS.search(folded) or any(map(arithmetic.is_count, claim.literals))
+    )
+
+
+def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
+    row, table, folded = sources.passages[best], table_of(best, sources), fold(claim.statement)
+    if len(table) < 2 and not row.origin.lacks_rows:
+        return RowWork()
+    named, column = named_rows(claim, table or [best], sources)
+    if named:
+        return _between(claim, named, column, sources)
+    if not spans_rows(claim):
+        return RowWork()
+    ranks = bool(_SUPERLATIVE.search(folded)) and not _SUPERLATIVE.search(fold(row.reading))
+    group = rows_like(
+        best, _group_words(claim.statement) if ranks else claim.statement, claim, table, sources
+    )
+    figures = [each for each in claim.literals if isinstance(each.value, Quantity)]
+    wanted = [each for each in figures if not _is_a_cell(each, row, len(group))]
+    wanted = [each for each in wanted if not each.loose or arithmetic.is_count(each)]
+    if not (ranks or wanted):
+        return RowWork()
+    if row.origin.lacks_rows:
+        return RowWork(fails=True)
+    limits = [each for each in figures if _bound(each).side and len(figures) > 1]
+    group = _within(limits, claim, group, sources)
+    work = _over(claim, group, [each for each in wanted if each not in limits], sources)
+    ranking = _ranking(claim, best, group, sources) if ranks and not work.fails else RowWork()
+    if work.fails or ranking.fails:
+        return work if work.fails else ranking
+    return RowWork(work.computations + ranking.computations, (*wanted, *limits))
+
+
+def abridged(row: Passage, claim: Claim, operands: Sequence[Literal]) -> str:
+    """A row's first cell and those that the claim speaks of, since whole rows would crowd out the sum."""
+
+    def matters(literal: Literal) -> bool:
+        return literal in operands or any(supports(literal, each) for each in claim.literals)
+
+    kept = [
+        f"{name}: {row.cell(name)}"
+        for place, name in enumerate(row.cells)
+        if not place
+        or keys(claim.statement) & keys(f"{name} {row.cell(name)}")
+        or any(map(matters, row.literals_in(name)))
+    ]
+    return "; ".join(kept) or row.reading
+
+
+def _is_a_cell(figure: Literal, row: Passage, rows_meant: int) -> bool:
+    """Whether the row has the figure. "14 schools" is no cell that happens to hold 14."""
+    assert isinstance(figure.value, Quantity)
+    columns = [name for name in row.cells if any(supports(own, figure) for own in row.literals_in(name))]
+    if arithmetic.is_count(figure) and rows_meant > 1:
+        return any(
+            figure.value.counted in stems(f"{name} {row.cell(name)}", row.language) for name in columns
+        )
+    return bool(columns)
+
+
+def _between(claim: Claim, rows: list[int], naming: str, sources: Sources) -> RowWork:
+    folded, read = fold(claim.statement), [sources.passages[number] for number in rows]
+    columns = measured_columns(claim, rows, sources)
+    names = [own for row in read for own in row.literals_in(naming)]
+    figures = [each for each in claim.literals if isinstance(each.value, Quantity) and not each.loose]
+    computations, settled = [], []
+    for wanted in (each for each in figures if not any(supports(own, each) for own in names)):
+        ways = (arithmetic.derive(wanted, cells, claim.statement) for cells in columns)
+        if found := next((each for each in ways if each and len(each.operands) == len(rows)), None):
+            computations.append(found)
+            settled.append(wanted)
+        elif columns and COMPARES.search(folded) and not any(supports(c.literal, wanted) for c in columns[0]):
+            return RowWork(fails=True, wrong=wanted)
+    ordered = arithmetic.in_order(columns[0]) if columns and COMPARES.search(folded) else None
+    beside = Computation("", tuple(Mention(claim.literals[0], n) for n in rows if claim.literals))
+    return RowWork(tuple(computations) or (ordered or beside,), tuple(settled), names_rows=True)
+
+
+def _within(limits: list[Literal], claim: Claim, group: list[int], sources: Sources) -> list[int]:
+    """The rows that meet conditions such as "of more than $500"."""
+    for limit in limits:
+        assert isinstance(limit.value, Quantity)
+        cells = next(iter(measured_columns(claim, group, sources)), [])
+        gaps = {
+            c.passage: a - limit.value.number
+            for c in cells
+            if (a := arithmetic.amount_in(c.literal, limit)) is not None
+        }
+        takes_equal = _bound(limit) in (Bound.AT_LEAST, Bound.AT_MOST)
+        group = [
+            n
+            for n in group
+            if n in gaps and (gaps[n] * _bound(limit).side > 0 or (takes_equal and not gaps[n]))
+        ]
+    return group
+
+
+def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Sources) -> RowWork:
+    columns, computations = measured_columns(claim, group, sources), []
+    for figure in wanted:
+        assert isinstance(figure.value, Quantity)
+        if arithmetic.is_count(figure) and figure.value.number == len(group):
+            firsts = [row.cell(next(iter(row.cells))) for row in (sources.passages[n] for n in group)]
+            computations.append(arithmetic.count(figure, firsts, group[:_MOST_SHOWN]))
+        elif found := next(filter(None, (arithmetic.total(figure, cells) for cells in columns)), None):
+            computations.append(found)
+        elif len(group) > 1:
+            return RowWork(fails=True, wrong=figure)
+        else:
+            return RowWork()
+    return RowWork(tuple(computations), tuple(wanted))
+
+
+def _ranking(claim: Claim, leader: int, group: list[int], sources: Sources) -> RowWork:
+    cells = next(iter(measured_columns(claim, group, sources)), [])
+    own = next((cell for cell in cells if cell.passage == leader), None)
+    likeness = {n: len(keys(claim.statement) & keys(sources.passages[n].reading)) for n in group}
+    if own is None or len(cells) < 2 or likeness[leader] < max(likeness.values()):
+        return RowWork(fails=True)
+    ranked = sorted(
+        cells, key=lambda cell: size_of(cell.literal) or 0, reverse=not _LOWEST.search(fold(claim.statement))
+    )
+    if size_of(own.literal) != size_of(ranked[0].literal):
+        return RowWork(fails=True, rival=ranked[0].passage)
+    return RowWork(tuple(filter(None, [arithmetic.in_order([own, *ranked[:_MOST_SHOWN]])])))
+
+
+def _bound(literal: Literal) -> Bound:
+    return (
+        literal.value.bound
+        if isinstance(literal.value, Quantity) and literal.kind is not Kind.DATE
+        else Bound.EXACT
+    )
+
+
+def _group_words(statement: str) -> str:
+    """Returns the parts that name what is ranked: "Of the vans, the dearest | is the red one"."""
+    sides = _SIDES.split(statement)
+    return " ".join(side for side in sides if _OPENS_GROUP.match(side) or _SUPERLATIVE.search(fold(side)))
