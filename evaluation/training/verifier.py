@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from evaluation.sets import Row
+from verification.verifier import SourceText, Verdict
 from verification.verifier.claims import find_claims
 from verification.verifier.combiner import Combiner
 from verification.verifier.findings import examine
@@ -37,12 +39,12 @@ class Example:
         return known or [float(self.has_claims)]
 
 
-def read_example(dataset: str, answer: str, texts: Sequence[str], question: str, supported: bool) -> Example:
+def read_example(dataset: str, case: Row, texts: Sequence[str | SourceText], origin: str) -> Example:
     sources = Sources(texts)
-    claims = find_claims(answer, sources, question) if sources.passages else []
+    claims = find_claims(case["answer"], sources, case.get("question") or "") if sources.passages else []
     measured = [(claim, measure(examine(claim, sources))) for claim in claims if not claim.quoted]
     signals = [each for claim, each in measured if not claim.is_heading or each.contradicts(has_rival=False)]
-    return Example(dataset, "\n".join(texts), supported, signals, bool(claims))
+    return Example(dataset, origin, case["label"] == Verdict.SUPPORTED, signals, bool(claims))
 
 
 def fit(examples: Sequence[Example]) -> Combiner:

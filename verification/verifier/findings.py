@@ -5,21 +5,16 @@ from dataclasses import dataclass, replace
 
 import inference
 from inference import Entailment
-from retrieval.text.meetings import REVISES
-from retrieval.text.words import fold
 from verification.verifier.claims import Claim
+from verification.verifier.later import changed_later
 from verification.verifier.passages import Sources
-from verification.verifier.quick_pass import QuickPass, check_literals, premise_of
+from verification.verifier.quick_pass import QuickPass, check_literals
 from verification.verifier.windows import Ranking
 
 _SETTLED = 0.8  # support that needs no second look
 _WORTH_OPPOSING = 0.1  # support below which nothing is looked for against the claim
-_DENIES, _CHANGES = 0.9, 0.5  # contradiction, by a closer source and by a later one
+_DOUBTS, _DENIES = 0.5, 0.9  # contradiction
 _MOST_READ = 4  # windows
-_MOST_LATER, _LATER_SENTENCES = 2, 2
-# How much less like the claim a later sentence may be than its evidence: in meetings, and in mail.
-_SAME_MATTER = (0.1, 0.3)
-_REVISING_BONUS = 0.15
 
 
 @dataclass(frozen=True)
@@ -46,10 +41,11 @@ def examine(claim: Claim, sources: Sources) -> Finding:
         # Another figure in the closest place tells more than a far one that has the claim's.
         closest = check_literals(claim, next(ranking.windows()), sources)
         return read(ranking, closest) if any(v.rival is not None for v in closest.vetoes) else findings[0]
-    if ranking.is_of_its_day(sources.passages[best.literals.window.best].source):
-        return best  # what was said on a day stays true of that day
-    closer = findings[: findings.index(best)]
-    return replace(best, against=_closer_against(best, closer, sources) or _later_against(best, sources))
+    against = _closer_against(best, findings[: findings.index(best)], sources)
+    # What was said on a day stays true of that day.
+    if not (against or ranking.is_of_its_day(sources.passages[best.literals.window.best].source)):
+        against = changed_later(ranking, best.literals)
+    return replace(best, against=against)
 
 
 def read(ranking: Ranking, quick: QuickPass) -> Finding:
@@ -71,38 +67,17 @@ def _worth_reading(ranking: Ranking) -> Iterator[QuickPass]:
 
 
 def _closer_against(best: Finding, closer: Sequence[Finding], sources: Sources) -> tuple[int, ...]:
-    """Another source that is closer to the claim and denies it, unless the claim's own has replaced it."""
-    own = [sources.passages[number] for number in best.literals.window.needed]
+    """A closer window that denies the claim, unless a later source replaced it."""
+    covered = best.ranking.coverage(best.literals.window)
+    own = [sources.passages[number].origin for number in best.literals.window.needed]
     for other in closer:
-        its = sources.passages[other.literals.window.best]
-        is_earlier = its.origin.moment < max(each.origin.moment for each in own)
-        is_read = any(
-            each.origin.document == its.origin.document != "" or each.source == its.source for each in own
+        window = other.literals.window
+        its = sources.passages[window.best].origin
+        is_another = all(
+            each is not its and (not its.document or each.document != its.document) for each in own
         )
-        if other.reading.contradiction >= _DENIES and not (is_earlier or is_read):
-            return other.literals.window.needed
-    return ()
-
-
-def _later_against(best: Finding, sources: Sources) -> tuple[int, ...]:
-    """What a later message or meeting changes."""
-    window, ranking = best.literals.window, best.ranking
-    own = sources.passages[window.best]
-
-    def closeness(number: int) -> float:
-        revises = REVISES.search(fold(sources.passages[number].reading))
-        return float(ranking.scores[number] + _REVISING_BONUS * bool(revises))
-
-    later: dict[str, list[int]] = {}
-    for number in sorted(ranking.order, key=closeness, reverse=True):
-        passage = sources.passages[number]
-        # A thread is about one matter, and a series of meetings about many.
-        is_related = closeness(number) >= ranking.scores[window.best] - _SAME_MATTER[bool(own.frame.sender)]
-        if passage.origin.follows(own.origin) and is_related:
-            later.setdefault(passage.origin.document, []).append(number)
-    for numbers in list(later.values())[:_MOST_LATER]:
-        changes = tuple(numbers[:_LATER_SENTENCES])
-        both = premise_of([*window.needed, *changes], best.claim, sources)
-        if inference.check([(both, best.literals.statement)])[0].contradiction >= _CHANGES:
-            return changes
+        # A window that has more of the claim's words is believed sooner.
+        least = _DOUBTS if best.ranking.coverage(window) > covered else _DENIES if is_another else 1
+        if other.reading.contradiction > least and its.moment >= max(each.moment for each in own):
+            return window.needed
     return ()

@@ -25,14 +25,12 @@ class Listing:
 
 def listings(claim: Claim, counted: str, near: Sequence[int], sources: Sources) -> list[Listing]:
     """The lists that are named for what is counted, and then those of the first of `near`."""
-    found = []
+    found, were_there = [], _WERE_THERE.search(fold(claim.statement))
     for source in dict.fromkeys(sources.passages[number].source for number in near):
         for items, places, label in _lists_of(source, sources):
-            of_people = _WERE_THERE.search(fold(claim.statement)) and re.search(
-                ATTENDANCE.headed, fold(label)
-            )
+            of_people = were_there and re.search(ATTENDANCE.headed, fold(label))
             is_meant = bool(of_people) or counted in stems(label, sources.passages[places[0]].language)
-            if len(items) > 1 and (is_meant or near[0] in sources.with_context(places)):
+            if len(items) > 1 and (is_meant or (near[0] in sources.with_context(places) and not were_there)):
                 found.append(Listing([item[:_LONGEST_ITEM] for item in items], places, is_meant))
     return sorted(found, key=lambda listing: not listing.is_meant)
 

@@ -52,6 +52,6 @@ def premise(sentences: Iterable[tuple[Frame, str]], claimed: Sequence[Literal] =
         texts = [text if text.endswith(tuple(".!?:;,")) else f"{text}." for _, text in run]
         opening = frame.spelled_for(claimed)
         runs.append(" ".join([f"[{opening}]", *texts] if opening else texts))
-    text = " ".join(runs)
+    text = " ".join(runs).replace("[ ] ", "[not present, not done] ")  # a model hardly sees an empty box
     # An address costs many tokens, and matters only to a claim that gives one.
     return text if any(each.kind is Kind.LINK for each in claimed) else _ADDRESS.sub("", text)

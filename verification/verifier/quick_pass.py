@@ -242,11 +242,13 @@ class _Check:
             return
         wordings = sources.wordings_of(self.near)
         lacking = Vocabulary(wordings).unknown_words(name)
+        nowhere = set(lacking).intersection(sources.vocabulary.unknown_words(name))
         if self.is_translated:
             read = " ".join(text for text, _ in wordings)
-            lacking = [word for word in lacking if not looks_translated(word, read)]
-        nowhere = set(lacking).intersection(sources.vocabulary.unknown_words(name))
-        if not lacking or (len(lacking) < len(own) and not nowhere):  # "Ana" here is the "Ana Reis" there
+            translated = {word for word in nowhere if looks_translated(word, read)}
+            lacking, nowhere = [word for word in lacking if word not in translated], nowhere - translated
+        is_shortened = len(lacking) < len(own) and not (nowhere or self.best.is_row)  # "Ana" for "Ana Reis"
+        if not lacking or is_shortened:
             return
         holders = (n for n in self.further if set(lacking) <= set(words(sources.wordings_of([n])[-1][0])))
         if (holder := next(holders, None)) is not None:

@@ -63,7 +63,8 @@ class Ranking:
             + _NAMED_BONUS * (self.is_of_its_day(number) + self._is_by_its_sender(number))
             for number in range(len(sources.texts))
         ]
-        self.scores = self.cosines + _OVERLAP_WEIGHT * overlaps + [bonuses[each.source] for each in passages]
+        self.likeness = self.cosines + _OVERLAP_WEIGHT * overlaps
+        self.scores = self.likeness + [bonuses[each.source] for each in passages]
         self.order = [int(number) for number in np.argsort(-self.scores, kind="stable")]
 
     def is_of_its_day(self, source: int) -> bool:
@@ -97,17 +98,30 @@ class Ranking:
             said[passage.source] |= self._words & passage.terms
         return not best.frame.sender or len(said[best.source]) == max(map(len, said.values()))
 
+    def coverage(self, window: Window) -> float:
+        return sum(self.weights[term] for term in sorted(self._words & self.sources.terms_of(window.whole)))
+
     def window_in(self, source: int) -> Window:
         return self._window([n for n in self.order if self.sources.passages[n].source == source])
 
     def _read_with(self, best: int) -> list[int]:
-        """Returns the best passage and those that may complete it. Another meeting's never do."""
+        """Returns the best passage and those that may complete it. Another meeting's never do.
+
+        Nor do other people's messages, for a claim of what one of them said or did.
+        """
         origin = self.sources.passages[best].origin
+        writers = {
+            text.frame.sender for n, text in enumerate(self.sources.texts) if self._is_by_its_sender(n)
+        }
+        reports_one_writer = len(writers) == 1 and any(
+            each.kind is Kind.NAME and each.start == 0 and words(each.text)[0] in words(min(writers))
+            for each in self.claim.literals
+        )
 
         def may_join(number: int) -> bool:
             other = self.sources.passages[number].origin
             if origin.frame.sender and other.thread == origin.thread:
-                return True
+                return other.frame.sender == origin.frame.sender or not reports_one_writer
             return other.document == origin.document or not (origin.frame.day or other.frame.day)
 
         return [best, *(number for number in self.order if number != best and may_join(number))]
