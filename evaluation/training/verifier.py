@@ -18,7 +18,8 @@ from verification.verifier.signals import DIRECTIONS, Signals, measure
 FOLDS = 5
 _PENALTY = 1.0
 _CLASS_WEIGHT = 100  # the total weight of each label in each set, whatever its size
-_THRESHOLDS = np.linspace(0.55, 0.9, 15)
+_FALSE_RECORD_COST = 3
+_THRESHOLDS = np.linspace(0.5, 0.9, 17)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Example:
         """Whether the combiner decides this example: it has unquoted claims, and none of them is vetoed."""
         return bool(self.claims) and not any(claim.vetoed for claim in self.claims)
 
+    @property
+    def cost(self) -> int:
+        """What an error on it weighs. A false claim about a meeting, message or row is acted on."""
+        is_record = any(claim.features["is_record"] for claim in self.claims)
+        return _FALSE_RECORD_COST if is_record and not self.supported else 1
+
     def confidences(self, combiner: Combiner) -> list[float]:
         known = [0.0 if claim.vetoed else combiner.probability(claim.features) for claim in self.claims]
         return known or [float(self.has_claims)]
@@ -43,8 +50,14 @@ def read_example(dataset: str, case: Row, texts: Sequence[str | SourceText], ori
     sources = Sources(texts)
     claims = find_claims(case["answer"], sources, case.get("question") or "") if sources.passages else []
     measured = [(claim, measure(examine(claim, sources))) for claim in claims if not claim.quoted]
-    signals = [each for claim, each in measured if not claim.is_heading or each.contradicts(has_rival=False)]
+    signals = [each for claim, each in measured if claim.counts_as(_likely_verdict(each))]
     return Example(dataset, origin, case["label"] == Verdict.SUPPORTED, signals, bool(claims))
+
+
+def _likely_verdict(signals: Signals) -> Verdict:
+    if signals.contradicts(has_rival=False):
+        return Verdict.CONTRADICTED
+    return Verdict.UNSUPPORTED if signals.vetoed else Verdict.SUPPORTED
 
 
 def fit(examples: Sequence[Example]) -> Combiner:
@@ -53,7 +66,7 @@ def fit(examples: Sequence[Example]) -> Combiner:
     rows = [example for example in examples if example.is_open]
     if len({example.supported for example in rows}) < 2:
         raise ValueError("Fitting needs more cases, both supported and not.")
-    importance = np.array([_CLASS_WEIGHT / sizes[row.dataset, row.supported] for row in rows])
+    importance = np.array([row.cost * _CLASS_WEIGHT / sizes[row.dataset, row.supported] for row in rows])
     weights, intercept = _regress(rows, importance)
     draft = Combiner(weights, intercept, threshold=0.5)
     weakest = np.array([min(row.confidences(draft)) for row in rows])
@@ -89,7 +102,7 @@ def _regress(rows: Sequence[Example], importance: np.ndarray) -> tuple[Mapping[s
         shrunk = np.append(coefficients[:-1], 0)
         return _PENALTY * shrunk @ shrunk - likelihood, 2 * _PENALTY * shrunk - design.T @ slope
 
-    # Without sign limits, edits that keep the source's words would teach it that overlap is suspect.
+    # Without sign limits, a few cases could teach it that more support is worse.
     limits = [{1: (0, None), -1: (None, 0), 0: (None, None)}[sign] for sign in (*DIRECTIONS.values(), 0)]
     fitted = minimize(loss, np.zeros(len(limits)), jac=True, method="L-BFGS-B", bounds=limits).x
     weights = fitted[:-1] / spread

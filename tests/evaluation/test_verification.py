@@ -51,7 +51,7 @@ def test_fitting_writes_a_combiner_that_tells_the_labels_apart(tmp_path, capsys)
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
     call_command("fit_verifier", tmp_path, output=tmp_path / "fitted.json", memory=tmp_path / "memory")
     assert "10 cases: balanced accuracy 1.000" in capsys.readouterr().out
-    assert json.loads((tmp_path / "fitted.json").read_text())["weights"]["support_odds"] > 0
+    assert json.loads((tmp_path / "fitted.json").read_text())["weights"]["over_silence"] > 0
 
 
 def test_fitting_needs_cases(tmp_path):

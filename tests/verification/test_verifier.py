@@ -175,7 +175,11 @@ def test_only_the_true_sentence_stays_with_its_citation_moved():
 @pytest.mark.parametrize(
     ("source", "false", "true"),
     [
-        ("The shop is considering a loyalty card.", "The shop offers a loyalty card.", "The shop may get a loyalty card."),
+        (
+            "The shop is considering a loyalty card.",
+            "The shop offers a loyalty card.",
+            "The shop may get a loyalty card.",
+        ),
         ("The board will open a branch.", "The board opened a branch.", "A branch will be opened."),
         ("A loja lançará um site.", "A loja lançou um site.", "A loja vai lançar um site."),
         ("The fee is $15 and will rise to $20.", "The fee is $20.", "The fee is $15."),

@@ -13,7 +13,7 @@ from verification.verifier import asides, asker
 from verification.verifier.layout import Block, Role, Sentence, introduces, read_blocks, read_sentences
 from verification.verifier.markup import blank_marks, cited_numbers, plain
 from verification.verifier.passages import Sources
-from verification.verifier.results import Evidence
+from verification.verifier.results import Evidence, Verdict
 
 _LONGEST_FRAGMENT, _LONGEST_BARE_REPLY = 6, 3  # words
 _LONGEST_LEAD_IN = 200
@@ -57,10 +57,20 @@ class Claim:
     told: tuple[Literal, ...] = ()  # the asker's own figures, if it speaks to them
     day_first: bool | None = None
     is_heading: bool = False  # it may only name a topic, so it counts only if it is false
+    opens_sentence: bool = False  # a "Yes" before its reason, which is not counted when in doubt
 
     @property
     def is_reply(self) -> bool:
         return self.reply_at > 0
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.is_reply and " ".join(words(self.statement[self.reply_at :])) in _REPLIES
+
+    def counts_as(self, verdict: Verdict) -> bool:
+        if self.is_heading:
+            return verdict in (Verdict.CONTRADICTED, Verdict.UNVERIFIED)
+        return not (self.opens_sentence and verdict is Verdict.UNSUPPORTED)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -116,7 +126,11 @@ class _Reader:
         opening_reply = _OPENS_WITH_REPLY.match(self.blanked, sentence.start, sentence.end)
         if opening_reply and asker.asks_yes_or_no(self.last_question):
             reply = plain(opening_reply[0]).capitalize()
-            claims.append(self._with_question(replace(whole, end=opening_reply.end(), statement=f"{reply}.")))
+            claims.append(
+                self._with_question(
+                    replace(whole, end=opening_reply.end(), statement=f"{reply}.", opens_sentence=True)
+                )
+            )
             rest = self.blanked[opening_reply.end() : sentence.end].lstrip(" ,;:–—-")
             sentence = replace(sentence, start=sentence.end - len(rest))
         spans = self._spans(sentence)

@@ -8,10 +8,11 @@ from inference import Entailment
 from verification.verifier.claims import Claim
 from verification.verifier.later import changed_later
 from verification.verifier.passages import Sources
-from verification.verifier.quick_pass import QuickPass, check_literals
+from verification.verifier.quick_pass import QuickPass, check_literals, premise_of
 from verification.verifier.windows import Ranking
 
 _SETTLED = 0.8  # support that needs no second look
+_WEAK = 0.3  # support that sends for more of a long text
 _WORTH_OPPOSING = 0.1  # support below which nothing is looked for against the claim
 _DOUBTS, _DENIES = 0.5, 0.9  # contradiction
 _MOST_READ = 4  # windows
@@ -23,6 +24,7 @@ class Finding:
     ranking: Ranking
     literals: QuickPass
     reading: Entailment
+    alone: float  # the support of the best passage without the others, which may only seem to complete it
     against: tuple[int, ...] = ()  # closer or later passages that say otherwise
 
 
@@ -35,6 +37,9 @@ def examine(claim: Claim, sources: Sources) -> Finding:
         if findings[-1].reading.entailment >= _SETTLED or len(findings) == _MOST_READ:
             break
     best = max(findings, key=lambda each: each.reading.entailment)
+    if best.reading.entailment < _WEAK and not best.literals.vetoes and (broad := ranking.broad_window()):
+        findings.append(read(ranking, check_literals(claim, broad, sources)))
+        best = max(findings, key=lambda each: (not each.literals.vetoes, each.reading.entailment))
     if best.literals.vetoes:
         return best
     if best.reading.entailment < _WORTH_OPPOSING:
@@ -45,12 +50,24 @@ def examine(claim: Claim, sources: Sources) -> Finding:
     # What was said on a day stays true of that day.
     if not (against or ranking.is_of_its_day(sources.passages[best.literals.window.best].source)):
         against = changed_later(ranking, best.literals)
-    return replace(best, against=against)
+    return replace(best, against=against, alone=best.alone if against else _alone(best, sources))
 
 
 def read(ranking: Ranking, quick: QuickPass) -> Finding:
     (reading,) = inference.check([(quick.premise, quick.statement)])
-    return Finding(ranking.claim, ranking, quick, reading)
+    return Finding(ranking.claim, ranking, quick, reading, reading.entailment)
+
+
+def _alone(best: Finding, sources: Sources) -> float:
+    quick = best.literals
+    if (
+        quick.computations
+        or len(quick.window.whole) == 1
+        or not sources.passages[quick.window.best].is_record
+    ):
+        return best.alone
+    (reading,) = inference.check([(premise_of([quick.window.best], best.claim, sources), quick.statement)])
+    return reading.entailment
 
 
 def _worth_reading(ranking: Ranking) -> Iterator[QuickPass]:

@@ -50,6 +50,10 @@ class Passage:
     def frame(self) -> Frame:
         return self.origin.frame
 
+    @property
+    def is_record(self) -> bool:
+        return self.is_row or self.frame.day is not None
+
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(stems(self.reading, self.language))

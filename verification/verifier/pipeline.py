@@ -52,11 +52,7 @@ def verify(
         except Exception as error:  # whatever broke, what is left must not pass
             unexpected = not isinstance(error, inference.InferenceError)
             logger.warning("Claims were left unverified: %s", error, exc_info=unexpected)
-    counted = [
-        result
-        for claim, result in checked.items()
-        if not claim.is_heading or result.verdict in (Verdict.CONTRADICTED, Verdict.UNVERIFIED)
-    ]
+    counted = [result for claim, result in checked.items() if claim.counts_as(result.verdict)]
     return Verification(tuple(counted), math.prod(each.confidence for each in counted) if counted else 0.0)
 
 
@@ -163,8 +159,8 @@ class _Run:
 
 
 def _passes(finding: Finding) -> bool:
-    combiner = fitted_combiner()
-    return combiner.probability(measure(finding).features) >= combiner.threshold
+    signals, combiner = measure(finding), fitted_combiner()
+    return not signals.vetoed and combiner.probability(signals.features) >= combiner.threshold
 
 
 def _deciding(finding: Finding) -> tuple[int, ...]:

@@ -44,7 +44,6 @@ class QuickPass:
     premise: str
     statement: str  # with each figure spelled as the evidence spells it, which is all a model can compare
     vetoes: tuple[Veto, ...]
-    doubts: int  # literals that the evidence lacks, and that may be only a manner of speaking
     computations: tuple[str, ...]
 
 
@@ -80,7 +79,6 @@ class _Check:
         self.vetoes: list[Veto] = []
         self.computations: list[Computation] = []
         self.spellings: dict[Literal, str] = {}
-        self.doubts = 0
         self.rests_on_asker = bool(claim.told) and claim.is_reply
 
     def result(self) -> QuickPass:
@@ -108,7 +106,7 @@ class _Check:
         ]
         operands = [each.literal for computation in self.computations for each in computation.operands]
         read = premise_of(window.whole, self.claim, self.sources, more, operands)
-        return QuickPass(window, read, self._respelled(), tuple(self.vetoes), self.doubts, computed)
+        return QuickPass(window, read, self._respelled(), tuple(self.vetoes), computed)
 
     def _note(self, computation: Computation) -> None:
         self.computations.append(computation)
@@ -163,7 +161,6 @@ class _Check:
         if not ((is_told or is_asked) and any(comparable(each.literal, figure) for each in close)):
             return False
         self.rests_on_asker |= is_told
-        self.doubts += not is_told
         return True
 
     def _is_computed(self, figure: Literal, further: list[int]) -> bool:
@@ -228,8 +225,6 @@ class _Check:
         if literal.loose or any(supports(other, literal) for other in asked):
             if rival := next((mention for mention in rivals if _replaces(literal, mention.literal)), None):
                 self.vetoes.append(Veto(literal, rival.passage))
-            else:
-                self.doubts += literal.text.lower() not in _ARTICLES
         else:
             self.vetoes.append(Veto(literal, next((mention.passage for mention in rivals), None)))
 
@@ -253,9 +248,7 @@ class _Check:
         holders = (n for n in self.further if set(lacking) <= set(words(sources.wordings_of([n])[-1][0])))
         if (holder := next(holders, None)) is not None:
             self.holders.append(holder)
-        elif self._may_go_unsaid(lacking, nowhere):
-            self.doubts += 1
-        else:
+        elif not self._may_go_unsaid(lacking, nowhere):
             self.vetoes.append(Veto(name))
 
     def _may_go_unsaid(self, lacking: list[str], nowhere: set[str]) -> bool:

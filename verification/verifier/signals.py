@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from retrieval.text.words import stems
 from verification.verifier.findings import Finding
 from verification.verifier.results import Alignment
+from verification.verifier.windows import BROAD_LENGTH
 
 # Whether more of each can only help a claim (1), only harm it (-1), or do either (0).
 DIRECTIONS = {
-    "support_odds": 1,
-    "contradiction_odds": -1,
-    "missing_words": -1,
-    "doubts": -1,
+    "over_denial": 1,
+    "over_silence": 1,
     "claim_length": 0,
+    "unread": 1,
+    "is_record": -1,
+    "line_alone": 1,
 }
 KEYWORD_VOTE = 0.45
 SIMILARITY_VOTE = 0.78
@@ -22,7 +24,9 @@ SIMILARITY_VOTE = 0.78
 PARAPHRASE = 0.85
 INFERENCE = 0.7
 _LIKELY = 0.5
-_LARGEST_ODDS = 7
+_LARGEST_ODDS = 5
+# No other signal makes up for less support than this. A bare "Yes" has a whole answer riding on one word.
+_LEAST_SUPPORT, _LEAST_FOR_A_REPLY = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Signals:
     cosine: float
     literals_hold: bool
     is_opposed: bool
+    least_support: float = _LEAST_SUPPORT
 
     @property
     def votes(self) -> dict[str, bool]:
@@ -48,7 +53,7 @@ class Signals:
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        return self.is_opposed or not self.literals_hold
+        return self.is_opposed or not self.literals_hold or self.entailment < self.least_support
 
     @property
     def alignment(self) -> Alignment:
@@ -69,14 +74,16 @@ def measure(finding: Finding) -> Signals:
     quick, reading, sources = finding.literals, finding.reading, finding.ranking.sources
     terms = set(stems(quick.statement, finding.claim.language))
     overlap = len(terms & sources.terms_of(quick.window.whole)) / len(terms) if terms else 0.0
-    is_translated = sources.passages[quick.window.best].language != finding.claim.language
+    best = sources.passages[quick.window.best]
     features = {
-        "support_odds": _log_odds(reading.entailment),
-        "contradiction_odds": _log_odds(reading.contradiction),
-        # Where the checker is unsure, new words tell an invention from a summary.
-        "missing_words": 0 if is_translated else (1 - overlap) * (1 - reading.entailment),
-        "doubts": min(quick.doubts, 1),
+        "over_denial": _log_ratio(reading.entailment, reading.contradiction),
+        "over_silence": _log_ratio(reading.entailment, reading.neutral),
         "claim_length": math.log(max(1, len(terms))),
+        # A window of a long text may lack a part of what a summary says.
+        "unread": reading.neutral * (len(best.origin.text) > BROAD_LENGTH),
+        # A meeting, a message or a row is one of many alike, so a false claim is often nearly its words.
+        "is_record": float(best.is_record),
+        "line_alone": _log_ratio(finding.alone, 1 - finding.alone) if best.is_record else 0.0,
     }
     cosine = float(finding.ranking.cosines[list(quick.window.whole)].max())
     return Signals(
@@ -87,9 +94,9 @@ def measure(finding: Finding) -> Signals:
         cosine,
         not quick.vetoes,
         bool(finding.against),
+        _LEAST_FOR_A_REPLY if finding.claim.is_yes_or_no else _LEAST_SUPPORT,
     )
 
 
-def _log_odds(probability: float) -> float:
-    odds = math.log((probability + 1e-9) / (1 - probability + 1e-6))
-    return min(max(odds, -_LARGEST_ODDS), _LARGEST_ODDS)
+def _log_ratio(probability: float, other: float) -> float:
+    return min(max(math.log((probability + 1e-4) / (other + 1e-4)), -_LARGEST_ODDS), _LARGEST_ODDS)

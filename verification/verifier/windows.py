@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _CANDIDATES = 24
 _ROWS_EMBEDDED = 16  # a sheet may have thousands, which their words tell apart
 _MOST_NEEDED = 5
 _WINDOW_LENGTH, _FILLED_TO = 750, 420  # characters
+BROAD_LENGTH, _MOST_IN_BROAD = 1500, 20
 _OVERLAP_WEIGHT = 0.3  # added to the cosine, whose useful range is about this wide
 _CITED_BONUS, _NAMED_BONUS = 0.02, 0.06
 _MOST_SOURCES, _NEARLY_AS_CLOSE = 8, 0.15
@@ -90,6 +91,18 @@ class Ranking:
             yield self.window_in(source)
             if place < 2 and self._is_led_by_its_best(wider := self._window(self._read_with(best))):
                 yield wider
+
+    def broad_window(self) -> Window | None:
+        """Much more of a long text, for a claim that sums it up."""
+        best, chosen = self.sources.passages[self.order[0]], self.order[:1]
+        if best.is_record or len(best.origin.text) <= BROAD_LENGTH:
+            return None
+        joining = self._read_with(self.order[0])
+        for number in joining[1:_MOST_IN_BROAD]:
+            if self._length([*chosen, number]) <= BROAD_LENGTH:
+                chosen.append(number)
+        usual = self._window(joining)
+        return replace(usual, nearby=tuple(number for number in chosen if number not in usual.needed))
 
     def _is_led_by_its_best(self, window: Window) -> bool:
         """Whether the best passage's message says most. If not, its sender would vouch for another's."""

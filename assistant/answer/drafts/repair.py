@@ -19,6 +19,7 @@ _JOINT = re.compile(r"[,;]? ?(?:\w{1,8}(?: que)?,? )?")
 _FULL_STOPS = {";", ", and", ", e"}
 _STEP = re.compile(r"[ \t]*(\d{1,2})[.)]")
 _REPLY = re.compile(r"yes|no|sim|n[aã]o", re.IGNORECASE)
+_AFTER_A_REPLY = re.compile(rf"\b(?:{_REPLY.pattern})\W+$", re.IGNORECASE)
 _LONGEST_FRAGMENT = 6  # words
 
 
@@ -32,7 +33,9 @@ class Piece:
 def repair(checked: CheckedDraft, question: str, language: str) -> CheckedDraft | None:
     """Rebuilds the draft from its supported claims, without verifying again. Returns None if none is left."""
     pieces = list(_Pruner(checked, question, language).pieces())
-    return assemble(pieces, checked) if pieces else None
+    # A "Yes" or "No" with no reason gives the reader nothing to check, and a quotation serves better.
+    has_reason = any(not _REPLY.fullmatch(plain(piece.text).rstrip(".!")) for piece in pieces)
+    return assemble(pieces, checked) if has_reason else None
 
 
 def assemble(pieces: list[Piece], checked: CheckedDraft) -> CheckedDraft:
@@ -88,7 +91,6 @@ class _Pruner:
         self.claims = sorted(checked.verification.claims, key=lambda claim: claim.start)
         self.blocks = read_blocks(self.text)
         self.known = " ".join([question, *(source.text for source in checked.draft.sources)])
-        self.replied = {claim.sentence for claim in self.claims if _REPLY.fullmatch(plain(claim.text))}
         self.shown: set[Block] = set()
         self.ruled: set[int | None] = set()  # tables whose "| --- |" line was already written
 
@@ -123,7 +125,9 @@ class _Pruner:
             if previous:
                 joint = without_marks(self.text[previous.end : claim.start])
                 opening = joint if joint and _JOINT.fullmatch(joint) else "; "
-            elif claim.text[0].isupper() or claim.sentence in self.replied:
+            elif claim.text[0].isupper() or _AFTER_A_REPLY.search(
+                self.text, max(0, claim.start - 12), claim.start
+            ):
                 text = grammar.capitalized(text)
             if claim is clauses[-1] and not whole:
                 text = text.rstrip(",;:.") + "."

@@ -129,6 +129,7 @@ def test_a_failed_repair_keeps_what_was_true(llm, later):
         error(401),
         "",
         "Hello!",
+        "Yes.",
         INVENTED,
         f"{HOURS} [1]",
         f"{TRUE[:-1]} [2], but the return costs $79 each time [2].",
