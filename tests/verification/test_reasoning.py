@@ -74,8 +74,9 @@ def test_a_sum_shows_its_work_and_its_rows():
 def test_a_rule_is_held_against_the_askers_own_figure():
     question = "I joined eight months ago. Can I take a sabbatical?"
     true = verify("No, you need one year of service, and you have eight months.", [SABBATICAL], question)
-    assert [claim.verdict for claim in true.claims] == ["supported", "supported"]
-    assert not verify("Yes.", [SABBATICAL], question).claims[0].is_supported
+    assert (true.verdict, true.claims[-1].worked) == ("supported", ("one year > eight months",))
+    false = verify("Yes, you need one year of service, and you have eight months.", [SABBATICAL], question)
+    assert (false.claims[0].text, false.claims[0].verdict) == ("Yes", "contradicted")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 
-from retrieval.text.literals import Kind, Literal, extract
+from retrieval.text.literals import Kind, Literal, Quantity, comparable, extract
 from retrieval.text.patterns import any_word
 from retrieval.text.sentences import sentence_spans
 from retrieval.text.words import fold
@@ -17,6 +17,7 @@ _NO_FACT = re.compile(
     r"(?:can|could|may|do|does|did|am|is|are|will|would|should|must|have|posso|devo)\b|"
     + any_word("heard told read think thought believe entitled ouvi li acho achei disseram direito")
 )
+_ASKS_LEAVE = re.compile(any_word("(?:can|may)_(?:i|we) eligible qualify posso podemos tenho_direito"))
 _TO_THE_ASKER = re.compile(any_word("you your voce seus? suas?"))
 _OPEN_QUESTION = re.compile(
     r"^\W*(?:\w+ )?"
@@ -34,6 +35,14 @@ def own_figures(question: str, language: str) -> list[Literal]:
         for literal in extract(clause, language)
         if literal.kind is not Kind.NAME
     ]
+
+
+def falls_short(question: str, own: Literal, rule: Literal) -> bool:
+    """Whether the asker asks if they may, and their figure is on the wrong side of the rule's limit."""
+    if not (isinstance(own.value, Quantity) and isinstance(rule.value, Quantity) and comparable(own, rule)):
+        return False
+    is_outside = (own.value.amount - rule.value.amount) * rule.value.bound.side < 0
+    return is_outside and bool(_ASKS_LEAVE.search(fold(question)))
 
 
 def addresses_asker(statement: str) -> bool:

@@ -139,7 +139,8 @@ class _Run:
             return replace(
                 result, worked=finding.literals.computations, **self._resting_on(_deciding(finding))
             )
-        closest = (rivals or finding.literals.window.needed[:2]) if signals.is_on_topic else ()
+        is_related = signals.overlap or signals.votes["similarity"]
+        closest = (rivals or finding.literals.window.needed[:2]) if is_related else ()
         evidence = self._evidence(finding.against or closest)
         correction = evidence[0].text if verdict is Verdict.CONTRADICTED else None
         return replace(result, evidence=evidence, correction=correction, faults=self._faults(finding))

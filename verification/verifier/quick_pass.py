@@ -18,6 +18,7 @@ from retrieval.text.names import looks_translated
 from retrieval.text.words import fold, words
 from verification.verifier import arithmetic, occasions
 from verification.verifier.arithmetic import Computation, Mention
+from verification.verifier.asker import falls_short
 from verification.verifier.claims import Claim
 from verification.verifier.direction import points_the_wrong_way
 from verification.verifier.lists import listings
@@ -201,6 +202,9 @@ class _Check:
         said = self._mentions(dict.fromkeys([*self.window.needed, *self.holders]))
         if given:
             said = [each for each in said if any(comparable(each.literal, own) for own in given)]
+            says_yes = self.claim.is_yes_or_no and words(self.claim.statement)[-1] in ("yes", "sim")
+            if says_yes and said and falls_short(self.claim.statement, given[0], said[0].literal):
+                self.vetoes.append(Veto(None, said[0].passage))
         elif not arithmetic.COMPARES.search(fold(self.claim.statement)) or self._repeats_comparison():
             return
         if ordered := arithmetic.in_order([*map(Mention, given), *said]):

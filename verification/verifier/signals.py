@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from retrieval.text.words import stems
 from verification.verifier.findings import Finding
+from verification.verifier.plans import tells_plan_as_fact
 from verification.verifier.results import Alignment
 from verification.verifier.windows import BROAD_LENGTH
 
@@ -26,7 +27,7 @@ INFERENCE = 0.7
 _LIKELY = 0.5
 _LARGEST_ODDS = 5
 # No other signal makes up for less support than this. A bare "Yes" has a whole answer riding on one word.
-_LEAST_SUPPORT, _LEAST_FOR_A_REPLY = 0.1, 0.9
+_LEAST_SUPPORT, _SURE_OF_A_REPLY = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,14 @@ class Signals:
     cosine: float
     literals_hold: bool
     is_opposed: bool
-    least_support: float = _LEAST_SUPPORT
+    overreaches: bool
+    is_yes_or_no: bool
 
     @property
     def votes(self) -> dict[str, bool]:
         return {
             "literals": self.literals_hold,
-            "scope": not self.is_opposed,
+            "scope": not (self.is_opposed or self.overreaches),
             "keyword": self.overlap >= KEYWORD_VOTE,
             "similarity": self.cosine >= SIMILARITY_VOTE,
             "entailment": self.entailment >= _LIKELY,
@@ -53,7 +55,8 @@ class Signals:
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        return self.is_opposed or not self.literals_hold or self.entailment < self.least_support
+        least = _SURE_OF_A_REPLY if self.is_yes_or_no else _LEAST_SUPPORT
+        return self.is_opposed or self.overreaches or not self.literals_hold or self.entailment < least
 
     @property
     def alignment(self) -> Alignment:
@@ -61,13 +64,11 @@ class Signals:
             return Alignment.PARAPHRASE
         return Alignment.INFERENCE if self.cosine > INFERENCE else Alignment.NONE
 
-    @property
-    def is_on_topic(self) -> bool:
-        return self.votes["keyword"] or self.votes["similarity"]
-
     def contradicts(self, has_rival: bool) -> bool:
         """Whether evidence about the same thing says otherwise. `has_rival`: it has another figure."""
-        return self.is_opposed or (self.is_on_topic and (has_rival or self.contradiction >= _LIKELY))
+        least = _SURE_OF_A_REPLY if self.is_yes_or_no else _LIKELY
+        on_topic = self.votes["keyword"] or self.votes["similarity"]
+        return self.is_opposed or (on_topic and (has_rival or self.contradiction >= least))
 
 
 def measure(finding: Finding) -> Signals:
@@ -94,7 +95,8 @@ def measure(finding: Finding) -> Signals:
         cosine,
         not quick.vetoes,
         bool(finding.against),
-        _LEAST_FOR_A_REPLY if finding.claim.is_yes_or_no else _LEAST_SUPPORT,
+        tells_plan_as_fact(finding.claim, quick.window, sources),
+        finding.claim.is_yes_or_no,
     )
 
 

@@ -86,11 +86,20 @@ class Ranking:
             firsts.setdefault(self.sources.passages[number].source, number)
         least = self.scores[self.order[0]] - _NEARLY_AS_CLOSE
         for place, (source, best) in enumerate(list(firsts.items())[:_MOST_SOURCES]):
-            if self.scores[best] < least:
-                break
+            if self.scores[best] < least and not self.is_of_its_day(source):
+                continue
+            if self.sources.passages[best].is_row:
+                yield self._window([self._row_by_words(source)])
             yield self.window_in(source)
             if place < 2 and self._is_led_by_its_best(wider := self._window(self._read_with(best))):
                 yield wider
+
+    def _row_by_words(self, source: int) -> int:
+        """The passage that the claim's words pick out, since a wrong figure points at another row."""
+        own = [number for number in self.order if self.sources.passages[number].source == source]
+        return max(
+            own[:_CANDIDATES], key=lambda number: len(self._words & self.sources.passages[number].terms)
+        )
 
     def broad_window(self) -> Window | None:
         """Much more of a long text, for a claim that sums it up."""

@@ -54,6 +54,7 @@ def add_message(person, data, **declared):
     return document
 
 
+@pytest.mark.real_models
 def test_nothing_is_left_of_a_document_that_was_used_everywhere(
     owner, expert, teammate, site, settings, django_capture_on_commit_callbacks
 ):

@@ -20,6 +20,7 @@ def figures(person):
     return [matter.figure for matter in matters(person.viewer)]
 
 
+@pytest.mark.real_models
 def test_counts_are_of_what_the_person_may_open(owner, reviewer, teammate, outsider, site):
     hours = owner.add("The gate opens at six.").chunks.get()
     closed = owner.add("The gate opens at nine.", groups=["board"]).chunks.get()
