@@ -53,6 +53,23 @@ def test_a_true_claim_passes_and_its_twin_fails(sources, claim, true, false):
     assert verify(claim.format(false), sources).verdict in ("unsupported", "contradicted")
 
 
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        (ROWS, "3 vehicles cost more than $5,000."),
+        (ROWS, "V-1 costs $650 and V-2 $900."),
+        (ROWS, "V-1 and V-2 cost $900 in total."),
+        (ROWS, "The vans cost $900 in total."),
+        (ROWS, "T-7 is the second most expensive."),
+        ("Refunds arrive after 30 days. Exchanges take 10 days.", "Refunds arrive after 20 days."),
+        ("Notice came on 20 May 2024. The deadline is 10 days later.", "The deadline is 10 May 2024."),
+        ("The oak desk is $50 and the pine desk is $30.", "The pine desk is $20 more than the oak desk."),
+    ],
+)
+def test_wrong_arithmetic_fails_whatever_the_checker_says(source, claim):
+    assert not verify(claim, [source]).claims[0].votes["literals"]
+
+
 def test_a_later_message_overrules_even_a_quotation():
     (claim,) = verify("The drill will be on Friday in the car park.", THREAD).claims
     assert (claim.verdict, claim.correction) == (
@@ -85,6 +102,7 @@ def test_a_rule_is_held_against_the_askers_own_figure():
         ("I joined eight months ago, can I go?", ["eight months"]),
         ("Gastei R$ 1.200,50 no hotel. Posso pedir 30 dias?", ["R$ 1.200,50"]),
         ("Do I get 40 days?", []),
+        ("My manager said I get 40 days. Right?", []),
         ("I was told that I get 40 days. Right?", []),
     ],
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import combinations, permutations
 
@@ -23,11 +23,19 @@ ADDS = re.compile(
 )
 _SUBTRACTS = re.compile(
     any_word(
-        r"""more less fewer than differ\w+ by gap left remain\w* short sav\w+ extra apart between last\w+ took
-        later earlier after before mais menos que diferenca rest\w+ falt\w+ sobr\w+ econom\w+ entre dur\w+
-        depois antes apos aument\w+ subiu caiu reduz\w+ lev\w+"""
+        r"""than differ\w+ gap left remain\w* short sav\w+ extra more less fewer
+        (?:rose|fell|grew|dropped|increased|decreased|up|down|cut|raised)_(?:\w+_){0,3}?by
+        a_mais a_menos (?:mais|menos|maior|menor)_(?:\w+_){0,3}?que diferenca rest\w+ falt\w+ sobr[ao]\w*
+        econom\w+ aument\w+ subiu caiu reduz\w+"""
     )
 )
+_SPANS = re.compile(
+    any_word(
+        r"""by apart between last\w+ took later earlier after before than
+        entre dur\w+ depois antes apos lev\w+ adia\w+ atras\w+ antecip\w+"""
+    )
+)
+BACKWARDS = re.compile(any_word(r"before prior earlier advance ago antes antecedencia anterior\w*"))
 COMPARES = re.compile(
     any_word(r"than most least best worst \w{3,}est mais menos maior(?:es)? menor(?:es)? superior inferior")
 )
@@ -38,6 +46,7 @@ _LEAP_YEAR = 2000  # stands in where no year is given
 @dataclass(frozen=True)
 class Mention:
     literal: Literal
+    counts_back: bool = field(default=False, kw_only=True)  # as in "ten days before"
     passage: int | None = None  # None for what the asker said, and for the day of a message or meeting
 
 
@@ -59,7 +68,9 @@ def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Comp
     alike = [each for each in mentions if amount_in(each.literal, wanted) is not None][:_MOST_OPERANDS]
     ways = []
     if _SUBTRACTS.search(folded):
-        ways += [_differences(wanted, alike), _spans(wanted, mentions)]
+        ways.append(_differences(wanted, alike))
+    if _SPANS.search(folded):
+        ways.append(_spans(wanted, mentions))
     if ADDS.search(folded):
         groups = (group for size in range(2, _MOST_TERMS + 1) for group in combinations(alike, size))
         ways += [filter(None, (total(wanted, group) for group in [*groups, alike]))]
@@ -197,18 +208,16 @@ def _shifted_dates(wanted: Literal, mentions: Sequence[Mention]) -> Iterator[Com
         ):
             continue
         months, days = divmod(value.amount, MONTH) if value.unit.factor >= MONTH else (0, value.amount)
+        sign, factor = ("-", -1) if length.counts_back else ("+", 1)
         for start, day in starts[:_MOST_OPERANDS]:
-            for sign, factor in (("+", 1), ("-", -1)):
-                try:
-                    result = (
-                        day + factor * relativedelta(months=int(months)) + factor * timedelta(seconds=days)
-                    )
-                except (OverflowError, ValueError):
-                    continue
-                if result.replace(year=target.year if wanted.value.year is None else result.year) == target:
-                    yield Computation(
-                        f"{start.literal.text} {sign} {length.literal.text} = {wanted.text}", (start, length)
-                    )
+            try:
+                result = day + factor * relativedelta(months=int(months)) + factor * timedelta(seconds=days)
+            except (OverflowError, ValueError):
+                continue
+            if result.replace(year=target.year if wanted.value.year is None else result.year) == target:
+                yield Computation(
+                    f"{start.literal.text} {sign} {length.literal.text} = {wanted.text}", (start, length)
+                )
 
 
 def _day(literal: Literal, usual_year: int | None = None) -> date | None:

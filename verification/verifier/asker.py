@@ -15,7 +15,10 @@ _OF_ONESELF = re.compile(
 _NO_FACT = re.compile(
     r"^\W*(?:(?:and|but|so|e|mas) )?"
     r"(?:can|could|may|do|does|did|am|is|are|will|would|should|must|have|posso|devo)\b|"
-    + any_word("heard told read think thought believe entitled ouvi li acho achei disseram direito")
+    + any_word(
+        """heard told said says read think thought believe entitled
+        ouvi li acho achei disse(?:ram)? falou direito"""
+    )
 )
 _ASKS_LEAVE = re.compile(any_word("(?:can|may)_(?:i|we) eligible qualify posso podemos tenho_direito"))
 _TO_THE_ASKER = re.compile(any_word("you your voce seus? suas?"))

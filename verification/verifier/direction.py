@@ -4,7 +4,7 @@ import re
 
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
-from verification.verifier.arithmetic import Computation, size_of
+from verification.verifier.arithmetic import Computation, Mention, size_of
 from verification.verifier.claims import Claim
 from verification.verifier.passages import Sources
 from verification.verifier.row_choice import keys
@@ -22,18 +22,32 @@ _HIGHER = re.compile(
     )
 )
 _THAN = re.compile(r"\b(?:than|que)\b")
-_TURNED_ROUND = re.compile(r"\b(?:not|no|nao)\b|n't")
+_DENIAL = {"en": re.compile(r"\b(?:not|no)\b|n't"), "pt": re.compile(r"\bnao\b")}
 
 
 def points_the_wrong_way(claim: Claim, computation: Computation, sources: Sources) -> bool:
-    """False unless the claim plainly compares two things, each told by the words of its own passage."""
+    """False unless the claim plainly compares two things, each told by the words beside its figure."""
     folded = fold(claim.statement)
-    lower, places = _LOWER.search(folded), [each.passage for each in computation.operands]
-    than = _THAN.search(folded, said.start()) if (said := lower or _HIGHER.search(folded)) else None
-    if not than or _TURNED_ROUND.search(folded) or len(set(places) - {None}) != 2 or len(places) != 2:
+    said = min(
+        filter(None, (each.search(folded) for each in (_LOWER, _HIGHER))), key=re.Match.start, default=None
+    )
+    than = _THAN.search(folded, said.start()) if said else None
+    places = [each.passage for each in computation.operands if each.passage is not None]
+    if not (said and than) or len(places) != 2 or _DENIAL[claim.language].search(folded, 0, said.start()):
         return False
-    first, second = (keys(sources.passages[number or 0].reading) for number in places)
+    lower = said.re is _LOWER
+    first, second = (_about(each, computation, sources) for each in computation.operands)
     left, right = keys(folded[: than.start()]), keys(folded[than.end() :])
     lean = len(left & first) + len(right & second) - len(left & second) - len(right & first)
     one, other = (size_of(each.literal) or 0 for each in computation.operands)
     return lean * (one - other) * (-1 if lower else 1) < 0
+
+
+def _about(operand: Mention, computation: Computation, sources: Sources) -> frozenset[str]:
+    """The words of its passage or, where that has both figures, those that lead up to it."""
+    reading = sources.passages[operand.passage or 0].reading
+    beside = [each.literal for each in computation.operands if each.passage == operand.passage]
+    if len(beside) == 1:
+        return keys(reading)
+    start = max((each.end for each in beside if each.end <= operand.literal.start), default=0)
+    return keys(reading[start : operand.literal.start])

@@ -11,7 +11,7 @@ from verification.verifier.claims import Claim
 from verification.verifier.passages import Passage, Sources
 
 _LISTED = re.compile(r"[,;] (?:and |e )?| and | e ")
-_TICKED, _UNTICKED = re.compile(r"^\W*\[[xX]\] "), re.compile(r"\W*\[ \] ")
+_TICKED, _UNTICKED = re.compile(r"^\W*\[[xX]\] "), re.compile(r"^\W*\[ \] |(?i:\babsent|\bausente)")
 _WERE_THERE = re.compile(rf"{ATTENDANCE.asked}|{ATTENDANCE.headed}|\b(?:contou com|compareceram)\b")
 _LONGEST_ITEM = 30
 
@@ -43,8 +43,9 @@ def _lists_of(source: int, sources: Sources) -> Iterator[tuple[list[str], list[i
         if passage.source != source:
             continue
         label, _, listed = passage.reading.rstrip(".").rpartition(": ")
-        yield _LISTED.split(listed), [number], label
-        if _opens_an_item(passage) and not _UNTICKED.match(passage.reading):
+        if label:
+            yield [each for each in _LISTED.split(listed) if not _UNTICKED.search(each)], [number], label
+        if _opens_an_item(passage) and not _UNTICKED.search(passage.reading):
             bullets.setdefault(passage.context, []).append(number)
     for above, numbers in bullets.items():
         items = [_TICKED.sub("", sources.passages[number].reading).lstrip("-*• ") for number in numbers]

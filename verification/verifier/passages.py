@@ -83,14 +83,18 @@ class Sources:
         self.passages: list[Passage] = []
         self.frame_terms: list[frozenset[str]] = []
         self._quotable: dict[str, dict[int, Evidence]] = defaultdict(dict)
+        self._latest = {each.thread: each.moment for each in sorted(self.texts, key=lambda text: text.moment)}
         self._vectors: dict[int, np.ndarray] = {}
         for number, text in enumerate(self.texts):
             self._read(number, text)
 
     def quoted(self, sentence: str) -> tuple[Evidence, ...]:
-        """Where this is a whole sentence word for word, once for each source that nothing follows."""
-        quotes = self._quotable.get(wording(sentence), {}).values()
-        return tuple(q for q in quotes if not any(text.follows(self.texts[q.source]) for text in self.texts))
+        """Where this is a whole sentence word for word, once for each source, unless a later one follows."""
+        quotes = tuple(self._quotable.get(wording(sentence), {}).values())
+        origins = (self.texts[quote.source] for quote in quotes)
+        return (
+            () if any(each.thread and each.moment < self._latest[each.thread] for each in origins) else quotes
+        )
 
     def vectors(self, numbers: Sequence[int]) -> np.ndarray:
         new = [number for number in numbers if number not in self._vectors]

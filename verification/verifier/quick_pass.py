@@ -116,8 +116,12 @@ class _Check:
         self.rests_on_asker |= any(each.literal in self.claim.told for each in computation.operands)
 
     def _mentions(self, numbers: Iterable[int]) -> list[Mention]:
-        literals = ((each, n) for n in numbers for each in self.sources.passages[n].literals)
-        return [Mention(each, number) for each, number in literals if each.kind is not Kind.NAME]
+        return [
+            Mention(each, n, counts_back=bool(arithmetic.BACKWARDS.search(fold(passage.reading))))
+            for n, passage in ((n, self.sources.passages[n]) for n in numbers)
+            for each in passage.literals
+            if each.kind is not Kind.NAME
+        ]
 
     def _framing(self) -> list[Mention]:
         """The figures of the titles, and the day of the best passage. Other messages' days are not its."""
@@ -160,6 +164,14 @@ class _Check:
         is_told = any(supports(each, figure) for each in self.claim.told)
         is_asked = figure.start < self.claim.reply_at
         if not ((is_told or is_asked) and any(comparable(each.literal, figure) for each in close)):
+            return False
+        gives_rule = any(
+            supports(said.literal, each)
+            for said in close
+            for each in self.claim.literals
+            if comparable(each, figure)
+        )
+        if not (is_asked or gives_rule or self.claim.is_reply):  # it may be giving their figure as the rule
             return False
         self.rests_on_asker |= is_told
         return True

@@ -14,14 +14,21 @@ from verification.verifier.passages import Passage, Sources
 from verification.verifier.row_choice import keys, measured_columns, named_rows, rows_like, table_of
 
 _SUPERLATIVE = re.compile(
-    r"(?:\bthe|'s) (?:most|least|fewest|\w{3,}est)\b"
+    r"(?:\bthe|'s) (?:(?:second|third) )?(?:most|least|fewest|worst|\w{3,}est)\b"
     r"|\b(?:[oa] (?:\w+ ){0,4}?|com )(?:mais|menos|maior|menor)\b"
     r"(?!.* que\b| de \S*\d)"
 )
 _LOWEST = re.compile(
     any_word(
-        r"""least fewest cheapest lowest smallest shortest earliest soonest oldest lightest
+        r"""least fewest cheapest lowest smallest shortest earliest soonest lightest
         menor menos mais_(?:barat|baix|curt|antig|cedo|leve)\w*"""
+    )
+)
+# Which end of a column these mean depends on what it measures, and a runner-up is not computed.
+_UNCLEAR_RANK = re.compile(
+    any_word(
+        r"""best worst oldest youngest newest slowest fastest (?:second|third)_(?:most|least|\w+est)
+        mais_(?:velh|nov|jove|lent|rapid)\w* (?:segund|terceir)[oa]_(?:\w+_)?(?:mais|menos|maior|menor)"""
     )
 )
 # What stands on either side of these is the group that is ranked, or the row that is said to lead it.
@@ -53,16 +60,19 @@ def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
     if len(table) < 2 and not row.origin.lacks_rows:
         return RowWork()
     named, column = named_rows(claim, table or [best], sources)
+    ranks = bool(_SUPERLATIVE.search(folded)) and not _SUPERLATIVE.search(fold(row.reading))
+    if ranks and (named or _UNCLEAR_RANK.search(folded)):
+        return RowWork(fails=True)
     if named:
         return _between(claim, named, column, sources)
     if not spans_rows(claim):
         return RowWork()
-    ranks = bool(_SUPERLATIVE.search(folded)) and not _SUPERLATIVE.search(fold(row.reading))
     group = rows_like(
         best, _group_words(claim.statement) if ranks else claim.statement, claim, table, sources
     )
     figures = [each for each in claim.literals if isinstance(each.value, Quantity)]
-    wanted = [each for each in figures if not _is_a_cell(each, row, len(group))]
+    is_total = len(group) > 1 and ADDS.search(folded) and not ADDS.search(fold(row.reading))
+    wanted = [each for each in figures if is_total or not _is_a_cell(each, row, len(group))]
     wanted = [each for each in wanted if not each.loose or arithmetic.is_count(each)]
     if not (ranks or wanted):
         return RowWork()
@@ -74,7 +84,8 @@ def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
     ranking = _ranking(claim, best, group, sources) if ranks and not work.fails else RowWork()
     if work.fails or ranking.fails:
         return work if work.fails else ranking
-    return RowWork(work.computations + ranking.computations, (*wanted, *limits))
+    computations = work.computations + ranking.computations
+    return RowWork(computations, (*work.settled, *limits) if computations else ())
 
 
 def abridged(row: Passage, claim: Claim, operands: Sequence[Literal]) -> str:
@@ -115,11 +126,21 @@ def _between(claim: Claim, rows: list[int], naming: str, sources: Sources) -> Ro
         if found := next((each for each in ways if each and len(each.operands) == len(rows)), None):
             computations.append(found)
             settled.append(wanted)
-        elif columns and COMPARES.search(folded) and not any(supports(c.literal, wanted) for c in columns[0]):
+        elif (
+            COMPARES.search(folded) or ADDS.search(folded) or not _is_of_nearest(wanted, claim, read, naming)
+        ):
             return RowWork(fails=True, wrong=wanted)
     ordered = arithmetic.in_order(columns[0]) if columns and COMPARES.search(folded) else None
     beside = Computation("", tuple(Mention(claim.literals[0], n) for n in rows if claim.literals))
     return RowWork(tuple(computations) or (ordered or beside,), tuple(settled), names_rows=True)
+
+
+def _is_of_nearest(figure: Literal, claim: Claim, rows: list[Passage], naming: str) -> bool:
+    """Whether the row that the claim last named before the figure has it."""
+    before = [each for word in claim.statement[: figure.start].split() for each in keys(word)]
+    shared = frozenset.intersection(*(keys(row.cell(naming)) for row in rows))
+    owners = (row for word in reversed(before) for row in rows if word in keys(row.cell(naming)) - shared)
+    return any(supports(own, figure) for own in next(owners, rows[0]).literals)
 
 
 def _within(limits: list[Literal], claim: Claim, group: list[int], sources: Sources) -> list[int]:
@@ -150,7 +171,7 @@ def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Source
             computations.append(arithmetic.count(figure, firsts, group[:_MOST_SHOWN]))
         elif found := next(filter(None, (arithmetic.total(figure, cells) for cells in columns)), None):
             computations.append(found)
-        elif len(group) > 1:
+        elif len(group) != 1:
             return RowWork(fails=True, wrong=figure)
         else:
             return RowWork()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from retrieval.text.words import stems
 from verification.verifier.findings import Finding
 from verification.verifier.plans import tells_plan_as_fact
+from verification.verifier.premises import Frame
 from verification.verifier.results import Alignment
 from verification.verifier.windows import BROAD_LENGTH
 
@@ -41,6 +42,7 @@ class Signals:
     is_opposed: bool
     overreaches: bool
     is_yes_or_no: bool
+    has_frame: bool
 
     @property
     def votes(self) -> dict[str, bool]:
@@ -55,7 +57,8 @@ class Signals:
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        least = _SURE_OF_A_REPLY if self.is_yes_or_no else _LEAST_SUPPORT
+        # Evidence with its context leaves the checker no excuse for doubt.
+        least = _SURE_OF_A_REPLY if self.is_yes_or_no else _LIKELY if self.has_frame else _LEAST_SUPPORT
         return self.is_opposed or self.overreaches or not self.literals_hold or self.entailment < least
 
     @property
@@ -97,6 +100,7 @@ def measure(finding: Finding) -> Signals:
         bool(finding.against),
         tells_plan_as_fact(finding.claim, quick.window, sources),
         finding.claim.is_yes_or_no,
+        best.frame != Frame(),
     )
 
 

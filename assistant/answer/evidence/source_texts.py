@@ -45,7 +45,7 @@ def _source_text(source: Source, totals: Collection[tuple[int, int]], lacks_rows
         source.text,
         _frame(chunk),
         str(document.pk),
-        document.thread or document.series,
+        document.thread or ("" if chunk.partial else document.series),  # masked names all look alike
         moment,
         _lines(source, totals),
         lacks_rows,

@@ -78,7 +78,7 @@ def _read(folders: list[Path], limit: int | None, keep: bool) -> list[Example]:
     sets = {folder: read_rows(folder / "cases.jsonl") for folder in folders if not has_corpus(folder)}
     for cases in sets.values():
         check_cases(cases)
-    examples = []
+    examples: list[Example] = []
     for folder in folders:
         name = folder.resolve().name
         if folder not in sets:
