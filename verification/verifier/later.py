@@ -20,20 +20,20 @@ def changed_later(ranking: Ranking, quick: QuickPass) -> tuple[int, ...]:
     window, sources = quick.window, ranking.sources
     own = max((sources.passages[number] for number in window.needed), key=lambda each: each.origin.moment)
 
-    def closeness(number: int) -> float:
-        revises = REVISES.search(fold(sources.passages[number].reading))
-        return float(ranking.likeness[number] + _REVISING_BONUS * bool(revises))
-
+    following = [n for n in ranking.order if sources.passages[n].origin.follows(own.origin)]
+    if not following:
+        return ()
+    revising = {n for n in following if REVISES.search(fold(sources.passages[n].reading))}
+    closeness = {n: float(ranking.likeness[n] + _REVISING_BONUS * (n in revising)) for n in following}
+    in_mail, of_evidence = bool(own.frame.sender), min(ranking.likeness[window.best], _REWORDED)
     lengths = Counter(passage.source for passage in sources.passages)
     later: dict[str, list[int]] = {}
-    following = (n for n in ranking.order if sources.passages[n].origin.follows(own.origin))
-    for number in sorted(following, key=closeness, reverse=True):
+    for number in sorted(following, key=closeness.__getitem__, reverse=True):
         passage = sources.passages[number]
-        in_mail = bool(own.frame.sender)
-        may_correct = passage.frame.sender == own.frame.sender or closeness(number) > ranking.likeness[number]
-        least = min(ranking.likeness[window.best], _REWORDED) - _SAME_MATTER[in_mail and bool(may_correct)]
+        may_correct = in_mail and (passage.frame.sender == own.frame.sender or number in revising)
+        is_close = closeness[number] >= of_evidence - _SAME_MATTER[may_correct]
         # A short reply changes a plan without naming it again: "I've moved it".
-        if closeness(number) >= least or (in_mail and lengths[passage.source] <= _SHORT_REPLY):
+        if is_close or (in_mail and lengths[passage.source] <= _SHORT_REPLY):
             later.setdefault(passage.origin.document, []).append(number)
     for numbers in list(later.values())[:_MOST_LATER]:
         changes = tuple(numbers[:_LATER_SENTENCES])

@@ -94,12 +94,11 @@ def abridged(row: Passage, claim: Claim, operands: Sequence[Literal]) -> str:
     def matters(literal: Literal) -> bool:
         return literal in operands or any(supports(literal, each) for each in claim.literals)
 
+    said = keys(claim.statement)
     kept = [
         f"{name}: {row.cell(name)}"
         for place, name in enumerate(row.cells)
-        if not place
-        or keys(claim.statement) & keys(f"{name} {row.cell(name)}")
-        or any(map(matters, row.literals_in(name)))
+        if not place or said & keys(f"{name} {row.cell(name)}") or any(map(matters, row.literals_in(name)))
     ]
     return "; ".join(kept) or row.reading
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -59,10 +60,14 @@ class Ranking:
         embedded = [*rows, *(number for number, passage in enumerate(passages) if not passage.is_row)]
         self.cosines = np.zeros(len(passages))
         self.cosines[embedded] = sources.vectors(embedded) @ vector
+        said = set(words(claim.statement))
+        self._writers = {
+            text.frame.sender for text in sources.texts if said.intersection(words(text.frame.sender)[:1])
+        }
         bonuses = [
             _CITED_BONUS * (number + 1 in claim.cited)
-            + _NAMED_BONUS * (self.is_of_its_day(number) + self._is_by_its_sender(number))
-            for number in range(len(sources.texts))
+            + _NAMED_BONUS * (self.is_of_its_day(number) + (text.frame.sender in self._writers))
+            for number, text in enumerate(sources.texts)
         ]
         self.likeness = self.cosines + _OVERLAP_WEIGHT * overlaps
         self.scores = self.likeness + [bonuses[each.source] for each in passages]
@@ -74,9 +79,12 @@ class Ranking:
         dates = (each for each in self.claim.literals if isinstance(each.value, Date) and each.value.month)
         return day is not None and any(supports(day, each) for each in dates)
 
-    def _is_by_its_sender(self, source: int) -> bool:
-        return any(
-            name in words(self.claim.statement) for name in words(self.sources.texts[source].frame.sender)[:1]
+    @cached_property
+    def _reports_one_writer(self) -> bool:
+        """Whether the claim opens with the name of a sender, and names no other."""
+        return len(self._writers) == 1 and any(
+            each.kind is Kind.NAME and each.start == 0 and words(each.text)[0] in words(min(self._writers))
+            for each in self.claim.literals
         )
 
     def windows(self) -> Iterator[Window]:
@@ -96,10 +104,8 @@ class Ranking:
 
     def _row_by_words(self, source: int) -> int:
         """The passage that the claim's words pick out, since a wrong figure points at another row."""
-        own = [number for number in self.order if self.sources.passages[number].source == source]
-        return max(
-            own[:_CANDIDATES], key=lambda number: len(self._words & self.sources.passages[number].terms)
-        )
+        own = self._in_source(source)[:_CANDIDATES]
+        return max(own, key=lambda number: len(self._words & self.sources.passages[number].terms))
 
     def broad_window(self) -> Window | None:
         """Much more of a long text, for a claim that sums it up."""
@@ -124,7 +130,10 @@ class Ranking:
         return sum(self.weights[term] for term in sorted(self._words & self.sources.terms_of(window.whole)))
 
     def window_in(self, source: int) -> Window:
-        return self._window([n for n in self.order if self.sources.passages[n].source == source])
+        return self._window(self._in_source(source))
+
+    def _in_source(self, source: int) -> list[int]:
+        return [number for number in self.order if self.sources.passages[number].source == source]
 
     def _read_with(self, best: int) -> list[int]:
         """Returns the best passage and those that may complete it. Another meeting's never do.
@@ -132,18 +141,11 @@ class Ranking:
         Nor do other people's messages, for a claim of what one of them said or did.
         """
         origin = self.sources.passages[best].origin
-        writers = {
-            text.frame.sender for n, text in enumerate(self.sources.texts) if self._is_by_its_sender(n)
-        }
-        reports_one_writer = len(writers) == 1 and any(
-            each.kind is Kind.NAME and each.start == 0 and words(each.text)[0] in words(min(writers))
-            for each in self.claim.literals
-        )
 
         def may_join(number: int) -> bool:
             other = self.sources.passages[number].origin
             if origin.frame.sender and other.thread == origin.thread:
-                return other.frame.sender == origin.frame.sender or not reports_one_writer
+                return other.frame.sender == origin.frame.sender or not self._reports_one_writer
             return other.document == origin.document or not (origin.frame.day or other.frame.day)
 
         return [best, *(number for number in self.order if number != best and may_join(number))]

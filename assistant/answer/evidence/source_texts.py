@@ -41,13 +41,14 @@ def _source_text(source: Source, totals: Collection[tuple[int, int]], lacks_rows
     chunk, document = source.hit.chunk, source.hit.chunk.document
     # An earlier message that a reply repeats comes before all that the thread has itself.
     moment = document.published_at.timestamp() if document.published_at and not chunk.is_quoted else 0
+    frame = _frame(chunk)
     return SourceText(
         source.text,
-        _frame(chunk),
+        frame,
         str(document.pk),
         document.thread or ("" if chunk.partial else document.series),  # masked names all look alike
         moment,
-        _lines(source, totals),
+        _lines(source, frame.sender, totals),
         lacks_rows,
         day_first_of(document) if document.site_id else None,
     )
@@ -65,10 +66,9 @@ def _frame(chunk: Chunk) -> Frame:
         return Frame(chunk.topic_line, day=day)
 
 
-def _lines(source: Source, totals: Collection[tuple[int, int]]) -> list[Line] | None:
+def _lines(source: Source, sender: str, totals: Collection[tuple[int, int]]) -> list[Line] | None:
     """The chunk's own sentences and nesting, which its plain text has lost."""
     chunk, lines = source.hit.chunk, []
-    sender = _frame(chunk).sender
     last_of: dict[int | None, int] = {}
     at = max(0, len(source.text) - len(chunk.current_text))
     for place, line in enumerate(chunk.lines):
