@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -36,19 +37,28 @@ def _sources() -> dict[str, Any]:
 
 
 def all_trials(clones: Path, seed: int, unseen: Sequence[str] = ()) -> list[Trial]:
-    """Returns them shuffled. No public case has a premise that is in `unseen`."""
+    """Returns them shuffled, but with twins together, so that a step learns from what they differ in.
+
+    No public case has a premise that is in `unseen`.
+    """
     chance = random.Random(seed)
-    trials = [
-        trial
+    groups = [
+        [trial for claim in twins for trial in _trials(sentences, claim, random.Random(alike))]
         for file in sorted(CLAIMS.glob("*.jsonl"))
         for row in read_rows(file)
         if (sentences := _passage(file.stem, row, clones))
-        for claim in row["claims"]
-        for trial in _trials(sentences, claim, chance)
+        for twins in _twins(row["claims"])
+        for alike in [chance.random()]  # twins are read against nearly the same sentences
     ]
     for public in (list(_inferbr(clones, set(unseen))), list(_tabfact(clones))):
-        trials += chance.sample(public, min(_PUBLIC_CASES, len(public)))
-    return chance.sample(trials, len(trials))
+        groups += [[each] for each in chance.sample(public, min(_PUBLIC_CASES, len(public)))]
+    return [trial for group in chance.sample(groups, len(groups)) for trial in group]
+
+
+def _twins(claims: Sequence[list[Any]]) -> Iterator[Sequence[list[Any]]]:
+    """Yields each true claim with the false ones that follow it."""
+    starts = [number for number, claim in enumerate(claims) if not number or claim[0] == "S"]
+    return (claims[start:end] for start, end in pairwise([*starts, len(claims)]))
 
 
 def _passage(publisher: str, row: Row, clones: Path) -> Sentences:

@@ -15,6 +15,7 @@ _ABBREVIATION = re.compile(
 _BEFORE_FIGURE = re.compile(
     r"\b(?:no|nos|jan|feb|fev|mar|apr|abr|jun|jul|aug|ago|sep|sept|set|oct|out|nov|dec|dez)\.$", re.IGNORECASE
 )
+_GOES_ON = re.compile(r"\b[ap]\.m\.\0 [A-Z]{1,3}[TC]\b|\b(?:Jr|Inc|Ltda?|Co)\.\0 \(")  # "9 a.m. PT"
 _LIST_NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})*|[a-z])[.)]")
 _ENCLOSED = re.compile(
     r"`[^`\n]{1,200}`|\([^()]{1,200}\)|\[[^\[\]]{1,200}\]|“[^“”]{1,200}”|«[^«»]{1,200}»"
@@ -84,7 +85,7 @@ def _follows_abbreviation(text: str, previous: tuple[int, int], start: int) -> b
     tail, first = text[max(previous[0], previous[1] - 12) : previous[1]], text[start]
     if _ABBREVIATION.search(tail) or (first.isdigit() and _BEFORE_FIGURE.search(tail)):
         return True
-    if _LIST_NUMBER.fullmatch(text, *previous):
+    if _LIST_NUMBER.fullmatch(text, *previous) or _GOES_ON.search(f"{tail}\0{text[previous[1] : start + 6]}"):
         return True
     # Lower case continues a sentence only after an abbreviation ("Acme Ltda. foi paga"), unlike in a chat.
     last_word = tail.split()[-1]

@@ -21,11 +21,12 @@ ADDS = re.compile(
         som\w+ junt[oa]s ao_todo conjunto ambos ambas"""
     )
 )
-_SUBTRACTS = re.compile(
+SUBTRACTS = re.compile(
     any_word(
-        r"""than differ\w+ gap left remain\w* short sav\w+ extra more less fewer
+        r"""than differ\w+ ahead behind margin exceed\w* gap left remain\w* short sav\w+ extra more less fewer
         (?:rose|fell|grew|dropped|increased|decreased|up|down|cut|raised)_(?:\w+_){0,3}?by
         a_mais a_menos (?:mais|menos|maior|menor)_(?:\w+_){0,3}?que diferenca rest\w+ falt\w+ sobr[ao]\w*
+        a_frente atras margem vantagem super(?:a|ou)
         econom\w+ aument\w+ subiu caiu reduz\w+"""
     )
 )
@@ -56,6 +57,7 @@ class Computation:
 
     text: str
     operands: tuple[Mention, ...]
+    meaning: str = ""  # in words, with whose figures they are: a model loses track of bare ones
 
 
 def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Computation | None:
@@ -67,7 +69,7 @@ def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Comp
         return None
     alike = [each for each in mentions if amount_in(each.literal, wanted) is not None][:_MOST_OPERANDS]
     ways = []
-    if _SUBTRACTS.search(folded):
+    if SUBTRACTS.search(folded):
         ways.append(_differences(wanted, alike))
     if _SPANS.search(folded):
         ways.append(_spans(wanted, mentions))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import inference
 from inference import Entailment
@@ -16,6 +17,7 @@ _WEAK = 0.3  # support that sends for more of a long text
 _WORTH_OPPOSING = 0.1  # support below which nothing is looked for against the claim
 _DOUBTS, _DENIES = 0.5, 0.9  # contradiction
 _MOST_READ = 4  # windows
+_MOST_ALONE = 3  # passages
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Finding:
     ranking: Ranking
     literals: QuickPass
     reading: Entailment
-    alone: float  # the support of the best passage without the others, which may only seem to complete it
+    alone: float  # the most that one passage supports without the others, which may only seem to complete it
     against: tuple[int, ...] = ()  # closer or later passages that say otherwise
 
 
@@ -46,9 +48,15 @@ def examine(claim: Claim, sources: Sources) -> Finding:
         # Another figure in the closest place tells more than a far one that has the claim's.
         closest = check_literals(claim, next(ranking.windows()), sources)
         return read(ranking, closest) if any(v.rival is not None for v in closest.vetoes) else findings[0]
-    against = _closer_against(best, findings[: findings.index(best)], sources)
-    # What was said on a day stays true of that day.
-    if not (against or ranking.is_of_its_day(sources.passages[best.literals.window.best].source)):
+    # What was said on a day stays true of that day, and of its writer.
+    is_of_its_day = ranking.is_of_its_day(sources.passages[best.literals.window.best].source)
+    closer = [
+        each
+        for each in findings[: findings.index(best)]
+        if not is_of_its_day or _occasion(each) == _occasion(best)
+    ]
+    against = _closer_against(best, closer, sources)
+    if not (against or is_of_its_day):
         against = changed_later(ranking, best.literals)
     return replace(best, against=against, alone=best.alone if against else _alone(best, sources))
 
@@ -56,6 +64,11 @@ def examine(claim: Claim, sources: Sources) -> Finding:
 def read(ranking: Ranking, quick: QuickPass) -> Finding:
     (reading,) = inference.check([(quick.premise, quick.statement)])
     return Finding(ranking.claim, ranking, quick, reading, reading.entailment)
+
+
+def _occasion(finding: Finding) -> tuple[str, date | None]:
+    frame = finding.ranking.sources.passages[finding.literals.window.best].frame
+    return frame.sender, frame.day
 
 
 def _alone(best: Finding, sources: Sources) -> float:
@@ -66,8 +79,12 @@ def _alone(best: Finding, sources: Sources) -> float:
         or not sources.passages[quick.window.best].is_record
     ):
         return best.alone
-    (reading,) = inference.check([(premise_of([quick.window.best], best.claim, sources), quick.statement)])
-    return reading.entailment
+    support = 0.0
+    for number in quick.window.whole[:_MOST_ALONE]:
+        (reading,) = inference.check([(premise_of([number], best.claim, sources), quick.statement)])
+        if (support := max(support, reading.entailment)) >= _SETTLED:
+            break
+    return support
 
 
 def _worth_reading(ranking: Ranking) -> Iterator[QuickPass]:

@@ -8,6 +8,7 @@ from retrieval.text.literals import Date, Kind, Literal, supports
 from retrieval.text.meetings import MAIL, SAYING
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold, words
+from verification.verifier.arithmetic import ADDS, SUBTRACTS
 from verification.verifier.claims import Claim
 from verification.verifier.names import name_words
 from verification.verifier.passages import Passage, Sources
@@ -28,6 +29,13 @@ def dates_an_occasion(claim: Claim, literal: Literal) -> bool:
     """Whether the date says when something was said, as in "the meeting of 5 May"."""
     is_day = isinstance(literal.value, Date) and literal.value.day is not None
     return is_day and bool(_BEFORE_ITS_DAY.search(fold(claim.statement[: literal.start])))
+
+
+def spans_days(claim: Claim) -> bool:
+    """Whether the claim adds or subtracts what was recorded on several days, or in several months."""
+    days = [each for each in claim.literals if isinstance(each.value, Date) and each.value.month]
+    folded = fold(claim.statement)
+    return len(days) > 1 and bool(ADDS.search(folded) or SUBTRACTS.search(folded))
 
 
 def names_another_sender(claim: Claim, name: Literal, passage: Passage, sources: Sources) -> bool:

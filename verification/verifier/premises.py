@@ -9,6 +9,7 @@ from itertools import groupby
 from retrieval.text.literals import Date, Kind, Literal, supports
 
 _TITLE_START, _TITLE_END = 50, 80  # characters kept of a long one: the document, and the nearest heading
+_UNTICKED = re.compile(r"(?:\[ \]|☐) ")
 _ADDRESS = re.compile(r" \(https?://\S+\)")
 
 
@@ -52,6 +53,7 @@ def premise(sentences: Iterable[tuple[Frame, str]], claimed: Sequence[Literal] =
         texts = [text if text.endswith(tuple(".!?:;,")) else f"{text}." for _, text in run]
         opening = frame.spelled_for(claimed)
         runs.append(" ".join([f"[{opening}]", *texts] if opening else texts))
-    text = " ".join(runs).replace("[ ] ", "[not present, not done] ")  # a model hardly sees an empty box
+    # A model hardly sees an empty box, and has no word for these signs.
+    text = _UNTICKED.sub("[not present, not done] ", " ".join(runs)).replace("☒", "[x]")
     # An address costs many tokens, and matters only to a claim that gives one.
     return text if any(each.kind is Kind.LINK for each in claimed) else _ADDRESS.sub("", text)

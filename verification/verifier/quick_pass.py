@@ -21,10 +21,11 @@ from verification.verifier.arithmetic import Computation, Mention
 from verification.verifier.asker import falls_short
 from verification.verifier.claims import Claim
 from verification.verifier.direction import points_the_wrong_way
-from verification.verifier.lists import listings
+from verification.verifier.lists import figure_columns, listings
 from verification.verifier.names import Vocabulary, name_words
 from verification.verifier.passages import Sources
 from verification.verifier.premises import ASKER, COMPUTED, Frame, premise
+from verification.verifier.rankings import ranking, ranks
 from verification.verifier.rows import RowWork, abridged, work_on_rows
 from verification.verifier.windows import Window
 
@@ -103,7 +104,7 @@ class _Check:
         computed = tuple(each.text for each in self.computations if each.text)
         more = [
             *[(ASKER, self.claim.question)] * self.rests_on_asker,
-            *((COMPUTED, line) for line in computed),
+            *((COMPUTED, line) for each in self.computations for line in (each.text, each.meaning) if line),
         ]
         operands = [each.literal for computation in self.computations for each in computation.operands]
         read = premise_of(window.whole, self.claim, self.sources, more, operands)
@@ -148,6 +149,7 @@ class _Check:
             self._is_meant(figure, near)
             or self._is_askers(figure, close)
             or self._is_computed(figure, further)
+            or self._was_named_before(figure, close)
         ):
             self._note_missing(figure, close)
 
@@ -158,6 +160,20 @@ class _Check:
                 self.holders.append(number)
                 return True
         return False
+
+    def _was_named_before(self, figure: Literal, close: list[Mention]) -> bool:
+        """Whether an earlier message has this link, code or label, which a reply has no need to repeat."""
+        is_label = figure.kind is Kind.NUMBER and any(
+            each.kind is Kind.NAME and each.end + 1 == figure.start for each in self.claim.literals
+        )
+        if not (self.best.frame.sender and (is_label or figure.kind in (Kind.LINK, Kind.CODE))):
+            return False
+        if any(conflicts(each.literal, figure) for each in close):
+            return False
+        earlier = (n for n, each in enumerate(self.sources.passages) if self.best.origin.follows(each.origin))
+        holders = [each.passage for each in self._mentions(earlier) if supports(each.literal, figure)]
+        self.holders += [number for number in holders[:1] if number is not None]
+        return bool(holders)
 
     def _is_askers(self, figure: Literal, close: list[Mention]) -> bool:
         """Whether the asker gave this figure, and the evidence has one to hold it against."""
@@ -182,7 +198,10 @@ class _Check:
         told = [Mention(each) for each in self.claim.told]
         mentions = [*self._mentions(self.near), *told, *self._mentions(further)]
         day = [Mention(self.best.frame.date)] if self.best.frame.date else []
-        return self._derives(figure, [*mentions, *day]) or self._counts(figure, further)
+        if self._derives(figure, [*mentions, *day]):
+            return True
+        columns = figure_columns(self.window.needed, self.sources)
+        return any(self._derives(figure, each) for each in columns) or self._counts(figure, further)
 
     def _derives(self, figure: Literal, mentions: list[Mention]) -> bool:
         firm = [each for each in mentions if not each.literal.loose or each.literal.kind is Kind.DURATION]
@@ -218,6 +237,9 @@ class _Check:
             if says_yes and said and falls_short(self.claim.statement, given[0], said[0].literal):
                 self.vetoes.append(Veto(None, said[0].passage))
         elif not arithmetic.COMPARES.search(fold(self.claim.statement)) or self._repeats_comparison():
+            return
+        elif ranks(self.claim) and (columns := figure_columns(self.window.needed, self.sources)):
+            self.computations += filter(None, [ranking(self.claim, columns[0], self.sources)])
             return
         if ordered := arithmetic.in_order([*map(Mention, given), *said]):
             self.computations.append(ordered)

@@ -2,38 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from retrieval.text.literals import Bound, Kind, Literal, Quantity, supports
-from retrieval.text.patterns import any_word
 from retrieval.text.words import fold, stems
 from verification.verifier import arithmetic
 from verification.verifier.arithmetic import ADDS, COMPARES, Computation, Mention, size_of
 from verification.verifier.claims import Claim
 from verification.verifier.passages import Passage, Sources
+from verification.verifier.rankings import SUPERLATIVE, UNCLEAR_RANK, compared, ranked, ranking
 from verification.verifier.row_choice import keys, measured_columns, named_rows, rows_like, table_of
 
-_SUPERLATIVE = re.compile(
-    r"(?:\bthe|'s) (?:(?:second|third) )?(?:most|least|fewest|worst|\w{3,}est)\b"
-    r"|\b(?:[oa] (?:\w+ ){0,4}?|com )(?:mais|menos|maior|menor)\b"
-    r"(?!.* que\b| de \S*\d)"
-)
-_LOWEST = re.compile(
-    any_word(
-        r"""least fewest cheapest lowest smallest shortest earliest soonest lightest
-        menor menos mais_(?:barat|baix|curt|antig|cedo|leve)\w*"""
-    )
-)
-# Which end of a column these mean depends on what it measures, and a runner-up is not computed.
-_UNCLEAR_RANK = re.compile(
-    any_word(
-        r"""best worst oldest youngest newest slowest fastest (?:second|third)_(?:most|least|\w+est)
-        mais_(?:velh|nov|jove|lent|rapid)\w* (?:segund|terceir)[oa]_(?:\w+_)?(?:mais|menos|maior|menor)"""
-    )
-)
 # What stands on either side of these is the group that is ranked, or the row that is said to lead it.
 _SIDES = re.compile(r", |\b(?:is|was|has|had|went to|é|foi|era|tem|teve)\b")
 _OPENS_GROUP = re.compile(r"(?i:of|among|entre|dentre|d[oa]s) ")
+_EQUATES = re.compile(r"\b(?:same|equal\w*|differ\w+|mesm[oa]s?|igua\w+|diferen\w+)\b")
 _MOST_SHOWN = 4
 
 
@@ -51,7 +34,7 @@ def spans_rows(claim: Claim) -> bool:
     """Whether the claim, if it is about a table, may need all of the table."""
     folded = fold(claim.statement)
     return bool(
-        _SUPERLATIVE.search(folded) or ADDS.search(folded) or any(map(arithmetic.is_count, claim.literals))
+        SUPERLATIVE.search(folded) or ADDS.search(folded) or any(map(arithmetic.is_count, claim.literals))
     )
 
 
@@ -60,8 +43,8 @@ def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
     if len(table) < 2 and not row.origin.lacks_rows:
         return RowWork()
     named, column = named_rows(claim, table or [best], sources)
-    ranks = bool(_SUPERLATIVE.search(folded)) and not _SUPERLATIVE.search(fold(row.reading))
-    if ranks and (named or _UNCLEAR_RANK.search(folded)):
+    ranks = bool(SUPERLATIVE.search(folded)) and not SUPERLATIVE.search(fold(row.reading))
+    if ranks and (named or UNCLEAR_RANK.search(folded)):
         return RowWork(fails=True)
     if named:
         return _between(claim, named, column, sources)
@@ -81,10 +64,10 @@ def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
     limits = [each for each in figures if _bound(each).side and len(figures) > 1]
     group = _within(limits, claim, group, sources)
     work = _over(claim, group, [each for each in wanted if each not in limits], sources)
-    ranking = _ranking(claim, best, group, sources) if ranks and not work.fails else RowWork()
-    if work.fails or ranking.fails:
-        return work if work.fails else ranking
-    computations = work.computations + ranking.computations
+    lead = _lead(claim, best, group, sources) if ranks and not work.fails else RowWork()
+    if work.fails or lead.fails:
+        return work if work.fails else lead
+    computations = work.computations + lead.computations
     return RowWork(computations, (*work.settled, *limits) if computations else ())
 
 
@@ -123,13 +106,19 @@ def _between(claim: Claim, rows: list[int], naming: str, sources: Sources) -> Ro
     for wanted in (each for each in figures if not any(supports(own, each) for own in names)):
         ways = (arithmetic.derive(wanted, cells, claim.statement) for cells in columns)
         if found := next((each for each in ways if each and len(each.operands) == len(rows)), None):
-            computations.append(found)
+            is_gap = len(rows) == 2 and " - " in found.text
+            meaning = compared(claim, found.operands, sources, wanted.text) if is_gap else ""
+            computations.append(replace(found, meaning=meaning))
             settled.append(wanted)
         elif (
             COMPARES.search(folded) or ADDS.search(folded) or not _is_of_nearest(wanted, claim, read, naming)
         ):
             return RowWork(fails=True, wrong=wanted)
-    ordered = arithmetic.in_order(columns[0]) if columns and COMPARES.search(folded) else None
+    ordered = None
+    if columns and (COMPARES.search(folded) or _EQUATES.search(folded)):
+        ordered = arithmetic.in_order(columns[0]) or Computation("", tuple(columns[0]))
+        if len(columns[0]) == 2:
+            ordered = replace(ordered, meaning=compared(claim, columns[0], sources))
     beside = Computation("", tuple(Mention(claim.literals[0], n) for n in rows if claim.literals))
     return RowWork(tuple(computations) or (ordered or beside,), tuple(settled), names_rows=True)
 
@@ -177,18 +166,17 @@ def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Source
     return RowWork(tuple(computations), tuple(wanted))
 
 
-def _ranking(claim: Claim, leader: int, group: list[int], sources: Sources) -> RowWork:
+def _lead(claim: Claim, leader: int, group: list[int], sources: Sources) -> RowWork:
     cells = next(iter(measured_columns(claim, group, sources)), [])
     own = next((cell for cell in cells if cell.passage == leader), None)
     likeness = {n: len(keys(claim.statement) & keys(sources.passages[n].reading)) for n in group}
     if own is None or len(cells) < 2 or likeness[leader] < max(likeness.values()):
         return RowWork(fails=True)
-    ranked = sorted(
-        cells, key=lambda cell: size_of(cell.literal) or 0, reverse=not _LOWEST.search(fold(claim.statement))
-    )
-    if size_of(own.literal) != size_of(ranked[0].literal):
-        return RowWork(fails=True, rival=ranked[0].passage)
-    return RowWork(tuple(filter(None, [arithmetic.in_order([own, *ranked[:_MOST_SHOWN]])])))
+    first = ranked(claim, cells)[0]
+    if size_of(own.literal) != size_of(first.literal):
+        return RowWork(fails=True, rival=first.passage)
+    # Of equals, the one that the claim names stays first.
+    return RowWork(tuple(filter(None, [ranking(claim, [own, *cells], sources)])))
 
 
 def _bound(literal: Literal) -> Bound:
@@ -202,4 +190,4 @@ def _bound(literal: Literal) -> Bound:
 def _group_words(statement: str) -> str:
     """Returns the parts that name what is ranked: "Of the vans, the dearest | is the red one"."""
     sides = _SIDES.split(statement)
-    return " ".join(side for side in sides if _OPENS_GROUP.match(side) or _SUPERLATIVE.search(fold(side)))
+    return " ".join(side for side in sides if _OPENS_GROUP.match(side) or SUPERLATIVE.search(fold(side)))

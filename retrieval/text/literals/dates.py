@@ -62,6 +62,7 @@ _PATTERNS = [
         rf"\b(?P<weekday>{any_of(WEEKDAYS)})s?(?P<feira>[- ]feiras?)?\b",
     )
 ]
+_TWO_YEARS = re.compile(rf"{_START}{_YEAR}[-/](?P<next>\d\d){_END}")  # a financial or school year: 2016-17
 _ORDINAL_OR_DAY = re.compile(r"$|[,.;:)]| (?:a|as|e|ou|ate|de manha|passada|que vem|d[ao]s?)\b")
 _VERB_OR_MONTH = {"may", "march", "mar", "set", "out", "ago", "dez"}
 
@@ -76,6 +77,9 @@ def read_dates(scanner: Scanner) -> None:
                 scanner.take(Kind.DATE, found.span("from_day"), Date(date.year, date.month, int(from_day)))
                 start = found.start("day")
             scanner.take(Kind.DATE, (start, end), date)
+    for found in scanner.find(_TWO_YEARS):
+        if (year := int(found["year"]) + 1) % 100 == int(found["next"]):
+            scanner.take(Kind.DATE, found.span("next"), Date(year=year))
 
 
 def _date(scanner: Scanner, found: re.Match[str]) -> Date | None:

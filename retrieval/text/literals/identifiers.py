@@ -30,7 +30,12 @@ _FIGURE = re.compile(r"[\d./-]*\d")
 _FIGURE_ENDING = re.compile(r"(?:st|nd|rd|th|s|k|x|m|mm|mi|b|bn|bi|mil|in|-[a-z]{2,}.*|/[a-z]+.*|x\d+|-)?")
 _CAPITALIZED = re.compile(r"(?<![\w'’])[^\W\d_a-zà-ÿ][^\W\d_]*(?!\w)")
 _NAME_JOINT = re.compile(rf" (?:(?:{PARTICLE}|&) )?|-")
-_NOT_NAMES = FUNCTION_WORDS | TITLES | {"ok"}
+# Prepositions and conjunctions that search keeps. Opening a sentence, they would join the name after them.
+_OPENERS = frozenset(
+    """against across although among around despite once over per since though under unless unlike via whether
+    within without antes conforme contra depois desde durante embora enquanto segundo sob""".split()  # noqa: SIM905
+)
+_NOT_NAMES = FUNCTION_WORDS | TITLES | _OPENERS | {"ok"}
 
 
 def read_links(scanner: Scanner) -> None:
