@@ -13,6 +13,7 @@ from retrieval.readers.tables import (
     Body,
     Row,
     could_be_header,
+    header_notes,
     heads_groups,
     is_figure,
     row_block,
@@ -34,6 +35,7 @@ class _Table(Body):
 def sheet_blocks(rows: Iterable[Row], doubtful: list[int]) -> Iterator[Block]:
     """Yields a sheet's blocks. `rows` are the rows with text, each with its number in `location["row"]`.
 
+    A row that was struck out is given with no cells, so that it doesn't part its table as an empty one would.
     The numbers of the rows that were taken for headers, and may be records, are added to `doubtful`.
     """
     table: _Table | None = None
@@ -50,7 +52,9 @@ def sheet_blocks(rows: Iterable[Row], doubtful: list[int]) -> Iterator[Block]:
                 doubtful.append(int(run[0].location["row"]))
             yield from table.closing() if table else ()
             yield from _titles(above)
-            table, run = _opened(run, runs[number + 1] if number + 1 < len(runs) else [], is_list)
+            table, body = _opened(run, runs[number + 1] if number + 1 < len(runs) else [], is_list)
+            yield from header_notes(run[: len(run) - len(body)])
+            run = body
         else:
             yield from table.blocks(above)
         yield from table.blocks(run)
@@ -62,7 +66,8 @@ def sheet_blocks(rows: Iterable[Row], doubtful: list[int]) -> Iterator[Block]:
 
 def _runs(rows: Iterable[Row]) -> Iterator[list[Row]]:
     for _, run in groupby(enumerate(rows), lambda pair: int(pair[1].location["row"]) - pair[0]):
-        yield [row for _, row in run]
+        if filled := [row for _, row in run if row.cells]:
+            yield filled
 
 
 def _side_by_side(run: list[Row]) -> list[list[Row]]:
@@ -71,8 +76,9 @@ def _side_by_side(run: list[Row]) -> list[list[Row]]:
     for before, after in zip(used, used[1:], strict=False):
         if after - before == 1:
             continue
-        left = [replace(row, cells=row.cells[:after]) for row in run if any(row.cells[:after])]
-        right = [replace(row, cells=["", *row.cells[after:]]) for row in run if any(row.cells[after:])]
+        sides = [_parted(row, after) for row in run]
+        left = [row for row, _ in sides if any(row.cells)]
+        right = [row for _, row in sides if any(row.cells)]
         if len(left) < 2 or len(right) < 2:
             continue
         heads = [next((row for row in side if not row.is_banner), None) for side in (left, right)]
@@ -82,6 +88,15 @@ def _side_by_side(run: list[Row]) -> list[list[Row]]:
         if could_be_header(heads[1]) and (uneven or heads[0].filled[0] == heads[1].filled[0]):
             return [left, *_side_by_side(right)]
     return [run]
+
+
+def _parted(row: Row, column: int) -> tuple[Row, Row]:
+    """The row before the column, and from it on. A note beside no text goes to the side that has some."""
+    left, right = row.cells[:column], ["", *row.cells[column:]]
+    on_left = [(at, note) for at, note in row.notes if any(left) and (at < column or not any(right))]
+    taken = dict(on_left)
+    on_right = [(at - column + 1, note) for at, note in row.notes if at not in taken]
+    return replace(row, cells=left, notes=on_left), replace(row, cells=right, notes=on_right)
 
 
 def _with_implied_merges(run: list[Row]) -> list[Row]:
@@ -205,4 +220,5 @@ def _titles(rows: list[Row]) -> Iterator[Block]:
     text = rows[0].filled[0] if rows and rows[0].is_banner else ""
     is_title = 0 < len(text) <= _LONGEST_TITLE and not text.endswith(".") and ": " not in text
     yield Block(text if is_title else "", "heading", rows[0].location if rows else {}, TITLE_LEVEL)
+    yield from header_notes(rows[:is_title])
     yield from (row_block([], row) for row in rows[is_title:])

@@ -30,6 +30,9 @@ class Row:
     location: Location = field(default_factory=dict)
     marked: bool = False
     is_form: bool = False  # labels and their values, in turn
+    notes: Sequence[tuple[int, str]] = ()  # each with its column
+    has_struck: bool = False  # a cell of it is empty only because it was struck out
+    ends_group: bool = False  # the name of a new group stood above it, and was struck out
 
     @property
     def filled(self) -> list[str]:
@@ -38,7 +41,7 @@ class Row:
     @property
     def is_banner(self) -> bool:
         """One text alone on its row, such as a title or a note."""
-        return len(self.filled) == 1
+        return len(self.filled) == 1 and not self.has_struck
 
 
 def is_figure(cell: str) -> bool:
@@ -126,7 +129,10 @@ class Body:
         names = [name for name in self.headers if name]
         for row in rows:
             text = row.filled[0]
+            if row.ends_group:
+                self.group = ""
             if row.filled == names:  # the header again, as on each printed page
+                yield from header_notes([row])
                 continue
             if row.is_banner and len(names) > 1 and row.cells[0] and not is_figure(text):
                 self.is_grouped |= self.last is None and (row.marked or None in row.cells or len(names) > 2)
@@ -138,17 +144,17 @@ class Body:
                     and len(names) <= 3
                     and not (self.is_grouped or row.marked or None in row.cells or text.endswith(":"))
                 )
-                yield Block(
-                    text, location=row.location, cells=Cells(self.header, [text]) if is_record else None
-                )
+                cells = Cells(self.header, [text]) if is_record else None
+                yield _with_notes(Block(text, location=row.location, cells=cells), [], row)
                 continue
-            block = row_block(self.headers, row)
+            block = _values_block(self.headers, row)
             self.shown.update(name for name in names if name not in self.shown and name in block.text)
             # A total under the last group may be that of all.
             group = "" if _TOTAL.match(text) else self.group
             is_record = bool(names) and block.kind == "row"
             cells = Cells(self.header, [cell or "" for cell in row.cells], group) if is_record else None
-            yield replace(block, text=f"{group}; {block.text}" if group else block.text, cells=cells)
+            block = replace(block, text=f"{group}; {block.text}" if group else block.text, cells=cells)
+            yield _with_notes(block, self.headers, row)
             self.last = row
 
 
@@ -182,6 +188,27 @@ def _with_units(headers: list[str], body: Sequence[Row]) -> tuple[list[str], Seq
 
 
 def row_block(headers: list[str], row: Row) -> Block:
+    return _with_notes(_values_block(headers, row), headers, row)
+
+
+def _with_notes(block: Block, headers: list[str], row: Row) -> Block:
+    """Adds the row's notes after its values. As a row, the block is quoted whole."""
+    if not row.notes:
+        return block
+    names = dict(enumerate(headers or (row.cells if len(row.filled) > 2 else ())))
+    notes = [f"{names[column]} / {note}" if names.get(column) else note for column, note in row.notes]
+    return replace(block, text="; ".join([block.text, *notes]), kind="row")
+
+
+def header_notes(rows: Sequence[Row]) -> Iterator[Block]:
+    """The notes on a header or a title, each after the name that it is on."""
+    for row in rows:
+        names = dict(enumerate(row.cells))
+        for column, note in row.notes:
+            yield Block(f"{names[column]} / {note}" if names.get(column) else note, location=row.location)
+
+
+def _values_block(headers: list[str], row: Row) -> Block:
     if row.is_banner and (None in row.cells or not headers):
         return Block(row.filled[0], location=row.location)
     if not headers and len(row.filled) == 2 and ": " not in row.filled[0]:
