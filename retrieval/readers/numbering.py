@@ -16,6 +16,15 @@ def value(element: _Element | None, path: str) -> str:
     return "" if found is None else found.get(f"{W}val", "true")
 
 
+def is_on(element: _Element, path: str) -> bool:
+    return value(element, path) in ("true", "1", "on")
+
+
+def bullet(character: str) -> str:
+    """A list's marker. Those of a checklist say whether each item is done."""
+    return {"☐": "- ☐", "☑": "- ☒", "☒": "- ☒"}.get(character, "-")
+
+
 @dataclass(frozen=True)
 class _Level:
     start: int
@@ -49,12 +58,12 @@ class Numbering:
         counts[depth] = self._restarts.pop((name, depth), following)
         self._counts[family] = counts
         if levels[depth].style == "bullet":
-            return "-"
+            return bullet(levels[depth].pattern)
 
         def shown(match: re.Match[str]) -> str:
             index = int(match[1]) - 1
             level = levels.get(index, levels[depth])
-            return _written(counts.setdefault(index, level.start), level.style)
+            return written(counts.setdefault(index, level.start), level.style)
 
         return re.sub(r"%(\d)", shown, levels[depth].pattern)
 
@@ -68,7 +77,7 @@ def _levels(node: _Element) -> dict[int, _Level]:
     }
 
 
-def _written(number: int, style: str) -> str:
+def written(number: int, style: str) -> str:
     text = {"none": "", "decimalZero": f"{number:02}", "ordinal": f"{number}º"}.get(style, str(number))
     if style.endswith("Letter") and 0 < number < 800:
         text = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)

@@ -1,47 +1,63 @@
 """Word documents as they stand with every tracked change accepted."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import groupby
 
 import docx
 from docx.document import Document
-from lxml.etree import _Element
+from lxml.etree import _Element, strip_elements
 
-from retrieval.readers.base import END_OF_SECTION, Block, BlockKind, Reading, typed_lines
-from retrieval.readers.numbering import Numbering, W, value
+from retrieval.readers.base import Block, Reading
+from retrieval.readers.equations import M, office_math
+from retrieval.readers.numbering import Numbering, W, is_on, value
 from retrieval.readers.package import opened, parse, with_properties
+from retrieval.readers.paragraphs import (
+    UNREAD_OBJECTS,
+    WIDEST_SPAN,
+    comment_blocks,
+    is_contents,
+    is_frame,
+    is_prompt,
+    is_unread_object,
+    margin_blocks,
+    note_blocks,
+    one_line,
+    paragraph_blocks,
+    styled_level,
+)
+from retrieval.readers.symbols import shown, with_symbol_warning
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
-from retrieval.text.language import detect_language
+from retrieval.readers.word_fields import character, settle_fields
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
-_UNREAD = {_FALLBACK, *(W + name for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr"))}
+_EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
+_UNREAD = {W + name for name in ("pPr", "rPr", "sdtPr", "rt")}
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _ASIDES = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
-_PAGE_NUMBER = re.compile(r"\W*(?:(?:page|p[aá]g(?:ina)?)\W*)?(?:\d+\W*)?(?:(?:of|de)\W*\d*\W*)?", re.I)
-_LONGEST_HEADING = 150
-_LONGEST_BOLD_HEADING = 80
-_BOLD_HEADING_LEVEL = 8
-_WIDEST_SPAN = 64
+_WITHDRAWN = ("vanish", "strike", "dstrike")
+_GONE, _JOINS_NEXT = "gone", "joins-next"
+
+_Formats = dict[str, str]
 
 
 def read_docx(data: bytes) -> Reading:
     with opened(data) as package:
         document = docx.Document(BytesIO(data))
         walk = _Walk(document)
-        blocks = list(walk.blocks(document.element.body))
+        blocks = list(walk.blocks(_accepted(document.element.body)))
         margins = [root for kind in ("header", "footer") for root in _parts(document, kind)]
-        repeated = dict.fromkeys(block.text for root in margins for block in walk.blocks(root))
-        if kept := [Block(text) for text in repeated if not _PAGE_NUMBER.fullmatch(text)]:
-            blocks += [END_OF_SECTION, *kept]
-        return with_properties(Reading(blocks, title=walk.title), package)
+        blocks += margin_blocks(block for root in margins for block in walk.blocks(root))
+        warning = str(UNREAD_OBJECTS) if _has_unread_objects(document.element.body) else ""
+        reading = Reading(blocks, title=walk.title, warning=warning)
+        return with_properties(with_symbol_warning(reading), package)
 
 
 class _Walk:
     def __init__(self, document: Document) -> None:
         self.title = ""
         self._styles = {style.get(f"{W}styleId"): style for style in document.styles.element}
+        self._style_formats: dict[str, _Formats] = {}
         self._numbering = Numbering(next(_parts(document, "numbering"), None))
         self._asides = {
             (kind, node.get(f"{W}id")): node
@@ -51,58 +67,90 @@ class _Walk:
         }
 
     def blocks(self, container: _Element) -> Iterator[Block]:
+        joined: list[_Element] = []
         for node in _inside(container, "p", "tbl"):
-            yield from self._paragraph(node) if node.tag == f"{W}p" else self._table(node)
+            if node.tag == f"{W}p":
+                joined.append(node)
+            if joined and not node.get(_JOINS_NEXT):
+                yield from self._paragraph(joined)
+                joined = []
+            if node.tag == f"{W}tbl":
+                yield from self._table(node)
+        if joined:
+            yield from self._paragraph(joined)
 
-    def _paragraph(self, node: _Element) -> Iterator[Block]:
+    def _paragraph(self, nodes: list[_Element]) -> Iterator[Block]:
+        """One paragraph, or several whose marks were deleted. The last mark holds the style and number."""
         attached: list[_Element] = []
-        text = "".join(_text(node, attached)).strip()
-        styles = self._inherited(node)
+        text = "".join(
+            piece
+            for node in nodes
+            for piece in self._text(node, self._formats_of(value(node, "pPr/pStyle")), attached)
+        ).strip()
+        styles = [nodes[-1], *self._inherited(value(nodes[-1], "pPr/pStyle"))]
         name = value(styles[1], "name").lower() if len(styles) > 1 else ""
-        if text and not re.fullmatch(r"toc \d", name):
+        if text and not is_contents(name):
             depth = int(_first(styles, "pPr/numPr/ilvl") or 0)
             marker = self._numbering.next_marker(_first(styles, "pPr/numPr/numId"), depth)
-            text = f"{marker} {text}".strip()
-            if level := _heading_level(node, styles, name, text):
-                text = " ".join(text.split())
-                self.title = self.title or (text if name == "title" else "")
-                yield Block(text, "heading", level=level)
-            else:
-                kind: BlockKind = "item" if marker else "paragraph"
-                yield from (Block(line, kind, depth=depth if marker else 0) for line in typed_lines(text))
+            outline = _first(styles, "pPr/outlineLvl")
+            level = styled_level(name, int(outline) if outline else None)
+            for block in paragraph_blocks(text, marker, depth, level, _is_bold(*nodes)):
+                self.title = self.title or (block.text if block.level == 1 else "")
+                yield block
         for reference in attached:
             yield from self._attached(reference)
+
+    def _text(self, nodes: Iterable[_Element], formats: _Formats, attached: list[_Element]) -> Iterator[str]:
+        for node in nodes:
+            if node.tag in (f"{W}t", f"{M}t"):
+                text = _drawn((node.text or "").replace("\n", " "), formats)
+                if not ("placeholder" in formats.get("rStyle", "").lower() and is_prompt(text)):
+                    yield f"^{text}" if formats.get("vertAlign") == "superscript" and text.isdigit() else text
+            elif node.tag == f"{W}sym":
+                yield character(int(node.get(f"{W}char") or "0", 16), node.get(f"{W}font", ""))
+            elif node.tag == f"{_EMOJI}symEx":
+                yield character(int(node.get(f"{_EMOJI}char") or "0", 16), "")
+            elif node.tag in _CHARACTERS:
+                yield _CHARACTERS[node.tag]
+            elif node.tag in _ASIDES or node.tag == f"{W}txbxContent":
+                attached.append(node)
+            elif node.tag in (f"{M}oMath", f"{M}oMathPara"):
+                text = office_math(node, lambda run: "".join(self._text([run], formats, attached)))
+                yield f" {text} " if node.tag == f"{M}oMathPara" else text
+            elif node.tag in (f"{W}r", f"{M}r"):
+                own = _formats(node)
+                merged = formats | self._formats_of(own.get("rStyle", "")) | own
+                if not any(merged.get(name) in ("true", "1", "on") for name in _WITHDRAWN):
+                    yield from self._text(node, merged, attached)
+            elif node.tag not in _UNREAD:
+                yield from self._text(node, formats, attached)
 
     def _attached(self, reference: _Element) -> Iterator[Block]:
         """A text box, note or comment, which follows the paragraph that holds it."""
         if reference.tag not in _ASIDES:
             yield from self.blocks(reference)
         elif (aside := self._asides.pop((_ASIDES[reference.tag], reference.get(f"{W}id")), None)) is not None:
-            text = " ".join(block.text for block in self.blocks(aside))
-            if text and aside.tag == f"{W}comment":
-                label = "Comentário" if detect_language(text) == "pt" else "Comment"
-                author = aside.get(f"{W}author")
-                # As a row it is quoted whole, so no sentence of it passes for the document's own.
-                yield Block(f"{label} ({author}): {text}" if author else f"{label}: {text}", "row")
-            elif text:
-                yield Block(text)
+            if aside.tag == f"{W}comment":
+                yield from comment_blocks(self.blocks(aside), aside.get(f"{W}author"))
+            else:
+                yield from note_blocks(self.blocks(aside))
 
     def _table(self, table: _Element) -> Iterator[Block]:
-        nodes = [row for row in _inside(table, "tr") if not value(row, "trPr/del")]
+        nodes = list(_inside(table, "tr"))
         cells = [list(_inside(row, "tc")) for row in nodes]
-        if len(nodes) == 1 and len(cells[0]) != 2 or all(len(row) < 2 for row in cells):  # a frame
+        if is_frame(cells):
             yield from (block for row in cells for cell in row for block in self.blocks(cell))
             return
         rows: list[Row] = []
         for node, row in zip(nodes, cells, strict=True):
-            texts: list[str | None] = [""] * min(int(value(node, "trPr/gridBefore") or 0), _WIDEST_SPAN)
+            texts: list[str | None] = [""] * min(int(value(node, "trPr/gridBefore") or 0), WIDEST_SPAN)
             for cell in row:
-                text = " ".join(block.text for block in self.blocks(cell))
+                text = one_line(self.blocks(cell))
                 if value(cell, "tcPr/vMerge") in ("true", "continue") and rows:
                     text = next(iter(rows[-1].cells[len(texts) :]), "") or ""
-                texts += [text] + [None] * (min(int(value(cell, "tcPr/gridSpan") or 1), _WIDEST_SPAN) - 1)
+                texts += [text] + [None] * (min(int(value(cell, "tcPr/gridSpan") or 1), WIDEST_SPAN) - 1)
             bold = [_is_bold(cell) for cell in row if "".join(cell.itertext(f"{W}t")).strip()]
-            in_head = _is_on(node, "trPr/tblHeader") or not rows and self._styles_first_row(table)
+            in_head = is_on(node, "trPr/tblHeader") or not rows and self._styles_first_row(table)
             rows.append(emphasized_row(texts, bold, in_head))
         yield from table_blocks(rows)
 
@@ -112,19 +160,39 @@ class _Walk:
             return False
         return style.find(f"{W}tblStylePr[@{W}type='firstRow']") is not None
 
-    def _inherited(self, paragraph: _Element) -> list[_Element]:
-        """The paragraph, its style, and the styles that this one is based on."""
-        chain, name = [paragraph], value(paragraph, "pPr/pStyle")
+    def _inherited(self, name: str) -> list[_Element]:
+        """A style, and the styles that it is based on."""
+        chain: list[_Element] = []
         while (style := self._styles.get(name)) is not None and style not in chain:
             chain.append(style)
             name = value(style, "basedOn")
         return chain
 
+    def _formats_of(self, style: str) -> _Formats:
+        if style not in self._style_formats:
+            chain = reversed(self._inherited(style))
+            self._style_formats[style] = {key: text for each in chain for key, text in _formats(each).items()}
+        return self._style_formats[style]
+
 
 def _parts(document: Document, kind: str) -> Iterator[_Element]:
     for relation in document.part.rels.values():
         if relation.reltype.endswith(f"/{kind}") and not relation.is_external:
-            yield parse(relation.target_part.blob)
+            yield _accepted(parse(relation.target_part.blob))
+
+
+def _accepted(part: _Element) -> _Element:
+    """Removes what was deleted or moved away, and marks each paragraph that lost its end."""
+    for change in list(part.iter(f"{W}del", f"{W}moveFrom", f"{W}cellDel")):
+        holder = change.getparent()
+        owner = holder.getparent()
+        if holder.tag in (f"{W}trPr", f"{W}tcPr"):
+            owner.tag = _GONE
+        elif holder.tag == f"{W}rPr" and owner.tag == f"{W}pPr":
+            owner.getparent().set(_JOINS_NEXT, "true")
+    strip_elements(part, f"{W}del", f"{W}moveFrom", _GONE, _FALLBACK)
+    settle_fields(part)
+    return part
 
 
 def _inside(container: _Element, *names: str) -> Iterator[_Element]:
@@ -136,45 +204,37 @@ def _inside(container: _Element, *names: str) -> Iterator[_Element]:
             yield from _inside(node, *names)
 
 
-def _text(parent: _Element, attached: list[_Element]) -> Iterator[str]:
-    for node in parent:
-        if node.tag in (f"{W}t", _MATH_TEXT):
-            raised = value(parent, "rPr/vertAlign") == "superscript" and (node.text or "").isdigit()
-            yield ("^" if raised else "") + (node.text or "").replace("\n", " ")
-        elif node.tag in _CHARACTERS:
-            yield _CHARACTERS[node.tag]
-        elif node.tag in _ASIDES or node.tag == f"{W}txbxContent":
-            attached.append(node)
-        elif node.tag not in _UNREAD and not _is_withdrawn(node):
-            yield from _text(node, attached)
+def _formats(owner: _Element) -> _Formats:
+    """The character formats that a run or a style sets itself."""
+    formats: _Formats = {}
+    for node in owner.iterfind(f"{W}rPr/{W}*"):
+        if node.tag != f"{W}rFonts":
+            formats[node.tag.removeprefix(W)] = node.get(f"{W}val", "true")
+        else:
+            fonts = {kind: node.get(f"{W}{kind}Theme") or node.get(W + kind) for kind in ("ascii", "hAnsi")}
+            formats |= {kind: font for kind, font in fonts.items() if font}
+    return formats
 
 
-def _is_withdrawn(node: _Element) -> bool:
-    formats = node.find(f"{W}rPr")
-    return formats is not None and any(_is_on(formats, name) for name in ("vanish", "strike", "dstrike"))
+def _drawn(text: str, formats: _Formats) -> str:
+    """A run has one font for ASCII, and another for the rest."""
+    basic = formats.get("ascii", "")
+    other = formats.get("hAnsi", basic)
+    if basic == other:
+        return shown(text, basic)
+    return "".join(
+        shown("".join(part), basic if is_ascii else other) for is_ascii, part in groupby(text, str.isascii)
+    )
 
 
-def _heading_level(node: _Element, styles: list[_Element], style_name: str, text: str) -> int:
-    # Contracts give whole clauses a heading's style, for its numbering, and headings are never quoted.
-    if len(text) > _LONGEST_HEADING or text.endswith((".", ";")) and len(text.split()) > 7:
-        return 0
-    if style_name == "title":
-        return 1
-    if named := re.fullmatch(r"heading (\d)", style_name):
-        return int(named[1]) + 1
-    if (outline := _first(styles, "pPr/outlineLvl")) not in ("", "9"):
-        return int(outline) + 2
-    is_label = len(text) <= _LONGEST_BOLD_HEADING and not re.search(r"[.:;,]$|: |\n|[$%€]", text)
-    return _BOLD_HEADING_LEVEL if is_label and _is_bold(node) else 0
+def _has_unread_objects(body: _Element) -> bool:
+    programs = (node.get("ProgID", "") for node in body.iter("{*}OLEObject"))
+    return body.find(f".//{W}control") is not None or any(map(is_unread_object, programs))
 
 
-def _is_bold(node: _Element) -> bool:
-    runs = [run for run in node.iter(f"{W}r") if run.findtext(f"{W}t", "").strip()]
-    return bool(runs) and all(_is_on(run, "rPr/b") for run in runs)
-
-
-def _is_on(node: _Element, path: str) -> bool:
-    return value(node, path) in ("true", "1", "on")
+def _is_bold(*nodes: _Element) -> bool:
+    runs = [run for node in nodes for run in node.iter(f"{W}r") if run.findtext(f"{W}t", "").strip()]
+    return bool(runs) and all(is_on(run, "rPr/b") for run in runs)
 
 
 def _first(nodes: list[_Element], path: str) -> str:
