@@ -5,12 +5,10 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from selectolax.lexbor import LexborHTMLParser
-
 from retrieval.readers import limits
 from retrieval.readers.attributions import DIVIDER
 from retrieval.readers.base import QUOTED, Block, BlockKind, Location
-from retrieval.readers.html import html_blocks
+from retrieval.readers.html import mail_blocks, parsed
 from retrieval.readers.replies import Line, Run, Voice, runs_of
 from retrieval.readers.text import read_text
 
@@ -65,7 +63,7 @@ def html_body(html: str) -> Body:
     token = uuid.uuid4().hex
     inside = {"quoted": 0, "signature": 0}
     blocks, lines = [], []
-    for block in html_blocks(_with_marks(html, token)):
+    for block in mail_blocks(_with_marks(html, token)):
         for text in block.text.split("\n"):
             for index, piece in enumerate(re.split(rf"{token}(quoted|signature)([01])", text)):
                 if index % 3 == 1:
@@ -83,7 +81,7 @@ def html_body(html: str) -> Body:
 
 def _with_marks(html: str, token: str) -> str:
     """Brackets each quotation and signature with words that survive the reading of the HTML."""
-    tree = LexborHTMLParser(html)
+    tree = parsed(html)
     for voice, selector in _MARKED.items():
         for node in tree.css(selector):
             if voice == "quoted" or len(node.text()) <= _LONGEST_SIGNATURE:

@@ -16,7 +16,7 @@ SIGNED = re.compile(
     r"\b(?:[A-Za-z]{1,2}(?:\+\+?|#)|[A-Z]{1,2}-)(?![\w+#-]| \d)"
 )  # a grade, a blood type, C++
 _SIGNS = str.maketrans({"+": " plus ", "-": " minus ", "#": " sharp "})
-_TICKS = str.maketrans(dict.fromkeys("✓✔☑✅", " yes ") | dict.fromkeys("✗✘❌☒", " no "))
+_TICKS = str.maketrans(dict.fromkeys("✓✔☑☒✅", " yes ") | dict.fromkeys("✗✘❌☐", " no "))
 _PLURALS = (("", "s"), ("", "es"), ("y", "ies"), ("ao", "oes"), ("ao", "aes"), ("l", "is"), ("m", "ns"))
 _SHORTEST_STEM = 2
 _CONTEXT = 80

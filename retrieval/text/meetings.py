@@ -60,7 +60,7 @@ ACTIONS = Part(
         r"""actions? tasks to-?dos? next_steps follow-?ups? acao acoes tarefas proxim[oa]s_(?:passos|etapas)
         encaminhamentos? pendencias responsaveis compromissos"""
     ),
-    r"\b(?:action|ai|todo) ?:|\[ \]|"
+    r"\b(?:action|ai|todo) ?:|\[ \]|☐|"
     + any_word(r"will volunteer(?:s|ed) fic(?:ou|aram)_(?:de|respons\w+|encarregad\w+) irao? vai vao"),
 )
 AGENDA = Part(any_word("agenda topics pautas? assuntos"), any_word("agenda topics pautas? ordem_do_dia"))

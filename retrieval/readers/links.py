@@ -1,0 +1,37 @@
+"""What a reader needs of a link or a picture, in Markdown and HTML."""
+
+import re
+from urllib.parse import unquote
+
+_VAGUE = re.compile(
+    r"(?:(?:click|see|go|available|clique|clicando|veja|acesse) )?(?:here|aqui|this|there)"
+    r"|(?:(?:this|that|the|the following|[nd]?es[st][ea]|n?[oa]) )?(?:link|url|form|formul[aá]rio|e-?mail)"
+    r"|(?:this|[nd]?es[st][ea])(?: [\w-]+){1,2}|(?:web ?)?site|(?:e-?mail|contact|write to) us",
+    re.I,
+)
+_REDIRECT = re.compile(r"https://www\.google\.com/url\?q=([^&]+)")  # around every link from Google Docs
+_LONGEST_ADDRESS = 500
+_BADGE = re.compile(r"shields\.io|badgen\.net|\bbadges?\.svg|/badges?/|//badge\.|travis-ci\.|codecov\.io")
+_NO_DESCRIPTION = re.compile(
+    r".*\.(?:png|jpe?g|gif|svg|webp|bmp|tiff?|avif)|[\dx]*"
+    r"|(?:image[mn]?|img|picture|untitled|alt(?: text)?|screen ?shot|pasted image)(?:[\d _.:-]|at|[ap]m)*",
+    re.I,
+)
+
+
+def address_after(label: str, address: str) -> str:
+    """The address in brackets, if the label says nothing without it."""
+    if len(address) > _LONGEST_ADDRESS or not address.startswith(("http://", "https://", "mailto:")):
+        return ""
+    if not _VAGUE.fullmatch(" ".join(label.split()).strip(".:!")):
+        return ""
+    if redirect := _REDIRECT.match(address):
+        address = unquote(redirect[1])
+    return f" ({address.removeprefix('mailto:')})"
+
+
+def picture_text(description: str, address: str) -> str:
+    """The picture's description, unless it is a badge or only has a file's name."""
+    description = re.sub(r"\|[\dx]+$", "", description)  # Obsidian's size
+    is_badge = _BADGE.search(address[:_LONGEST_ADDRESS])
+    return "" if is_badge or _NO_DESCRIPTION.fullmatch(description.strip()) else description
