@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from tempfile import NamedTemporaryFile
 
@@ -9,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from retrieval.readers.base import DAMAGED, END_OF_SECTION, Block, Reading, Unreadable, left_out
 from retrieval.readers.pdf.margins import take_margins
-from retrieval.readers.pdf.pages import has_ocr, recognized, text_layer
+from retrieval.readers.pdf.pages import Page, has_ocr, recognized, text_layer
 from retrieval.readers.pdf.prose import page_blocks
 from retrieval.readers.properties import real_author, real_title
 
-_INSTALL_OCR = "pip install 'lastro[ocr]'"
+INSTALL_OCR = "pip install 'lastro[ocr]'"
 
 
 def read_pdf(data: bytes) -> Reading:
@@ -30,15 +31,29 @@ def read_pdf(data: bytes) -> Reading:
                 pages[page.number - 1] = page
             unread = []
     if unread and len(unread) >= sum(bool(page.phrases or page.tables or page.needs_ocr) for page in pages):
-        raise Unreadable(_("The file is a scan, and OCR is not installed (%s).") % _INSTALL_OCR)
+        raise Unreadable(_("The file is a scan, and OCR is not installed (%s).") % INSTALL_OCR)
+    reading = reading_of(pages)
+    # A scan's date is the day that it was scanned.
+    is_scan = all(page.extraction.method == "ocr" for page in pages)
+    return replace(
+        reading,
+        title=real_title(stated.get("Title", ""), reading.blocks) or reading.title,
+        author=real_author(stated.get("Author", "")),
+        published_at=None if is_scan else _date(stated.get("CreationDate") or stated.get("ModDate", "")),
+    )
+
+
+def reading_of(pages: list[Page]) -> Reading:
+    unread = [page.number for page in pages if page.needs_ocr]
     scanned = [page for page in pages if page.extraction.method == "ocr"]
     missed = {
-        _("OCR is not installed (%s), so these scanned pages were not read") % _INSTALL_OCR: unread,
+        _("OCR is not installed (%s), so these scanned pages were not read") % INSTALL_OCR: unread,
         _("No text was recognized on these pages"): [
             p.number for p in scanned if not p.phrases and not p.tables
         ],
         _("Pictures on these pages were not read"): [p.number for p in pages if p.has_large_picture],
         _("Struck-out text was left out of these pages"): [p.number for p in pages if p.has_struck_text],
+        _("Form fields on these pages were not read"): [p.number for p in pages if p.has_unread_fields],
     }
     margins = [
         Block(text, location={"page": number}, extraction=pages[number - 1].extraction)
@@ -46,16 +61,7 @@ def read_pdf(data: bytes) -> Reading:
     ]
     blocks = [*page_blocks(pages), END_OF_SECTION, *margins]
     opening = blocks[0].text if 0 < blocks[0].level < 3 else ""
-    return Reading(
-        blocks,
-        title=real_title(stated.get("Title", ""), blocks) or opening,
-        author=real_author(stated.get("Author", "")),
-        # A scan's date is the day that it was scanned.
-        published_at=None
-        if len(scanned) == len(pages)
-        else _date(stated.get("CreationDate") or stated.get("ModDate", "")),
-        warning=left_out(missed),
-    )
+    return Reading(blocks, title=opening, warning=left_out(missed))
 
 
 def _date(text: str) -> datetime | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from retrieval.readers.pdf.geometry import MARKER, Box, Text, around, joined
-from retrieval.readers.pdf.ruled import Table, cell_text
+from retrieval.readers.pdf.ruled import Stacks, Table, cell_text
 from retrieval.readers.tables import Row, is_figure
 
 Line = list[Text]
@@ -29,7 +29,8 @@ def lines_and_tables(lines: Sequence[Line], page: int) -> Iterator[Text | Table]
         yield from map(joined, lines[done:start])
         texts = [text for line in lines[start:end] for text in line]
         columns = _columns(texts)
-        yield Table(*around(texts), list(_rows(lines[start:end], columns, page)), columns, inferred=True)
+        stacks = _cells(lines[start:end], columns)
+        yield Table(*around(texts), [_row(row, page) for row in stacks], columns, stacks, inferred=True)
         start = done = end
     yield from map(joined, lines[done:])
 
@@ -97,15 +98,18 @@ def _is_table(lines: Sequence[Line], columns: list[Box]) -> bool:
     )
 
 
-def _rows(lines: Sequence[Line], columns: list[Box], page: int) -> Iterator[Row]:
+def _cells(lines: Sequence[Line], columns: list[Box]) -> list[Stacks]:
     columns[:] = _with_headers_over_their_values(lines, columns)
-    for row in _rows_by_padding(lines, columns) or _rows_by_wording(lines, columns):
-        stacks = _stacks(row, columns)
-        bold = all(text.bold for stack in stacks for text in stack)
-        texts: list[str | None] = [cell_text(stack) for stack in stacks]
-        if texts[0] and not any(texts[1:]):  # the name of a group of rows
-            texts[1:] = [None] * (len(texts) - 1)
-        yield Row(texts, {"page": page}, marked=bold)
+    rows = _rows_by_padding(lines, columns) or _rows_by_wording(lines, columns)
+    return [_stacks(row, columns) for row in rows]
+
+
+def _row(stacks: Stacks, page: int) -> Row:
+    bold = all(text.bold for stack in stacks for text in stack)
+    texts: list[str | None] = [cell_text(stack) for stack in stacks]
+    if texts[0] and not any(texts[1:]):  # the name of a group of rows
+        texts[1:] = [None] * (len(texts) - 1)
+    return Row(texts, {"page": page}, marked=bold)
 
 
 def _stacks(lines: Sequence[Line], columns: list[Box]) -> list[list[Text]]:

@@ -9,6 +9,7 @@ from statistics import median
 MARKER = re.compile(
     r"[•·▪◦●○■□➢✓–—*\ue000-\uf8ff-]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\)|\d{1,2}\.(?:\d{1,2}\.)*"
 )
+TICKS = ("☒", "☐")
 _WIDEST_SPACE = 0.8  # times the size of the type
 
 
@@ -42,6 +43,7 @@ class Text(Box):
     size: float
     bold: bool = False
     order: int = 0
+    is_entry: bool = False  # of a form: a label with its value or tick box
 
 
 def around(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
@@ -64,6 +66,7 @@ def joined(parts: Sequence[Text]) -> Text:
         median(part.size for part in parts),
         all(part.bold for part in parts),
         parts[0].order,
+        parts[0].is_entry,
     )
 
 

@@ -1,4 +1,6 @@
-"""A program that prints the words and ruled lines of scanned pages as JSON: `ocr.py FILE PAGE...`.
+"""A program that prints the words and ruled lines of scanned pages as JSON: `ocr.py PATH PAGE...`.
+
+The path is a PDF, or a folder with a picture of each page: `1.png` and so on.
 
 It runs alone so that no other process loads the OCR libraries, and their memory goes back when it ends.
 """
@@ -7,9 +9,10 @@ import json
 import math
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -23,6 +26,8 @@ SECONDS_A_PAGE = 300
 _LONGEST_SIDE = 1984  # pixels; about 170 to the inch on A4
 _HEIGHT = 842  # positions are given as if on A4, whatever size the scanner stated
 _SHORTEST_RULE = 45
+_LONGEST_PIECE = 2000  # the library shrinks a longer one
+_SHORTEST_PIECE = 800
 
 # The models that come inside the package: any other would be downloaded.
 _SETTINGS = {
@@ -37,10 +42,31 @@ _SETTINGS = {
 
 def lines_of(engine: RapidOCR, image: Image.Image) -> list[Any]:
     """Each line's corners, text and characters, with the confidence and corners of each character."""
-    found: Any = engine(image)
-    if not getattr(found, "txts", None):
-        return []
-    return list(zip(found.boxes, found.txts, found.word_results, strict=False))
+    lines = []
+    for box in pieces(image):
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
+        found: Any = engine(image.crop(box))
+        if getattr(found, "txts", None):
+            for corners, text, characters in zip(found.boxes, found.txts, found.word_results, strict=False):
+                placed = [(each, score, np.add(points, box[:2])) for each, score, points in characters]
+                lines.append((np.add(corners, box[:2]), text, placed))
+    return lines
+
+
+def pieces(image: Image.Image) -> Iterator[tuple[int, int, int, int]]:
+    """Cuts a long picture where it is blankest, since shrinking it would make it illegible."""
+    is_tall, length = image.height > image.width, max(image.size)
+    grey = np.array(image.convert("L"))
+    changes = np.abs(np.diff((grey if is_tall else grey.T).astype(np.int16))).sum(axis=1)
+    busy = np.convolve(changes, np.ones(15), "same")
+    start = 0
+    while start < length:
+        end = length
+        if length - start > _LONGEST_PIECE:
+            latest = min(start + _LONGEST_PIECE, length - _SHORTEST_PIECE)
+            end = latest - int(busy[latest - 400 : latest][::-1].argmin()) - 1
+        yield (0, start, image.width, end) if is_tall else (start, 0, end, image.height)
+        start = end
 
 
 def confidence(lines: list[Any]) -> float:
@@ -96,9 +122,19 @@ def rules_of(image: Image.Image, straighten: Any, scale: float) -> Iterator[list
                 yield [edge * scale for edge in (x, y, x + width, y + height)]
 
 
-def read_page(engine: RapidOCR, page: pdfium.PdfPage) -> dict[str, Any]:
-    rendered = page.render(scale=_LONGEST_SIDE / max(page.get_size())).to_pil()
-    image, lines = upright(engine, rendered)
+def pictures(path: Path, numbers: Sequence[str]) -> Iterator[Image.Image]:
+    if path.is_dir():
+        yield from (Image.open(path / f"{number}.png").convert("RGB") for number in numbers)
+        return
+    document = pdfium.PdfDocument(path)
+    for number in numbers:
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
+        with closing(document[int(number) - 1]) as page:
+            yield page.render(scale=_LONGEST_SIDE / max(page.get_size())).to_pil()
+
+
+def read_page(engine: RapidOCR, picture: Image.Image) -> dict[str, Any]:
+    image, lines = upright(engine, picture)
     scale = _HEIGHT / _LONGEST_SIDE
     straighten = cv2.getRotationMatrix2D((image.width / 2, image.height / 2), skew(lines), 1)
     return {
@@ -110,11 +146,9 @@ def read_page(engine: RapidOCR, page: pdfium.PdfPage) -> dict[str, Any]:
 
 def main(path: str, *numbers: str) -> None:
     cv2.setNumThreads(1)
-    engine, document = RapidOCR(params=_SETTINGS), pdfium.PdfDocument(path)
-    for number in numbers:
-        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
-        with closing(document[int(number) - 1]) as page:
-            print(json.dumps(read_page(engine, page)), flush=True)
+    engine = RapidOCR(params=_SETTINGS)
+    for picture in pictures(Path(path), numbers):
+        print(json.dumps(read_page(engine, picture)), flush=True)
 
 
 if __name__ == "__main__":

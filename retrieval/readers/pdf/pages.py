@@ -16,8 +16,12 @@ from django.utils.translation import gettext as _
 
 from retrieval.readers import limits
 from retrieval.readers.base import DAMAGED, ENCRYPTED, Extraction, Unreadable
-from retrieval.readers.pdf.geometry import Box, Text, phrases
+from retrieval.readers.pdf.forms import labelled_phrases, with_fields
+from retrieval.readers.pdf.geometry import TICKS, Box, Text
 from retrieval.readers.pdf.ruled import Table, ruled_tables
+from retrieval.readers.pdf.text_layer import turned
+from retrieval.readers.pdf.ticks import with_ticks
+from retrieval.readers.pdf.watermarks import take_watermarks
 
 _MEMORY_TO_UNPACKED = 3
 _MARGIN = 0.14
@@ -33,11 +37,12 @@ class Page:
     box: Box
     phrases: list[Text]
     tables: list[Table]
-    asides: list[str] = field(default_factory=list)  # text at another angle, such as a stamp
+    asides: list[str] = field(default_factory=list)  # watermarks, and text at another angle
     extraction: Extraction = Extraction()
     needs_ocr: bool = False
     has_struck_text: bool = False
     has_large_picture: bool = False
+    has_unread_fields: bool = False
 
     def in_margin(self, text: Box) -> bool:
         return (
@@ -48,16 +53,26 @@ class Page:
 def text_layer(path: str) -> tuple[dict[str, Any], list[Page]]:
     """What the file states of itself, and its pages."""
     memory = round(settings.LASTRO_MAX_UNPACKED_MB * _MEMORY_TO_UNPACKED)
-    with closing(_output_of("text_layer.py", path, memory)) as output:
+    with (
+        closing(_output_of("text_layer.py", path, memory)) as output,
+        closing(_output_of("fields.py", path, memory)) as forms,  # which starts at the first field, if any
+    ):
         stated = next(output, {})
         if "pages" not in stated:
             raise Unreadable(ENCRYPTED if stated.get("locked") else DAMAGED)
         limits.check_pages(stated["pages"])
         pages, letters = [], 0
+        numbered_forms = enumerate(forms, 1)
+        watermarks: set[str] = set()
         for number, found in enumerate(output, 1):
-            letters += sum(len(word["text"]) for word in found["words"])
+            form = (
+                next((each for n, each in numbered_forms if n == number), {}) if found["has_fields"] else {}
+            )
+            found["fields"] = form.get("fields", [])
+            letters += sum(len(word["text"]) for word in found["words"] + found["fields"])
             limits.check_markup(letters)
-            pages.append(_written(number, found))
+            pages.append(_written(number, found, watermarks))
+            pages[-1].has_unread_fields = found["has_fields"] and not form
     if len(pages) < stated["pages"]:
         raise Unreadable(
             _(
@@ -99,24 +114,29 @@ def _output_of(program: str, *arguments: object) -> Generator[dict[str, Any], No
             process.kill()
 
 
-def _written(number: int, found: dict[str, Any]) -> Page:
+def _written(number: int, found: dict[str, Any], watermarks: set[str]) -> Page:
     is_picture = found["pictured"] > 0.6
     hidden = [word.pop("invisible") for word in found["words"]]
     box = Box(*found["box"])
     # Unseen text over a picture is an earlier OCR's. Anywhere else, no reader of the page sees it.
     shown = [word for word, unseen in zip(found["words"], hidden, strict=True) if is_picture or not unseen]
-    words = [word for word in _words(shown) if box.holds(word)]
+    shown = [word for word in shown if box.holds(Box(*word["box"]))]
+    # The sizes that an OCR gives are too rough to tell a watermark by.
+    shown, marks = (shown, []) if is_picture and any(hidden) else take_watermarks(shown, box, watermarks)
+    words = _words(with_ticks(shown, [Box(*frame) for frame in found["frames"]]))
     letters = "".join(word.text for word in words)
     if sum(not letter.isprintable() or letter == "\ufffd" for letter in letters) > 0.3 * len(letters):
         return Page(number, box, [], [], needs_ocr=True)  # its fonts don't say which letters they draw
     level = [rule for rule in (Box(*rule) for rule in found["rules"]) if rule.bottom - rule.top < 2]
-    standing = [word for word in words if not _is_struck(word, level)]
-    page = _page(number, found, standing)
-    page.asides, page.has_struck_text = found["asides"], len(standing) < len(words)
+    standing = [word for word in words if word.text in TICKS or not _is_struck(word, level)]
+    fields = [(field["text"], Box(*turned(field["box"], found["angle"]))) for field in found["fields"]]
+    page = _page(number, found, with_fields(standing, fields) if fields else standing)
+    page.asides, page.has_struck_text = found["asides"] + marks, len(standing) < len(words)
     if is_picture and any(hidden):
         page.extraction = _EARLIER_OCR
     # A scan often has real text too: a signature's stamp, a page number.
     in_body = sum(not page.in_margin(word) for word in words)
+    in_body += sum(len(text.split()) for text, _ in fields if text not in TICKS)
     is_drawn = found["pictured"] > 0.02 or found["paths"] > _OUTLINED_TEXT
     page.needs_ocr = (is_drawn and not in_body) or (is_picture and in_body < 15 and not any(hidden))
     page.has_large_picture = found["pictured"] > 0.15 and not is_picture and not page.needs_ocr
@@ -144,4 +164,4 @@ def _words(found: list[dict[str, Any]]) -> list[Text]:
 
 def _page(number: int, found: dict[str, Any], words: list[Text]) -> Page:
     tables, rest = ruled_tables([Box(*rule) for rule in found["rules"]], words, number)
-    return Page(number, Box(*found["box"]), phrases(rest), tables)
+    return Page(number, Box(*found["box"]), labelled_phrases(rest), tables)

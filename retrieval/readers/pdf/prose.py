@@ -10,8 +10,9 @@ from typing import cast
 
 from retrieval.readers.base import Block, Extraction
 from retrieval.readers.pdf.aligned import lines_and_tables
+from retrieval.readers.pdf.broken_rows import mend_last_row
 from retrieval.readers.pdf.columns import regions
-from retrieval.readers.pdf.geometry import MARKER, Box, Text, lines
+from retrieval.readers.pdf.geometry import MARKER, TICKS, Box, Text, lines
 from retrieval.readers.pdf.pages import Page
 from retrieval.readers.pdf.ruled import Table
 from retrieval.readers.tables import could_be_header, is_figure, table_blocks
@@ -40,7 +41,11 @@ class _Paragraph:
 
 
 def page_blocks(pages: Sequence[Page]) -> Iterator[Block]:
-    parts = [part for page in pages for part in _parts(page)]
+    parts: list[_Paragraph | Table] = []
+    for page in pages:
+        if table := _table_at_the_end(parts):
+            mend_last_row(table, page)
+        parts += _parts(page)
     sizes: Counter[float] = Counter()
     vocabulary: set[str] = set()
     for page in pages:
@@ -56,6 +61,15 @@ def page_blocks(pages: Sequence[Page]) -> Iterator[Block]:
                 yield replace(block, extraction=by_number[int(block.location["page"])].extraction)
         elif part.lines:
             yield _block(part, usual, vocabulary)
+
+
+def _table_at_the_end(parts: list[_Paragraph | Table]) -> Table | None:
+    for part in reversed(parts[-3:]):
+        if isinstance(part, Table):
+            return part
+        if not part.page.in_margin(part.lines[0]) or len(part.lines) > 1:
+            break
+    return None
 
 
 def _parts(page: Page) -> Iterator[_Paragraph | Table]:
@@ -94,12 +108,14 @@ def _wraps(line: Text, following: Text, pitch: float, right: float, page: Page) 
     distance = (following.middle - line.middle) / line.size
     first_word = following.text.split()[0]
     is_open = not _SENTENCE_END.search(line.text)
-    if not _same_size(line.size, following.size, page):
+    if not _same_size(line.size, following.size, page) or following.is_entry and not first_word[0].islower():
         return False
     if MARKER.fullmatch(first_word) and not (is_open and first_word == following.text):
         return False
     if first_word[0].islower() and is_open:
         return distance < pitch + 1
+    if line.is_entry and line.text[0] not in TICKS:
+        return False
     if distance > pitch + 0.35 or line.bold != following.bold and (line.bold or not is_open):
         return False
     if _LABEL.match(following.text) and (not is_open or _LABEL.match(line.text)):
@@ -146,7 +162,7 @@ def _finish_sentence(before: _Paragraph, after: _Paragraph) -> None:
     )
     if _SENTENCE_END.search(last.text) or not is_cut or not _same_size(last.size, first.size, after.page):
         return
-    if first.bold != last.bold or MARKER.fullmatch(first.text.split()[0]):
+    if first.is_entry or first.bold != last.bold or MARKER.fullmatch(first.text.split()[0]):
         return
     while after.lines:
         line = after.lines.pop(0)
@@ -187,6 +203,7 @@ def _heading_level(paragraph: _Paragraph, text: str, usual: float) -> int:
     """Returns the heading level, or 0. Headings are never quoted, so what may state a fact is not one."""
     if (
         len(text) > _LONGEST_HEADING
+        or paragraph.lines[0].is_entry
         or re.search(r"[.;,]$|[$%€@]|: .*\d|^[•·-]", text)
         or not re.search(r"[^\W\d]{3}", text)
     ):
