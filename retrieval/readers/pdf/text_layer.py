@@ -72,7 +72,7 @@ def turned(box: Box, angle: int) -> Box:
 
 
 def tag_of(drawn: Any) -> str:
-    """Whether the file marks the object as an "Artifact", or as "Pagination": a header, footer or watermark."""
+    """Whether the object is marked as an "Artifact", or as "Pagination": a header, footer or watermark."""
     name, length = create_string_buffer(64), c_ulong()
     wide = cast(name, raw.FPDF_WIDESTRING)
     for index in range(raw.FPDFPageObj_CountMarks(drawn)):
