@@ -19,9 +19,10 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from retrieval.audience import EVERYONE, Audience, reads_whole
+from retrieval.description.cover import title_of
 from retrieval.description.fields import describe_from_text
 from retrieval.models import Channel, DiscardedFile, Document, Origin, Revision, SourceType, Status
-from retrieval.readers.base import Reading, split_name
+from retrieval.readers.base import Reading
 from tenancy.audit import audit
 from tenancy.viewer import Role, Viewer
 
@@ -184,16 +185,18 @@ def describe(document: Document, revision: Revision, reading: Reading) -> None:
     declared = revision.declared
     for name in ("source_type", "channel", "topic"):
         setattr(document, name, declared[name])
-    document.title = (declared["title"] or reading.title or split_name(revision.file_name)[0])[:500]
+    document.title = (declared["title"] or reading.title or title_of(revision.file_name))[:500]
     document.author = (declared["author"] or reading.author)[:300]
     document.warning = reading.warning
     date = declared["published_at"]
     document.published_at = datetime.fromisoformat(date) if date else reading.published_at
     document.uploaded_at, document.vouched = revision.created_at, revision.vouched
+    if reading.is_chat:
+        document.source_type = document.source_type or SourceType.CHAT
     _describe_mail(document, reading, declared.get("sent_with"))
     if reading.envelope and declared.get("doubts_senders"):
         document.sender_verified &= reading.envelope.authenticated
-    describe_from_text(document, revision, (block.text for block in reading.blocks))
+    describe_from_text(document, revision, [*reading.front_matter, *(block.text for block in reading.blocks)])
     apply_edits(document)
 
 

@@ -1,4 +1,4 @@
-"""Documents inside documents: the attachments of a message, and the messages of a mailbox."""
+"""Documents inside documents: a message's attachments, a mailbox's messages and an archive's files."""
 
 import hashlib
 import uuid
@@ -9,12 +9,14 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from retrieval.documents import Received, add_revision, discard_files
 from retrieval.models import PENDING, Document, Revision
-from retrieval.readers.base import Part, Reading, Unreadable
+from retrieval.readers import limits
+from retrieval.readers.base import Part, Reading, Unreadable, split_name
 
 PASSED_ON = ("source_type", "channel", "topic")  # of a description, to a document's parts
 _LONGEST_ID = 500
@@ -54,6 +56,24 @@ def refuse_if_too_deep(document: Document) -> None:
             )
             % limit
         )
+
+
+def refuse_if_too_much_unpacked(revision: Revision, reading: Reading) -> None:
+    """The archives of one upload share the limits, or a mailbox of small archives would fill the disk."""
+    document = revision.document
+    if not (document.parent and split_name(revision.file_name)[1] == ".zip"):
+        return
+    depths = range(1, settings.LASTRO_MAX_ATTACHMENT_DEPTH + 2)
+    upload = holders(document)[-1]
+    of_upload = Q(*(("document" + "__parent" * depth, upload.pk) for depth in depths), _connector=Q.OR)
+    unpacked = Revision.objects.of_tenant(document.site_id).filter(
+        of_upload, document__parent__revisions__file_name__iendswith=".zip"
+    )
+    others = unpacked.exclude(document__parent=document).exclude(file="").only("file").distinct()
+    sizes = [each.file.size for each in others if each.file.storage.exists(each.file.name)]
+    sizes += [len(part.data) for part in reading.parts]
+    limits.check_files(len(sizes))
+    limits.check_unpacked(sum(sizes))
 
 
 def adopt_parts(revision: Revision, reading: Reading) -> tuple[list[Received], list[Document]]:

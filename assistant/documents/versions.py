@@ -28,6 +28,7 @@ from retrieval.parts import (
     adopt_parts,
     holders,
     refuse_if_too_deep,
+    refuse_if_too_much_unpacked,
 )
 from retrieval.readers.base import READING_VERSION, Reading, Unreadable
 from retrieval.spaces import active_space
@@ -98,10 +99,9 @@ def read_again(revision_id: int) -> None:
         # Its readers were set when it was first published, and people may have changed them since.
         row.update(audience=None, attempts=F("attempts") + 1)
         revision.audience = None
-        has_rows = revision.document.chunks.filter(sentence_spans__contains=[{"kind": "row"}]).exists()
         try:
             _unfinished_chunks(revision).delete()
-            if has_rows and revision.file and revision.attempts <= 2 * MOST_ATTEMPTS:
+            if revision.file and revision.attempts <= 2 * MOST_ATTEMPTS:
                 with minding_changes(revision.site_id):
                     _ingest(revision)
         except _OUTAGES:
@@ -119,6 +119,7 @@ def _ingest(revision: Revision) -> None:
         raise Unreadable(_("The stored file is missing. Upload it again."))
     with revision.file.open("rb") as file:
         reading = readers.read(revision.file_name, file.read())
+    refuse_if_too_much_unpacked(revision, reading)
     document = revision.document
     _describe(document, revision, reading)
     # Not saved yet: it only sets whom the new chunks are indexed for.

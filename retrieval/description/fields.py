@@ -8,7 +8,7 @@ from django.utils import timezone
 from retrieval.description.cover import Cover
 from retrieval.description.dates import Dated, date_of, day_first_of
 from retrieval.description.kinds import is_record, kind_of, meeting_origin, series_of
-from retrieval.models import Channel, Document, Origin, Revision
+from retrieval.models import Channel, Document, Origin, Revision, SourceType
 from retrieval.text.literals.conventions import order_of_dates
 
 # Raise it when documents that are already stored should be described again.
@@ -27,7 +27,8 @@ def describe_from_text(document: Document, revision: Revision, text: Iterable[st
     document.kind, document.series = "", ""
     document.described_from, document.description_version = origins, VERSION
     cover = _read(document, revision, text)
-    if document.is_message:  # its headers have said the rest
+    # Its headers have said the rest. A chat's opening is its oldest day, and what people talked of then.
+    if document.is_message or (document.source_type == SourceType.CHAT and document.published_at):
         return
     meeting, latest, day_first = meeting_origin(cover), _latest(revision), day_first_of(document)
     dated = date_of(cover, bool(meeting), latest, day_first)

@@ -1,12 +1,13 @@
 """What every reader gives."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
-from charset_normalizer import from_bytes
+import ftfy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -14,7 +15,12 @@ BlockKind = Literal["heading", "paragraph", "item", "row", "header", "signature"
 Location = dict[str, str | int]
 
 # Raise it when the readers give more than before: stored files are then read again in the background.
-READING_VERSION = 1
+READING_VERSION = 2
+
+# Portuguese words end in accents, which ftfy would take for damage: "MAÇÃ VERDE" is not "MAÇà VERDE".
+_FINAL_ACCENT = re.compile(
+    r"((?<=[A-ZÇ])Ã(?= |[”’…—–»\xa0](?![^\W\d]))|[ÉÊÍÓÔÚéêíóôúáã](?=[”’…—–»\xa0²®™])|(?<=Ãƒ)(?![^\W\d]))"
+)
 
 DAMAGED = gettext_lazy("The file is cut off or damaged. Get a new copy, or open it and save it again.")
 ENCRYPTED = gettext_lazy("The file is encrypted with a password. Save a copy without it.")
@@ -99,6 +105,8 @@ class Reading:
     warning: str = ""  # what was left out, for the person who sent the file
     parts: list[Part] = field(default_factory=list)
     envelope: Envelope | None = None
+    is_chat: bool = False
+    front_matter: list[str] = field(default_factory=list)  # "date: …" lines: read, and never quoted
 
 
 def split_name(file_name: str) -> tuple[str, str]:
@@ -108,12 +116,18 @@ def split_name(file_name: str) -> tuple[str, str]:
 
 
 def decode(data: bytes) -> str:
-    # Left to choose among all encodings, the library reads short Portuguese as Central European.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match):
+    try:
+        text = ftfy.guess_bytes(data)[0]
+    except UnicodeDecodeError as error:  # UTF-16 that ends inside a character
+        raise Unreadable(DAMAGED) from error
+    if "\0" in text:
         raise Unreadable(_("This is not a text file in UTF-8, UTF-16 or Windows-1252."))
-    return str(match)
+    return repaired(text).removeprefix("\ufeff")
+
+
+def repaired(text: str) -> str:
+    """Undoes a reading in the wrong encoding: "fÃ©rias" is "férias"."""
+    return text if text.isascii() else "".join(map(ftfy.fix_encoding, _FINAL_ACCENT.split(text)))
 
 
 def typed_lines(text: str) -> list[str]:
@@ -127,8 +141,8 @@ def typed_lines(text: str) -> list[str]:
     return [" ".join(words) for words in lines]
 
 
-def left_out(numbers_by_cause: dict[str, list[int]]) -> str:
-    """A warning that names pages or slides."""
+def left_out(numbers_by_cause: Mapping[str, Sequence[int | str]]) -> str:
+    """A warning that names pages, slides or files."""
     more = " " + _("and more")
     return " ".join(
         f"{cause}: {', '.join(map(str, numbers[:20]))}{more * (len(numbers) > 20)}."

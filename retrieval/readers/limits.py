@@ -29,6 +29,15 @@ def check_unpacked(size: int) -> None:
     _check(size / 2**20, settings.LASTRO_MAX_UNPACKED_MB, _("MB once unpacked"), "LASTRO_MAX_UNPACKED_MB")
 
 
+def check_files(count: int) -> None:
+    _check(count, settings.LASTRO_MAX_ARCHIVE_FILES, _("files inside"), "LASTRO_MAX_ARCHIVE_FILES")
+
+
+def check_nesting(depth: int) -> None:
+    most = settings.LASTRO_MAX_ATTACHMENT_DEPTH
+    _check(depth, most, _("archives one inside another"), "LASTRO_MAX_ATTACHMENT_DEPTH")
+
+
 def check_markup(size: int) -> None:
     """Markup that is parsed into a tree takes many times its size, so it gets a share of the limit."""
     most = settings.LASTRO_MAX_UNPACKED_MB / _TREE_SHARE

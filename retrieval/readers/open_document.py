@@ -6,7 +6,7 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 from retrieval.readers.base import ENCRYPTED, Reading, Unreadable
-from retrieval.readers.package import _date, opened, parse
+from retrieval.readers.package import opened, parse, saved_date
 from retrieval.readers.properties import real_author, real_title
 
 _MANIFEST = "META-INF/manifest.xml"
@@ -34,5 +34,5 @@ def with_meta(reading: Reading, package: ZipFile) -> Reading:
         reading,
         title=reading.title or real_title(stated("title"), reading.blocks),
         author=real_author(stated("initial-creator", "creator")),  # "creator" is who saved it last
-        published_at=_date(stated("date", "creation-date")),
+        published_at=saved_date(stated("date", "creation-date")),
     )

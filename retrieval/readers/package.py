@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 # When the blank files of python-docx and python-pptx were saved.
 _TEMPLATE_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:15:58Z")
-_DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, OSError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError, OSError)
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def opened(data: bytes, streamed: tuple[str, ...] = ()) -> Iterator[ZipFile]:
             tags = {part: _count_tags(package, part) for part in parts}
             limits.check_tags(sum(tags[part] for part in trees))
             yield package
-    except _DAMAGE as error:
+    except DAMAGE as error:
         logger.info("An Office file could not be read", exc_info=True)
         raise Unreadable(DAMAGED) from error
 
@@ -73,11 +73,11 @@ def with_properties(reading: Reading, package: ZipFile) -> Reading:
         reading,
         title=reading.title or real_title(stated.findtext("{*}title", ""), reading.blocks),
         author=real_author(stated.findtext("{*}creator", "")),
-        published_at=_date(stated.findtext("{*}modified") or stated.findtext("{*}created", "")),
+        published_at=saved_date(stated.findtext("{*}modified") or stated.findtext("{*}created", "")),
     )
 
 
-def _date(text: str) -> datetime | None:
+def saved_date(text: str) -> datetime | None:
     with suppress(ValueError):
         date = datetime.fromisoformat(text)
         if text not in _TEMPLATE_DATES and date.year > 1980:

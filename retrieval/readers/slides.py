@@ -15,9 +15,9 @@ from pptx.slide import Slide
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block, Extraction, Reading, left_out, typed_lines
-from retrieval.readers.cell_formats import shown
 from retrieval.readers.package import opened, parse, with_properties
 from retrieval.readers.tables import Row, table_blocks
+from retrieval.readers.workbooks.cell_formats import shown
 from retrieval.text.language import detect_language
 
 _A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"

@@ -15,7 +15,8 @@ _FIELDS = frozenset(
     tipo type codigo code id note nota obs observacao atencao attention importante important warning aviso
     exemplo example step passo etapa action acao decision decisao pauta agenda participantes participants
     attendees presentes resumo summary from to de para term termo definition definicao error erro info
-    resultado result objetivo goal motivo reason risco risk artigo art capitulo secao section""".split()  # noqa: SIM905
+    debug warn resultado result objetivo goal motivo reason risco risk artigo art capitulo secao
+    section""".split()  # noqa: SIM905
 )
 
 
@@ -30,6 +31,10 @@ def is_name(label: str) -> bool:
     capitalized = all(not part[0].islower() or re.fullmatch(f"{PARTICLE}|e", part) for part in parts)
     if not parts or len(parts) > _MOST_WORDS or not capitalized or not parts[0][0].isupper():
         return False
-    first = words(parts[0])
-    is_initial = len(parts) > 1 and parts[0].endswith(".")
-    return is_initial or not (first and set(first) <= _FIELDS)
+    return (len(parts) > 1 and parts[0].endswith(".")) or not is_field(parts[0])
+
+
+def is_field(label: str) -> bool:
+    """Whether the label is that of a form or a log."""
+    said = words(label)
+    return bool(said) and set(said) <= _FIELDS

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from retrieval.readers import limits
 from retrieval.readers.base import Block, BlockKind, Cells, Header, Reading, decode, row_text
 from retrieval.readers.html import fragment_blocks
-from retrieval.readers.html_tables import is_labelled_value, within_limit
+from retrieval.readers.html.tables import is_labelled_value, within_limit
 from retrieval.readers.tables import Row, table_blocks
 
 Content = Callable[[Token], list[str | Block]]  # a token's texts, and the blocks that its HTML made

@@ -11,9 +11,12 @@ from zipfile import ZipFile, is_zipfile
 
 import pdfplumber
 import pypdfium2
+from PIL import Image
 
 from retrieval.readers import limits
+from retrieval.readers.archives import content_of
 from retrieval.readers.base import decode, split_name
+from retrieval.readers.formats import PICTURES
 
 _TAG = re.compile(r"<[^<>]*>")
 # Word and PowerPoint may cut one number into several runs, but never across these.
@@ -28,7 +31,13 @@ _PDFIUM = threading.Lock()  # it is not safe across threads
 def every_text(file_name: str, data: bytes, depth: int = 0) -> Iterator[str]:
     """Yields all the text in a file, some of it twice, read in two ways. Pictures are not read."""
     suffix = split_name(file_name)[1]
-    if b"%PDF" in data[:1024]:
+    if suffix == ".zip":
+        yield from _of_archive(data, depth)
+    elif suffix in PICTURES:
+        with Image.open(BytesIO(data)) as picture:
+            notes = [*picture.info.values(), *picture.getexif().values()]
+        yield from (each.decode("latin-1") if isinstance(each, bytes) else str(each) for each in notes)
+    elif b"%PDF" in data[:1024]:
         yield from _of_pdf(data)
     elif data.startswith(b"PK") and is_zipfile(BytesIO(data)):
         yield from _of_package(data, depth)
@@ -65,6 +74,16 @@ def _of_package(data: bytes, depth: int) -> Iterator[str]:
                 yield from _of_markup(package.read(name).decode(errors="ignore"))
             elif "/embeddings/" in name and depth < _MOST_NESTED:
                 yield from every_text(name, package.read(name), depth + 1)
+
+
+def _of_archive(data: bytes, depth: int) -> Iterator[str]:
+    """Reads every file, since those that became no document are in the original too."""
+    limits.check_nesting(depth)
+    with ZipFile(BytesIO(data)) as archive:
+        limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
+        for part in archive.infolist():
+            yield part.filename
+            yield from every_text(part.filename, content_of(archive, part), depth + 1)
 
 
 def _of_markup(text: str) -> Iterator[str]:

@@ -50,7 +50,7 @@ def test_a_value_stays_with_its_label_and_prose_stays_prose():
         "Towel: $3",
         "Padlock: $9",
     ]
-    assert paths("a.html", "<dl><dt>May I park?<dd>Yes.</dl>") == ["May I park?", "Yes."]
+    assert paths("a.html", "<dl><dt>May I park?<dd>Yes.</dl>") == ["May I park?", "May I park? > Yes."]
 
 
 def test_a_chunk_that_begins_inside_a_list_knows_its_lead_in():

@@ -3,15 +3,17 @@
 import struct
 from functools import cache
 from io import BytesIO
-from zipfile import ZipFile
+from zipfile import ZIP_STORED, ZipFile
 
 import pytest
+import xlwt
 
 from retrieval.chunks import cut_into_pieces
 from retrieval.readers import READERS, read
 from retrieval.readers.base import Unreadable
-from tests.support.mail_files import eml, mbox, msg
-from tests.support.office_files import pdf_file, saved, slides_file, with_part, word_file, workbook
+from retrieval.readers.formats import PICTURES
+from tests.support.mail_files import compound_file, eml, mbox, msg
+from tests.support.office_files import pdf_file, saved, slides_file, with_part, word_file, workbook, zip_file
 from trust.explanations import _EXTRACTION
 
 HEADING = "Compras"
@@ -34,6 +36,45 @@ def _delimited(delimiter):
     return "\r\n".join([FACT, *map(delimiter.join, ROWS)]).encode("cp1252")
 
 
+def _open_document(kind, body):
+    rows = "".join(
+        "<table:table-row>"
+        + "".join(f"<table:table-cell><text:p>{cell}</text:p></table:table-cell>" for cell in row)
+        + "</table:table-row>"
+        for row in ([] if body else [[FACT]]) + ROWS
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    inside = f'<office:{kind}>{body}<table:table table:name="A">{rows}</table:table></office:{kind}>'
+    content = (
+        f"<office:document-content {spaces}><office:body>{inside}</office:body></office:document-content>"
+    )
+    return zip_file(
+        {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content}, ZIP_STORED
+    )
+
+
+def _odt():
+    return _open_document("text", f'<text:h text:outline-level="1">{HEADING}</text:h><text:p>{FACT}</text:p>')
+
+
+def _rtf():
+    cells = [r"\trowd\cellx1\cellx2\cellx3\intbl " + r"\cell ".join([*row, r"\row"]) for row in ROWS]
+    return rf"{{\rtf1\ansi{{\b {HEADING}\par}}{FACT}\par{''.join(cells)}}}".encode("cp1252")
+
+
+def _xls():
+    book, file = xlwt.Workbook(), BytesIO()
+    sheet = book.add_sheet("A")
+    for number, row in enumerate([[FACT], *ROWS]):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
+    book.save(file)
+    return file.getvalue()
+
+
 # By suffixes: how to make a file that states FACT, and what a citation of it points to.
 SAMPLES = {
     ("", ".txt", ".text", ".md", ".markdown"): (_markdown, {"heading", "line"}),
@@ -42,8 +83,13 @@ SAMPLES = {
     (".pptx",): (lambda: slides_file(HEADING, FACT, ROWS), {"heading", "slide"}),
     (".pdf",): (lambda: pdf_file(HEADING, FACT, ROWS), {"heading", "page"}),
     (".xlsx", ".xlsm"): (lambda: saved(workbook([[FACT], *ROWS])), {"sheet", "row"}),
+    (".odt",): (_odt, {"heading"}),
+    (".rtf",): (_rtf, {"heading"}),
+    (".xls",): (_xls, {"sheet", "row"}),
+    (".ods",): (lambda: _open_document("spreadsheet", ""), {"sheet", "row"}),
     (".csv",): (lambda: _delimited(";"), {"row"}),
     (".tsv",): (lambda: _delimited("\t"), {"row"}),
+    (".zip",): (lambda: zip_file({"Wiki/a.md": _markdown()}), {"heading"}),
     (".eml",): (lambda: eml(html=_html().decode()), {"message"}),
     (".mbox",): (lambda: mbox(eml(FACT)), {"message"}),
     (".msg",): (lambda: msg(FACT), {"message"}),
@@ -51,7 +97,9 @@ SAMPLES = {
     (".srt",): (lambda: f"1\n00:00:01,000 --> 00:00:04,000\nAna: {FACT}".encode(), {"time", "speaker"}),
 }
 WITH_TABLES = [".txt", ".md", ".html", ".docx", ".pptx", ".pdf", ".xlsx", ".csv", ".tsv", ".eml"]
-BINARY = [".docx", ".pptx", ".xlsx", ".pdf"]
+WITH_TABLES += [".odt", ".rtf", ".xls", ".ods", ".zip"]
+BINARY = [".docx", ".pptx", ".xlsx", ".pdf", ".odt", ".ods", ".rtf", ".xls", ".zip"]
+WITHOUT_OCR = [suffix for suffix in READERS if suffix not in PICTURES]  # test_images.py has the others
 
 
 @cache
@@ -67,7 +115,7 @@ def pieces(suffix):
     return list(cut_into_pieces(reading.blocks + inner))
 
 
-@pytest.mark.parametrize("suffix", READERS)
+@pytest.mark.parametrize("suffix", WITHOUT_OCR)
 def test_text_comes_whole_with_its_place_and_an_explained_quality(suffix):
     [piece] = [piece for piece in pieces(suffix) if FACT in piece.text]
     assert set(piece.location) >= sample(suffix)[1]
@@ -90,7 +138,7 @@ def test_an_empty_file_or_a_picture_is_refused(suffix, data):
 @pytest.mark.parametrize("suffix", BINARY)
 @pytest.mark.parametrize("share", [0.1, 0.6, 0.99])
 def test_a_cut_off_file_says_so(suffix, share):
-    data = sample(suffix)[0]
+    data = sample(suffix)[0].rstrip(b"\0\xff")  # an .xls ends in padding
     with pytest.raises(Unreadable, match="cut off"):
         read(f"a{suffix}", data[: int(len(data) * share)])
 
@@ -98,15 +146,24 @@ def test_a_cut_off_file_says_so(suffix, share):
 @pytest.mark.parametrize("actual", BINARY)
 @pytest.mark.parametrize("named", [*BINARY, ".txt", ".csv", ".html"])
 def test_a_misnamed_file_is_told_its_name(actual, named):
-    if actual != named:
+    if actual != named and (named, actual) != (".xls", ".xlsx"):
         with pytest.raises(Unreadable, match=f"end in {actual}"):
             read(f"a{named}", sample(actual)[0])
 
 
-@pytest.mark.parametrize(("stream", "cause"), [("EncryptedPackage", "password"), ("Workbook", "old Office")])
-def test_an_encrypted_or_old_office_file_says_so(stream, cause):
+@pytest.mark.parametrize(
+    ("name", "stream", "cause"),
+    [
+        ("a.xlsx", "EncryptedPackage", "password"),
+        ("a.xlsx", "Workbook", "end in .xls\\."),
+        ("a.doc", "WordDocument", "save it as .docx"),
+        ("a.docx", "WordDocument", "save it as .docx"),
+        ("a.ppt", "PowerPoint Document", "save it as .pptx"),
+    ],
+)
+def test_an_encrypted_or_old_office_file_says_so(name, stream, cause):
     with pytest.raises(Unreadable, match=cause):
-        read("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1016) + stream.encode("utf-16-le"))
+        read(name, compound_file({stream: b"x"}))
 
 
 def test_a_small_file_of_too_many_elements_is_refused(settings):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from retrieval.readers import read
 from retrieval.readers.base import Unreadable
-from retrieval.readers.cell_formats import shown
+from retrieval.readers.workbooks.cell_formats import shown
 from tests.support.office_files import saved, texts, with_part, workbook
 
 PRICES = [["Item", "Preço"], ["Cadeira", 450], ["Mesa", 900]]

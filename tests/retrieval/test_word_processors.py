@@ -9,10 +9,10 @@ import docx
 import pytest
 
 from retrieval.readers.base import DAMAGED, ENCRYPTED, Unreadable
-from retrieval.readers.equations import M
-from retrieval.readers.open_text import read_odt
-from retrieval.readers.rich_text import read_rtf
+from retrieval.readers.odt import read_odt
+from retrieval.readers.rtf import read_rtf
 from retrieval.readers.word import read_docx
+from retrieval.readers.word.equations import M
 from tests.support.office_files import saved, with_part
 
 BLANK = saved(docx.Document())

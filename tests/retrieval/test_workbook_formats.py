@@ -11,9 +11,9 @@ import xlsxwriter
 import xlwt
 
 from retrieval.readers.base import Unreadable
-from retrieval.readers.old_workbook import read_xls
-from retrieval.readers.open_sheets import read_ods
-from retrieval.readers.workbook import read_xlsx
+from retrieval.readers.workbooks.ods import read_ods
+from retrieval.readers.workbooks.xls import read_xls
+from retrieval.readers.workbooks.xlsx import read_xlsx
 from tests.support.office_files import with_part
 
 

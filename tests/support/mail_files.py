@@ -29,7 +29,7 @@ def mbox(*messages):
 
 def msg(text, attachments=None, headers=""):
     """An attachment is bytes, or the text of an attached message."""
-    return _compound_file(_message(text, attachments or {}, headers, 32))
+    return compound_file(_message(text, attachments or {}, headers, 32))
 
 
 def _message(text, attachments, headers, header_size):
@@ -53,7 +53,7 @@ def _properties(values, header_size):
     return streams | {"__properties_version1.0": table}
 
 
-def _compound_file(root):
+def compound_file(root):
     """[MS-CFB], for streams under 4,096 bytes."""
     entries, small, small_chain = [], bytearray(), []
 

@@ -90,3 +90,11 @@ def picture_of(pdf, angle=0):
     return (
         pypdfium2.PdfDocument(pdf)[0].render(scale=2).to_pil().rotate(angle, expand=True, fillcolor="white")
     )
+
+
+def zip_file(files, method=zipfile.ZIP_DEFLATED):
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()

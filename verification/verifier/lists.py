@@ -41,7 +41,9 @@ def listings(claim: Claim, counted: str, near: Sequence[int], sources: Sources) 
 
 def figure_columns(near: Sequence[int], sources: Sources) -> list[list[Mention]]:
     """The figures of a list whose items are all alike, by their place in the item, as if it were a table."""
-    lists = [places for _, places, _ in _lists_of(sources.passages[near[0]].source, sources) if len(places) > 1]
+    lists = [
+        places for _, places, _ in _lists_of(sources.passages[near[0]].source, sources) if len(places) > 1
+    ]
     items = next((places for n in near for places in lists if n in sources.with_context(places)), [])
     rows = [[Mention(each, n) for each in _amounts(sources.passages[n])] for n in items]
     if len({len(row) for row in rows}) != 1:

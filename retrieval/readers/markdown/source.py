@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from markdown_it import MarkdownIt
 
-from retrieval.readers.html_hidden import CALLOUT_KINDS
+from retrieval.readers.html.hidden import CALLOUT_KINDS
 
 # GONE holds the place of what was removed, so that the rest parses as before. These marks are rare
 # symbols, since emphasis opens and closes beside a symbol as it does beside a tag.

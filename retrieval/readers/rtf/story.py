@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block
-from retrieval.readers.numbering import bullet
-from retrieval.readers.paragraphs import (
+from retrieval.readers.tables import Row, emphasized_row, table_blocks
+from retrieval.readers.word.numbering import bullet
+from retrieval.readers.word.paragraphs import (
     WIDEST_SPAN,
     is_contents,
     is_frame,
@@ -16,7 +17,6 @@ from retrieval.readers.paragraphs import (
     paragraph_blocks,
     styled_level,
 )
-from retrieval.readers.tables import Row, emphasized_row, table_blocks
 
 ROW_WORDS = ("trowd", "trhdr", "clmrg", "clvmrg", "cellx")
 _DEEPEST_TABLE = 20

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from lxml.etree import _Element
 
-from retrieval.readers.numbering import bullet, written
+from retrieval.readers.word.numbering import bullet, written
 
 Formats = dict[str, str]
 

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block
-from retrieval.readers.html_hidden import is_hidden, is_left_out
+from retrieval.readers.html.hidden import is_hidden, is_left_out
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
 
 CellText = Callable[[LexborNode], str]

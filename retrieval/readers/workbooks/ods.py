@@ -15,9 +15,8 @@ from openpyxl.styles.numbers import is_timedelta_format
 from retrieval.readers import limits
 from retrieval.readers.base import DAMAGED, Reading, Unreadable
 from retrieval.readers.open_document import opened_document, with_meta
-from retrieval.readers.open_sheet_styles import Styles, local_name
 from retrieval.readers.package import parse
-from retrieval.readers.sheet_cells import (
+from retrieval.readers.workbooks.cells import (
     Cell,
     Merge,
     Note,
@@ -27,7 +26,8 @@ from retrieval.readers.sheet_cells import (
     note_text,
     rich_cell,
 )
-from retrieval.readers.sheet_reading import workbook_reading
+from retrieval.readers.workbooks.ods_styles import Styles, local_name
+from retrieval.readers.workbooks.reading import workbook_reading
 
 _OFFICE, _TABLE, _TEXT, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text", "drawing")

@@ -12,11 +12,11 @@ from django.utils.translation import gettext
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block, Exact, Location, Reading, left_out, typed_lines
-from retrieval.readers.cell_formats import shown
-from retrieval.readers.sheet_cells import Cell, Merge, Note, Sheet, has_struck, unstruck
 from retrieval.readers.sheets import doubtful_headers, sheet_blocks
-from retrieval.readers.struck_rows import cancelled, is_name
 from retrieval.readers.tables import TITLE_LEVEL, Row
+from retrieval.readers.workbooks.cell_formats import shown
+from retrieval.readers.workbooks.cells import Cell, Merge, Note, Sheet, has_struck, unstruck
+from retrieval.readers.workbooks.struck_rows import cancelled, is_name
 from retrieval.text.language import by_spelling
 
 _FEW_WORDS = 8

@@ -9,10 +9,12 @@ from docx.document import Document
 from lxml.etree import _Element, strip_elements
 
 from retrieval.readers.base import Block, Reading
-from retrieval.readers.equations import M, office_math
-from retrieval.readers.numbering import Numbering, W, is_on, value
 from retrieval.readers.package import opened, parse, with_properties
-from retrieval.readers.paragraphs import (
+from retrieval.readers.tables import Row, emphasized_row, table_blocks
+from retrieval.readers.word.equations import M, office_math
+from retrieval.readers.word.fields import character, settle_fields
+from retrieval.readers.word.numbering import Numbering, W, is_on, value
+from retrieval.readers.word.paragraphs import (
     UNREAD_OBJECTS,
     WIDEST_SPAN,
     comment_blocks,
@@ -26,9 +28,7 @@ from retrieval.readers.paragraphs import (
     paragraph_blocks,
     styled_level,
 )
-from retrieval.readers.symbols import shown, with_symbol_warning
-from retrieval.readers.tables import Row, emphasized_row, table_blocks
-from retrieval.readers.word_fields import character, settle_fields
+from retrieval.readers.word.symbols import shown, with_symbol_warning
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"

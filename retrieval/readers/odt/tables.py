@@ -6,9 +6,9 @@ from lxml.etree import _Element
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block
-from retrieval.readers.open_styles import attributes, count, local
-from retrieval.readers.paragraphs import WIDEST_SPAN, is_frame, one_line
+from retrieval.readers.odt.styles import attributes, count, local
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
+from retrieval.readers.word.paragraphs import WIDEST_SPAN, is_frame, one_line
 
 
 class Tables:

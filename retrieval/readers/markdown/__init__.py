@@ -12,13 +12,13 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from retrieval.readers import limits
-from retrieval.readers import markdown_source as source
 from retrieval.readers.base import Block, Reading, decode
-from retrieval.readers.front_matter import front_matter_of
 from retrieval.readers.html import fragment_blocks
-from retrieval.readers.html_hidden import CALLOUT_KINDS
+from retrieval.readers.html.hidden import CALLOUT_KINDS
 from retrieval.readers.links import address_after, picture_text
-from retrieval.readers.markdown_tags import without_tags
+from retrieval.readers.markdown import source
+from retrieval.readers.markdown.front_matter import front_matter_of
+from retrieval.readers.markdown.tags import without_tags
 from retrieval.readers.text import (
     FULL_LINE,
     PARSER_OPTIONS,

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser
 
 from retrieval.readers.html import fragment_blocks
-from retrieval.readers.html_hidden import is_hidden
-from retrieval.readers.html_walk import BLOCK_TAG
+from retrieval.readers.html.hidden import is_hidden
+from retrieval.readers.html.walk import BLOCK_TAG
 from retrieval.readers.links import picture_text
-from retrieval.readers.markdown_source import BREAK, GONE, NEW_LINE, SHIELD, UNSHIELD, gone, named_text
+from retrieval.readers.markdown.source import BREAK, GONE, NEW_LINE, SHIELD, UNSHIELD, gone, named_text
 
 _TAG = re.compile(
     r"""<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z\d-]*+(?:[:.][A-Za-z-]++)?)"""

@@ -9,6 +9,8 @@ from babel.dates import format_datetime
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
+from retrieval.readers.base import repaired
+
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|am/pm|e[+-]|y+|m+|d+|h+|s+|.', re.I | re.S)
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -37,7 +39,7 @@ def shown(value: object, code: str, language: str) -> str:
     if isinstance(value, date):
         text = format_datetime(value, _date_pattern(code, language), locale=language)
         return re.sub(r"(?<=[a-zá]{3})\.", "", text)  # Excel abbreviates with no full stop
-    return "" if value is None else " ".join(str(value).split())
+    return "" if value is None else " ".join(repaired(str(value)).split())
 
 
 _is_date = lru_cache(maxsize=1000)(is_date_format)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from lxml.etree import SubElement, _Element
 
-from retrieval.readers.equations import fraction, root
-from retrieval.readers.numbering import W, is_on, value
-from retrieval.readers.paragraphs import is_prompt
-from retrieval.readers.symbols import UNKNOWN, box, shown
+from retrieval.readers.word.equations import fraction, root
+from retrieval.readers.word.numbering import W, is_on, value
+from retrieval.readers.word.paragraphs import is_prompt
+from retrieval.readers.word.symbols import UNKNOWN, box, shown
 
 _W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"

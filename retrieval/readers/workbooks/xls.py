@@ -20,7 +20,7 @@ from xlrd.formatting import std_format_strings
 from retrieval.readers import limits
 from retrieval.readers.base import DAMAGED, ENCRYPTED, Reading, Unreadable, decode
 from retrieval.readers.properties import real_author, real_title
-from retrieval.readers.sheet_cells import (
+from retrieval.readers.workbooks.cells import (
     EMPTY_CELLS_AS_ONE,
     Cell,
     Merge,
@@ -30,7 +30,7 @@ from retrieval.readers.sheet_cells import (
     note_text,
     rich_cell,
 )
-from retrieval.readers.sheet_reading import workbook_reading
+from retrieval.readers.workbooks.reading import workbook_reading
 
 logger = logging.getLogger(__name__)
 

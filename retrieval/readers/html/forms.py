@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from retrieval.readers.html_hidden import is_hidden, names_of
+from retrieval.readers.html.hidden import is_hidden, names_of
 
 BOXES = "☐☒"
 _NO_VALUE = ("hidden", "password", "submit", "button", "reset", "image", "file", "search")

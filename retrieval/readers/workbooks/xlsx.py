@@ -14,11 +14,11 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from retrieval.readers import workbook_notes
 from retrieval.readers.base import DAMAGED, Reading, Unreadable
 from retrieval.readers.package import opened, with_properties
-from retrieval.readers.sheet_cells import Cell, Merge, Sheet, check_sheet_markup, rich_cell
-from retrieval.readers.sheet_reading import workbook_reading
+from retrieval.readers.workbooks import xlsx_notes
+from retrieval.readers.workbooks.cells import Cell, Merge, Sheet, check_sheet_markup, rich_cell
+from retrieval.readers.workbooks.reading import workbook_reading
 
 _FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>.*?(?:row>|\Z)", re.S)
 # Merges follow the rows, so they are read from the raw XML first.
@@ -47,7 +47,7 @@ def read_xlsx(data: bytes) -> Reading:
 
 def _sheets(book: Any, package: ZipFile) -> Iterator[Sheet]:
     never_calculated = b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml")
-    people = workbook_notes.people(package)
+    people = xlsx_notes.people(package)
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             yield Sheet(sheet.title, hidden=True)
@@ -58,8 +58,8 @@ def _sheets(book: Any, package: ZipFile) -> Iterator[Sheet]:
             sheet.title,
             rows=_rows(sheet, never_calculated),
             merges=[Merge(top, left - 1, bottom, right - 1) for left, top, right, bottom in ranges],
-            notes=workbook_notes.notes(package, path, people),
-            boxes=workbook_notes.boxes(package, path),
+            notes=xlsx_notes.notes(package, path, people),
+            boxes=xlsx_notes.boxes(package, path),
         )
 
 

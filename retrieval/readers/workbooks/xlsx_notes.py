@@ -8,7 +8,7 @@ from lxml.etree import _Element
 from openpyxl.utils import coordinate_to_tuple
 
 from retrieval.readers.package import parse
-from retrieval.readers.sheet_cells import Note, Run, note_text
+from retrieval.readers.workbooks.cells import Note, Run, note_text
 
 _ON = ("1", "true")
 

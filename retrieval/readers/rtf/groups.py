@@ -10,9 +10,9 @@ from lxml.etree import _Element
 from striprtf.striprtf import charset_map
 
 from retrieval.readers.base import repaired
-from retrieval.readers.rich_story import Story
-from retrieval.readers.symbols import box, is_symbol_font
-from retrieval.readers.word_fields import chosen, computed
+from retrieval.readers.rtf.story import Story
+from retrieval.readers.word.fields import chosen, computed
+from retrieval.readers.word.symbols import box, is_symbol_font
 
 _UNSET = 25  # as a form field's result: its default holds
 

@@ -8,10 +8,8 @@ from lxml.etree import _Element
 
 from retrieval.readers import limits
 from retrieval.readers.base import DAMAGED, Block, Reading, Unreadable
-from retrieval.readers.equations import mathml
-from retrieval.readers.open_document import opened_document, with_meta
-from retrieval.readers.open_forms import controls, fieldmark
-from retrieval.readers.open_styles import (
+from retrieval.readers.odt.forms import controls, fieldmark
+from retrieval.readers.odt.styles import (
     DEEPEST_LIST,
     Formats,
     Styles,
@@ -22,9 +20,11 @@ from retrieval.readers.open_styles import (
     is_withdrawn,
     local,
 )
-from retrieval.readers.open_text_tables import Tables
+from retrieval.readers.odt.tables import Tables
+from retrieval.readers.open_document import opened_document, with_meta
 from retrieval.readers.package import parse
-from retrieval.readers.paragraphs import (
+from retrieval.readers.word.equations import mathml
+from retrieval.readers.word.paragraphs import (
     comment_blocks,
     is_contents,
     is_prompt,
@@ -34,7 +34,7 @@ from retrieval.readers.paragraphs import (
     styled_level,
     title_of,
 )
-from retrieval.readers.symbols import box, shown, with_symbol_warning
+from retrieval.readers.word.symbols import box, shown, with_symbol_warning
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _UNREAD = {

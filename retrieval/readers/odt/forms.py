@@ -2,9 +2,9 @@
 
 from lxml.etree import _Element
 
-from retrieval.readers.open_styles import attributes, count, local
-from retrieval.readers.symbols import box
-from retrieval.readers.word_fields import chosen
+from retrieval.readers.odt.styles import attributes, count, local
+from retrieval.readers.word.fields import chosen
+from retrieval.readers.word.symbols import box
 
 
 def controls(content: _Element) -> dict[str, str]:

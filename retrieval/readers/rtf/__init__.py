@@ -11,8 +11,12 @@ from lxml.etree import Element, SubElement
 from striprtf.striprtf import destinations, specialchars
 
 from retrieval.readers.base import DAMAGED, Block, Reading, Unreadable
-from retrieval.readers.equations import M, office_math
-from retrieval.readers.paragraphs import (
+from retrieval.readers.properties import real_author, real_title
+from retrieval.readers.rtf.groups import Field, Fonts, Group, moment
+from retrieval.readers.rtf.story import ROW_WORDS, Story, joined
+from retrieval.readers.rtf.tokens import Tokens
+from retrieval.readers.word.equations import M, office_math
+from retrieval.readers.word.paragraphs import (
     UNREAD_OBJECTS,
     comment_blocks,
     is_prompt,
@@ -21,11 +25,7 @@ from retrieval.readers.paragraphs import (
     note_blocks,
     title_of,
 )
-from retrieval.readers.properties import real_author, real_title
-from retrieval.readers.rich_groups import Field, Fonts, Group, moment
-from retrieval.readers.rich_story import ROW_WORDS, Story, joined
-from retrieval.readers.rich_tokens import Tokens
-from retrieval.readers.symbols import shown, with_symbol_warning
+from retrieval.readers.word.symbols import shown, with_symbol_warning
 
 _WITHDRAWN = ("strike", "striked", "v", "deleted", "mvf")
 _OF_CHARACTERS = (*_WITHDRAWN, "b", "f", "super")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from retrieval.readers import html_tables
 from retrieval.readers.base import Block, BlockKind
-from retrieval.readers.html_forms import BOXES
-from retrieval.readers.html_hidden import is_furniture, is_hidden, may_be_furniture, tidy
+from retrieval.readers.html import tables
+from retrieval.readers.html.forms import BOXES
+from retrieval.readers.html.hidden import is_furniture, is_hidden, may_be_furniture, tidy
 from retrieval.readers.links import address_after, picture_text
 
 BLOCK_TAG = re.compile(
@@ -83,21 +83,21 @@ class Walk:
         elif tag == "pre":
             self.blocks += [Block(text)] if (text := _typed_text(node)) else []
             return False
-        elif tag == "table" and self._may_inspect() and html_tables.holds_data(node):
+        elif tag == "table" and self._may_inspect() and tables.holds_data(node):
             self.level = 0
-            self.blocks += html_tables.data_blocks(node, self._cell_text)
+            self.blocks += tables.data_blocks(node, self._cell_text)
             return False
-        elif tag == "dl" and self._may_inspect() and (pairs := html_tables.labelled(node, self._cell_text)):
+        elif tag == "dl" and self._may_inspect() and (pairs := tables.labelled(node, self._cell_text)):
             self.blocks += pairs
             return False
         elif tag in ("ul", "ol") or _is_definition(node):
-            start = html_tables.number(node, "start")
+            start = tables.number(node, "start")
             self.lists.append(_List(tag == "ol", start - 1, len(self.lists) + _indent(node)))
         elif tag == "li" and self.lists:
             current = self.lists[-1]
             current.count += 1
             self.marker = f"{current.count}. " if current.numbered else "- "
-            stated = html_tables.number(node, "aria-level") - 1 or _indent(node)
+            stated = tables.number(node, "aria-level") - 1 or _indent(node)
             current.depth = max(len(self.lists) - 1 + _indent(node.parent or node), stated)
         elif _HEADING.fullmatch(tag):
             self.level = int(tag[1])

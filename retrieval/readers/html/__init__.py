@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block, Reading, Unreadable, decode
-from retrieval.readers.html_forms import write_fields
-from retrieval.readers.html_hidden import mark_struck_classes, tidy
-from retrieval.readers.html_walk import Walk
+from retrieval.readers.html.forms import write_fields
+from retrieval.readers.html.hidden import mark_struck_classes, tidy
+from retrieval.readers.html.walk import Walk
 
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:[bh]r|img|input|meta|link|col|p|li|d[dt]|t[dhr]|option|a)\b)([a-z][a-z\d]*+)(?=[\s>])", re.I

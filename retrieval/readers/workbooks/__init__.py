@@ -1,0 +1,1 @@
+"""Workbooks. Each format gives `cells.Sheet`s, which `reading` reads alike."""
