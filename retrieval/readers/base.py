@@ -19,7 +19,7 @@ READING_VERSION = 2
 
 # Portuguese words end in accents, which ftfy would take for damage: "MAÇÃ VERDE" is not "MAÇà VERDE".
 _FINAL_ACCENT = re.compile(
-    r"((?<=[A-ZÇ])Ã(?= |[”’…—–»\xa0](?![^\W\d]))|[ÉÊÍÓÔÚéêíóôúáã](?=[”’…—–»\xa0²®™])|(?<=Ãƒ)(?![^\W\d]))"
+    r"((?<=[A-ZÇ])Ã(?=[ \xa0]|[”’…—–»](?![^\W\d]))|[ÉÊÍÓÔÚéêíóôúáã](?=[”’…—–»\xa0²®™])|(?<=Ãƒ)(?![^\W\d]))"
 )
 
 DAMAGED = gettext_lazy("The file is cut off or damaged. Get a new copy, or open it and save it again.")
@@ -120,9 +120,9 @@ def decode(data: bytes) -> str:
         text = ftfy.guess_bytes(data)[0]
     except UnicodeDecodeError as error:  # UTF-16 that ends inside a character
         raise Unreadable(DAMAGED) from error
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) / 1000:  # a stray one does not make a file binary
         raise Unreadable(_("This is not a text file in UTF-8, UTF-16 or Windows-1252."))
-    return repaired(text).removeprefix("\ufeff")
+    return repaired(text.replace("\0", " ")).removeprefix("\ufeff")
 
 
 def repaired(text: str) -> str:

@@ -37,7 +37,7 @@ def read_eml(data: bytes) -> Reading:
         raise Unreadable(gettext("The file is a mailbox, despite its name. Rename it to end in .mbox."))
     try:
         message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
-        if "From" in message and not re.search(rb"\n\r?\n|\n$", data):  # it ends inside a header
+        if "From" in message and not re.search(rb"\n\r?\n|\r\r|\n$", data):  # it ends inside a header
             raise Unreadable(gettext("The message is cut off."))
         return _reading(message)
     except RecursionError as error:

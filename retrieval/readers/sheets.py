@@ -112,7 +112,17 @@ def _with_implied_merges(run: list[Row]) -> list[Row]:
     gaps = {i for i, name in enumerate(lower.cells) if name and i > first and not cells[i]}
     # Alone, the lower row would name two columns alike, or leave the first with no name.
     is_incomplete = len(set(lower.filled)) < len(lower.filled) or first == 0 and not lower.cells[0]
-    if not gaps or not is_incomplete or any(":" in cell for cell in upper.filled):
+    # A record would have a figure where those below it do.
+    names_figures = any(
+        name and not _NO_FIGURE.fullmatch(fold(name)) and all(is_figure(cell or "") for cell in under)
+        for name, *under in zip(*(row.cells for row in run[start + 1 : start + 5]), strict=False)
+    )
+    is_full = len(lower.filled) == len(cells) >= 2 * len(upper.filled)
+    if (
+        not gaps
+        or not (is_incomplete or (is_full and names_figures))
+        or any(":" in cell for cell in upper.filled)
+    ):
         return run
     merged = [None if i in gaps else cell for i, cell in enumerate(cells)]
     return [*run[:start], replace(upper, cells=merged, marked=True), *run[start + 1 :]]

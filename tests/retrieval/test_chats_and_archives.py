@@ -35,7 +35,7 @@ def test_text_is_the_same_however_it_was_saved(data):
     assert decode(data) == PORTUGUESE
 
 
-@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xa0", b"\x81", b"\xff"])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xa0", b"\x81", b"\xff", b"\0"])
 @pytest.mark.parametrize("opening", [b"", b"\xef\xbb\xbf"])
 def test_a_stray_byte_spoils_nothing_else(stray, opening):
     data = opening + PORTUGUESE.encode()
@@ -44,7 +44,8 @@ def test_a_stray_byte_spoils_nothing_else(stray, opening):
 
 @given(st.lists(st.sampled_from("MAÇÃ IRMÃ “AMANHÃ” É… ATÉ” café”… VOCÊ— SÃO à é 25°C".split()), min_size=1))  # noqa: SIM905
 def test_sound_portuguese_is_never_repaired(words):
-    assert decode(" ".join(words).encode()) == " ".join(words)
+    for text in (" ".join(words), "\xa0".join(words)):
+        assert decode(text.encode()) == text
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ def test_an_empty_file_or_a_picture_is_refused(suffix, data):
 @pytest.mark.parametrize("suffix", BINARY)
 @pytest.mark.parametrize("share", [0.1, 0.6, 0.99])
 def test_a_cut_off_file_says_so(suffix, share):
-    data = sample(suffix)[0].rstrip(b"\0\xff")  # an .xls ends in padding
+    data = sample(suffix)[0][: -512 if suffix == ".xls" else None]  # its last sector is mostly padding
     with pytest.raises(Unreadable, match="cut off"):
         read(f"a{suffix}", data[: int(len(data) * share)])
 

@@ -204,3 +204,9 @@ def test_a_row_is_shown_without_its_neighbours(owner):
     reply = owner.ask("Qual o estoque de feijão?")
     assert reply["text"].startswith("Estoque em que Produto é Feijão: 7 [1]") and "Café" not in reply["text"]
     assert reply["citations"][0]["location"]["row"] == 4
+
+
+def test_a_csv_keeps_a_header_under_the_names_of_its_groups():
+    data = b"Person,,,Pay\nName,Team,Town,Salary\nAna,Sales,York,900\nRui,Legal,Hull,800\n"
+    first = next(block for block in read("a.csv", data).blocks if block.cells)
+    assert first.text == "Person / Name: Ana; Person / Team: Sales; Person / Town: York; Pay / Salary: 900"

@@ -10,6 +10,7 @@ from retrieval.models import PENDING, Document, Status
 from retrieval.parts import family
 from retrieval.readers import READERS
 from retrieval.readers.base import split_name
+from retrieval.readers.formats import PICTURES
 
 
 class Progress:
@@ -43,6 +44,8 @@ class Progress:
             self._count("ready" if was_waiting else "unchanged", warning)
         elif document.parent_id and split_name(document.part)[1] not in READERS:
             self._count("skipped")
+        elif split_name(document.part or label)[1] in PICTURES:  # most are photos and logos, with no text
+            self._count("skipped", f"{label}: {document.error}")
         else:
             self.fail(label, document.error)
 
