@@ -1,7 +1,6 @@
 """Checks an answer against its sources, claim by claim. Needs the models, and no database."""
 
 from verification.verifier.claims import Claim
-from verification.verifier.occasions import spans_days
 from verification.verifier.pipeline import TooLong, check_size, claims_in, verify
 from verification.verifier.premises import Frame
 from verification.verifier.results import (
@@ -33,7 +32,6 @@ __all__ = [
     "check_size",
     "claims_in",
     "factuality",
-    "spans_days",
     "spans_rows",
     "verify",
 ]

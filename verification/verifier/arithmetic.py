@@ -21,7 +21,7 @@ ADDS = re.compile(
         som\w+ junt[oa]s ao_todo conjunto ambos ambas"""
     )
 )
-SUBTRACTS = re.compile(
+_SUBTRACTS = re.compile(
     any_word(
         r"""than differ\w+ ahead behind margin exceed\w* gap left remain\w* short sav\w+ extra more less fewer
         (?:rose|fell|grew|dropped|increased|decreased|up|down|cut|raised)_(?:\w+_){0,3}?by
@@ -69,7 +69,7 @@ def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Comp
         return None
     alike = [each for each in mentions if amount_in(each.literal, wanted) is not None][:_MOST_OPERANDS]
     ways = []
-    if SUBTRACTS.search(folded):
+    if _SUBTRACTS.search(folded):
         ways.append(_differences(wanted, alike))
     if _SPANS.search(folded):
         ways.append(_spans(wanted, mentions))
@@ -115,6 +115,13 @@ def size_of(literal: Literal) -> float | None:
     if isinstance(literal.value, Quantity):
         return literal.value.amount
     return day.toordinal() if (day := _day(literal)) else None
+
+
+def are_alike(mentions: Sequence[Mention]) -> bool:
+    """Whether their sizes can be compared: one currency or measure, one period, and no version."""
+    values = [each.literal.value for each in mentions]
+    kinds = {(each.unit.base, each.period) if isinstance(each, Quantity) else None for each in values}
+    return len(kinds) == 1 and not any(isinstance(each, Quantity) and each.version for each in values)
 
 
 def in_order(mentions: Sequence[Mention]) -> Computation | None:

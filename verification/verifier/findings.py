@@ -8,6 +8,7 @@ import inference
 from inference import Entailment
 from verification.verifier.claims import Claim
 from verification.verifier.later import changed_later
+from verification.verifier.occasions import dates_an_occasion
 from verification.verifier.passages import Sources
 from verification.verifier.quick_pass import QuickPass, check_literals, premise_of
 from verification.verifier.windows import Ranking
@@ -50,11 +51,9 @@ def examine(claim: Claim, sources: Sources) -> Finding:
         return read(ranking, closest) if any(v.rival is not None for v in closest.vetoes) else findings[0]
     # What was said on a day stays true of that day, and of its writer.
     is_of_its_day = ranking.is_of_its_day(sources.passages[best.literals.window.best].source)
-    closer = [
-        each
-        for each in findings[: findings.index(best)]
-        if not is_of_its_day or _occasion(each) == _occasion(best)
-    ]
+    closer = findings[: findings.index(best)]
+    if is_of_its_day and any(dates_an_occasion(claim, each) for each in claim.literals):
+        closer = [each for each in closer if _occasion(each) == _occasion(best)]
     against = _closer_against(best, closer, sources)
     if not (against or is_of_its_day):
         against = changed_later(ranking, best.literals)

@@ -8,7 +8,7 @@ from retrieval.layout import MARKER
 from retrieval.text.literals import Kind, Literal, Quantity
 from retrieval.text.meetings import ATTENDANCE
 from retrieval.text.words import fold, stems
-from verification.verifier.arithmetic import Mention, size_of
+from verification.verifier.arithmetic import Mention, are_alike, size_of
 from verification.verifier.claims import Claim
 from verification.verifier.passages import Passage, Sources
 
@@ -50,7 +50,8 @@ def figure_columns(near: Sequence[int], sources: Sources) -> list[list[Mention]]
         return []
     numbering = list(range(1, len(rows) + 1))
     columns = (list(column) for column in zip(*rows, strict=True))
-    return [column for column in columns if [size_of(each.literal) for each in column] != numbering]
+    alike = (column for column in columns if are_alike(column))
+    return [column for column in alike if [size_of(each.literal) for each in column] != numbering]
 
 
 def _amounts(passage: Passage) -> Iterator[Literal]:

@@ -4,11 +4,10 @@ import re
 from datetime import timedelta
 
 from retrieval.text.document_kinds import MEETING, MINUTES
-from retrieval.text.literals import Date, Kind, Literal, supports
+from retrieval.text.literals import Date, Kind, Literal, comparable, supports
 from retrieval.text.meetings import MAIL, SAYING
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold, words
-from verification.verifier.arithmetic import ADDS, SUBTRACTS
 from verification.verifier.claims import Claim
 from verification.verifier.names import name_words
 from verification.verifier.passages import Passage, Sources
@@ -21,6 +20,7 @@ _BEFORE_ITS_DAY = re.compile(
     rf"(?:(?:{MEETING}|{MINUTES}|{MAIL}|{_REPORTS})(?: \w+){{1,3}}|^(?:on|em|no dia)) $"
 )
 _SAYS = re.compile(rf"\W*(?:[\w/,-]+ ){{0,5}}?(?:{_REPORTS})")
+_LABEL = re.compile(r"\b([A-Z]\w+) #?$")
 _DAYS_AWAY = {"today": 0, "tonight": 0, "hoje": 0, "tomorrow": 1, "amanha": 1, "yesterday": -1, "ontem": -1}
 _HALF_A_YEAR = 6
 
@@ -29,13 +29,6 @@ def dates_an_occasion(claim: Claim, literal: Literal) -> bool:
     """Whether the date says when something was said, as in "the meeting of 5 May"."""
     is_day = isinstance(literal.value, Date) and literal.value.day is not None
     return is_day and bool(_BEFORE_ITS_DAY.search(fold(claim.statement[: literal.start])))
-
-
-def spans_days(claim: Claim) -> bool:
-    """Whether the claim adds or subtracts what was recorded on several days, or in several months."""
-    days = [each for each in claim.literals if isinstance(each.value, Date) and each.value.month]
-    folded = fold(claim.statement)
-    return len(days) > 1 and bool(ADDS.search(folded) or SUBTRACTS.search(folded))
 
 
 def names_another_sender(claim: Claim, name: Literal, passage: Passage, sources: Sources) -> bool:
@@ -47,6 +40,33 @@ def names_another_sender(claim: Claim, name: Literal, passage: Passage, sources:
     writers = (text.frame.sender for text in sources.texts if text.thread == passage.origin.thread)
     is_known = not own.isdisjoint(words(f"{passage.frame.sender} {passage.reading}"))
     return not is_known and any(own <= set(words(writer)) for writer in writers)
+
+
+def named_before(claim: Claim, wanted: Literal, reply: Passage, sources: Sources) -> int | None:
+    """The earlier passage with a link, code or label that a reply leaves unsaid, if it can mean no other."""
+    label = _label(wanted, claim.statement)
+    if not (reply.frame.sender and (label or wanted.kind in (Kind.LINK, Kind.CODE))):
+        return None
+
+    def is_alike(said: Literal, passage: Passage) -> bool:
+        same_shape = set(said.text) & set("/@") == set(wanted.text) & set("/@")
+        return comparable(said, wanted) and same_shape and _label(said, passage.reading) == label
+
+    alike = [
+        (number, said)
+        for number, passage in enumerate(sources.passages)
+        if reply.origin.follows(passage.origin) or passage.origin.document == reply.origin.document
+        for said in passage.literals
+        if is_alike(said, passage)
+    ]
+    earlier = (number for number, _ in alike if reply.origin.follows(sources.passages[number].origin))
+    return next(earlier, None) if all(supports(said, wanted) for _, said in alike) else None
+
+
+def _label(literal: Literal, text: str) -> str:
+    """The capitalized word before a number, as in "Room 12"."""
+    before = _LABEL.search(text[: literal.start][-30:]) if literal.kind is Kind.NUMBER else None
+    return before[1] if before else ""
 
 
 def day_meant(wanted: Literal, passage: Passage) -> str:

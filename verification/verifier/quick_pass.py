@@ -25,7 +25,7 @@ from verification.verifier.lists import figure_columns, listings
 from verification.verifier.names import Vocabulary, name_words
 from verification.verifier.passages import Sources
 from verification.verifier.premises import ASKER, COMPUTED, Frame, premise
-from verification.verifier.rankings import ranking, ranks
+from verification.verifier.rankings import ranked, ranking, ranks
 from verification.verifier.rows import RowWork, abridged, work_on_rows
 from verification.verifier.windows import Window
 
@@ -149,7 +149,7 @@ class _Check:
             self._is_meant(figure, near)
             or self._is_askers(figure, close)
             or self._is_computed(figure, further)
-            or self._was_named_before(figure, close)
+            or self._was_named_before(figure)
         ):
             self._note_missing(figure, close)
 
@@ -161,19 +161,10 @@ class _Check:
                 return True
         return False
 
-    def _was_named_before(self, figure: Literal, close: list[Mention]) -> bool:
-        """Whether an earlier message has this link, code or label, which a reply has no need to repeat."""
-        is_label = figure.kind is Kind.NUMBER and any(
-            each.kind is Kind.NAME and each.end + 1 == figure.start for each in self.claim.literals
-        )
-        if not (self.best.frame.sender and (is_label or figure.kind in (Kind.LINK, Kind.CODE))):
-            return False
-        if any(conflicts(each.literal, figure) for each in close):
-            return False
-        earlier = (n for n, each in enumerate(self.sources.passages) if self.best.origin.follows(each.origin))
-        holders = [each.passage for each in self._mentions(earlier) if supports(each.literal, figure)]
-        self.holders += [number for number in holders[:1] if number is not None]
-        return bool(holders)
+    def _was_named_before(self, figure: Literal) -> bool:
+        holder = occasions.named_before(self.claim, figure, self.best, self.sources)
+        self.holders += [] if holder is None else [holder]
+        return holder is not None
 
     def _is_askers(self, figure: Literal, close: list[Mention]) -> bool:
         """Whether the asker gave this figure, and the evidence has one to hold it against."""
@@ -201,7 +192,11 @@ class _Check:
         if self._derives(figure, [*mentions, *day]):
             return True
         columns = figure_columns(self.window.needed, self.sources)
-        return any(self._derives(figure, each) for each in columns) or self._counts(figure, further)
+        if not arithmetic.ADDS.search(fold(self.claim.statement)):
+            return any(self._derives(figure, each) for each in columns) or self._counts(figure, further)
+        if whole := next(filter(None, (arithmetic.total(figure, each) for each in columns)), None):
+            self._note(whole)
+        return bool(whole) or self._counts(figure, further)
 
     def _derives(self, figure: Literal, mentions: list[Mention]) -> bool:
         firm = [each for each in mentions if not each.literal.loose or each.literal.kind is Kind.DURATION]
@@ -239,7 +234,10 @@ class _Check:
         elif not arithmetic.COMPARES.search(fold(self.claim.statement)) or self._repeats_comparison():
             return
         elif ranks(self.claim) and (columns := figure_columns(self.window.needed, self.sources)):
-            self.computations += filter(None, [ranking(self.claim, columns[0], self.sources)])
+            # With two figures to an item, either may be the one meant.
+            leaders = {ranked(self.claim, each)[0].passage for each in columns}
+            if len(leaders) == 1 and (found := ranking(self.claim, columns[0], self.sources)):
+                self._note(found)
             return
         if ordered := arithmetic.in_order([*map(Mention, given), *said]):
             self.computations.append(ordered)

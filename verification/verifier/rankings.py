@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
-from verification.verifier.arithmetic import Computation, Mention, in_order, size_of
+from verification.verifier.arithmetic import Computation, Mention, are_alike, in_order, size_of
 from verification.verifier.claims import Claim
 from verification.verifier.passages import Sources
 from verification.verifier.row_choice import keys
@@ -46,13 +46,19 @@ def ranked(claim: Claim, cells: Sequence[Mention]) -> list[Mention]:
 def ranking(claim: Claim, cells: Sequence[Mention], sources: Sources) -> Computation | None:
     leaders = ranked(claim, cells)[:_MOST_SHOWN]
     end = "lowest" if _LOWEST.search(fold(claim.statement)) else "highest"
-    meaning = f"{_owner(leaders[0], claim, sources)} has the {end} {_column(leaders[0], sources)} of all."
+    owner, column = _owner(leaders[0], claim, sources), _column(leaders[0], sources)
+    is_tie = size_of(leaders[0].literal) in (size_of(each.literal) for each in leaders[1:])
+    meaning = (
+        f"{owner} {'is tied for' if is_tie else 'has'} the {end} {column}." if are_alike(leaders) else ""
+    )
     ordered = in_order(leaders)
     return ordered and replace(ordered, meaning=meaning)
 
 
 def compared(claim: Claim, pair: Sequence[Mention], sources: Sources, by: str = "") -> str:
     """How two rows stand to each other, from the side of the one that the claim names first."""
+    if not are_alike(pair):
+        return ""
     said = fold(claim.statement)
 
     def first_named(cell: Mention) -> int:

@@ -107,7 +107,8 @@ def _between(claim: Claim, rows: list[int], naming: str, sources: Sources) -> Ro
         ways = (arithmetic.derive(wanted, cells, claim.statement) for cells in columns)
         if found := next((each for each in ways if each and len(each.operands) == len(rows)), None):
             is_gap = len(rows) == 2 and " - " in found.text
-            meaning = compared(claim, found.operands, sources, wanted.text) if is_gap else ""
+            by = wanted.text if _bound(wanted) is Bound.EXACT else ""
+            meaning = compared(claim, found.operands, sources, by) if is_gap else ""
             computations.append(replace(found, meaning=meaning))
             settled.append(wanted)
         elif (
@@ -176,7 +177,9 @@ def _lead(claim: Claim, leader: int, group: list[int], sources: Sources) -> RowW
     if size_of(own.literal) != size_of(first.literal):
         return RowWork(fails=True, rival=first.passage)
     # Of equals, the one that the claim names stays first.
-    return RowWork(tuple(filter(None, [ranking(claim, [own, *cells], sources)])))
+    return RowWork(
+        tuple(filter(None, [ranking(claim, sorted(cells, key=lambda cell: cell is not own), sources)]))
+    )
 
 
 def _bound(literal: Literal) -> Bound:

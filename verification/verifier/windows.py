@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from retrieval.text.literals import Date, Kind, Quantity, supports
+from retrieval.text.literals import Date, Kind, supports
 from retrieval.text.words import STOP_WORDS, stems, words
 from verification.verifier.claims import Claim
-from verification.verifier.occasions import spans_days
 from verification.verifier.passages import Sources
 
 _CANDIDATES = 24
@@ -90,8 +89,6 @@ class Ranking:
 
     def windows(self) -> Iterator[Window]:
         """Yields the closest source's window, one that adds what others bring, then the next sources'."""
-        if across := self._across_days():
-            yield across
         firsts: dict[int, int] = {}
         for number in self.order:
             firsts.setdefault(self.sources.passages[number].source, number)
@@ -104,19 +101,6 @@ class Ranking:
             yield self.window_in(source)
             if place < 2 and self._is_led_by_its_best(wider := self._window(self._read_with(best))):
                 yield wider
-
-    def _across_days(self) -> Window | None:
-        """For a claim that sets meetings against each other: the closest figure of each."""
-        if not spans_days(self.claim):
-            return None
-        closest: dict[object, int] = {}
-        for number in self.order:
-            passage = self.sources.passages[number]
-            has_figure = any(isinstance(each.value, Quantity) for each in passage.literals)
-            if has_figure and self.is_of_its_day(passage.source):
-                closest.setdefault(passage.frame.day, number)
-        chosen = tuple(closest.values())[:_MOST_NEEDED]
-        return Window(chosen, (), chosen) if len(chosen) > 1 else None
 
     def _row_by_words(self, source: int) -> int:
         """The passage that the claim's words pick out, since a wrong figure points at another row."""

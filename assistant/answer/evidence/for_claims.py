@@ -19,10 +19,9 @@ from retrieval.search.hits import Hit
 from retrieval.search.hybrid import find_candidates
 from retrieval.search.query import parse_query
 from retrieval.text.literals import Date
-from verification.verifier import Claim, spans_days, spans_rows
+from verification.verifier import Claim, spans_rows
 
 _PASSAGES = 5  # for each claim
-_MOST_DAYS = 3
 _FOLLOWED = 2  # of those, how many bring their thread's other messages or their table's other rows
 _MOST_OF_A_THREAD, _OPENING, _MOST_OF_A_TABLE = 14, 3, 100  # passages
 
@@ -55,13 +54,8 @@ def passages_for(scope: Scope, claims: Sequence[Claim], question: str = "") -> l
 def _for_claim(scope: Scope, claim: Claim) -> _Found:
     hits = _search(scope, claim.statement)
     days = [each.value for each in claim.literals if isinstance(each.value, Date)]
-    # Searched together, one meeting could take all the places.
-    occasions = [held_on(scope, [day], whole_months=True) for day in days] if spans_days(claim) else []
-    of_its_day = [
-        hit
-        for held in filter(None, occasions[:_MOST_DAYS] or [held_on(scope, days)])
-        for hit in _search(scope, claim.statement, Q(document__in=held))
-    ]
+    held = held_on(scope, days)
+    of_its_day = _search(scope, claim.statement, Q(document__in=held)) if held else []
     beside = [chunk for hit in hits[:_FOLLOWED] for chunk in _rest_of_thread(scope, hit.chunk)]
     if spans_rows(claim):
         beside += _whole_tables(scope, hits[:_FOLLOWED])

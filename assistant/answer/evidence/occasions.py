@@ -83,10 +83,10 @@ def select_occasion(scope: Scope, question: str) -> Occasion | None:
     return sent if sent and (sent.document_ids or not met) else met
 
 
-def held_on(scope: Scope, dates: Sequence[Date], whole_months: bool = False) -> list[UUID]:
+def held_on(scope: Scope, dates: Sequence[Date]) -> list[UUID]:
     """The meetings and messages of these days, in any time zone. A date with no year stands for each year."""
     days = Q()
-    for each in (each for each in dates if each.month and (each.day or whole_months)):
+    for each in (each for each in dates if each.day and each.month):
         for shift in (-_TIME_ZONES, timedelta(), _TIME_ZONES):
             moment = ExpressionWrapper(F("published_at") + shift, DateTimeField())
             parts = ((ExtractDay, each.day), (ExtractMonth, each.month), (ExtractYear, each.year))

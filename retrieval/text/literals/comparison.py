@@ -12,7 +12,7 @@ _DEGREE_ERROR = 0.6
 _ESTIMATE_ERROR = 0.05
 _ROUNDED_DOWN = 1.25  # "over 100" is a fair report of 120, and not of 500
 _SHORTEST_TELEPHONE = 8
-_POUNDS = re.compile(r"(?i)\b(?:pound|libra)s?\b(?! (?:sterling|esterlina))")  # a weight, or money
+_POUNDS = re.compile(r"(?i)\b(?:pound|libra)s?\b")  # a weight, or money
 
 
 def supports(source: Literal, claim: Literal) -> bool:
@@ -76,8 +76,8 @@ def _figure_follows(source: str, said: Quantity, claim: str, claimed: Quantity) 
         return True
     if (said.version or claimed.version) and all(re.fullmatch(r"\d+\.\d+", each) for each in (source, claim)):
         return _as_version(source) == _as_version(claim)
-    if "GBP" in (said.unit.base, claimed.unit.base) and _POUNDS.search(f"{source} {claim}"):
-        return math.isclose(said.number, claimed.number) and "kg" in (said.unit.base, claimed.unit.base)
+    if (said.unit.base, claimed.unit.base) == ("GBP", "kg") and _POUNDS.search(claim):
+        return math.isclose(said.number, claimed.number)
     if said.number < 0 < claimed.number and claimed.flow in (Flow.LOSS, Flow.OUT):
         said = replace(said, number=-said.number, printed=said.printed and -said.printed)
     elif claimed.number < 0 < said.number and said.flow is Flow.LOSS:

@@ -57,7 +57,7 @@ def test_ingest_tells_what_became_of_each_file_and_resumes(run, folder, tmp_path
     (folder / "photo.raw").write_text("x")
     (folder / "~$a.txt").write_text("x")
     (folder / os.fsdecode(b"m\xe9.eml")).write_bytes(
-        eml("Gama.", attachments={"c.txt": b"Delta.", "d.zip": b"x"})
+        eml("Gama.", attachments={"c.txt": b"Delta.", "d.dwg": b"x"})
     )
     embed = versions.embed_chunks
 
