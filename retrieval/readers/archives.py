@@ -5,6 +5,7 @@ import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import islice
 from pathlib import PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -19,11 +20,14 @@ from retrieval.readers.package import DAMAGE
 
 _PAGES = (".md", ".markdown", ".html", ".htm", ".txt")
 _PICTURE = re.compile(rb"\.(?:png|jpe?g|tiff?)\b", re.IGNORECASE)
-_BEFORE_A_NAME = re.compile(r"[\s/\\\"'(<>\[=:|\u200e]")
-_OF_THE_SYSTEM = re.compile(r"(?:^|/)(?:\.[^./]|~\$|__MACOSX/|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
+_BEFORE_A_NAME = re.compile(r"^|[\s/\\\"'(<>\[=:|\u200e]")
+_OF_THE_SYSTEM = re.compile(
+    r"(?:^|/)(?:\._|~\$|(?:\.[a-z][^/ ]*|\.DS_Store|__MACOSX|[Tt]humbs\.db|[Dd]esktop\.ini)(?:/|$))"
+)
 _OF_THE_THEME = (".css", ".js", ".map", ".gif", ".svg", ".ico", ".woff", ".woff2", ".ttf", ".eot")
 _IN_UTF8, _FROM_UNIX = 0x800, 3
 _LONGEST_NAME = 240
+_MOST_SHOWN = 10_000
 _PARTS_OF_AN_OFFICE_FILE = 30
 
 
@@ -37,11 +41,11 @@ def read_zip(data: bytes, readable: Collection[str]) -> Reading:
     for file in files:
         stem, suffix = split_name(file.name)
         # Notion saves each database twice: as it is viewed, and whole.
-        if suffix in _OF_THE_THEME or not file.data or (suffix == ".csv" and f"{stem}_all.csv" in names):
+        if is_furniture(file.name) or not file.data or (suffix == ".csv" and f"{stem}_all.csv" in names):
             continue
         if not suffix or suffix not in readable:
             unread.append(file.name)
-        elif suffix in PICTURES and _last_word(file.name) in shown:
+        elif suffix in PICTURES and file.name.rpartition("/")[2] in shown:
             pictures.append(file.name)
         else:
             parts.append(file)
@@ -67,6 +71,9 @@ class _Unpacking:
         # Listing the files takes many times their entries' size, so those are counted first.
         limits.check_files(data.count(b"PK\x01\x02") // _PARTS_OF_AN_OFFICE_FILE)
         with ZipFile(BytesIO(data)) as archive:
+            # Cut off, an archive may end in one that it holds, which the library would open in its place.
+            if min((each.header_offset for each in archive.infolist()), default=0):
+                raise Unreadable(DAMAGED)
             members = [(each, _path(each)) for each in archive.infolist() if _is_file(each)]
             members = [(each, path) for each, path in members if not _OF_THE_SYSTEM.search(path)]
             self.count += len(members)
@@ -74,11 +81,21 @@ class _Unpacking:
             limits.check_files(self.count)
             limits.check_unpacked(self.size)
             for member, path in members:
-                content, (stem, suffix) = content_of(archive, member), split_name(path)
-                if suffix == ".zip":
-                    yield from self.files(content, f"{folder}{stem}/", depth + 1)
-                else:
-                    yield Part(f"{folder}{path}"[-_LONGEST_NAME:], content)
+                file = Part(f"{folder}{path}"[-_LONGEST_NAME:], content_of(archive, member))
+                yield from self._unpacked(file, depth + 1) if split_name(path)[1] == ".zip" else [file]
+
+    def _unpacked(self, archive: Part, depth: int) -> list[Part]:
+        try:
+            return list(self.files(archive.data, f"{split_name(archive.name)[0]}/", depth))
+        except limits.TooLarge:
+            raise
+        except (Unreadable, *DAMAGE):
+            return [archive]  # to fail alone
+
+
+def is_furniture(path: str) -> bool:
+    """Whether a system or a site's theme put the file there."""
+    return bool(_OF_THE_SYSTEM.search(path)) or split_name(path)[1] in _OF_THE_THEME
 
 
 def _is_file(member: ZipInfo) -> bool:
@@ -107,13 +124,11 @@ def content_of(archive: ZipFile, member: ZipInfo) -> bytes:
 
 def _pictures_of_pages(files: Collection[Part]) -> set[str]:
     """A page's screenshots and icons are not read, as they are not in any other document."""
-    return {
-        _last_word(unquote(page.data[max(0, found.start() - 100) : found.end()]))
+    mentions = {
+        unquote(page.data[max(0, found.start() - _LONGEST_NAME) : found.end()])
         for page in files
         if split_name(page.name)[1] in _PAGES
-        for found in _PICTURE.finditer(page.data)
+        for found in islice(_PICTURE.finditer(page.data), _MOST_SHOWN)
     }
-
-
-def _last_word(path: str) -> str:
-    return _BEFORE_A_NAME.split(path)[-1]
+    # A name may hold spaces, so it may start after any of the last few separators.
+    return {each[found.end() :] for each in mentions for found in [*_BEFORE_A_NAME.finditer(each)][-8:]}

@@ -14,7 +14,9 @@ from retrieval.readers.speech import Cue, spoken_blocks
 from retrieval.text.language import detect_language
 
 _DAY = r"(?P<day>\d{1,4}[/.-]\d\d?[/.-]\d{1,4})"
-_TIME = r"(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.]\d\d)?(?: ?(?P<half>[ap]\.? ?m\.?|da \w{5,9}))?"
+_TIME = (
+    r"(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.]\d\d)?(?: ?(?P<half>[ap]\.? ?m\.?|da \w{5,9}|mei[oa]-\w+))?"
+)
 _OPENINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -23,17 +25,19 @@ _OPENINGS = [
         rf"\[{_TIME}, {_DAY}\] ",  # copied from the desktop
     )
 ]
-_SENDER = re.compile(r"(?P<name>[^:\"“]{1,50}):(?: |$)")
-_BY_THE_APP = "\u200e"  # an iPhone puts it before what no person typed
+_SENDER = re.compile(r'(?P<name>(?:[^:"“]|["“][^:"”]{1,40}["”]){1,100}):(?: |$)')
+_BY_THE_APP = "\u200e"  # an iPhone puts it before what no person typed, and before telephone numbers
 _MARKS = str.maketrans(dict.fromkeys("\u200f\u202a\u202c\u2068\u2069") | {"\u202f": " ", "\xa0": " "})
 _NO_WORDS = re.compile(
-    r"<[^<>@]{1,150}>|null|\S{1,100}(?: \S{1,30}){0,9} \((?:file attached|arquivo anexado|ficheiro anexado)\)"
+    r"<[^<>]{0,40}(?:omi[st]|ocult|attach|anex|adjunt)[^<>]{0,150}>|null"
+    r"|\S{1,100}(?: \S{1,30}){0,9} \((?:file attached|arquivo anexado|ficheiro anexado)\)"
     r"|(?:this message was deleted|you deleted this message|missed (?:voice|video) call"
     r"|(?:es[st]a )?mensagem (?:foi )?apagada|você apagou es[st]a mensagem|chamada de \w+ perdida)\.?"
     r"|(?:image|video|audio|sticker|gif|document) omitted"
     r"|(?:imagem|vídeo|áudio|figurinha) o(?:cultad|mitid)[oa]",
     re.IGNORECASE,
 )
+_OF_SECURITY = re.compile(r"(?i)encrypt|criptograf|cifrad|security code|código de segurança")
 _EDITED = re.compile(
     r" ?<(?:this message was edited|(?:es[st]a )?mensagem (?:foi )?editada)\.?>$", re.IGNORECASE
 )
@@ -69,9 +73,8 @@ def _chat(text: str) -> Reading | None:
         return None
     messages = _messages(_lines(text)[start:], opening)
     # A log has the same stamps, before a level or before no name at all.
-    sent = sum(bool(each.sender) and not is_field(each.sender) for each in messages)
-    logged = sum(bool(each.sender) for each in messages) - sent
-    if sent < _FEWEST_MESSAGES or sent <= logged or 5 * sent < len(messages):
+    sent = sum(bool(each.sender) and not is_field(each.sender.split(".")[-1]) for each in messages)
+    if sent < _FEWEST_MESSAGES or 2 * sent < len(messages):
         return None
     blocks = [*map(Block, first[:start]), *_blocks(messages)]
     return Reading(blocks, published_at=_last_day(messages, text), is_chat=True)
@@ -90,41 +93,39 @@ def _messages(lines: Sequence[str], opening: re.Pattern[str]) -> list[_Message]:
         rest = stamp.string[stamp.end() :]
         sender = _SENDER.match(rest)
         name = sender["name"].strip(f"~ {_BY_THE_APP}") if sender else ""
-        said = [rest[sender.end() :]] if sender else []
+        said = rest[sender.end() :] if sender else rest
+        is_notice = re.match(rf"{_BY_THE_APP}(?![+\d@])", said) or (not sender and _OF_SECURITY.search(said))
         says_am_or_pm = (stamp["half"] or "").lower().startswith(("a", "p"))
-        messages.append(_Message(stamp["day"], _seconds(stamp), says_am_or_pm, name, said))
+        messages.append(
+            _Message(stamp["day"], _seconds(stamp), says_am_or_pm, name, [] if is_notice else [said])
+        )
     return messages
 
 
 def _seconds(stamp: re.Match[str]) -> int:
     hour, half = int(stamp["hour"]), (stamp["half"] or "").lower()
     if half:
-        is_late = half.startswith("p") or half.endswith("tarde") or (half.endswith("noite") and hour != 12)
+        is_late = half.startswith("p") or half.endswith(("tarde", "dia")) or ("noite" in half and hour != 12)
         hour = hour % 12 + 12 * is_late
     return 3600 * hour + 60 * int(stamp["minute"])
 
 
 def _blocks(messages: Sequence[_Message]) -> Iterator[Block]:
     for day, of_the_day in groupby(messages, lambda each: each.day):
-        cues = [
-            Cue(_typed(line), each.sender, each.seconds)
-            for each in of_the_day
-            for line in each.lines
-            if each.sender
-        ]
+        cues = [Cue(_typed(line), each.sender, each.seconds) for each in of_the_day for line in each.lines]
         if said := spoken_blocks(cues):
             yield Block(day, "heading", level=2)
         for block in said:
             place = block.location | {"time": str(block.location["time"])[:5]}
-            if not is_name(str(place["speaker"])):  # a telephone number, which is masked only in the text
-                del place["speaker"]
+            if not is_name(str(place.get("speaker"))):  # a telephone number is masked only in the text
+                place.pop("speaker", None)
             yield replace(block, location=place, extraction=Extraction())
 
 
 def _typed(line: str) -> str:
     """What the sender wrote and let stand."""
-    text = _EDITED.sub("", line.partition(_BY_THE_APP)[0].strip())
-    return "" if _NO_WORDS.fullmatch(text) else " ".join(_EMPHASIS.sub(r"\2", _STRUCK.sub("", text)).split())
+    typed = " ".join(each for each in line.split(_BY_THE_APP) if not _NO_WORDS.fullmatch(each.strip()))
+    return " ".join(_EMPHASIS.sub(r"\2", _STRUCK.sub("", _EDITED.sub("", typed))).split())
 
 
 def _last_day(messages: Sequence[_Message], text: str) -> datetime | None:

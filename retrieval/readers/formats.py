@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from olefile import OleFileIO
 
-from retrieval.readers.base import DAMAGED, ENCRYPTED, Unreadable
+from retrieval.readers.base import DAMAGED, ENCRYPTED, Unreadable, decode
 
 PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -27,7 +27,7 @@ _OPENINGS = {
     ".jpg": re.compile(rb"\xff\xd8\xff"),
     ".tif": re.compile(rb"II[*+]\0|MM\0[*+]"),
 }
-_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.I)
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
 _MIME_HEADERS = re.compile(rb"(?:(?:[\w-]+:|[ \t]+\S)[^\n]*\n)*?MIME-Version: 1\.0", re.I)
 _NAMES = {
     ".pdf": gettext_lazy("a PDF"),
@@ -47,6 +47,7 @@ SAVE_AS = {
     ".doc": gettext_lazy("The file is in Word's old format. Open it in Word, and save it as .docx."),
     ".ppt": gettext_lazy("The file is in PowerPoint's old format. Open it, and save it as .pptx."),
 }
+_OLD_FORMAT = gettext_lazy("The file is in an old Office format. Save it as .docx, .xlsx or .pptx.")
 _STREAMS = {
     "__properties_version1.0": ".msg",
     "WordDocument": ".doc",
@@ -55,7 +56,7 @@ _STREAMS = {
     "Book": ".xls",
 }
 # Systems export these under Office's suffixes, and Office opens them, so nobody knows to rename them.
-_PASSES_FOR = {".xls": (".xlsx", ".html", ".csv"), ".doc": (".docx", ".rtf", ".html")}
+_PASSES_FOR = {".xls": (".xlsx", ".html", ".csv"), ".doc": (".docx", ".rtf", ".html", ".txt")}
 
 
 def kind_of(suffix: str, data: bytes) -> str:
@@ -85,11 +86,23 @@ def _actual(named: str, data: bytes) -> str:
         return opened
     if named not in (".eml", ".mbox") and _MIME_HEADERS.match(data[:20_000]):
         return ".eml"
-    if named in (".csv", ".tsv", ".doc", *_TOLD_BY_CONTENT) and _WEB_PAGE.match(data):
+    if named in (".csv", ".tsv", *_TOLD_BY_CONTENT) and _WEB_PAGE.match(data):
         return ".html"
-    if named == ".xls" and not data.lstrip().startswith(b"<"):
-        return ".xls" if re.match(rb"\x09[\x00\x02\x04\x08]", data) else ".csv"  # from before 1993, or text
+    if named in _PASSES_FOR:
+        return _of_export(named, data)
     return ".pdf" if named == ".pdf" and b"%PDF-" in data[:1024] else ""
+
+
+def _of_export(named: str, data: bytes) -> str:
+    if re.match(rb"\x09[\x00\x02\x04\x08]", data):  # a workbook from before 1993
+        return ".xls"
+    try:
+        opening = decode(data[:2000]).lstrip()
+    except Unreadable:
+        return ""
+    if opening.startswith("<?xml") and "<html" not in opening.lower():
+        raise Unreadable(_OLD_FORMAT)
+    return ".html" if opening.startswith("<") else ".csv" if named == ".xls" else ".txt"
 
 
 def _of_compound(named: str, data: bytes) -> str:
@@ -104,7 +117,7 @@ def _of_compound(named: str, data: bytes) -> str:
         raise Unreadable(ENCRYPTED)
     if kind := next((suffix for stream, suffix in _STREAMS.items() if stream.lower() in streams), ""):
         return kind
-    raise Unreadable(_("The file is in an old Office format. Save it as .docx, .xlsx or .pptx."))
+    raise Unreadable(_OLD_FORMAT)
 
 
 def _of_zip(named: str, data: bytes) -> str:

@@ -12,6 +12,10 @@ _TAGS_A_MB = 10_000
 _LINES_A_MB = 2000
 
 
+class TooLarge(Unreadable):
+    """The file is past a limit."""
+
+
 def check_pages(count: int, unit: str = "") -> None:
     _check(count, settings.LASTRO_MAX_PAGES, unit or _("pages"), "LASTRO_MAX_PAGES")
 
@@ -58,6 +62,4 @@ def check_text(data: bytes) -> None:
 def _check(amount: float, most: float, unit: str, setting: str) -> None:
     if amount > most:
         limit = {"most": number_format(round(most), force_grouping=True), "unit": unit, "setting": setting}
-        raise Unreadable(
-            _("The file has more than %(most)s %(unit)s. Split it, or raise %(setting)s.") % limit
-        )
+        raise TooLarge(_("The file has more than %(most)s %(unit)s. Split it, or raise %(setting)s.") % limit)

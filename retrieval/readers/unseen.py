@@ -14,7 +14,7 @@ import pypdfium2
 from PIL import Image
 
 from retrieval.readers import limits
-from retrieval.readers.archives import content_of
+from retrieval.readers.archives import content_of, is_furniture
 from retrieval.readers.base import decode, split_name
 from retrieval.readers.formats import PICTURES
 
@@ -24,6 +24,8 @@ _END_OF_BLOCK = re.compile(
     r"</(?:\w+:)?(?:p|c|si|tc|td|th|li|div|comment)>|<(?:\w+:)?(?:br|tab)\b[^<>]*>"
     r"|</w:del>(?!\s*<w:del\b)|(?<!</w:del>)<w:del\b[^<>]*>"
 )
+_RTF_BYTE, _RTF_BREAK = re.compile(r"\\'([0-9a-fA-F]{2})"), re.compile(r"\\(?:par|cell|line|tab)\b")
+_RTF_MARK = re.compile(r"\\[a-zA-Z]+-?\d* ?|[{}\r\n]")
 _MOST_NESTED = 3
 _PDFIUM = threading.Lock()  # it is not safe across threads
 
@@ -41,6 +43,9 @@ def every_text(file_name: str, data: bytes, depth: int = 0) -> Iterator[str]:
         yield from _of_pdf(data)
     elif data.startswith(b"PK") and is_zipfile(BytesIO(data)):
         yield from _of_package(data, depth)
+    elif data.lstrip().startswith(b"{\\rtf"):
+        marked = _RTF_BYTE.sub(lambda found: chr(int(found[1], 16)), data.decode("latin-1"))
+        yield from (_RTF_MARK.sub(between, _RTF_BREAK.sub("\t", marked)) for between in ("", " "))
     elif suffix == ".eml":
         for part in message_from_bytes(data).walk():
             yield "\n".join(map(str, part.values()))
@@ -83,7 +88,11 @@ def _of_archive(data: bytes, depth: int) -> Iterator[str]:
         limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
         for part in archive.infolist():
             yield part.filename
-            yield from every_text(part.filename, content_of(archive, part), depth + 1)
+            content = content_of(archive, part)
+            if is_furniture(part.filename):
+                yield content.decode("latin-1")
+            else:
+                yield from every_text(part.filename, content, depth + 1)
 
 
 def _of_markup(text: str) -> Iterator[str]:

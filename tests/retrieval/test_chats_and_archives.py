@@ -3,7 +3,7 @@
 import struct
 from datetime import date
 from io import BytesIO
-from zipfile import ZIP_BZIP2, ZipFile
+from zipfile import ZIP_BZIP2, ZIP_STORED, ZipFile
 
 import pytest
 from hypothesis import given
@@ -68,6 +68,7 @@ def test_a_chat_is_read_message_by_message(stamp):
         (6, "Ana Reis added Tom"),
         (8, "Tom: \u200eimage omitted"),
         (8, "Tom: This message was deleted"),
+        (9, 'Tom "Van" Hale: Call \u200e+44 20 7946 0000 first'),
         (9, "+44 7700 900123: We will take it for the weekend. Note: bring the keys."),
     ]
     text = "\r\n".join(stamp.format(d=day, h=14, twelve=2) + line for day, line in said)
@@ -75,6 +76,8 @@ def test_a_chat_is_read_message_by_message(stamp):
     assert [(b.text, b.location) for b in reading.blocks if b.kind != "heading"] == [
         ("Ana Reis: The van costs $95 a day", {"time": "14:07", "speaker": "Ana Reis"}),
         ("Ana Reis: and the fuel is on us", {"time": "14:07", "speaker": "Ana Reis"}),
+        ("Ana Reis added Tom", {"time": "14:07"}),
+        ('Tom "Van" Hale: Call +44 20 7946 0000 first', {"time": "14:07", "speaker": 'Tom "Van" Hale'}),
         ("+44 7700 900123: We will take it for the weekend.", {"time": "14:07"}),
         ("+44 7700 900123: Note: bring the keys.", {"time": "14:07"}),
     ]
@@ -90,10 +93,10 @@ def test_a_log_is_no_chat(entries):
 
 def test_an_export_gives_its_pages_and_names_what_it_left():
     page = b"# Wi-Fi\n\n![](Wi-Fi/Screen%201.png)\n\nThe code lasts a day."
-    inner = {"Wiki/Wi-Fi.md": page, "Wiki/Wi-Fi/Screen 1.png": b"x", "Wiki/scan.png": b"x"}
+    inner = {"Wiki/Wi-Fi.md": page, "Wiki/Wi-Fi/Screen 1.png": b"x", "Wiki/Scan 1.png": b"x"}
     inner |= {"Desks.csv": b"a", "Desks_all.csv": b"a", "site.css": b"a", "__MACOSX/._a.md": b"x"}
     reading = read("a.zip", zip_file({"Part-1.zip": zip_file(inner), "../../up.txt": b"a", "talk.mp4": b"x"}))
-    names = ["Part-1/Wiki/Wi-Fi.md", "Part-1/Wiki/scan.png", "Part-1/Desks_all.csv", "up.txt"]
+    names = ["Part-1/Wiki/Wi-Fi.md", "Part-1/Wiki/Scan 1.png", "Part-1/Desks_all.csv", "up.txt"]
     assert ([part.name for part in reading.parts], reading.parts[0].data) == (names, page)
     assert "left out: talk.mp4" in reading.warning and "Screen 1.png" in reading.warning
 
@@ -138,6 +141,20 @@ def test_a_bad_archive_names_its_cause():
             read("a.zip", data)
 
 
+def test_a_bad_archive_inside_fails_alone_and_a_cut_one_never_passes_for_what_it_holds():
+    inner = zip_file({"in.md": b"In."})
+    parts = read("a.zip", zip_file({".NET rules.md": b"a", "b.zip": inner[:-9]})).parts
+    assert [part.name for part in parts] == [".NET rules.md", "b.zip"]
+    whole = zip_file({"a.md": b"a", "b.zip": inner, "c.md": b"c"}, ZIP_STORED)
+    with pytest.raises(Unreadable, match="cut off"):
+        read("a.zip", whole[: whole.index(inner) + len(inner) + 5])
+
+
+def test_withdrawn_text_of_an_rtf_is_searched_in_the_original():
+    texts = every_text("a.rtf", rb"{\rtf1 {\deleted Jo\'e3o 529.982}{\deleted\b .247-25}}")
+    assert "João 529.982.247-25" in texts
+
+
 def test_files_that_became_no_document_are_searched_in_the_original():
     data = zip_file({"a.md": b"Hello.", "inner.zip": zip_file({".env": b"secret"})})
     assert "secret" in list(every_text("a.zip", data))
@@ -148,6 +165,7 @@ def test_files_that_became_no_document_are_searched_in_the_original():
     [
         ("a.xls", b"Item\tPrice\nTea\t3\n"),
         ("a.xls", b"<table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>"),
+        ("a.xls", "<style></style><table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>".encode("utf-16")),
         ("a.doc", b"<html><table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>"),
     ],
 )
