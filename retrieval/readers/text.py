@@ -12,6 +12,7 @@ from retrieval.readers import limits
 from retrieval.readers.base import Block, BlockKind, Cells, Header, Reading, decode, row_text
 from retrieval.readers.html import fragment_blocks
 from retrieval.readers.html.tables import is_labelled_value, within_limit
+from retrieval.readers.struck import Outline, Struck, standing_records, struck_columns, without_columns
 from retrieval.readers.tables import Row, table_blocks
 
 Content = Callable[[Token], list[str | Block]]  # a token's texts, and the blocks that its HTML made
@@ -84,7 +85,14 @@ class _Walk:
     is_term_in_row: bool = False  # then each further definition repeats it
 
     def blocks(self, tokens: list[Token]) -> Iterator[Block]:
-        headers: list[str] = []
+        outline = Outline()
+        for block in self._all_blocks(tokens):
+            is_struck_item = bool(self.marker) and isinstance(block.text, Struck)
+            if outline.keeps(self.depths[-1] if self.depths else None, is_struck_item):
+                yield block
+
+    def _all_blocks(self, tokens: list[Token]) -> Iterator[Block]:
+        rows: list[Row] = []
         cells: list[str] = []
         for previous, token in zip([None, *tokens], tokens, strict=False):
             self.line = token.map[0] + 1 if token.map else self.line
@@ -101,16 +109,17 @@ class _Walk:
                 yield from self._pending_term()
             elif token.type == "table_open":
                 yield from self._pending_term()
-                headers = []
-                header = Header(headers)
+                rows = []
             elif token.type == "tr_close":
-                yield Block(row_text(headers, cells), "row", {"line": self.line}, cells=Cells(header, cells))
+                rows.append(Row(cells, {"line": self.line}))
                 cells = []
+            elif token.type == "table_close":
+                yield from _records(rows)
             elif token.type in ("fence", "code_block"):  # a step's command does not end its list
                 yield from self._pending_term()
                 yield self._placed(Block(self._joined(token).strip("\n"), self._kind))
             elif token.type == "inline" and previous and previous.tag in ("th", "td"):
-                (headers if previous.tag == "th" else cells).append(self._one_line(token))
+                cells.append(self._one_line(token))
             elif token.type == "inline" and previous and previous.tag == "dt":
                 self.term, self.is_term_shown = self._one_line(token), False
             elif token.type == "inline" and previous:
@@ -130,6 +139,9 @@ class _Walk:
 
     def _text_blocks(self, token: Token, opening: Token) -> Iterator[Block]:
         pieces = self.content(token)
+        if pieces and isinstance(pieces[0], Struck):
+            yield Block(pieces[0])
+            return
         if opening.type == "heading_open":
             text = self._joined(token).strip()
             if len(text) <= _LONGEST_HEADING and "\n" not in text:
@@ -166,11 +178,25 @@ class _Walk:
         return replace(block, location=block.location or {"line": self.line}, depth=depth)
 
     def _joined(self, token: Token) -> str:
-        texts = (piece if isinstance(piece, str) else piece.text for piece in self.content(token))
+        texts = [piece if isinstance(piece, str) else piece.text for piece in self.content(token)]
+        if texts and isinstance(texts[0], Struck):
+            return texts[0]
         return " ".join(filter(None, texts)).replace(FULL_LINE, "")
 
     def _one_line(self, token: Token) -> str:
-        return self._joined(token).strip().replace("\n", " ")
+        text = self._joined(token)
+        return text and text.strip().replace("\n", " ")  # a struck text stays as it is
+
+
+def _records(rows: list[Row]) -> Iterator[Block]:
+    """The rows of a table with pipes, whose first row is always its header."""
+    columns = struck_columns(rows[:1])
+    first, *body = (without_columns(row, columns) for row in rows)
+    names = [cell or "" for cell in first.cells]
+    header = Header(names)
+    for row in standing_records(body):
+        cells = [cell or "" for cell in row.cells]
+        yield Block(row_text(names, cells), "row", row.location, cells=Cells(header, cells))
 
 
 def _is_under(item: _Item, above: _Item) -> bool:

@@ -185,3 +185,67 @@ def test_what_would_grow_out_of_proportion_is_refused(settings):
     settings.LASTRO_MAX_UNPACKED_MB = 10
     with pytest.raises(Unreadable, match="MB of text"):
         read_markdown(b"|" + b"a" * 10_000 + b"|b|\n|-|-|\n" + b"|1|2|\n" * 300)
+
+
+def html_table(*rows):
+    head, *body = rows
+    cells = [[f"<th>{cell}" for cell in head], *([f"<td>{cell}" for cell in row] for row in body)]
+    return "<table>" + "".join("<tr>" + "".join(row) for row in cells) + "</table>"
+
+
+def pipe_table(*rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], "-" * len(rows[0]), *rows[1:]])
+
+
+@pytest.mark.parametrize(
+    ("reader", "table", "strike"),
+    [
+        (read_html, html_table, "<del>{}</del>"),
+        (read_html, html_table, '<p><span style="text-decoration:line-through">{}</span></p>'),
+        (read_markdown, pipe_table, "~~{}~~"),
+        (read_markdown, pipe_table, "~{}~"),
+        (read_markdown, pipe_table, "**<s>{}</s>**"),
+    ],
+)
+def test_a_struck_name_takes_its_row_or_column(reader, table, strike):
+    struck = strike.format
+    source = table(
+        ["Plan", struck("Old"), struck("Cost") + " Fee"],
+        [struck("Gold"), "1", "40"],
+        ["7", "2", struck("$30")],
+        ["8", "2", struck("Lead")],
+        [struck("Tin") + " Zinc", "3", "25"],
+    )
+    assert texts(reader, source) == "Plan: 7 ¦ Plan: Zinc; Fee: 25"
+
+
+@pytest.mark.parametrize(
+    ("reader", "source"),
+    [
+        (read_markdown, "- Day\n- ~~Week~~:\n  - $9\n\n        code\n    - more\n- Year\n  - $5"),
+        (read_markdown, "- Day\n- [ ] <del>Week</del>\n  - $9\n- Year\n\n  ~~old~~\n  - $5"),
+        (read_markdown, "- Day\n- [~~Week~~](https://a.example)\n  - $9\n- ~~Old~~ Year\n  - $5"),
+        (read_html, "<ul><li>Day<li><s>Week</s><ul><li><pre>a</pre><li>$9</ul><li>Year<ul><li>$5</ul></ul>"),
+        (
+            read_html,
+            "<ul><li>Day<li><p><s>A</s></p><ul><li>$9</ul><li>Year<p><s>B</s></p><ul><li>$5</ul></ul>",
+        ),
+        (
+            read_html,
+            "<ul><li>Day<li class=line-through>Week</ul><ul class=lst-kix_a-1><li>$9</ul>"
+            "<ul><li>Year</ul><ul class=lst-kix_a-1><li>$5</ul>",
+        ),
+    ],
+)
+def test_subitems_go_with_a_struck_item(reader, source):
+    assert outline(reader, source) == [("item", 0, "- Day"), ("item", 0, "- Year"), ("item", 1, "- $5")]
+
+
+def test_a_struck_term_takes_its_value():
+    assert texts(read_html, "<dl><dt><s>Key</s><dd>$1<dt>Hat<dd>$3</dl>") == "Hat: $3"
+
+
+def test_a_wrong_encoding_written_as_entities_is_repaired():
+    words = "pol&Atilde;&shy;tica de f&Atilde;&copy;rias"
+    reading = read_html(f"<title>{words}</title><p>{words}<pre>{words}</pre>".encode())
+    assert [reading.title, *(block.text for block in reading.blocks)] == ["política de férias"] * 3

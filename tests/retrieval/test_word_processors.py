@@ -26,13 +26,13 @@ def lines(reading):
     return [block.text for block in reading.blocks if block.text]
 
 
-def word(body):
+def word(body, blank=BLANK):
     """Reads a body written without the "w:" of its tags and attributes."""
     body = re.sub(r"<(/?)(\w+)(?=[ />])", r"<\1w:\2", body)
     body = re.sub(r" (val|font|char|ascii|fldCharType|instr)=", r" w:\1=", body)
     return read_docx(
         with_part(
-            BLANK, "word/document.xml", lambda xml: xml.replace(b"<w:body>", f"<w:body>{body}".encode())
+            blank, "word/document.xml", lambda xml: xml.replace(b"<w:body>", f"<w:body>{body}".encode())
         )
     )
 
@@ -296,7 +296,7 @@ REPEATED = odt_row("a", "b", settings='table:number-rows-repeated="999999999"')
         (read_odt, odt("<text:p>Text</text:p>")[:-30], DAMAGED),
         (read_odt, odt("", parts={"META-INF/manifest.xml": "<encryption-data/>"}), ENCRYPTED),
         (read_odt, odt(f"<table:table>{REPEATED}</table:table>"), "rows"),
-        (read_odt, odt("<text:p>a<text:note>" * 124 + "</text:note></text:p>" * 124), DAMAGED),
+        (read_odt, odt("<text:p>a<text:note>" * 200 + "</text:note></text:p>" * 200), DAMAGED),
         (read_rtf, rtf("Text")[:-1], DAMAGED),
         (read_rtf, rtf(r"Text{\pict\bin999999999 }"), DAMAGED),
         (read_rtf, rtf("{" * 5000 + "}" * 5000), DAMAGED),
@@ -308,3 +308,96 @@ def test_a_bad_file_is_refused_with_its_cause(reader, data, cause):
     with pytest.raises(Unreadable) as refusal:
         reader(data)
     assert str(cause) in str(refusal.value)
+
+
+def test_an_equation_does_not_join_the_figures_beside_it():
+    quarter = "<mfrac><mn>1</mn><mn>4</mn></mfrac>"
+    in_word = f"<m:oMath>{math('f', num='1', den='4')}</m:oMath>"
+    readings = [
+        word(f"<p>{run('3')}{each}{run('5, (')}{each}{run(').')}</p>")
+        for each in (in_word, field("EQ \\f(1,4)"))
+    ]
+    in_odt = f"<draw:frame><draw:object><math>{quarter}</math></draw:object></draw:frame>"
+    in_rtf = r"{\mmath{\*\moMath{\mf{\mnum{\mr 1}}{\mden{\mr 4}}}}}"
+    readings += [
+        read_odt(odt(f"<text:p>3{in_odt}5, ({in_odt}).</text:p>")),
+        read_rtf(rtf(f"3{in_rtf}5, ({in_rtf}).")),
+    ]
+    assert list(map(lines, readings)) == [["3 1/4 5, (1/4)."]] * 4
+
+
+STRIKE = (
+    '<style:style style:name="S" style:family="text">'
+    '<style:text-properties style:text-line-through-style="solid"/></style:style>'
+)
+
+
+def struck_in_word(text):
+    return run(text[1:], "<strike/>") if text[0] == "~" else run(text)
+
+
+def struck_in_odt(text):
+    return f'<text:span text:style-name="S">{text[1:]}</text:span>' if text[0] == "~" else text
+
+
+def struck_in_rtf(text):
+    return rf"{{\strike {text[1:]}}}" if text[0] == "~" else text
+
+
+def each_in(pattern, texts):
+    return "".join(pattern % text for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([["Plan", "Fee"], ["~Gold", "40"], ["Tin", "25"]], ["Plan: Tin; Fee: 25"]),
+        ([["Plan", "~Old", "Fee"], ["Tin", "9", "25"]], ["Plan: Tin; Fee: 25"]),
+        ([["No", "Plan", "Fee"], ["1", "~Gold", "40"], ["2", "Tin", "25"]], ["No: 2; Plan: Tin; Fee: 25"]),
+        ([["Plan", "Fee"], ["Gold", "~40"], ["Tin", "25"]], ["Plan: Gold", "Plan: Tin; Fee: 25"]),
+        ([["~Gold", "~40"], ["Tin", "25"]], ["Tin: 25"]),
+        ([["Owner", "~Ana"], ["Team", "Sales"]], ["Owner", "Team: Sales"]),
+    ],
+)
+def test_a_struck_name_takes_its_row_or_column(rows, expected):
+    in_word = (each_in("<tc><p>%s</p></tc>", map(struck_in_word, row)) for row in rows)
+    odt_cell = "<table:table-cell><text:p>%s</text:p></table:table-cell>"
+    in_odt = each_in(
+        "<table:table-row>%s</table:table-row>", (each_in(odt_cell, map(struck_in_odt, row)) for row in rows)
+    )
+    in_rtf = (each_in(r"%s\cell ", map(struck_in_rtf, row)) for row in rows)
+    assert lines(word(f"<tbl>{each_in('<tr>%s</tr>', in_word)}</tbl>")) == expected
+    assert lines(read_odt(odt(f"<table:table>{in_odt}</table:table>", STRIKE))) == expected
+    assert lines(read_rtf(rtf(each_in(r"\trowd\intbl %s\row ", in_rtf) + r"\pard"))) == expected
+
+
+def test_subitems_go_with_a_struck_item_which_keeps_its_number():
+    items = [(0, "Day"), (0, "~Week"), (1, "$9"), (0, "Year"), (1, "$5")]
+    level = '<w:lvl w:ilvl="{}"><w:numFmt w:val="decimal"/><w:lvlText w:val="%{}."/></w:lvl>'.format
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="90">{level(0, 1)}{level(1, 2)}</w:abstractNum>'
+        '<w:num w:numId="90"><w:abstractNumId w:val="90"/></w:num></w:numbering>'
+    )
+    numbered = with_part(
+        BLANK, "word/numbering.xml", lambda xml: xml.replace(b"</w:numbering>", numbering.encode())
+    )
+    paragraph = '<p><pPr><numPr><ilvl val="{}"/><numId val="90"/></numPr></pPr>{}</p>'.format
+    in_word = "".join(paragraph(depth, struck_in_word(text)) for depth, text in items)
+    assert lines(word(in_word, numbered)) == ["1. Day", "3. Year", "1. $5"]
+
+    in_rtf = "".join(
+        rf"\pard\plain\ilvl{depth}\strike{int('~' in text)}{{\listtext -}}{text.lstrip('~')}\par"
+        for depth, text in items
+    )
+    item = "<text:list-item>%s</text:list-item>"
+    in_odt = each_in(
+        item,
+        [
+            f"<text:list>{item}</text:list>" % f"<text:p>{text}</text:p>"
+            if depth
+            else f"<text:p>{struck_in_odt(text)}</text:p>"
+            for depth, text in items
+        ],
+    )
+    for reading in (read_rtf(rtf(in_rtf)), read_odt(odt(f"<text:list>{in_odt}</text:list>", STRIKE))):
+        assert [block.text for block in reading.blocks] == ["- Day", "- Year", "- $5"]

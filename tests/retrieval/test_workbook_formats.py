@@ -380,3 +380,16 @@ def test_an_encrypted_workbook_says_so():
         read_xls(records[:20] + record(0x2F, bytes(6)) + records[20:])
     with pytest.raises(Unreadable, match="encrypted"):
         read_ods(ods("", manifest="<encryption-data/>"))
+
+
+def test_a_struck_header_takes_its_column_from_its_own_table_only():
+    rooms = [["Room", "~Old", "Rate"], ["A", 10, 20], [], ["B", 11, 21], ["~3", 12, 22]]
+    reading = read_xlsx(xlsx([*rooms, [], ["Parking"], ["Car", "Day", "Week"], ["Van", 5, 30]]))
+    assert records(reading) == [["A", "20"], ["B", "21"], ["Van", "5", "30"]]
+    assert lines(reading)[0] == "Room: A; Rate: 20"
+    assert "Sheet1!1" in reading.warning
+
+
+def test_a_forms_first_value_is_no_header():
+    reading = read_xlsx(xlsx([["Owner", "~Ana"], ["Team", "Sales"], ["Fee", 30]]))
+    assert "30" in lines(reading)[-1]

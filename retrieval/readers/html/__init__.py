@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 from selectolax.lexbor import LexborHTMLParser
 
 from retrieval.readers import limits
-from retrieval.readers.base import Block, Reading, Unreadable, decode
+from retrieval.readers.base import Block, Reading, Unreadable, decode, repaired
 from retrieval.readers.html.forms import write_fields
 from retrieval.readers.html.hidden import mark_struck_classes, tidy
 from retrieval.readers.html.walk import Walk
+from retrieval.readers.struck import standing
 
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:[bh]r|img|input|meta|link|col|p|li|d[dt]|t[dhr]|option|a)\b)([a-z][a-z\d]*+)(?=[\s>])", re.I
@@ -29,7 +30,7 @@ def read_html(data: bytes) -> Reading:
     heading = next((block.text for block in blocks if block.level == 1), "")
     return Reading(
         blocks,
-        title=_meta(page, "og:title") or (tidy(title.text()) if title else "") or heading,
+        title=_meta(page, "og:title") or (tidy(repaired(title.text())) if title else "") or heading,
         author=_meta(page, "author", "dc.creator"),
         published_at=_date(page),
     )
@@ -69,13 +70,13 @@ def parsed(html: str) -> LexborHTMLParser:
 def _page_blocks(page: LexborHTMLParser, walk: Walk) -> list[Block]:
     mark_struck_classes(page)
     write_fields(page)
-    return walk.blocks_of(page.body) if page.body else []
+    return standing(walk.blocks_of(page.body)) if page.body else []
 
 
 def _meta(page: LexborHTMLParser, *names: str) -> str:
     for name in names:
         if node := page.css_first(f'meta[name="{name}" i], meta[property="{name}" i]'):
-            return tidy(node.attributes.get("content") or "")
+            return tidy(repaired(node.attributes.get("content") or ""))
     return ""
 
 

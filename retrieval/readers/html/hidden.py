@@ -18,8 +18,9 @@ _FOLDED = re.compile("tab|collaps|accordion|panel|answer|faq|expand-content", re
 _MARK = re.compile(
     r"(?<!\S)(?:mw-editsection|mw-cite-backlink|mw-jump-link|printfooter|catlinks|siteSub|headerlink|hash-link"
     r"|footnote-(?:back)?ref(?:erence)?|reversefootnote|doc-noteref|doc-backlink|text-placeholder|aui-icon"
-    r"|line-through|text-decoration-line-through|linenos)(?!\S)"
+    r"|linenos)(?!\S)"
 )
+_STRUCK_CLASS = re.compile(r"(?<!\S)(?:text-decoration-)?line-through(?!\S)")
 _CALLOUT_TITLE = re.compile("admonition-title|markdown-alert-title|admonitionHeading|callout-title")
 _ANCHOR_LABEL = re.compile(r"[#¶]|(?P<note>\[\w{1,3}\]|[§🔗↩↑^]\ufe0e?)")
 _CLASS_SELECTOR = re.compile(r"\w*+\.([\w-]+)")
@@ -48,12 +49,19 @@ def mark_struck_classes(page: LexborHTMLParser) -> None:
             node.attrs["style"] = "text-decoration: line-through"
 
 
+def is_struck(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if node.tag in ("s", "del", "strike") or "line-through" in (attributes.get("style") or "").lower():
+        return True
+    return bool(_STRUCK_CLASS.search(attributes.get("class") or ""))
+
+
 def is_hidden(node: LexborNode) -> bool:
     tag, attributes, names = node.tag or "", node.attributes, names_of(node)
     style = (attributes.get("style") or "").lower()
     if _NEVER_CONTENT.fullmatch(tag) or attributes.get("role") in ("navigation", "search", "menu", "menubar"):
         return True
-    if tag in ("s", "del", "strike") or "line-through" in style:
+    if is_struck(node):
         return True  # an old price or a revoked clause, which must not be quoted as if it held
     if _MARK.search(names) or (tag == "sup" and "reference" in names):
         return True

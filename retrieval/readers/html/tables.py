@@ -6,7 +6,8 @@ from selectolax.lexbor import LexborNode
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block
-from retrieval.readers.html.hidden import is_hidden, is_left_out
+from retrieval.readers.html.hidden import is_hidden, is_left_out, is_struck
+from retrieval.readers.struck import Struck, standing_rows, struck_text
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
 
 CellText = Callable[[LexborNode], str]
@@ -35,12 +36,17 @@ def labelled(terms: LexborNode, cell_text: CellText) -> list[Block]:
         if not pairs or (node.tag == "dt" and previous == "dd"):
             pairs.append(([], []))
         previous = node.tag
-        if not is_left_out(node):
-            pairs[-1][node.tag == "dd"].append(cell_text(node))
-    rows = [[", ".join(labels).rstrip(": "), "; ".join(values)] for labels, values in pairs]
+        if is_struck(node) or not is_left_out(node):
+            pairs[-1][node.tag == "dd"].append(_text(node, cell_text))
+    rows = [
+        [", ".join(filter(None, labels)).rstrip(": "), "; ".join(filter(None, values))]
+        for labels, values in pairs
+        if any(labels) or not any(isinstance(label, Struck) for label in labels)
+    ]
     if not all(is_labelled_value(label, value) for label, value in rows):
         return []
-    return [Block(": ".join(filter(None, row)), "row") for row in rows if any(row)]
+    blocks = [Block(": ".join(filter(None, row)), "row") for row in rows if any(row)]
+    return blocks or ([Block(struck_text(terms.text()))] if len(rows) < len(pairs) else [])
 
 
 def holds_data(table: LexborNode) -> bool:
@@ -56,7 +62,7 @@ def holds_data(table: LexborNode) -> bool:
 
 def data_blocks(table: LexborNode, cell_text: CellText) -> Iterator[Block]:
     yield from (Block(cell_text(child)) for child in table.iter() if child.tag == "caption")
-    yield from within_limit(table_blocks(list(_rows(table, cell_text))))
+    yield from within_limit(table_blocks(standing_rows(list(_rows(table, cell_text)))))
 
 
 def within_limit(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -84,9 +90,7 @@ def _rows(table: LexborNode, cell_text: CellText) -> Iterator[Row]:
         for node in nodes:
             while column in cells:
                 column += 1
-            for text in ["" if is_hidden(node) else cell_text(node)] + [None] * (
-                min(number(node, "colspan"), _WIDEST_SPAN) - 1
-            ):
+            for text in [_text(node, cell_text)] + [None] * (min(number(node, "colspan"), _WIDEST_SPAN) - 1):
                 cells[column] = text
                 spanning[column] = (index + number(node, "rowspan") - 1, text)
                 column += 1
@@ -95,6 +99,12 @@ def _rows(table: LexborNode, cell_text: CellText) -> Iterator[Row]:
         bold = [node.tag == "th" or _is_bold(node) for node in nodes if node.text().strip()]
         in_head = row.parent is not None and row.parent.tag == "thead"
         yield emphasized_row([cells.get(i, "") for i in range(max(cells, default=-1) + 1)], bold, in_head)
+
+
+def _text(cell: LexborNode, cell_text: CellText) -> str:
+    if is_struck(cell) and (was := cell.text().strip()):
+        return struck_text(was)
+    return "" if is_hidden(cell) else cell_text(cell)
 
 
 def _is_bold(cell: LexborNode) -> bool:

@@ -1,15 +1,17 @@
 """A page's elements as blocks of text."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from retrieval.readers.base import Block, BlockKind
+from retrieval.readers.base import Block, BlockKind, repaired
 from retrieval.readers.html import tables
 from retrieval.readers.html.forms import BOXES
-from retrieval.readers.html.hidden import is_furniture, is_hidden, may_be_furniture, tidy
+from retrieval.readers.html.hidden import is_furniture, is_hidden, is_struck, may_be_furniture, tidy
 from retrieval.readers.links import address_after, picture_text
+from retrieval.readers.struck import Outline, Struck, is_wholly_struck, one_line, struck_text
 
 BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption|figure"
@@ -37,6 +39,8 @@ class Walk:
     blocks: list[Block] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     lists: list[_List] = field(default_factory=list)
+    struck: list[str] = field(default_factory=list)  # what was struck out of `parts`
+    outline: Outline = field(default_factory=Outline)
     marker: str = ""
     level: int = 0
     has_text: bool = False  # in `parts`, other than a tick box
@@ -68,7 +72,11 @@ class Walk:
         if node.is_text_node:
             self.parts.append((node.text_content or "").replace("\n", " "))
             self.has_text = self.has_text or tidy(self.parts[-1]) not in BOXES
-        if not node.is_element_node or is_hidden(node):
+        if not node.is_element_node:
+            return False
+        if is_hidden(node):
+            if is_struck(node):
+                self._pass_struck(node)
             return False
         if may_be_furniture(node) and self._may_inspect() and is_furniture(node):
             return False
@@ -81,27 +89,46 @@ class Walk:
         elif tag == "sup" and self._may_inspect() and _is_power(node):  # or 10<sup>2</sup> would read 102
             self.parts.append("^")
         elif tag == "pre":
-            self.blocks += [Block(text)] if (text := _typed_text(node)) else []
+            self._add([Block(text)] if (text := _typed_text(node)) else [])
             return False
         elif tag == "table" and self._may_inspect() and tables.holds_data(node):
             self.level = 0
-            self.blocks += tables.data_blocks(node, self._cell_text)
+            self._add(tables.data_blocks(node, self._cell_text))
             return False
         elif tag == "dl" and self._may_inspect() and (pairs := tables.labelled(node, self._cell_text)):
-            self.blocks += pairs
+            self._add(pairs)
             return False
         elif tag in ("ul", "ol") or _is_definition(node):
             start = tables.number(node, "start")
             self.lists.append(_List(tag == "ol", start - 1, len(self.lists) + _indent(node)))
         elif tag == "li" and self.lists:
-            current = self.lists[-1]
-            current.count += 1
-            self.marker = f"{current.count}. " if current.numbered else "- "
-            stated = tables.number(node, "aria-level") - 1 or _indent(node)
-            current.depth = max(len(self.lists) - 1 + _indent(node.parent or node), stated)
+            self._open_item(node)
         elif _HEADING.fullmatch(tag):
             self.level = int(tag[1])
         return True
+
+    def _open_item(self, node: LexborNode) -> None:
+        current = self.lists[-1]
+        current.count += 1
+        self.marker = f"{current.count}. " if current.numbered else "- "
+        stated = tables.number(node, "aria-level") - 1 or _indent(node)
+        current.depth = max(len(self.lists) - 1 + _indent(node.parent or node), stated)
+
+    def _pass_struck(self, node: LexborNode) -> None:
+        if node.tag == "li" and self.lists:  # it keeps its number, and its subitems may follow it
+            self._break("li")
+            self._open_item(node)
+            self.struck.append(node.text())
+            self._flush()
+            self.marker = ""
+        elif was := node.text().strip():
+            self.struck.append(was)
+
+    def _add(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            is_struck_item = bool(self.marker) and isinstance(block.text, Struck)
+            if self.outline.keeps(self._depth if self.lists else None, is_struck_item):
+                self.blocks.append(block)
 
     def _leave(self, node: LexborNode) -> None:
         tag = node.tag or ""
@@ -123,18 +150,23 @@ class Walk:
         """Ends the text so far. A box waits for its label, and a heading that was left open ends here."""
         if self.level and tag == "div":
             self.parts.append("\n" * self.has_text)
-        elif self.has_text:
+        elif self.has_text or self.struck:
             self._flush()
 
     def _flush(self) -> None:
-        written = [tidy(line) for line in "".join(self.parts).split("\n")]
+        # Entities can spell out a wrong encoding, which shows only once they are parsed.
+        written = [tidy(repaired(line)) for line in "".join(self.parts).split("\n")]
+        struck, self.struck = " ".join(self.struck), []
+        if is_wholly_struck("".join(written), struck):
+            self._add([Block(struck_text(struck))])
+            written = []
         level, self.level, self.parts, self.has_text = self.level, 0, [], False
         if level and (filled := list(filter(None, written))):
             whole = " ".join(filled)
             has_body = len(whole) > _LONGEST_HEADING or any(line.endswith(".") for line in filled[1:])
             heading, written = (filled[0], filled[1:]) if has_body else (whole, [])
             if len(heading) <= _LONGEST_HEADING:
-                self.blocks.append(Block(heading, "heading", level=level, depth=self._depth))
+                self._add([Block(heading, "heading", level=level, depth=self._depth)])
             else:
                 written = filled
         lines: list[list[str]] = []
@@ -145,7 +177,7 @@ class Walk:
                 lines.append([line])
         kind: BlockKind = "item" if self.lists else "paragraph"
         for joined in lines:
-            self.blocks.append(Block(self.marker + " ".join(joined), kind, depth=self._depth))
+            self._add([Block(self.marker + " ".join(joined), kind, depth=self._depth)])
             self.marker = ""
 
     @property
@@ -155,9 +187,11 @@ class Walk:
     def _cell_text(self, cell: LexborNode) -> str:
         """Returns the cell's text or, if it has only pictures such as a tick, their alt text."""
         blocks = Walk(self.shows_addresses, inspected=self.inspected).blocks_of(cell)
-        text = " ".join(block.text for block in blocks)
-        described = (image.attributes.get("alt") or "" for image in ([] if text else cell.css("img")))
-        return text or tidy(" ".join(picture_text(each, "") for each in described))
+        if text := one_line(blocks):
+            return text
+        images = [image for image in cell.css("img") if not is_struck(image.parent or image)]
+        described = (repaired(image.attributes.get("alt") or "") for image in images)
+        return tidy(" ".join(picture_text(each, "") for each in described)) or text
 
 
 def _last_first(node: LexborNode) -> list[LexborNode]:
@@ -187,4 +221,4 @@ def _typed_text(pre: LexborNode) -> str:
             parts.append(node.text_content or "\n")
         elif node.is_element_node and not is_hidden(node):
             pending += _last_first(node)
-    return "".join(parts).strip()
+    return repaired("".join(parts)).strip()

@@ -19,6 +19,7 @@ from retrieval.readers.links import address_after, picture_text
 from retrieval.readers.markdown import source
 from retrieval.readers.markdown.front_matter import front_matter_of
 from retrieval.readers.markdown.tags import without_tags
+from retrieval.readers.struck import is_wholly_struck, struck_text
 from retrieval.readers.text import (
     FULL_LINE,
     PARSER_OPTIONS,
@@ -76,8 +77,11 @@ def _blocks(text: str) -> list[Block]:
 
     def content(token: Token) -> list[str | Block]:
         is_code = token.type != "inline"
+        written, struck = (token.content, "") if is_code else _inline_text(token)
+        if is_wholly_struck(written.replace(source.BREAK, ""), struck):
+            return [struck_text(struck)]
         pieces: list[str | Block] = []
-        for index, piece in enumerate(_PIECES.split(token.content if is_code else _inline_text(token))):
+        for index, piece in enumerate(_PIECES.split(written)):
             pieces += embedded.get(piece, []) if index % 2 else [_MARKS.sub("", piece)]
         return pieces
 
@@ -92,8 +96,10 @@ def _blocks(text: str) -> list[Block]:
     ]
 
 
-def _inline_text(token: Token) -> str:
+def _inline_text(token: Token) -> tuple[str, str]:
+    """The text, and what was struck out of it."""
     parts: list[str] = []
+    withdrawn: list[str] = []
     struck, label_start, address = 0, 0, ""
     line_start, unseen = 0, 0  # a line that its addresses fill was wrapped, however short it reads
     for child in token.children or []:
@@ -103,7 +109,7 @@ def _inline_text(token: Token) -> str:
             parts.append(f"{FULL_LINE}\n" if is_full else "\n")
             line_start, unseen = len(parts), 0
         elif struck:
-            continue
+            withdrawn.append(child.content)
         elif child.type == "link_open":
             label_start, address = len(parts), str(child.attrs["href"])
             unseen += len(f" ({address})") if child.markup != "autolink" else 0
@@ -112,7 +118,7 @@ def _inline_text(token: Token) -> str:
             is_note_mark = re.fullmatch(r"\[\d+\]|\^\d+", label)
             if "#" in address and (label in _ANCHOR_LABELS or is_note_mark):
                 del parts[label_start:]
-            parts.append(address_after(label, address))
+            parts.append(address_after(label, address) if label or not withdrawn else "")
         elif child.type == "image":
             parts.append(picture_text(child.content, str(child.attrs["src"])))
         elif child.type == "myst_role":  # {doc}`label <target>`
@@ -121,4 +127,4 @@ def _inline_text(token: Token) -> str:
             parts.append(child.content.translate(source.SHIELD))
         else:
             parts.append(child.content.replace(source.GONE, "").replace(source.NEW_LINE, "\n"))
-    return re.sub(" {2,}", " ", with_boxes("".join(parts)).translate(source.UNSHIELD))
+    return re.sub(" {2,}", " ", with_boxes("".join(parts)).translate(source.UNSHIELD)), "".join(withdrawn)

@@ -116,7 +116,10 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     (re.compile(r"^(#+ [^{\n]*)\{#[^{}\n]*\}", re.M), r"\1"),
     (re.compile(r"(?<![\w=])==(?=[^\s=])([^=\n]{1,500})(?<=\S)==(?![\w=])"), r"\1"),
     # GitHub strikes out with one tilde too, and GitLab with {- -}.
-    (re.compile(r"(?<![\w~\\/])~(?=[\w$€£])[^~\n|]{1,200}(?<=[\w.%])~(?![\w~/])|\{-[^{}\n]*-\}"), GONE),
+    (
+        re.compile(r"(?<![\w~\\/])~(?=[\w$€£])[^~\n|]{1,200}(?<=[\w.%])~(?![\w~/])|\{-[^{}\n]*-\}"),
+        lambda struck: f"<s>{struck[0].strip('~{-}').replace('<', '')}</s>",
+    ),
     (re.compile(r"\{\+\+? ?([^{}\n+]*)\+?\+\}"), r"\1"),
 ]
 

@@ -11,6 +11,7 @@ from retrieval.readers.html.hidden import is_hidden
 from retrieval.readers.html.walk import BLOCK_TAG
 from retrieval.readers.links import picture_text
 from retrieval.readers.markdown.source import BREAK, GONE, NEW_LINE, SHIELD, UNSHIELD, gone, named_text
+from retrieval.readers.struck import is_name
 
 _TAG = re.compile(
     r"""<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z\d-]*+(?:[:.][A-Za-z-]++)?)"""
@@ -28,6 +29,8 @@ _NOTE_MARK = re.compile(
 )
 _DESCRIPTION = re.compile(r'\balt="([^"]*)"')
 _END_OF_PARAGRAPH = re.compile(r"\n[ \t]*(?:\n|[-*+#] |\d+\. )| \||\Z")
+_OPENING = re.compile(r"(?:\||^[ \t>]*+(?:[-*+]|\d+[.)])[ \t])(?:[ \t*_]|\[[ xX]\]|\[|<[^<>]*>)*+\Z", re.M)
+_END_OF_CELL = re.compile(r"[ \t*_]*\|")
 
 
 def without_tags(text: str, embed: Callable[[str], str]) -> str:
@@ -52,6 +55,8 @@ def without_tags(text: str, embed: Callable[[str], str]) -> str:
             shown, end = "", element_end
             if not closer and name in _STRUCK and (paragraph := _END_OF_PARAGRAPH.search(text, end)):
                 end = paragraph.start()
+            if name in _STRUCK or "line-through" in tag["attributes"]:
+                shown = _struck_stand_in(tag, end)
         elif closer and _READ_AS_HTML.fullmatch(name):
             shown, end = embed(text[tag.start() : element_end].translate(UNSHIELD)), element_end
         elif closer and name == "a" and (address := _ADDRESS.search(tag["attributes"])):
@@ -61,6 +66,15 @@ def without_tags(text: str, embed: Callable[[str], str]) -> str:
         parts += [text[done : tag.start()], shown, gone(text[tag.start() : end])]
         done = end
     return "".join(parts) + text[done:]
+
+
+def _struck_stand_in(tag: re.Match[str], end: int) -> str:
+    """Tildes for a struck element that opens a cell or an item. Only whether it was a name matters."""
+    text, start = tag.string, tag.start()
+    was = _TAG.sub("", text[tag.end() : end]).strip()
+    if not was or not (_OPENING.search(text, max(start - 80, 0), start) or _END_OF_CELL.match(text, end)):
+        return ""
+    return f"{GONE}~~{'name' if is_name(was) else 0}~~"
 
 
 def _is_hidden(name: str, attributes: str) -> bool:

@@ -23,11 +23,13 @@ from retrieval.readers.odt.styles import (
 from retrieval.readers.odt.tables import Tables
 from retrieval.readers.open_document import opened_document, with_meta
 from retrieval.readers.package import parse
-from retrieval.readers.word.equations import mathml
+from retrieval.readers.struck import Outline, standing
+from retrieval.readers.word.equations import inline, mathml
 from retrieval.readers.word.paragraphs import (
     comment_blocks,
     is_contents,
     is_prompt,
+    is_under_struck,
     margin_blocks,
     note_blocks,
     paragraph_blocks,
@@ -67,7 +69,7 @@ def _read(data: bytes) -> Reading:
         shared = [parse(package.read("styles.xml"))] if "styles.xml" in package.namelist() else []
         if (body := content.find("{*}body/{*}text")) is None:
             raise Unreadable(DAMAGED)
-        blocks = list(_Walk(package, body, Styles([*shared, content])).blocks(body))
+        blocks = standing(_Walk(package, body, Styles([*shared, content])).blocks(body))
         for part in shared:
             walk = _Walk(package, part, Styles([part]))
             margins = [each for each in part.iterfind(".//{*}master-page/*") if not _is_unread(each)]
@@ -79,7 +81,9 @@ def _read(data: bytes) -> Reading:
 class _Line:
     pieces: list[str] = field(default_factory=list)
     attached: list[_Element] = field(default_factory=list)
+    struck: list[str] = field(default_factory=list)
     is_bold: bool = True
+    is_struck_bold: bool = True
 
 
 @dataclass
@@ -99,11 +103,14 @@ class _Walk:
         self._deletions = {attributes(region).get("id") for region in regions}
         self._deleting: set[str] = set()  # some programs leave deleted text in place, between two marks
         self._tables = Tables(self.blocks, self._spend)
+        self._outline = Outline()
         self._size = 0
 
     def blocks(self, container: _Element) -> Iterator[Block]:
+        outer, self._outline = self._outline, Outline()  # a note or a cell does not end the list around it
         for node in container.iterfind("*"):
             yield from self._block(node)
+        self._outline = outer
 
     def _block(self, node: _Element) -> Iterator[Block]:
         match "" if _is_unread(node) else local(node.tag):
@@ -134,16 +141,19 @@ class _Walk:
         outline = (
             min(count(stated.get("outline-level")), DEEPEST_LIST) - 1 if local(node.tag) == "h" else None
         )
-        if text and not is_contents(name):
+        struck, level = "".join(line.struck).strip(), styled_level(name, outline)
+        if is_under_struck(self._outline, text, struck, None if marker is None or level else depth):
+            return
+        if (text or struck) and not is_contents(name):
             if marker is None and outline is not None and stated.get("is-list-header") != "true":
                 is_numbered = formats.get("list-style-name") != ""
                 restart = stated.get("start-value")
                 marker = (
                     self._styles.marker("", self._headings.counts, outline, restart) if is_numbered else ""
                 )
-            self._tables.plain_paragraphs += not line.is_bold
+            self._tables.plain_paragraphs += not (line.is_bold if text else line.is_struck_bold)
             self._spend(len(text) + len(marker or ""))
-            yield from paragraph_blocks(text, marker or "", depth, styled_level(name, outline), line.is_bold)
+            yield from paragraph_blocks(text, marker or "", depth, level, line.is_bold, struck)
         for each in line.attached:
             yield from self._block(each)
 
@@ -175,7 +185,11 @@ class _Walk:
             self._add(node.tail, formats, line)
 
     def _add(self, text: str | None, formats: Formats, line: _Line) -> None:
-        if not text or self._deleting or is_withdrawn(formats):
+        if not text or self._deleting or formats.get("display") == "none":
+            return
+        if is_withdrawn(formats):
+            line.struck.append(text)
+            line.is_struck_bold &= text.isspace() or is_bold(formats)
             return
         text = shown(text if text == "\n" else text.replace("\n", " "), formats.get("font-family", ""))
         line.pieces.append(f"^{text}" if text.isdigit() and is_raised(formats) else text)
@@ -196,7 +210,7 @@ class _Walk:
             if part in self._parts and part not in self._equations:
                 root = parse(self._package.read(part))
                 self._equations[part] = mathml(root) if local(root.tag) == "math" else ""
-            text = self._equations.get(part) or "".join(map(mathml, embedded.iterfind("{*}math")))
+            text = inline(self._equations.get(part) or "".join(map(mathml, embedded.iterfind("{*}math"))))
         self._spend(len(text))
         return text
 

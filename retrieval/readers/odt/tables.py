@@ -7,8 +7,9 @@ from lxml.etree import _Element
 from retrieval.readers import limits
 from retrieval.readers.base import Block
 from retrieval.readers.odt.styles import attributes, count, local
+from retrieval.readers.struck import Struck, one_line, standing_rows
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
-from retrieval.readers.word.paragraphs import WIDEST_SPAN, is_frame, one_line
+from retrieval.readers.word.paragraphs import WIDEST_SPAN, is_frame
 
 
 class Tables:
@@ -33,7 +34,7 @@ class Tables:
             limits.check_rows(self._rows, self._cells)
             self._spend(times * sum(map(len, row.filled)))
             rows += [row] * times
-        yield from table_blocks(rows)
+        yield from table_blocks(standing_rows(rows))
 
     def _row(self, node: _Element, number: int, above: dict[int, tuple[int, str | None]]) -> Row:
         texts: list[str | None] = []
@@ -46,7 +47,7 @@ class Tables:
                 end, spanning = above.get(len(texts), (0, None))
                 if not is_covered:
                     above[len(texts)] = number + count(stated.get("number-rows-spanned")), text
-                    bold += [self.plain_paragraphs == plain] if text else []
+                    bold += [self.plain_paragraphs == plain] if text or isinstance(text, Struck) else []
                 texts.append(text if not is_covered else spanning if number < end else None if texts else "")
             limits.check_rows(0, len(texts))
         return emphasized_row(texts, bold, local(next(node.iterancestors()).tag) == "table-header-rows")

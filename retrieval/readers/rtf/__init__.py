@@ -15,7 +15,7 @@ from retrieval.readers.properties import real_author, real_title
 from retrieval.readers.rtf.groups import Field, Fonts, Group, moment
 from retrieval.readers.rtf.story import ROW_WORDS, Story, joined
 from retrieval.readers.rtf.tokens import Tokens
-from retrieval.readers.word.equations import M, office_math
+from retrieval.readers.word.equations import M, inline, office_math
 from retrieval.readers.word.paragraphs import (
     UNREAD_OBJECTS,
     comment_blocks,
@@ -27,7 +27,8 @@ from retrieval.readers.word.paragraphs import (
 )
 from retrieval.readers.word.symbols import shown, with_symbol_warning
 
-_WITHDRAWN = ("strike", "striked", "v", "deleted", "mvf")
+_UNSEEN = ("v", "deleted", "mvf")
+_WITHDRAWN = ("strike", "striked", *_UNSEEN)
 _OF_CHARACTERS = (*_WITHDRAWN, "b", "f", "super")
 _OF_PARAGRAPHS = ("s", "intbl", "itap", "ilvl", "outlinelevel")
 _FORMATS = {*_OF_CHARACTERS, *_OF_PARAGRAPHS, "uc", "yr", "mo", "dy", "hr", "min"}
@@ -187,7 +188,8 @@ class _Reader:
         def close(text: str) -> None:
             node.set(f"{M}val", text)
             if parent is None:
-                self._write(outer, office_math(node, lambda run: run.get(f"{M}val", "")), is_drawn=True)
+                equation = office_math(node, lambda run: run.get(f"{M}val", ""))
+                self._write(outer, inline(equation), is_drawn=True)
 
         self._collect(group, close)
 
@@ -203,6 +205,12 @@ class _Reader:
                     f"^{text}" if group.formats.get("super") and text.isdigit() else text
                 )
                 group.story.is_bold &= text.isspace() or bool(group.formats.get("b"))
+        elif not any(map(group.formats.get, _UNSEEN)):
+            if group.sink is None:
+                group.story.struck.append(text)
+                group.story.is_struck_bold &= not text.strip() or bool(group.formats.get("b"))
+            elif group.sink is group.story.marker:  # a struck item is still an item
+                group.sink.append(shown(text, self._fonts.names.get(self._font(group), "")))
 
     def _name(self, group: Group, text: str) -> None:
         if name := text.partition(";")[0].strip():

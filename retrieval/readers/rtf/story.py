@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block
+from retrieval.readers.struck import Outline, one_line, standing, standing_rows
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
 from retrieval.readers.word.numbering import bullet
 from retrieval.readers.word.paragraphs import (
     WIDEST_SPAN,
     is_contents,
     is_frame,
-    one_line,
+    is_under_struck,
     paragraph_blocks,
     styled_level,
 )
@@ -26,6 +27,7 @@ _DEEPEST_TABLE = 20
 class _Cell:
     blocks: list[Block] = field(default_factory=list)
     is_bold: bool = True
+    outline: Outline = field(default_factory=Outline)
 
 
 @dataclass
@@ -49,9 +51,10 @@ class Story:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
+        self.struck: list[str] = []
         self.marker: list[str] = []
         self.attached: list[Block] = []
-        self.is_bold = True
+        self.is_bold = self.is_struck_bold = True
         self._body = _Cell()
         self._tables: list[_Table] = []  # the open ones, from the outermost in
         self._layout = _Layout()
@@ -69,16 +72,18 @@ class Story:
     def end_paragraph(self, formats: dict[str, int], style: str) -> None:
         in_row = bool(self._tables and self._tables[0].cells)
         cell = self._cell_at(max(formats.get("itap", 0), formats.get("intbl", 0), in_row))
-        text, marker = joined(self.pieces), joined(self.marker)
+        text, marker, struck = joined(self.pieces), joined(self.marker), joined(self.struck)
         if len(marker) == 1 and not marker.isdigit():
             marker = bullet(marker)
-        if text and not is_contents(style):
-            level = styled_level(style, formats.get("outlinelevel"))
-            depth = min(max(formats.get("ilvl", 0), 0), 8)
-            cell.blocks += paragraph_blocks(text, marker, depth, level, self.is_bold)
-            cell.is_bold &= self.is_bold
-        cell.blocks += self.attached
-        self.pieces, self.marker, self.attached, self.is_bold = [], [], [], True
+        level = styled_level(style, formats.get("outlinelevel"))
+        depth = min(max(formats.get("ilvl", 0), 0), 8)
+        if not is_under_struck(cell.outline, text, struck, depth if marker and not level else None):
+            if (text or struck) and not is_contents(style):
+                cell.blocks += paragraph_blocks(text, marker, depth, level, self.is_bold, struck)
+                cell.is_bold &= self.is_bold if text else self.is_struck_bold
+            cell.blocks += self.attached
+        self.pieces, self.struck, self.marker, self.attached = [], [], [], []
+        self.is_bold = self.is_struck_bold = True
 
     def end_cell(self, formats: dict[str, int], style: str, is_nested: bool) -> None:
         depth = max(formats.get("itap", 0), 2) if is_nested else 1
@@ -95,7 +100,7 @@ class Story:
 
     def finished(self, formats: dict[str, int], style: str) -> list[Block]:
         self.end_paragraph(formats, style)
-        return self._cell_at(0).blocks
+        return standing(self._cell_at(0).blocks)
 
     def _cell_at(self, depth: int) -> _Cell:
         """The cell that takes text at this depth of tables. Deeper tables have ended."""
@@ -130,7 +135,7 @@ def _blocks(table: _Table) -> Iterator[Block]:
             text: str | None = one_line(cell.blocks)
             if layout.merges.get(index) == "clvmrg" and rows and len(texts) < len(rows[-1].cells):
                 text = rows[-1].cells[len(texts)]
-            elif layout.merges.get(index) == "clmrg" and texts and not text:
+            elif layout.merges.get(index) == "clmrg" and texts and not cell.blocks:
                 text = None
             texts.append(text)
             if len(cells) < len(fullest) and index < len(layout.edges):
@@ -139,4 +144,4 @@ def _blocks(table: _Table) -> Iterator[Block]:
         size, count = size + sum(map(len, rows[-1].filled)), count + len(texts)
         limits.check_markup(size)
         limits.check_rows(len(rows), count)
-    yield from table_blocks(rows)
+    yield from table_blocks(standing_rows(rows))

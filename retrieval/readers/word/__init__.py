@@ -1,6 +1,7 @@
 """Word documents as they stand with every tracked change accepted."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import groupby
 
@@ -10,8 +11,9 @@ from lxml.etree import _Element, strip_elements
 
 from retrieval.readers.base import Block, Reading
 from retrieval.readers.package import opened, parse, with_properties
+from retrieval.readers.struck import Outline, one_line, standing, standing_rows
 from retrieval.readers.tables import Row, emphasized_row, table_blocks
-from retrieval.readers.word.equations import M, office_math
+from retrieval.readers.word.equations import M, inline, office_math
 from retrieval.readers.word.fields import character, settle_fields
 from retrieval.readers.word.numbering import Numbering, W, is_on, value
 from retrieval.readers.word.paragraphs import (
@@ -21,10 +23,10 @@ from retrieval.readers.word.paragraphs import (
     is_contents,
     is_frame,
     is_prompt,
+    is_under_struck,
     is_unread_object,
     margin_blocks,
     note_blocks,
-    one_line,
     paragraph_blocks,
     styled_level,
 )
@@ -35,7 +37,7 @@ _EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
 _UNREAD = {W + name for name in ("pPr", "rPr", "sdtPr", "rt")}
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _ASIDES = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
-_WITHDRAWN = ("vanish", "strike", "dstrike")
+_ON = ("true", "1", "on")
 _GONE, _JOINS_NEXT = "gone", "joins-next"
 
 _Formats = dict[str, str]
@@ -45,12 +47,20 @@ def read_docx(data: bytes) -> Reading:
     with opened(data) as package:
         document = docx.Document(BytesIO(data))
         walk = _Walk(document)
-        blocks = list(walk.blocks(_accepted(document.element.body)))
+        blocks = standing(walk.blocks(_accepted(document.element.body)))
         margins = [root for kind in ("header", "footer") for root in _parts(document, kind)]
         blocks += margin_blocks(block for root in margins for block in walk.blocks(root))
         warning = str(UNREAD_OBJECTS) if _has_unread_objects(document.element.body) else ""
         reading = Reading(blocks, title=walk.title, warning=warning)
         return with_properties(with_symbol_warning(reading), package)
+
+
+@dataclass
+class _Apart:
+    """What a paragraph holds besides its text."""
+
+    attached: list[_Element] = field(default_factory=list)
+    struck: list[str] = field(default_factory=list)
 
 
 class _Walk:
@@ -68,39 +78,44 @@ class _Walk:
 
     def blocks(self, container: _Element) -> Iterator[Block]:
         joined: list[_Element] = []
+        outline = Outline()
         for node in _inside(container, "p", "tbl"):
             if node.tag == f"{W}p":
                 joined.append(node)
             if joined and not node.get(_JOINS_NEXT):
-                yield from self._paragraph(joined)
+                yield from self._paragraph(joined, outline)
                 joined = []
             if node.tag == f"{W}tbl":
+                outline.keeps(None)
                 yield from self._table(node)
         if joined:
-            yield from self._paragraph(joined)
+            yield from self._paragraph(joined, outline)
 
-    def _paragraph(self, nodes: list[_Element]) -> Iterator[Block]:
+    def _paragraph(self, nodes: list[_Element], outline: Outline) -> Iterator[Block]:
         """One paragraph, or several whose marks were deleted. The last mark holds the style and number."""
-        attached: list[_Element] = []
+        apart = _Apart()
         text = "".join(
             piece
             for node in nodes
-            for piece in self._text(node, self._formats_of(value(node, "pPr/pStyle")), attached)
+            for piece in self._text(node, self._formats_of(value(node, "pPr/pStyle")), apart)
         ).strip()
         styles = [nodes[-1], *self._inherited(value(nodes[-1], "pPr/pStyle"))]
         name = value(styles[1], "name").lower() if len(styles) > 1 else ""
-        if text and not is_contents(name):
+        struck = "".join(apart.struck).strip()
+        if (text or struck) and not is_contents(name):
             depth = int(_first(styles, "pPr/numPr/ilvl") or 0)
             marker = self._numbering.next_marker(_first(styles, "pPr/numPr/numId"), depth)
-            outline = _first(styles, "pPr/outlineLvl")
-            level = styled_level(name, int(outline) if outline else None)
-            for block in paragraph_blocks(text, marker, depth, level, _is_bold(*nodes)):
+            stated = _first(styles, "pPr/outlineLvl")
+            level = styled_level(name, int(stated) if stated else None)
+            if is_under_struck(outline, text, struck, depth if marker and not level else None):
+                return
+            for block in paragraph_blocks(text, marker, depth, level, _is_bold(*nodes), struck):
                 self.title = self.title or (block.text if block.level == 1 else "")
                 yield block
-        for reference in attached:
+        for reference in apart.attached:
             yield from self._attached(reference)
 
-    def _text(self, nodes: Iterable[_Element], formats: _Formats, attached: list[_Element]) -> Iterator[str]:
+    def _text(self, nodes: Iterable[_Element], formats: _Formats, apart: _Apart) -> Iterator[str]:
         for node in nodes:
             if node.tag in (f"{W}t", f"{M}t"):
                 text = _drawn((node.text or "").replace("\n", " "), formats)
@@ -113,17 +128,21 @@ class _Walk:
             elif node.tag in _CHARACTERS:
                 yield _CHARACTERS[node.tag]
             elif node.tag in _ASIDES or node.tag == f"{W}txbxContent":
-                attached.append(node)
+                apart.attached.append(node)
             elif node.tag in (f"{M}oMath", f"{M}oMathPara"):
-                text = office_math(node, lambda run: "".join(self._text([run], formats, attached)))
-                yield f" {text} " if node.tag == f"{M}oMathPara" else text
+                text = office_math(node, lambda run: "".join(self._text([run], formats, apart)))
+                yield f" {text} " if node.tag == f"{M}oMathPara" else inline(text)
             elif node.tag in (f"{W}r", f"{M}r"):
                 own = _formats(node)
                 merged = formats | self._formats_of(own.get("rStyle", "")) | own
-                if not any(merged.get(name) in ("true", "1", "on") for name in _WITHDRAWN):
-                    yield from self._text(node, merged, attached)
+                if merged.get("vanish") in _ON:
+                    continue
+                if merged.get("strike") in _ON or merged.get("dstrike") in _ON:
+                    apart.struck += node.itertext(f"{W}t", f"{M}t")
+                else:
+                    yield from self._text(node, merged, apart)
             elif node.tag not in _UNREAD:
-                yield from self._text(node, formats, attached)
+                yield from self._text(node, formats, apart)
 
     def _attached(self, reference: _Element) -> Iterator[Block]:
         """A text box, note or comment, which follows the paragraph that holds it."""
@@ -147,12 +166,14 @@ class _Walk:
             for cell in row:
                 text = one_line(self.blocks(cell))
                 if value(cell, "tcPr/vMerge") in ("true", "continue") and rows:
-                    text = next(iter(rows[-1].cells[len(texts) :]), "") or ""
+                    text = next(
+                        (above for above in rows[-1].cells[len(texts) :][:1] if above is not None), ""
+                    )
                 texts += [text] + [None] * (min(int(value(cell, "tcPr/gridSpan") or 1), WIDEST_SPAN) - 1)
             bold = [_is_bold(cell) for cell in row if "".join(cell.itertext(f"{W}t")).strip()]
             in_head = is_on(node, "trPr/tblHeader") or not rows and self._styles_first_row(table)
             rows.append(emphasized_row(texts, bold, in_head))
-        yield from table_blocks(rows)
+        yield from table_blocks(standing_rows(rows))
 
     def _styles_first_row(self, table: _Element) -> bool:
         style, look = self._styles.get(value(table, "tblPr/tblStyle")), table.find(f"{W}tblPr/{W}tblLook")

@@ -13,6 +13,18 @@ _SCRIPT = re.compile(rf"[-−+]?{_TERM}|[-−+]")
 _SCRIPTS = ("sSub", "sSup", "sSubSup", "limLow", "limUpp")
 _MATHML_SCRIPTS = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 _SET_APART = {"rad", "nary", "func", "msqrt", "mroot", *_SCRIPTS, *_MATHML_SCRIPTS}
+_EDGE = "\u2063"  # an invisible separator
+_TIGHT_EDGE = re.compile(rf"(?:(?<=[^\W_])|(?<=\d[.,])){_EDGE}++(?=[^\W_])")
+
+
+def inline(equation: str) -> str:
+    """Marks an equation's ends for `spaced`. A lone variable may be part of a word, as in "nth"."""
+    return f"{_EDGE}{equation}{_EDGE}" if equation.strip() and not equation.isalpha() else equation
+
+
+def spaced(text: str) -> str:
+    """Parts each equation from a figure or word typed against it: 3 and 1/4 are not 31/4."""
+    return _TIGHT_EDGE.sub(" ", text).replace(_EDGE, "")
 
 
 def office_math(node: _Element, run_text: Callable[[_Element], str]) -> str:

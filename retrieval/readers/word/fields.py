@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lxml.etree import SubElement, _Element
 
-from retrieval.readers.word.equations import fraction, root
+from retrieval.readers.word.equations import fraction, inline, root
 from retrieval.readers.word.numbering import W, is_on, value
 from retrieval.readers.word.paragraphs import is_prompt
 from retrieval.readers.word.symbols import UNKNOWN, box, shown
@@ -64,7 +64,7 @@ def computed(code: str) -> str:
     if code[:3].upper() not in ("EQ ", "EQ\\"):
         return ""
     text = _SWITCH.sub(_switch, code[2:]).strip()
-    return UNKNOWN if "\\" in text else text
+    return UNKNOWN if "\\" in text else inline(text)
 
 
 def character(place: int, font: str) -> str:

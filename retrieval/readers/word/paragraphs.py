@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.utils.translation import gettext_lazy
 
 from retrieval.readers.base import END_OF_SECTION, Block, BlockKind, typed_lines
+from retrieval.readers.struck import Outline, is_wholly_struck, one_line, struck_text
+from retrieval.readers.word.equations import spaced
 from retrieval.text.language import detect_language
 
 WIDEST_SPAN = 64
@@ -46,8 +48,19 @@ def is_unread_object(program: str) -> bool:
     return program.startswith(("Equation.", "Forms."))
 
 
-def paragraph_blocks(text: str, marker: str, depth: int, level: int, is_bold: bool) -> Iterator[Block]:
-    text = _TIGHT_BOX.sub(" ", f"{marker} {text}".strip())
+def is_under_struck(outline: Outline, text: str, struck: str, depth: int | None) -> bool:
+    """Whether the paragraph is nested in a struck item. An empty one does not end a list."""
+    return bool(text or struck.strip()) and not outline.keeps(depth, is_wholly_struck(text, struck))
+
+
+def paragraph_blocks(
+    text: str, marker: str, depth: int, level: int, is_bold: bool, struck: str = ""
+) -> Iterator[Block]:
+    """`struck` is what was struck out of the text."""
+    if is_wholly_struck(text, struck):
+        yield Block(struck_text(struck))
+        return
+    text = _TIGHT_BOX.sub(" ", f"{marker} {spaced(text)}".strip())
     if level := _heading_level(text, level, is_bold):
         yield Block(" ".join(text.split()), "heading", level=level)
     else:
@@ -65,10 +78,6 @@ def _heading_level(text: str, styled: int, is_bold: bool) -> int:
 
 def title_of(blocks: Iterable[Block]) -> str:
     return next((block.text for block in blocks if block.level == 1), "")
-
-
-def one_line(blocks: Iterable[Block]) -> str:
-    return " ".join(block.text for block in blocks)
 
 
 def note_blocks(blocks: Iterable[Block]) -> list[Block]:

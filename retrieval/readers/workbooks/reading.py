@@ -3,20 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from django.utils.translation import gettext
 
 from retrieval.readers import limits
 from retrieval.readers.base import Block, Exact, Location, Reading, left_out, typed_lines
 from retrieval.readers.sheets import doubtful_headers, sheet_blocks
+from retrieval.readers.struck import is_name, struck_text, without_columns
 from retrieval.readers.tables import TITLE_LEVEL, Row
 from retrieval.readers.workbooks.cell_formats import shown
 from retrieval.readers.workbooks.cells import Cell, Merge, Note, Sheet, has_struck, unstruck
-from retrieval.readers.workbooks.struck_rows import cancelled, is_name
+from retrieval.readers.workbooks.struck_rows import Headers, cancelled
 from retrieval.text.language import by_spelling
 
 _FEW_WORDS = 8
@@ -84,11 +86,33 @@ def _languages(sheets: list[Sheet]) -> list[str]:
     return [by_spelling(text) if len(text.split()) > _FEW_WORDS else usual for text in texts]
 
 
+@dataclass(frozen=True)
+class _Line:
+    """A row of the sheet, with what is struck out still in it."""
+
+    number: int
+    cells: dict[int, Cell]
+    texts: dict[int, str]
+    merges: list[Merge]
+    marked: bool
+
+    def values(self, texts: dict[int, str]) -> list[str | None]:
+        values: list[str | None] = [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
+        for merge in self.merges:
+            if merge.left in texts:
+                values[merge.left + 1 : merge.right + 1] = [None] * (merge.right - merge.left)
+        return values
+
+    def shown(self) -> Row:
+        texts = {at: struck_text(text) if self.cells[at].struck else text for at, text in self.texts.items()}
+        return Row(self.values(texts), marked=self.marked)
+
+
 class _SheetReader:
     def __init__(self, sheet: Sheet, language: str, tally: _Tally) -> None:
         self.sheet, self.language, self.tally = sheet, language, tally
         self.used: set[int] = set()  # the columns that have had text
-        self.has_table = False
+        self.headers = Headers()
         self.after_struck_name = False
         self.notes: dict[int, list[Note]] = defaultdict(list)  # by row, until that row takes them
         for note in sheet.notes:
@@ -117,6 +141,15 @@ class _SheetReader:
         return f"{label} ({note.author}): {note.text}" if note.author else f"{label}: {note.text}"
 
     def _rows(self) -> Iterator[Row]:
+        (lines,), previous = tee(self._lines(), 1), 0
+        for line in lines:
+            self.headers.is_parted |= line.number > previous + 1
+            previous, below = line.number, map(_Line.shown, copy(lines))
+            is_header = self.headers.take(line.shown(), Row(line.values(line.texts)), below)
+            is_title = self.headers.is_parted  # or a note, and so in no table's columns
+            yield self._row(line, is_header, set() if is_title else self.headers.struck)
+
+    def _lines(self) -> Iterator[_Line]:
         starting: dict[int, list[Merge]] = defaultdict(list)
         for merge in self.sheet.merges:
             starting[merge.top].append(merge)
@@ -138,25 +171,20 @@ class _SheetReader:
                     cells[merge.left], texts[merge.left] = cell, text
             if texts:
                 marked = all(cell.bold for cell in own.values())
-                yield self._row(number, cells, texts, [merge for merge, _ in spans], marked)
+                yield _Line(number, cells, texts, [merge for merge, _ in spans], marked)
 
-    def _row(
-        self, number: int, cells: dict[int, Cell], texts: dict[int, str], merges: list[Merge], marked: bool
-    ) -> Row:
+    def _row(self, line: _Line, is_header: bool, struck_columns: set[int]) -> Row:
+        number, cells, texts = line.number, line.cells, line.texts
         struck = {column for column in texts if cells[column].struck}
         self.used.update(texts)
-        dropped = self._dropped(texts, struck, merges, marked) if struck else set()
-        self.has_table |= len(texts) > 1
+        current = {column: text for column, text in texts.items() if column not in struck_columns}
+        dropped = self._dropped(current, struck, line.merges) if struck and not is_header else set()
         gone = struck | dropped
         kept = {column: text for column, text in texts.items() if column not in gone}
         if dropped or not kept:
             self.tally.struck_rows.append(f"{self.sheet.name}!{number}")
         elif struck or any(cells[column].partly_struck for column in kept):
             self.tally.struck_text.append(f"{self.sheet.name}!{number}")
-        values: list[str | None] = [kept.get(column, "") for column in range(max(kept, default=-1) + 1)]
-        for merge in merges:
-            if merge.left in kept:
-                values[merge.left + 1 : merge.right + 1] = [None] * (merge.right - merge.left)
         notes = [
             (note.column, self._labelled(note))
             for note in self.notes.pop(number, [])
@@ -165,21 +193,21 @@ class _SheetReader:
         location: Location = {"sheet": self.sheet.name, "row": number}
         ends_group = self.after_struck_name
         self.after_struck_name = not kept and (ends_group or len(texts) == 1)
-        return Row(
-            values, location, marked, notes=notes, has_struck=bool(struck - dropped), ends_group=ends_group
+        has_gap = bool(struck - dropped) or len(current) < len(texts)
+        row = Row(
+            line.values(kept), location, line.marked, notes=notes, has_struck=has_gap, ends_group=ends_group
         )
+        row = without_columns(row, struck_columns)
+        return row if row.filled else Row([], location)
 
-    def _dropped(
-        self, texts: dict[int, str], struck: set[int], merges: list[Merge], marked: bool
-    ) -> set[int]:
-        is_header = (marked or not self.has_table) and all(map(is_name, texts.values()))
-        if is_header:
-            return set()
+    def _dropped(self, texts: dict[int, str], struck: set[int], merges: list[Merge]) -> set[int]:
         # A cell that is merged down over several rows names their group, not the record.
         groups = {merge.left for merge in merges if merge.bottom > merge.top} - struck
         record = {column: text for column, text in texts.items() if column not in groups}
         self.used.update(merge.right for merge in merges if merge.left in struck)
         dropped = cancelled(record, struck, self.used)
+        if groups and not any(is_name(record[column]) for column in dropped):
+            return set()  # only a value of the group's was struck
         return set(texts) if dropped == set(record) else dropped
 
     def _text(self, cell: Cell) -> str:

@@ -1,37 +1,55 @@
-"""What goes with a struck-out cell. A struck name cancels its record, and a struck value only itself."""
+"""What goes with a struck-out cell on a sheet, where several tables share one grid."""
 
-import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
 
-# An amount, a date or a measure: "R$ 300 por dia", but not "3M".
-_VALUE = re.compile(r"\W{0,3}(?:[A-Z]{0,3}[$€£] ?)?-?\d(?![A-Z])")
+from retrieval.readers.struck import header_size, is_cancelled, is_name, struck_columns
+from retrieval.readers.tables import Row, could_be_header, heads_groups
+
+_LOOK_AHEAD = 10
 
 
-def is_name(text: str) -> bool:
-    return not _VALUE.match(text) and any(map(str.isalpha, text))
+@dataclass
+class Headers:
+    """Follows a sheet's tables, to know the columns whose header is struck out."""
+
+    struck: set[int] = field(default_factory=set)
+    rows_left: int = 0  # of the current header
+    has_table: bool = False
+    is_parted: bool = True  # from the table above, by an empty row
+
+    def take(self, row: Row, written: Row, below: Iterable[Row]) -> bool:
+        """Whether the row is part of a header. `written` is the row with its struck texts."""
+        may_open = not self.rows_left and (self.is_parted or row.marked)
+        if may_open and (not written.is_banner or heads_groups(written)) and could_be_header(written):
+            self._open([row, *islice(below, _LOOK_AHEAD)])
+        if self.rows_left or len(written.filled) > 1:
+            self.has_table, self.is_parted = True, False
+        is_header, self.rows_left = self.rows_left > 0, max(self.rows_left - 1, 0)
+        return is_header
+
+    def _open(self, rows: list[Row]) -> None:
+        # Further down, a row of words may as well be a record, unless it is bold or has figures under it.
+        is_evident = (
+            rows[0].marked
+            and self.is_parted
+            or not all(is_name(cell) for row in rows[1:2] for cell in row.filled)
+        )
+        if (is_evident or not self.has_table) and (size := header_size(rows)):
+            self.struck, self.rows_left = struck_columns(rows[:size]), size
 
 
 def cancelled(texts: Mapping[int, str], struck: Container[int], used: Container[int]) -> set[int]:
-    """The columns of the records whose name is struck. `used` are the columns that the sheet's tables fill.
-
-    Left in, such a record's price would be quoted and added with nothing to say what it is for.
-    """
-    columns: set[int] = set()
-    for record in _records(texts, used):
-        names = [column for column in record if is_name(texts[column])]
-        if not names or names[0] not in struck:
-            continue
-        is_first = all(texts[column].isdigit() for column in record if column < names[0])
-        if is_first or all(column in struck for column in names):
-            columns.update(record)
-    return columns
+    """The columns of the records that are cancelled. `used` are the columns that the sheet's tables fill."""
+    return {column for record in _records(texts, used) if is_cancelled(record, struck) for column in record}
 
 
-def _records(texts: Mapping[int, str], used: Container[int]) -> list[list[int]]:
+def _records(texts: Mapping[int, str], used: Container[int]) -> list[dict[int, str]]:
     """Parts the row where a name follows an empty column, as it does in tables side by side."""
-    records: list[list[int]] = []
+    records: list[dict[int, str]] = []
     for column in sorted(texts):
         if not records or column - 1 not in used and is_name(texts[column]):
-            records.append([])
-        records[-1].append(column)
+            records.append({})
+        records[-1][column] = texts[column]
     return records
