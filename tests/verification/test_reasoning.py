@@ -29,6 +29,11 @@ THREAD = [
 ROWS = """Code: V-1; Kind: Van; Depot: York; Cost: $900
 Code: V-2; Kind: Van; Depot: Hull; Cost: $650
 Code: T-7; Kind: Truck; Depot: York; Cost: $2,400"""
+VOTES = "Votes:\n- Slate 1 (Sunrise): 1712\n- Slate 2 (Harbour): 1488\n- Slate 3 (Forge): 406"
+OUTAGE = [
+    record("wiki.example.org is down. Can anyone restart it?", 1, "Outage", "Ada Roe"),
+    record("I restarted it, and it works again.", 2, "Outage", "Tom Vale"),
+]
 SABBATICAL = "Staff with at least one year of service may take a sabbatical."
 
 
@@ -45,6 +50,14 @@ SABBATICAL = "Staff with at least one year of service may take a sabbatical."
         ([ROWS], "V-2 is at the {} depot.", "Hull", "York"),
         ([ROWS], "The vans cost {} in total.", "$1,550", "$3,950"),
         ([ROWS], "Of the two vans, the one in {} is the cheapest.", "Hull", "York"),
+        ([ROWS], "V-1 costs $250 {} than V-2.", "more", "less"),
+        ([ROWS], "V-1 and V-2 {} the same cost.", "do not have", "have"),
+        ([VOTES], "The slates got {} votes in total.", "3,606", "3,612"),
+        ([VOTES], "{} got the fewest votes.", "Forge", "Harbour"),
+        (OUTAGE, "Tom Vale restarted {}.example.org.", "wiki", "mail"),
+        (OUTAGE, "wiki.example.org is {}.", "working again", "still down"),
+        (["In 2016-17 the grant was £900."], "Em 2016-17, o subsídio foi de {} libras.", "900", "800"),
+        (["Georg's plan starts with a beta."], "Under {}'s plan, a beta comes first.", "Georg", "Marta"),
         (["The loan began on 3 March 2025 and lasts 30 days."], "The loan ends on {} April 2025.", "2", "3"),
     ],
 )
@@ -61,6 +74,7 @@ def test_a_true_claim_passes_and_its_twin_fails(sources, claim, true, false):
         (ROWS, "V-1 and V-2 cost $900 in total."),
         (ROWS, "The vans cost $900 in total."),
         (ROWS, "T-7 is the second most expensive."),
+        ("The parcel weighs 500 pounds.", "The parcel costs £500."),
         ("Refunds arrive after 30 days. Exchanges take 10 days.", "Refunds arrive after 20 days."),
         ("Notice came on 20 May 2024. The deadline is 10 days later.", "The deadline is 10 May 2024."),
         ("The oak desk is $50 and the pine desk is $30.", "The pine desk is $20 more than the oak desk."),
@@ -77,6 +91,18 @@ def test_a_later_message_overrules_even_a_quotation():
         "Rain is forecast, so the drill is cancelled.",
     )
     assert verify("Ada Roe booked a van.", THREAD).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("asked", "claim"),
+    [
+        ("NF-1001 is cancelled. Please pay NF-2002 instead.", "Tom Vale paid NF-1001."),
+        ("Please pay for 12 chairs.", "Tom Vale paid Ada 12 times."),
+    ],
+)
+def test_a_reply_borrows_only_the_one_thing_that_it_can_mean(asked, claim):
+    thread = [record(asked, 1, "Bill", "Ada Roe"), record("I paid it.", 2, "Bill", "Tom Vale")]
+    assert verify(claim, thread).verdict != "supported"
 
 
 def test_part_of_a_table_proves_no_ranking():

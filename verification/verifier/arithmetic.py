@@ -95,6 +95,12 @@ def total(wanted: Literal, terms: Sequence[Mention]) -> Computation | None:
     return _giving(wanted, sum(amounts), " + ", terms) if len(amounts) == len(terms) > 1 else None
 
 
+def total_of_all(wanted: Literal, terms: Sequence[Mention]) -> Computation | None:
+    """A total that is known to leave out none of the rows or items meant."""
+    found = total(wanted, terms)
+    return found and replace(found, meaning=f"All of them together come to {wanted.text} in total.")
+
+
 def is_count(literal: Literal) -> bool:
     value = literal.value
     return (
@@ -224,9 +230,9 @@ def _shifted_dates(wanted: Literal, mentions: Sequence[Mention]) -> Iterator[Com
             except (OverflowError, ValueError):
                 continue
             if result.replace(year=target.year if wanted.value.year is None else result.year) == target:
-                yield Computation(
-                    f"{start.literal.text} {sign} {length.literal.text} = {wanted.text}", (start, length)
-                )
+                worked = f"{start.literal.text} {sign} {length.literal.text} = {wanted.text}"
+                meaning = "" if length.counts_back else f"So that time ends on {wanted.text}."
+                yield Computation(worked, (start, length), meaning)
 
 
 def _day(literal: Literal, usual_year: int | None = None) -> date | None:

@@ -1,6 +1,7 @@
 """Whether "more than" or "less than" agrees with the figures. A model often misses this one word."""
 
 import re
+from collections.abc import Sequence
 
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
@@ -21,6 +22,7 @@ _HIGHER = re.compile(
         maior(?:es)? superior mais_(?:do_)?que mais_(?:car|alt|long|tarde|pesad)\w*"""
     )
 )
+EQUATES = re.compile(any_word(r"same equal\w* mesm[oa]s? igua\w+"))
 _THAN = re.compile(r"\b(?:than|que)\b")
 _DENIAL = {"en": re.compile(r"\b(?:not|no)\b|n't"), "pt": re.compile(r"\bnao\b")}
 
@@ -41,6 +43,15 @@ def points_the_wrong_way(claim: Claim, computation: Computation, sources: Source
     lean = len(left & first) + len(right & second) - len(left & second) - len(right & first)
     one, other = (size_of(each.literal) or 0 for each in computation.operands)
     return lean * (one - other) * (-1 if lower else 1) < 0
+
+
+def mistakes_equality(claim: Claim, pair: Sequence[Mention]) -> bool:
+    """Whether the claim calls two different figures the same, or denies that of two equal ones."""
+    folded = fold(claim.statement)
+    if not (said := EQUATES.search(folded)):
+        return False
+    is_denied = bool(_DENIAL[claim.language].search(folded, 0, said.start()))
+    return is_denied == (size_of(pair[0].literal) == size_of(pair[1].literal))
 
 
 def _about(operand: Mention, computation: Computation, sources: Sources) -> frozenset[str]:

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import inference
+from inference import Entailment
 from retrieval.text.meetings import REVISES
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
 from verification.verifier.quick_pass import QuickPass, premise_of
 from verification.verifier.windows import Ranking
 
-_CHANGES = 0.5  # the checker's probability of a contradiction
+_CHANGES, _AGREES = 0.5, 0.8  # the checker's probabilities of a contradiction, and of support
 _MOST_LATER, _LATER_SENTENCES, _SHORT_REPLY = 2, 2, 3
 # How much less like the claim a later sentence may be than its evidence: another's, and the same sender's.
 _SAME_MATTER = (0.12, 0.3)
@@ -42,9 +44,16 @@ def changed_later(ranking: Ranking, quick: QuickPass) -> tuple[int, ...]:
         # A short reply changes a plan without naming it again: "I've moved it".
         if is_close or (in_mail and (is_of_now or lengths[passage.source] <= _SHORT_REPLY)):
             later.setdefault(passage.origin.document, []).append(number)
+
+    def read(numbers: Sequence[int]) -> Entailment:
+        return inference.check([(premise_of(numbers, ranking.claim, sources), quick.statement)])[0]
+
     for numbers in list(later.values())[:_MOST_LATER]:
         changes = tuple(numbers[:_LATER_SENTENCES])
-        both = premise_of([*window.needed[:2], *changes], ranking.claim, sources)
-        if inference.check([(both, quick.statement)])[0].contradiction >= _CHANGES:
+        # The model may take a later line that confirms the claim for a change.
+        if (
+            read([*window.needed[:2], *changes]).contradiction >= _CHANGES
+            and read(changes).entailment < _AGREES
+        ):
             return changes
     return ()

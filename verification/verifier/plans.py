@@ -17,7 +17,8 @@ _INTENTION = (
 _INTENDS = re.compile(rf"\b(?:{_INTENTION})\b")
 _NOT_YET = re.compile(
     rf"\b(?:{_INTENTION}|will|would|may|might|could|should|going to|not|no|yet|future|next|upcoming|wants?"
-    r"|plans|plan (?:for|of)|plann\w+|(?:consider|propos|suggest|expect|possib|inten|discus|recomm?end)\w*"
+    r"|plans|plan (?:for|of|is|was)|plann\w+"
+    r"|(?:consider|propos|suggest|expect|possib|inten|discus|recomm?end)\w*"
     r"|idea|goal|aims?|hop\w+|nao|ainda|futur\w+|proxim\w+|vai|vao|quer\w*|pode\w*|deve\w*"
     r"|planos? (?:de|para|e)"
     r"|(?:planej|estud[aoe]\b|estuda[dm]|avali|previs|possiv|suge|analis|discut)\w*|ideia|\w+[aei]r(?:ao|ia))\b"

@@ -47,6 +47,7 @@ class QuickPass:
     statement: str  # with each figure spelled as the evidence spells it, which is all a model can compare
     vetoes: tuple[Veto, ...]
     computations: tuple[str, ...]
+    denial_follows: bool  # the claim is a "No", and the asker's figure is outside the rule's limit
 
 
 def check_literals(claim: Claim, window: Window, sources: Sources) -> QuickPass:
@@ -81,6 +82,7 @@ class _Check:
         self.vetoes: list[Veto] = []
         self.computations: list[Computation] = []
         self.spellings: dict[Literal, str] = {}
+        self.denial_follows = False
         self.rests_on_asker = bool(claim.told) and claim.is_reply
 
     def result(self) -> QuickPass:
@@ -108,7 +110,7 @@ class _Check:
         ]
         operands = [each.literal for computation in self.computations for each in computation.operands]
         read = premise_of(window.whole, self.claim, self.sources, more, operands)
-        return QuickPass(window, read, self._respelled(), tuple(self.vetoes), computed)
+        return QuickPass(window, read, self._respelled(), tuple(self.vetoes), computed, self.denial_follows)
 
     def _note(self, computation: Computation) -> None:
         self.computations.append(computation)
@@ -194,7 +196,7 @@ class _Check:
         columns = figure_columns(self.window.needed, self.sources)
         if not arithmetic.ADDS.search(fold(self.claim.statement)):
             return any(self._derives(figure, each) for each in columns) or self._counts(figure, further)
-        if whole := next(filter(None, (arithmetic.total(figure, each) for each in columns)), None):
+        if whole := next(filter(None, (arithmetic.total_of_all(figure, each) for each in columns)), None):
             self._note(whole)
         return bool(whole) or self._counts(figure, further)
 
@@ -228,9 +230,13 @@ class _Check:
         said = self._mentions(dict.fromkeys([*self.window.needed, *self.holders]))
         if given:
             said = [each for each in said if any(comparable(each.literal, own) for own in given)]
-            says_yes = self.claim.is_yes_or_no and words(self.claim.statement)[-1] in ("yes", "sim")
-            if says_yes and said and falls_short(self.claim.statement, given[0], said[0].literal):
-                self.vetoes.append(Veto(None, said[0].passage))
+            if (
+                self.claim.is_yes_or_no
+                and said
+                and falls_short(self.claim.statement, given[0], said[0].literal)
+            ):
+                self.denial_follows = words(self.claim.statement)[-1] not in ("yes", "sim")
+                self.vetoes += [Veto(None, said[0].passage)] * (not self.denial_follows)
         elif not arithmetic.COMPARES.search(fold(self.claim.statement)) or self._repeats_comparison():
             return
         elif ranks(self.claim) and (columns := figure_columns(self.window.needed, self.sources)):
@@ -240,7 +246,8 @@ class _Check:
                 self._note(found)
             return
         if ordered := arithmetic.in_order([*map(Mention, given), *said]):
-            self.computations.append(ordered)
+            is_own = self.rests_on_asker and given and not self.claim.is_reply
+            self.computations.append(replace(ordered, meaning=f"You have {given[0].text}." if is_own else ""))
 
     def _repeats_comparison(self) -> bool:
         return any(

@@ -82,6 +82,15 @@ def measured_columns(claim: Claim, rows: list[int], sources: Sources) -> list[li
     return [cells for _, cells in sorted(found, key=lambda column: column[0], reverse=True)]
 
 
+def means_column(claim: Claim, cell: Mention, sources: Sources) -> bool:
+    """Whether the claim names this cell's column, or speaks of money and the column holds it."""
+    name = next(
+        n for n, span in sources.passages[cell.passage or 0].cells.items() if cell.literal.start in span
+    )
+    is_money = cell.literal.kind is Kind.MONEY or _OF_MONEY.search(fold(name))
+    return bool(keys(claim.statement) & keys(name) or (is_money and _OF_MONEY.search(fold(claim.statement))))
+
+
 def _figure(row: Passage, column: str) -> Literal | None:
     inside = row.literals_in(column)
     return inside[0] if len(inside) == 1 and size_of(inside[0]) is not None else None

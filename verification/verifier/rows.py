@@ -9,14 +9,21 @@ from retrieval.text.words import fold, stems
 from verification.verifier import arithmetic
 from verification.verifier.arithmetic import ADDS, COMPARES, Computation, Mention, size_of
 from verification.verifier.claims import Claim
+from verification.verifier.direction import EQUATES, mistakes_equality
 from verification.verifier.passages import Passage, Sources
 from verification.verifier.rankings import SUPERLATIVE, UNCLEAR_RANK, compared, ranked, ranking
-from verification.verifier.row_choice import keys, measured_columns, named_rows, rows_like, table_of
+from verification.verifier.row_choice import (
+    keys,
+    means_column,
+    measured_columns,
+    named_rows,
+    rows_like,
+    table_of,
+)
 
 # What stands on either side of these is the group that is ranked, or the row that is said to lead it.
 _SIDES = re.compile(r", |\b(?:is|was|has|had|went to|é|foi|era|tem|teve)\b")
 _OPENS_GROUP = re.compile(r"(?i:of|among|entre|dentre|d[oa]s) ")
-_EQUATES = re.compile(r"\b(?:same|equal\w*|differ\w+|mesm[oa]s?|igua\w+|diferen\w+)\b")
 _MOST_SHOWN = 4
 
 
@@ -116,9 +123,12 @@ def _between(claim: Claim, rows: list[int], naming: str, sources: Sources) -> Ro
         ):
             return RowWork(fails=True, wrong=wanted)
     ordered = None
-    if columns and (COMPARES.search(folded) or _EQUATES.search(folded)):
+    if columns and (COMPARES.search(folded) or EQUATES.search(folded)):
         ordered = arithmetic.in_order(columns[0]) or Computation("", tuple(columns[0]))
         if len(columns[0]) == 2:
+            # "The same depot" is not about their costs.
+            if mistakes_equality(claim, columns[0]) and means_column(claim, columns[0][0], sources):
+                return RowWork(fails=True)
             ordered = replace(ordered, meaning=compared(claim, columns[0], sources))
     beside = Computation("", tuple(Mention(claim.literals[0], n) for n in rows if claim.literals))
     return RowWork(tuple(computations) or (ordered or beside,), tuple(settled), names_rows=True)
@@ -158,7 +168,7 @@ def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Source
         if arithmetic.is_count(figure) and figure.value.number == len(group):
             firsts = [row.cell(next(iter(row.cells))) for row in (sources.passages[n] for n in group)]
             computations.append(arithmetic.count(figure, firsts, group[:_MOST_SHOWN]))
-        elif found := next(filter(None, (arithmetic.total(figure, cells) for cells in columns)), None):
+        elif found := next(filter(None, (arithmetic.total_of_all(figure, cells) for cells in columns)), None):
             computations.append(found)
         elif len(group) != 1:
             return RowWork(fails=True, wrong=figure)

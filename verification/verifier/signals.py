@@ -9,7 +9,7 @@ from verification.verifier.findings import Finding
 from verification.verifier.plans import tells_plan_as_fact
 from verification.verifier.premises import Frame
 from verification.verifier.results import Alignment
-from verification.verifier.windows import BROAD_LENGTH
+from verification.verifier.windows import BROAD_LENGTH, WINDOW_LENGTH
 
 # Whether more of each can only help a claim (1), only harm it (-1), or do either (0).
 DIRECTIONS = {
@@ -42,7 +42,7 @@ class Signals:
     is_opposed: bool
     overreaches: bool
     is_yes_or_no: bool
-    has_frame: bool
+    may_lack_evidence: bool  # a long text with no title or day, of which a summary needs more than was read
 
     @property
     def votes(self) -> dict[str, bool]:
@@ -57,8 +57,9 @@ class Signals:
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        # Evidence with its context leaves the checker no excuse for doubt.
-        least = _SURE_OF_A_REPLY if self.is_yes_or_no else _LIKELY if self.has_frame else _LEAST_SUPPORT
+        least = (
+            _SURE_OF_A_REPLY if self.is_yes_or_no else _LEAST_SUPPORT if self.may_lack_evidence else _LIKELY
+        )
         return self.is_opposed or self.overreaches or not self.literals_hold or self.entailment < least
 
     @property
@@ -93,14 +94,14 @@ def measure(finding: Finding) -> Signals:
     return Signals(
         features,
         reading.entailment,
-        reading.contradiction,
+        0.0 if quick.denial_follows else reading.contradiction,  # the checker compares figures poorly
         overlap,
         cosine,
         not quick.vetoes,
         bool(finding.against),
         tells_plan_as_fact(finding.claim, quick.window, sources),
         finding.claim.is_yes_or_no,
-        best.frame != Frame(),
+        best.frame == Frame() and len(best.origin.text) > WINDOW_LENGTH,
     )
 
 

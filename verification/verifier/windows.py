@@ -15,7 +15,7 @@ from verification.verifier.passages import Sources
 _CANDIDATES = 24
 _ROWS_EMBEDDED = 16  # a sheet may have thousands, which their words tell apart
 _MOST_NEEDED = 5
-_WINDOW_LENGTH, _FILLED_TO = 750, 420  # characters
+WINDOW_LENGTH, _FILLED_TO = 750, 420  # characters
 BROAD_LENGTH, _MOST_IN_BROAD = 1500, 20
 _OVERLAP_WEIGHT = 0.3  # added to the cosine, whose useful range is about this wide
 _CITED_BONUS, _NAMED_BONUS = 0.02, 0.06
@@ -162,7 +162,7 @@ class Ranking:
             gains = {
                 number: sum(self.weights[term] for term in sorted(missing & passages[number].terms))
                 for number in prose
-                if self._length([*needed, number]) <= _WINDOW_LENGTH
+                if self._length([*needed, number]) <= WINDOW_LENGTH
             }
             if not any(gains.values()):
                 break
@@ -172,7 +172,7 @@ class Ranking:
         beside = [number for number in (needed[0] - 1, needed[0] + 1) if number in prose]
         for number in dict.fromkeys([*prose[:3], *beside, *prose[3:6]]):
             is_near = passages[number].source in {passages[each].source for each in needed}
-            room = _WINDOW_LENGTH if len(chosen) == 1 else _FILLED_TO
+            room = WINDOW_LENGTH if len(chosen) == 1 else _FILLED_TO
             if number not in chosen and is_near and self._length([*chosen, number]) <= room:
                 chosen.append(number)
         return Window(tuple(needed), tuple(chosen[len(needed) :]), tuple(candidates))

@@ -179,7 +179,8 @@ def numbered_lines(text: str) -> tuple[str, list[int]]:
     """The text to parse, and the line of the file that each of its lines came from."""
     lines = text.translate(UNSHIELD).split("\n")
     kept: list[str] = []
-    numbers, number = [], 1
+    numbers: list[int] = []
+    number = 1
     for written, following in zip(lines, [*lines[1:], ""], strict=True):
         line = written.replace(_LOST_LINE, "")
         if not line.strip() or line.strip(f" \t{GONE}{BREAK}"):
