@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from retrieval.text.words import stems
+from verification.verifier.claims import Claim
 from verification.verifier.findings import Finding
+from verification.verifier.passages import Passage
 from verification.verifier.plans import tells_plan_as_fact
 from verification.verifier.premises import Frame
 from verification.verifier.results import Alignment
@@ -27,8 +29,7 @@ PARAPHRASE = 0.85
 INFERENCE = 0.7
 _LIKELY = 0.5
 _LARGEST_ODDS = 5
-# No other signal makes up for less support than this. A bare "Yes" has a whole answer riding on one word.
-_LEAST_SUPPORT, _SURE_OF_A_REPLY = 0.1, 0.9
+_SURE_OF_A_REPLY, _SURE_OF_A_RULE, _LEAST_SUPPORT = 0.9, 0.75, 0.1
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Signals:
     is_opposed: bool
     overreaches: bool
     is_yes_or_no: bool
-    may_lack_evidence: bool  # a long text with no title or day, of which a summary needs more than was read
+    least_support: float
 
     @property
     def votes(self) -> dict[str, bool]:
@@ -57,10 +58,8 @@ class Signals:
     @property
     def vetoed(self) -> bool:
         """Whether the claim fails whatever the combiner says."""
-        least = (
-            _SURE_OF_A_REPLY if self.is_yes_or_no else _LEAST_SUPPORT if self.may_lack_evidence else _LIKELY
-        )
-        return self.is_opposed or self.overreaches or not self.literals_hold or self.entailment < least
+        is_weak = self.entailment < self.least_support
+        return self.is_opposed or self.overreaches or not self.literals_hold or is_weak
 
     @property
     def alignment(self) -> Alignment:
@@ -101,8 +100,18 @@ def measure(finding: Finding) -> Signals:
         bool(finding.against),
         tells_plan_as_fact(finding.claim, quick.window, sources),
         finding.claim.is_yes_or_no,
-        best.frame == Frame() and len(best.origin.text) > WINDOW_LENGTH,
+        _least_support(finding.claim, best),
     )
+
+
+def _least_support(claim: Claim, best: Passage) -> float:
+    """No other signal makes up for less support than this."""
+    if claim.is_yes_or_no:  # a whole answer rides on one word
+        return _SURE_OF_A_REPLY
+    if best.frame == Frame():  # a summary of a long text rests on more than was read
+        return _LEAST_SUPPORT if len(best.origin.text) > WINDOW_LENGTH else _LIKELY
+    # A policy has many rules alike. So has a record, but there the combiner was fitted to ask more.
+    return _LIKELY if best.is_record else _SURE_OF_A_RULE
 
 
 def _log_ratio(probability: float, other: float) -> float:
