@@ -1,6 +1,7 @@
 """What a reader needs of a link or a picture, in Markdown and HTML."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 _VAGUE = re.compile(
@@ -8,6 +9,9 @@ _VAGUE = re.compile(
     r"|(?:(?:this|that|the|the following|[nd]?es[st][ea]|n?[oa]) )?(?:link|url|form|formul[aá]rio|e-?mail)"
     r"|(?:this|[nd]?es[st][ea])(?: [\w-]+){1,2}|(?:web ?)?site|(?:e-?mail|contact|write to) us",
     re.I,
+)
+_SAYS_WHERE = re.compile(
+    r"\b(?:(?:is|are|available|found) (?:at|on)|(?:está|estão|ficam?|disponíve\w+) (?:em|n[oa])) (?:the )?$"
 )
 _REDIRECT = re.compile(r"https://www\.google\.com/url\?q=([^&]+)")  # around every link from Google Docs
 _LONGEST_ADDRESS = 500
@@ -19,11 +23,12 @@ _NO_DESCRIPTION = re.compile(
 )
 
 
-def address_after(label: str, address: str) -> str:
-    """The address in brackets, if the label says nothing without it."""
+def address_after(label: str, address: str, written: Sequence[str]) -> str:
+    """The address in brackets, if the sentence says nothing without it. `written` ends in the label."""
     if len(address) > _LONGEST_ADDRESS or not address.startswith(("http://", "https://", "mailto:")):
         return ""
-    if not _VAGUE.fullmatch(" ".join(label.split()).strip(".:!")):
+    label, so_far = " ".join(label.split()), " ".join("".join(written[-6:])[-300:].split())
+    if not (_VAGUE.fullmatch(label.strip(".:!")) or _SAYS_WHERE.search(so_far.removesuffix(label))):
         return ""
     if redirect := _REDIRECT.match(address):
         address = unquote(redirect[1])

@@ -43,7 +43,8 @@ def test_a_malformed_case_is_named(fault):
 
 @pytest.mark.slow
 def test_fitting_writes_a_combiner_that_tells_the_labels_apart(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("verification.verifier.signals._LEAST_SUPPORT", 0)  # or no false case is left to fit
+    # With the usual veto, no false case would be left to fit.
+    monkeypatch.setattr("verification.verifier.signals._least_support", lambda *_: 0)
     cases = [
         case(answer.format(thing), label, f"The {thing} was painted blue last week.")
         for thing in ("door", "fence", "boat", "shed", "bench")

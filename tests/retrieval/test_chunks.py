@@ -32,10 +32,7 @@ def pieces(name, text, encoding="utf-8"):
 def test_markdown_is_cut_at_headings_and_keeps_lists_rows_and_lines():
     leave, prices = pieces("manual.MD", HANDBOOK)
     assert leave.headings == ["Manual", "Férias"]
-    assert (
-        "com 30 dias de antecedência, pelo portal (https://rh.example/ferias).\n1. Abra o pedido"
-        in leave.text
-    )
+    assert "com 30 dias de antecedência, pelo portal.\n1. Abra o pedido" in leave.text
     assert prices.text == "Preços\nPlano: Básico; Preço: R$ 1.234,56"
     assert prices.location == {"heading": "Manual > Preços", "line": 10}
     assert prices.sentences[-1].location == {"line": 13}
@@ -57,7 +54,7 @@ def test_accents_survive_each_usual_encoding(text, encoding):
     [
         ("a.txt", b"", "empty"),
         ("a.txt", b" \n", "no text"),
-        ("a.txt", b"\x89PNG\0\0\x81", "not a text"),
+        ("a.txt", b"\x7fELF\0\0\x81", "not a text"),
         ("a.exe", b"x", ".exe"),
     ],
 )

@@ -133,7 +133,7 @@ class Walk:
     def _leave(self, node: LexborNode) -> None:
         tag = node.tag or ""
         if tag == "a" and self.shows_addresses and self.inspected <= _MOST_INSPECTED and self.has_text:
-            self.parts.append(address_after(node.text(), node.attributes.get("href") or ""))
+            self.parts.append(address_after(node.text(), node.attributes.get("href") or "", self.parts))
         elif tag == "li" and not self.has_text:  # a box whose label is struck out
             self.parts = self.parts if self._may_inspect() and tidy(node.text()) in BOXES else []
             self._flush()

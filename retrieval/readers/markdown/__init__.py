@@ -118,7 +118,7 @@ def _inline_text(token: Token) -> tuple[str, str]:
             is_note_mark = re.fullmatch(r"\[\d+\]|\^\d+", label)
             if "#" in address and (label in _ANCHOR_LABELS or is_note_mark):
                 del parts[label_start:]
-            parts.append(address_after(label, address) if label or not withdrawn else "")
+            parts.append(address_after(label, address, parts) if label or not withdrawn else "")
         elif child.type == "image":
             parts.append(picture_text(child.content, str(child.attrs["src"])))
         elif child.type == "myst_role":  # {doc}`label <target>`
