@@ -73,7 +73,7 @@ def as_computed(scope: Scope, plan: Plan, result: Result) -> Computed | None:
         disputed = {tie.ours.key for tie in ties if tie.is_open_conflict}
         shown = [
             ComputedRow(
-                _cells(view, query, row, columns),
+                _cells(view, row, columns, columns if len(rows) <= _WHOLE_ROWS else query.shown[:2]),
                 chunks[row.chunk_id],
                 row.sentence,
                 (row.chunk_id, row.sentence) in disputed,
@@ -164,11 +164,9 @@ def _columns_shown(view: View, query: Query, rows: Sequence[TableRow]) -> list[i
     return sorted([n for n in dict.fromkeys(wanted) if n in filled][:most])
 
 
-def _cells(view: View, query: Query, row: TableRow, columns: Sequence[int]) -> list[str]:
-    return [
-        shortened(view.cell(row, n), _LONGEST_ASKED if n in query.shown[:2] else _LONGEST_CELL)
-        for n in columns
-    ]
+def _cells(view: View, row: TableRow, columns: Sequence[int], whole: Sequence[int]) -> list[str]:
+    """The cells of the `whole` columns may have the answer at their end, so they are cut much later."""
+    return [shortened(view.cell(row, n), _LONGEST_ASKED if n in whole else _LONGEST_CELL) for n in columns]
 
 
 def _notes(teller: Teller, plan: Plan, result: Result) -> Iterator[str]:

@@ -264,3 +264,12 @@ def test_a_sheet_stored_by_an_earlier_release_gains_its_table_and_keeps_its_chun
     document.refresh_from_db()
     assert (document.tables.get().row_count, document.groups, document.status) == (6, ["board"], "ready")
     assert list(document.chunks.values_list("pk")) == chunks and problems() == []
+
+
+def test_a_long_cell_of_the_only_row_is_shown_to_its_end(owner):
+    terms = (
+        "Includes the removal of old tiles and a check of the timber. " * 3 + "The warranty lasts 7 years."
+    )
+    rows = "".join(f"S-{n},Service {n},Done in {n} days\n" for n in range(2, 9))
+    owner.add(sheet(f"Code,Service,Terms\n{rows}S-9,Roof change,{terms}\n"))
+    assert "7 years" in owner.ask("What is the warranty of the roof change?")["text"]
