@@ -163,3 +163,10 @@ def test_a_bad_file_is_refused_with_its_cause(name, data, cause, settings):
     settings.LASTRO_MAX_ATTACHMENTS = settings.LASTRO_MAX_MAILBOX_MESSAGES = 3
     with pytest.raises(Unreadable, match=cause):
         read(name, data)
+
+
+def test_a_message_whose_lines_end_in_cr_is_not_cut_off():
+    assert (
+        read("a.eml", b"From: ana@ipe.example\rSubject: Gate\r\rIt opens at 6.\r").blocks[0].text
+        == "It opens at 6."
+    )
