@@ -6,6 +6,7 @@ from inference.client import (
     in_background,
     is_listening,
     noting_inputs,
+    on_behalf_of,
     time_limit,
 )
 from inference.functions import (
@@ -51,6 +52,7 @@ __all__ = [
     "masking",
     "metering",
     "noting_inputs",
+    "on_behalf_of",
     "read",
     "reader_version",
     "remembering",

@@ -20,6 +20,7 @@ from django.conf import settings
 from inference.protocol import Failure, Item, Kind, ListLoaded, Model, Run
 
 _background = ContextVar("background", default=False)
+_tenant = ContextVar("tenant", default="")
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 _noted: ContextVar[tuple[Kind, list[Item]] | None] = ContextVar("noted", default=None)
 _RESTART_SECONDS = 120
@@ -42,6 +43,16 @@ def in_background() -> Iterator[None]:
         yield
     finally:
         _background.reset(token)
+
+
+@contextmanager
+def on_behalf_of(tenant: object) -> Iterator[None]:
+    """Calls in this block count towards the tenant's share of the models' time."""
+    token = _tenant.set(str(tenant))
+    try:
+        yield
+    finally:
+        _tenant.reset(token)
 
 
 @contextmanager
@@ -68,7 +79,7 @@ def noting_inputs(kind: Kind) -> Iterator[list[Item]]:
 def run(model: Model, items: list[Item]) -> Any:
     if (noted := _noted.get()) and noted[0] == model.kind:
         noted[1].extend(items)
-    return _send(Run(model, items, _background.get()))
+    return _send(Run(model, items, _background.get(), _tenant.get()))
 
 
 def loaded_models() -> set[Model]:

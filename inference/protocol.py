@@ -32,6 +32,7 @@ class Run:
     model: Model
     items: list[Item]
     background: bool = False
+    tenant: str = ""
 
 
 @dataclass(frozen=True)
