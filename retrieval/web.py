@@ -13,6 +13,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
+from inference.language.waits import waiting_outside
+
 logger = logging.getLogger(__name__)
 
 MOST_RESULTS = 10
@@ -46,7 +48,9 @@ def search_web(query: str, language: str) -> list[WebResult]:
     if not (settings.LASTRO_SEARXNG_URL and words):
         return []
     try:
-        rows = _rows(_request(words, language))
+        with waiting_outside():
+            body = _request(words, language)
+        rows = _rows(body)
     except (_BadReply, httpx2.HTTPError, httpx2.InvalidURL) as error:
         cause = error if isinstance(error, _BadReply) else f"{type(error).__name__}: {error}"
         logger.warning("The search at LASTRO_SEARXNG_URL failed: %s.", cause)

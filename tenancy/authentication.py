@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework.authentication import BaseAuthentication, get_authorization_header
+from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
@@ -12,14 +13,18 @@ from tenancy.models import User
 from tenancy.viewer import Viewer
 
 
+def bearer_secret(request: HttpRequest) -> str | None:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
 class KeyAuthentication(BaseAuthentication):
     """Authenticates by `Authorization: Bearer KEY`, and sets `request.auth` to the viewer."""
 
     def authenticate(self, request: Request) -> tuple[User, Viewer] | None:
-        scheme, _, secret = get_authorization_header(request).decode("latin-1").partition(" ")
-        if scheme.lower() != "bearer":
+        if (secret := bearer_secret(request)) is None:
             return None
-        membership = membership_for(secret.strip())
+        membership = membership_for(secret)
         if membership is None:
             raise AuthenticationFailed(
                 "This key is unknown or was revoked, or its person must sign in again."

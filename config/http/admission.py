@@ -1,67 +1,28 @@
-"""Admission control: a few questions run, some wait their turn, and the rest are refused at once."""
+"""Admission control: a few questions run, some wait their turn, and the rest are refused."""
 
 import re
-import threading
-import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.translation import gettext as _
 
 import inference
-from config.http.refusals import refusal
+from config.http.callers import caller_by_key, caller_by_session
+from config.http.gate import Busy, Gate
+from config.http.places import Places
+from config.http.refusals import is_for_programs, refusal, server_error
+from inference.language.waits import around_waits
 
-# The requests that keep the models busy.
-QUESTIONS = re.compile(
-    r"POST /(|check|conversations/[^/]+|api/v1/(ask|search|verify|screen)|v1/chat/completions|mcp)"
-    r"|(GET|HEAD) /search"
-)
-_LONGEST_EXPECTED_WAIT = 30
-_LONGEST_WAIT = 60
+# The requests that keep the models busy. The first kind never waits for another server.
+_LOCAL = re.compile(r"POST /api/v1/(search|screen)|(GET|HEAD) /search")
+_QUESTIONS = re.compile(r"POST /(|check|conversations/[^/]+|api/v1/(ask|verify)|v1/chat/completions|mcp)")
+_REVIEW = re.compile(r"POST /admin/verification/review/[^/]+/change/")
 _MODELS_RESTART_SECONDS = 10
-
-
-class Busy(Exception):
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-
-
-class Gate:
-    """Admits requests in order of arrival, and raises Busy when the line or the wait is too long."""
-
-    def __init__(self, at_once: int, waiting: int) -> None:
-        self._at_once, self._waiting = at_once, waiting
-        self._line: deque[object] = deque()  # the running requests, then the waiting ones
-        self._moved = threading.Condition()
-        self._usual_seconds = 1.0
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        place = self._join()
-        try:
-            with self._moved:
-                if not self._moved.wait_for(lambda: self._line.index(place) < self._at_once, _LONGEST_WAIT):
-                    raise Busy(_LONGEST_EXPECTED_WAIT)
-            began = time.monotonic()
-            yield
-            self._usual_seconds += (min(time.monotonic() - began, _LONGEST_WAIT) - self._usual_seconds) / 10
-        finally:
-            with self._moved:
-                self._line.remove(place)
-                self._moved.notify_all()
-
-    def _join(self) -> object:
-        with self._moved:
-            rank = len(self._line) + 1 - self._at_once  # position among the waiting requests
-            expected = rank * self._usual_seconds / self._at_once
-            if rank > self._waiting or expected > _LONGEST_EXPECTED_WAIT:
-                raise Busy(min(expected, _LONGEST_EXPECTED_WAIT))
-            self._line.append(place := object())
-            return place
 
 
 class _Stream:
@@ -75,23 +36,43 @@ class _Stream:
 
 
 def admitted(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    gate = Gate(settings.LASTRO_QUESTIONS_AT_ONCE, settings.LASTRO_QUESTIONS_WAITING)
+    gate = Gate(Places.configured())
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not QUESTIONS.fullmatch(f"{request.method} {request.path_info}"):
+        route = f"{request.method} {request.path_info}"
+        needs_models = _LOCAL.fullmatch(route) or _QUESTIONS.fullmatch(route)
+        # A reviewer's edit is checked like any text, but can be sent without the models.
+        if not (
+            needs_models or (_REVIEW.fullmatch(route) and request.POST.get("action") in ("check", "edit"))
+        ):
             return respond(request)
-        if settings.LASTRO_SUPERVISED and not inference.is_listening():
+        if needs_models and settings.LASTRO_SUPERVISED and not inference.is_listening():
             cause = _("The models are not available right now. Ask again in a moment.")
             return refusal(request, 503, cause, _MODELS_RESTART_SECONDS, resend=True)
+        try:
+            caller = (caller_by_key if is_for_programs(request) else caller_by_session)(request)
+        except (OperationalError, InterfaceError):
+            return server_error(request)
+        if caller is None:  # the view turns it away before any work, so it needs no place
+            return respond(request)
+        goes_outside = _has_other_servers() and not _LOCAL.fullmatch(route)
         with ExitStack() as turn:
             try:
-                turn.enter_context(gate.turn())
+                ticket = turn.enter_context(gate.turn(caller, goes_outside))
             except Busy as busy:
                 cause = _("Too many questions are being answered. Ask again in a moment.")
                 return refusal(request, 503, cause, busy.seconds, resend=True)
-            response = respond(request)
+            # A stream's thread works in a copy of this context.
+            with inference.on_behalf_of(caller.organization_id), around_waits(partial(gate.outside, ticket)):
+                response = respond(request)
             if isinstance(response, StreamingHttpResponse):
                 response.streaming_content = _Stream(response.streaming_content, turn.pop_all())
+                if goes_outside and not connection.in_atomic_block:
+                    connection.close()  # the stream's thread opens its own, and may hold it for long
             return response
 
     return middleware
+
+
+def _has_other_servers() -> bool:
+    return bool(settings.LASTRO_LLM_MODELS or settings.LASTRO_JUDGE_MODELS or settings.LASTRO_SEARXNG_URL)

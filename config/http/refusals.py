@@ -13,10 +13,14 @@ from web.api.base import as_api_error
 _FOR_PROGRAMS = ("/api/", "/v1/", "/mcp", "/healthz", "/metrics")
 
 
+def is_for_programs(request: HttpRequest) -> bool:
+    return request.path_info.startswith(_FOR_PROGRAMS)
+
+
 def refusal(request: HttpRequest, status: int, cause: str, wait: float, resend: bool = False) -> HttpResponse:
     """Builds a response with Retry-After, without the database. With `resend`, a page keeps the form."""
     headers = {"Retry-After": str(max(1, math.ceil(wait))), "Cache-Control": "no-store"}
-    if request.path.startswith(_FOR_PROGRAMS):
+    if is_for_programs(request):
         return JsonResponse(_body(request, cause), status=status, headers=headers)
     typed = list(request.POST.items()) if resend else []
     page = render_to_string("unavailable.html", {"cause": cause, "typed": typed})
@@ -29,7 +33,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     known = as_api_error(error) if isinstance(error, Exception) else None
     if isinstance(known, APIException) and (wait := getattr(known, "wait", None)):
         return refusal(request, known.status_code, str(known.detail), wait)
-    if request.path.startswith(_FOR_PROGRAMS):
+    if is_for_programs(request):
         return JsonResponse(_body(request, str(APIException.default_detail)), status=500)
     return defaults.server_error(request)
 

@@ -3,13 +3,12 @@
 from django.conf import settings as _settings
 from gunicorn.arbiter import Arbiter
 
+from config.http.places import Places as _Places
 from config.logs import JsonFormatter
-
-_NEVER_FOR_QUESTIONS = 12  # spare threads, so that /healthz, uploads and pages work under any load
 
 worker_class = "gthread"
 workers = _settings.LASTRO_WEB_PROCESSES
-threads = _settings.LASTRO_QUESTIONS_AT_ONCE + _settings.LASTRO_QUESTIONS_WAITING + _NEVER_FOR_QUESTIONS
+threads = _Places.configured().threads
 timeout = 120
 graceful_timeout = 1
 loglevel = "warning"

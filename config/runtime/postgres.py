@@ -17,8 +17,10 @@ from typing import Any
 
 import psutil
 import psycopg
+from django.conf import settings
 
 from config.home import short_path
+from config.http.places import Places
 from config.runtime import locks, processes
 from config.runtime.errors import LaunchError
 
@@ -26,6 +28,7 @@ _NAME = "lastro"
 _PORT = 5432  # only part of the socket's name
 _START_SECONDS = 300  # recovery after a crash may be long
 _STOP_SECONDS = 30
+_OTHER_CONNECTIONS = 50  # for the worker, the scheduler and commands
 # A reserved group id: no other process of `nobody` has it, so none can reach the data through /proc.
 _UNUSED_GROUP = 65533
 _SERVER_OPTIONS = [
@@ -123,7 +126,9 @@ class EmbeddedPostgres:
         for leftover in ("postmaster.pid", f".s.PGSQL.{_PORT}.lock"):
             (self.data / leftover).unlink(missing_ok=True)
         self._own_data()
-        self._started = self._spawn("postgres", self.data, _SERVER_OPTIONS)
+        connections = settings.LASTRO_WEB_PROCESSES * Places.configured().connections + _OTHER_CONNECTIONS
+        options = [*_SERVER_OPTIONS, f"--max_connections={connections}"]
+        self._started = self._spawn("postgres", self.data, options)
 
     def _own_data(self) -> None:
         """Restores the owner and mode that PostgreSQL insists on, which a copied home has lost."""

@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 
 from inference.language import tokens
 from inference.language.replies import Completion, LanguageModelError, Message, without_reasoning
+from inference.language.waits import waiting_outside
 
 logger = logging.getLogger(__name__)
 
@@ -125,17 +126,18 @@ def _call(
     if seconds <= 0:
         raise LanguageModelError("had no time left")
     send = import_string(_BACKEND)
-    started = time.monotonic()
-    try:
-        reply: Completion = send(model, messages, max_tokens, as_json, seconds)
-    except LanguageModelError as error:
-        if not error.too_long:
-            usage.failed.add(model)
-        if error.billed:
-            usage.calls.append(error.billed)
-        raise
-    finally:
-        usage.seconds += time.monotonic() - started
+    with waiting_outside():  # around the timing, since the wait to run again is not the model's time
+        started = time.monotonic()
+        try:
+            reply: Completion = send(model, messages, max_tokens, as_json, seconds)
+        except LanguageModelError as error:
+            if not error.too_long:
+                usage.failed.add(model)
+            if error.billed:
+                usage.calls.append(error.billed)
+            raise
+        finally:
+            usage.seconds += time.monotonic() - started
     usage.calls.append(replace(reply, text=""))
     return reply
 
