@@ -175,9 +175,15 @@ else:  # fail fast if the broker is gone: the sweep queues an upload later, from
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES = {
-    name: {"exchange": name, "routing_key": name} for name in ("recovery", "default", "links")
+    name: {"exchange": name, "routing_key": name} for name in ("uploads", "recovery", "default", "links")
 }
-CELERY_TASK_ROUTES = {"assistant.tasks.link_chunks": {"queue": "links"}}
+CELERY_TASK_ROUTES = {
+    "assistant.tasks.process_revision": {"queue": "uploads"},
+    # Tasks that queue themselves again go last, or they would keep the others from running.
+    "assistant.tasks.take_turns": {"queue": "links"},
+    "assistant.tasks.read_stored_files": {"queue": "links"},
+    "trust.tasks.finish_site_rescoring": {"queue": "links"},
+}
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_LOST_WAIT = 1
@@ -273,6 +279,8 @@ LASTRO_MAX_SCREEN_LENGTH = 50_000
 LASTRO_MAX_VERIFY_ANSWER_LENGTH = 20_000
 LASTRO_MAX_VERIFY_SOURCES_LENGTH = 200_000
 LASTRO_MAX_CHECKED_CLAIMS = 100  # when checking against the documents, each claim costs a search
+# For checking a text, from the request's arrival. The rest of a minute is left for sending the reply.
+LASTRO_CHECK_SECONDS = environment.positive_number("LASTRO_CHECK_SECONDS", 50)
 LASTRO_THIRD_TIER = os.environ.get("LASTRO_THIRD_TIER", "1") != "0"
 LASTRO_VERIFY_SECONDS = float(environment.amount("LASTRO_VERIFY_SECONDS") or 5)
 

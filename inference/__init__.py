@@ -3,11 +3,14 @@
 from inference.client import (
     InferenceError,
     InferenceTimeout,
+    check_time,
     in_background,
     is_listening,
     noting_inputs,
     on_behalf_of,
+    seconds_left,
     time_limit,
+    until_abandoned,
 )
 from inference.functions import (
     Entailment,
@@ -38,6 +41,7 @@ __all__ = [
     "Reading",
     "Usage",
     "check",
+    "check_time",
     "checker_version",
     "classify",
     "complete",
@@ -57,6 +61,8 @@ __all__ = [
     "reader_version",
     "remembering",
     "rerank",
+    "seconds_left",
     "time_limit",
+    "until_abandoned",
     "warm_up",
 ]

@@ -1,6 +1,7 @@
 """Reaching the model process, or starting a private one for a command that runs without `serve`."""
 
 import atexit
+import math
 import os
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from multiprocessing.connection import Client, Connection
@@ -21,9 +22,11 @@ from inference.protocol import Failure, Item, Kind, ListLoaded, Model, Run
 
 _background = ContextVar("background", default=False)
 _tenant = ContextVar("tenant", default="")
-_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+_deadline = ContextVar("deadline", default=math.inf)
+_is_abandoned: ContextVar[Callable[[], bool]] = ContextVar("is_abandoned", default=lambda: False)
 _noted: ContextVar[tuple[Kind, list[Item]] | None] = ContextVar("noted", default=None)
 _RESTART_SECONDS = 120
+_LOOK_AGAIN_SECONDS = 0.25
 _OUT_OF_TIME = "The models ran out of time."
 
 
@@ -32,7 +35,7 @@ class InferenceError(Exception):
 
 
 class InferenceTimeout(InferenceError):
-    """The time that `time_limit` allowed ran out."""
+    """The time that `time_limit` allowed ran out, or nobody waits for the result any more."""
 
 
 @contextmanager
@@ -57,12 +60,34 @@ def on_behalf_of(tenant: object) -> Iterator[None]:
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """Calls in this block raise InferenceTimeout once the seconds have passed."""
-    token = _deadline.set(None if seconds is None else time.monotonic() + seconds)
+    """Calls in this block raise InferenceTimeout once the seconds have passed, or an outer limit has."""
+    own = math.inf if seconds is None else time.monotonic() + seconds
+    token = _deadline.set(min(own, _deadline.get()))
     try:
         yield
     finally:
         _deadline.reset(token)
+
+
+@contextmanager
+def until_abandoned(is_abandoned: Callable[[], bool]) -> Iterator[None]:
+    """In this block the time is up once `is_abandoned()` is true. It is asked often, so it must be quick."""
+    token = _is_abandoned.set(is_abandoned)
+    try:
+        yield
+    finally:
+        _is_abandoned.reset(token)
+
+
+def seconds_left() -> float:
+    """Infinite where there is no limit, and 0 once the time is up."""
+    return 0 if _is_abandoned.get()() else max(0, _deadline.get() - time.monotonic())
+
+
+def check_time() -> None:
+    """Raises InferenceTimeout once the time is up. Long work between calls to the models does this too."""
+    if not seconds_left():
+        raise InferenceTimeout(_OUT_OF_TIME)
 
 
 @contextmanager
@@ -110,20 +135,11 @@ def _send(request: Run | ListLoaded) -> Any:
 
 def _exchange(request: Run | ListLoaded) -> Any:
     with _connect() as connection:
-        _seconds_left()
+        check_time()
         connection.send(request)
-        if not connection.poll(_seconds_left()):
-            raise InferenceTimeout(_OUT_OF_TIME)
+        while not connection.poll(min(seconds_left(), _LOOK_AGAIN_SECONDS)):
+            check_time()
         return connection.recv()
-
-
-def _seconds_left() -> float | None:
-    deadline = _deadline.get()
-    if deadline is None:
-        return None
-    if (left := deadline - time.monotonic()) <= 0:
-        raise InferenceTimeout(_OUT_OF_TIME)
-    return left
 
 
 def _connect() -> Connection:
@@ -138,7 +154,7 @@ def _connect() -> Connection:
             # The file is there for as long as `serve` means to run the models.
             if time.monotonic() >= give_up or not Path(settings.LASTRO_MODEL_SOCKET).exists():
                 raise
-        _seconds_left()
+        check_time()
         time.sleep(0.1)
 
 
@@ -157,7 +173,7 @@ class _PrivateServer:
             while self._process.poll() is None:
                 with suppress(OSError):
                     return Client(self._socket)
-                _seconds_left()
+                check_time()
                 time.sleep(0.1)
         raise InferenceError("The model process could not start.")
 

@@ -19,11 +19,12 @@ _POLLED = {"/healthz", "/metrics", "/api/v1/status"}
 
 def observed(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
-        identifier, began = correlation.begin(request.headers.get("X-Request-ID", "")), time.perf_counter()
+        identifier, began = correlation.begin(request.headers.get("X-Request-ID", "")), time.monotonic()
+        request.META["lastro.arrived"] = began  # a time limit counts the wait in line too
         try:
             response = respond(request)
             response["X-Request-ID"] = identifier
-            _record(request, response.status_code, time.perf_counter() - began)
+            _record(request, response.status_code, time.monotonic() - began)
         finally:
             correlation.end()
         return response

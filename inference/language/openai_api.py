@@ -5,6 +5,7 @@ import json
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,11 +13,13 @@ from urllib.parse import urlsplit
 import openai
 from django.conf import settings
 
+from inference.client import seconds_left
 from inference.language import tokens
 from inference.language.replies import Completion, LanguageModelError, Message
 
 _RETRIES = 2
 _PAUSE = 0.25  # seconds, where the server names none
+_LOOK_AGAIN_SECONDS = 0.25
 _BUSY = {408, 429, 500, 502, 503, 504, 529}
 # OpenAI sends these with 429, like a rate limit, but no wait ends them.
 _OUT_OF_CREDIT = (
@@ -78,7 +81,8 @@ async def _send(
         max_retries=0,
     )
     retries = 0
-    async with client, asyncio.timeout(seconds):
+    async with client, asyncio.timeout(seconds) as timeout:
+        _end_with_the_request(timeout)
         while True:
             options = _options(max_tokens, as_json, refused)
             try:
@@ -100,6 +104,16 @@ async def _send(
                 ):
                     raise
                 await asyncio.sleep(pause)
+
+
+def _end_with_the_request(timeout: asyncio.Timeout) -> None:
+    """Ends the wait early if the caller's own time is up, or its client has gone."""
+    loop = asyncio.get_running_loop()
+    if left := seconds_left():
+        loop.call_later(min(left, _LOOK_AGAIN_SECONDS), _end_with_the_request, timeout)
+    else:
+        with suppress(RuntimeError):  # the wait has just ended
+            timeout.reschedule(loop.time())
 
 
 def _options(max_tokens: int, as_json: bool, refused: set[str]) -> dict[str, Any]:
