@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ _LONGEST_EXPECTED_WAIT = 30
 _LONGEST_WAIT = 60
 _LATELY = 10  # seconds for which a tenant counts as active after it ran
 _LONG_RUN = 2  # seconds after which a request lets one more of its tenant's run beside it
-_REFUSAL_PAUSE = 0.5  # or a client that retries at once would keep the processor busy with refusals
+_PAUSE_PER_REFUSAL, _LONGEST_PAUSE = 0.02, 2
 _LOOK_AGAIN = 1  # shares also change as time passes
 
 
@@ -51,6 +50,7 @@ class _Past:
     last_turn: int = 0
     last_ran: float = -inf
     usual_seconds: float = 1
+    refusals: int = 0
 
 
 class Gate:
@@ -71,8 +71,7 @@ class Gate:
             self._join(ticket)
             self._wait(ticket, _LONGEST_WAIT)
             if ticket.state is State.REFUSED:
-                if len(self._tickets) <= self._places.in_all:
-                    time.sleep(_REFUSAL_PAUSE)
+                self._pause(ticket)
                 with self._lock:
                     raise Busy(min(self._expected_wait(caller), _LONGEST_EXPECTED_WAIT))
             yield ticket
@@ -100,6 +99,9 @@ class Gate:
                 held = _by_group(self._tickets)
                 heaviest = max(reversed(waiting), key=lambda each: [held[g] for g in each.caller.groups])
                 self._set(heaviest, State.REFUSED)
+            if len(self._tickets) > self._places.in_all:  # a pause may use only threads that nobody needs
+                for paused in self._in(State.REFUSED):
+                    paused.called.set()
 
     def _wait(self, ticket: Ticket, seconds: float) -> None:
         give_up = monotonic() + seconds
@@ -108,6 +110,16 @@ class Gate:
                 self._call_next()
                 if ticket.state is State.WAITING and monotonic() >= give_up:
                     self._set(ticket, State.REFUSED)
+
+    def _pause(self, ticket: Ticket) -> None:
+        """Delays repeated refusals, or a client that retries at once would keep the processor busy."""
+        with self._lock:
+            past = self._past[ticket.caller]
+            seconds = min(past.refusals * _PAUSE_PER_REFUSAL, _LONGEST_PAUSE)
+            past.refusals += 1
+            if len(self._tickets) <= self._places.in_all:
+                ticket.called.clear()
+        ticket.called.wait(seconds)
 
     def _move(self, ticket: Ticket, before: State, after: State) -> bool:
         with self._lock:

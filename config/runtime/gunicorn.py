@@ -1,5 +1,7 @@
 """Gunicorn's settings. Requests mostly wait for the models or the database, so threads serve them."""
 
+import sys
+
 from django.conf import settings as _settings
 from gunicorn.arbiter import Arbiter
 
@@ -16,5 +18,7 @@ control_socket_disable = True
 
 
 def on_starting(server: Arbiter) -> None:
+    # After each query or model call, a thread waits this long for the GIL if another is computing.
+    sys.setswitchinterval(0.0005)
     for handler in server.log.error_log.handlers:
         handler.setFormatter(JsonFormatter())

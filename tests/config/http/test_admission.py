@@ -26,7 +26,7 @@ QUESTION = "How long do customers have to return a bicycle?"
 def shared_gate(settings, monkeypatch):
     """One gate for all clients, as in a web process, with one running place and no line."""
     settings.LASTRO_QUESTIONS_AT_ONCE, settings.LASTRO_QUESTIONS_WAITING = 1, 0
-    monkeypatch.setattr(gate, "_REFUSAL_PAUSE", 0)
+    monkeypatch.setattr(gate, "_LONGEST_PAUSE", 0)
     monkeypatch.setattr(gate, "_LONG_RUN", 1000)
     shared = gate.Gate(admission.Places.configured())
     monkeypatch.setattr(admission, "Gate", lambda places: shared)

@@ -146,10 +146,22 @@ def test_only_a_callers_own_running_time_makes_its_line_too_slow(line, hangs, re
     assert count(line.send(STRANGER, 5), State.REFUSED) == 0
 
 
+def test_repeated_refusals_are_delayed_but_only_on_threads_that_nobody_needs(line, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("threading.Event.wait", lambda event, wait: event.is_set() or pauses.append(wait))
+    line.send(FLOODER, 20)
+    refused = line.send(FLOODER, 28)
+    for ticket in refused:
+        line._pause(ticket)
+    assert (pauses[0], len(set(pauses)), max(pauses)) == (0, 28, pauses[-1])
+    assert not any(ticket.called.is_set() for ticket in refused)
+    line.send(STRANGER)
+    assert all(ticket.called.is_set() for ticket in refused)
+
+
 def test_nobody_waits_over_a_minute_and_nothing_is_kept_of_those_who_left(line, monkeypatch):
     line.send(FLOODER, 4)
-    monkeypatch.setattr("threading.Event.wait", lambda event, _: line.pass_time(1) or event.is_set())
-    monkeypatch.setattr(gate_module, "_REFUSAL_PAUSE", 0)
+    monkeypatch.setattr("threading.Event.wait", lambda event, wait: line.pass_time(wait) or event.is_set())
     with pytest.raises(Busy), line.turn(FLOODER):
         pass
     assert line.now == 61
