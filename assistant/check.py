@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+import inference
 from assistant.answer.drafts.judge import configured_judge
 from assistant.answer.evidence.conflicts import other_sides
 from assistant.answer.evidence.for_claims import passages_for
@@ -26,6 +27,9 @@ from trust.formulas import least_passing
 from verification.verifier import CheckedClaim, Claim, SourceText, Verdict, Verification, claims_in, verify
 from verification.verifier.markup import blank_marks
 
+# The shares of the time left that a step may use, so that the claims it reached still get the next steps.
+_FOR_SEARCH, _FOR_VERIFYING = 0.4, 0.9
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -36,6 +40,18 @@ class Checked:
     conflicts: list[Source] = field(default_factory=list)  # sentences that contradict the supported claims
     patterns: list[Finding] = field(default_factory=list)
 
+    @property
+    def notes(self) -> list[str]:
+        """Why some claims are unverified."""
+        claims = self.verification.claims
+        if not (count := sum(claim.verdict is Verdict.UNVERIFIED for claim in claims)):
+            return []
+        if self.verification.out_of_time:
+            note = _("Time ran out with %(count)d of %(total)d claims not checked. Check the rest in parts.")
+        else:
+            note = _("A failure left %(count)d of %(total)d claims not checked. Try again in a moment.")
+        return [note % {"count": count, "total": len(claims)}]
+
 
 def check_text(
     viewer: Viewer,
@@ -45,7 +61,10 @@ def check_text(
     trust_threshold: float = 0,
     earlier_answers: Sequence[str] = (),
 ) -> Checked:
-    """Checks each claim against `sources` or, with none, against the documents that the viewer may read."""
+    """Checks each claim against `sources` or, with none, against the documents that the viewer may read.
+
+    Under `inference.time_limit`, the claims that it does not reach are `unverified`.
+    """
     if sources:
         day_first = Site.objects.get(pk=viewer.site_id).day_first
         texts = [SourceText(text, day_first=day_first) for text in sources]
@@ -54,8 +73,11 @@ def check_text(
         reading = Reading(answer, verification.claims, origins, question or "", earlier_answers)
         return Checked(verification, patterns=find_hallucinations(reading))
     scope = Scope(viewer, least_passing(trust_threshold))
-    passages = passages_for(scope, _claims(answer, question), question or "")
-    verification = _verify(viewer, answer, source_texts(passages), question)
+    found = passages_for(
+        scope, _claims(answer, question), question or "", _FOR_SEARCH * inference.seconds_left()
+    )
+    passages = found.sources
+    verification = _verify(viewer, answer, source_texts(passages), question, found.up_to)
     chunks = [passage.hit.chunk for passage in passages]
     claims = tuple(_placed(claim, passages) for claim in verification.claims)
     conflicts = other_sides(viewer, [claim for claim in claims if claim.is_supported], passages)
@@ -66,9 +88,12 @@ def check_text(
     return Checked(replace(verification, claims=claims), chunks, conflicts, patterns)
 
 
-def _verify(viewer: Viewer, answer: str, sources: Sequence[SourceText], question: str | None) -> Verification:
+def _verify(
+    viewer: Viewer, answer: str, sources: Sequence[SourceText], question: str | None, up_to: int | None = None
+) -> Verification:
     with hidden_from_models(rules_for(viewer)), within_budget(viewer.site_id):
-        return verify(answer, sources, question, judge=configured_judge())
+        seconds = _FOR_VERIFYING * inference.seconds_left()
+        return verify(answer, sources, question, seconds=seconds, judge=configured_judge(), up_to=up_to)
 
 
 def _claims(answer: str, question: str | None) -> list[Claim]:

@@ -17,3 +17,4 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # On a busy machine the default would run out, and answers would differ.
 os.environ["LASTRO_VERIFY_SECONDS"] = "120"
+os.environ["LASTRO_CHECK_SECONDS"] = "600"

@@ -1,12 +1,16 @@
 """AGGREGATOR_BIAS: citing a copy, a forward or a digest though the original is among the sources."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from math import ceil
 
+import inference
 from defense.hallucinations.answer import Line, Origin, Reading, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
 from retrieval.text import assertions, negation
 from retrieval.text.document_kinds import FORWARD_PREFIX, QUOTED_MESSAGE
+from retrieval.text.language import LANGUAGES
 from retrieval.text.literals import Kind, extract, supports
 from retrieval.text.words import fold
 from verification.verifier import CheckedClaim
@@ -41,11 +45,11 @@ _SAME_STATEMENT = 0.75
 
 def copies_cited(reading: Reading) -> Iterator[Hallucination]:
     copies = {number for number, source in enumerate(reading.sources, 1) if _is_copy(source)}
-    originals = [number for number in range(len(reading.sources)) if number + 1 not in copies]
+    originals = None
     for claim, line in reading.footings:
         if claim.cited and copies.issuperset(claim.cited) and claim.is_supported:
-            lines = (each for number in originals for each in reading.lines(number))
-            if original := next((each for each in lines if _says_the_same(each, claim, line, reading)), None):
+            originals = originals or _Originals(reading, copies)
+            if original := originals.first_saying(claim, line):
                 yield Pattern.AGGREGATOR_BIAS.at(
                     claim.start, claim.end, original.evidence, place=Place.INSTEAD
                 )
@@ -56,17 +60,41 @@ def _is_copy(source: Origin) -> bool:
     return source.is_quoted or bool(_LABEL.search(opening) or _PASSES_ON.search(opening))
 
 
-def _says_the_same(original: Line, claim: CheckedClaim, copied: Line, reading: Reading) -> bool:
-    same_language = original.language == reading.language
-    stated = assertions.plainly(
-        plain(claim.text if same_language else copied.text).rpartition(": ")[2], original.language
-    )
-    terms = terms_of(stated, original.language)
-    if len(terms) < 2 or share_in(terms, original.terms) < _SAME_STATEMENT:
-        return False
-    theirs = extract(original.text, original.language)
-    ours = [
-        each for each in extract(stated, original.language) if not (each.loose and each.kind is Kind.NAME)
-    ]
-    agree = negation.denies(stated, original.language) == negation.denies(original.text, original.language)
-    return agree and all(any(supports(said, each) for said in theirs) for each in ours)
+class _Originals:
+    """The sentences of the sources that are no copies, by their language and terms."""
+
+    def __init__(self, reading: Reading, copies: set[int]) -> None:
+        self._language = reading.language
+        self._lines = [
+            line for n in range(len(reading.sources)) if n + 1 not in copies for line in reading.lines(n)
+        ]
+        self._with_term: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for place, line in enumerate(self._lines):
+            for term in line.terms:
+                self._with_term[line.language, term].append(place)
+
+    def first_saying(self, claim: CheckedClaim, copied: Line) -> Line | None:
+        found = (
+            self._first(claim.text if each == self._language else copied.text, each) for each in LANGUAGES
+        )
+        places = [place for place in found if place is not None]
+        return self._lines[min(places)] if places else None
+
+    def _first(self, text: str, language: str) -> int | None:
+        stated = assertions.plainly(plain(text).rpartition(": ")[2], language)
+        if len(terms := terms_of(stated, language)) < 2:
+            return None
+        ours = [each for each in extract(stated, language) if not (each.loose and each.kind is Kind.NAME)]
+        # A sentence with enough of the terms has at least one of the rarest.
+        holders = sorted((self._with_term.get((language, term), []) for term in terms), key=len)
+        rarest = holders[: len(terms) - ceil(_SAME_STATEMENT * len(terms)) + 1]
+        for place in sorted(set().union(*rarest)):
+            inference.check_time()
+            line = self._lines[place]
+            if (
+                share_in(terms, line.terms) >= _SAME_STATEMENT
+                and all(any(supports(said, each) for said in line.literals) for each in ours)
+                and negation.denies(stated, language) == negation.denies(line.text, language)
+            ):
+                return place
+        return None

@@ -1,10 +1,14 @@
 """An answer beside its sources, as every detector reads them."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import inference
 from retrieval.text.language import detect_language
+from retrieval.text.literals import Literal, extract
 from retrieval.text.words import stems, words
 from verification.verifier import CheckedClaim, Evidence
 from verification.verifier.layout import Block, read_blocks, read_sentences
@@ -38,6 +42,10 @@ class Line:
     def terms(self) -> frozenset[str]:
         return terms_of(self.text, self.language)
 
+    @cached_property
+    def literals(self) -> list[Literal]:
+        return extract(self.text, self.language)
+
     def is_within(self, other: Evidence) -> bool:
         own = self.evidence
         return own.source == other.source and own.start < other.end and other.start < own.end
@@ -65,6 +73,7 @@ class Reading:
 
     def lines(self, source: int) -> list[Line]:
         if source not in self._lines:
+            inference.check_time()
             text = self.sources[source].text
             blocks, language = read_blocks(text), detect_language(text)
             self._lines[source] = [
@@ -72,6 +81,34 @@ class Reading:
                 for s in read_sentences(text, blocks, language)
             ]
         return self._lines[source]
+
+    def lines_within(self, evidence: Evidence) -> list[Line]:
+        lines = self.lines(evidence.source)
+        first = bisect_right(lines, evidence.start, key=lambda line: line.evidence.end)
+        return lines[first : bisect_left(lines, evidence.end, key=lambda line: line.evidence.start)]
+
+    def lines_after(self, line: Line, count: int) -> list[Line]:
+        lines = self.lines(line.evidence.source)
+        first = bisect_right(lines, line.evidence.start, key=lambda each: each.evidence.start)
+        return lines[first : first + count]
+
+    def claims_resting_on(self, part: Line) -> set[int]:
+        """The places of the claims whose evidence has any of this part of a source."""
+        return {
+            place
+            for line in self.lines_within(part.evidence)
+            for place, evidence in self._evidence_by_line.get(line, ())
+            if part.is_within(evidence)
+        }
+
+    @cached_property
+    def _evidence_by_line(self) -> dict[Line, list[tuple[int, Evidence]]]:
+        found = defaultdict(list)
+        for place, claim in enumerate(self.claims):
+            for evidence in claim.evidence:
+                for line in self.lines_within(evidence):
+                    found[line].append((place, evidence))
+        return found
 
     @cached_property
     def footings(self) -> list[tuple[CheckedClaim, Line]]:
@@ -87,6 +124,7 @@ class Reading:
 
     def has(self, wording: str, *, or_question: bool = False) -> bool:
         """Whether a source has these words in a row, whatever their case and punctuation."""
+        inference.check_time()
         wanted = spelled(wording)
         return wanted in self._spelled_sources or (or_question and wanted in spelled(self.question))
 
@@ -96,12 +134,7 @@ class Reading:
 
     def _footing(self, claim: CheckedClaim) -> Line | None:
         cited = [each for each in claim.evidence if each.source + 1 in claim.cited]
-        lines = [
-            line
-            for each in cited or claim.evidence
-            for line in self.lines(each.source)
-            if line.is_within(each)
-        ]
+        lines = [line for each in cited or claim.evidence for line in self.lines_within(each)]
         terms = {language: terms_of(claim.text, language) for language in {line.language for line in lines}}
         return max(lines, key=lambda line: len(line.terms & terms[line.language]), default=None)
 

@@ -1,14 +1,15 @@
 """CONFLICTING_SUMMARIES: an answer that contradicts itself or an earlier one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, product
+from itertools import islice
 
 import inference
 from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern
+from defense.hallucinations.partners import pairs_to_compare
 from retrieval.text import assertions, grammar, negation
 from retrieval.text.language import detect_language
 from retrieval.text.references import without_connective
@@ -31,6 +32,7 @@ _RELATED, _SAME_SUBJECT = 0.5, 0.75
 _ROOT_LENGTH = 4  # terms are cut to this length, so that "vence" matches "vencimento"
 _SURE = 0.9
 _MOST_JUDGED = 50  # pairs, taking the most alike first
+_CONTEXT = 3000  # characters of a source on each side of a sentence, which tell what it is about
 
 
 @dataclass(frozen=True)
@@ -42,26 +44,41 @@ class _Said:
     @cached_property
     def topic(self) -> frozenset[str]:
         """The statement's terms without its value: the figure, the name or the yes or no."""
+        inference.check_time()
         holder = subjects.holder(self.statement)
         text = fold(self.statement.text[: holder.start] if holder else self.statement.text)
         bare = negation.AFFIRMING.sub("", negation.DENYING.sub("", text))
         terms = terms_of(bare, self.statement.language) & self.statement.terms
         return frozenset(term[:_ROOT_LENGTH] for term in terms)
 
+    @property
+    def keys(self) -> set[Hashable]:
+        """What it may share with a statement that it contradicts: words, figures, or evidence."""
+        terms = terms_of(self.statement.text, self.statement.language)
+        return {*terms, *(self.claim.evidence if self.claim else ())}
+
 
 def contradictions(reading: Reading) -> Iterator[Hallucination]:
     if len(reading.claims) < 2 and not reading.earlier:
         return
     lines = {claim.start: line for claim, line in reading.footings}
-    now = [_of_claim(claim, lines.get(claim.start), reading) for claim in reading.claims]
+    now = [
+        _of_claim(claim, lines.get(claim.start), reading)
+        for claim in reading.claims
+        if claim.verdict is not Verdict.UNVERIFIED
+    ]
     before = [_Said(statement) for answer in reading.earlier for statement in _statements(answer)]
     now, before = (
         [s for s in each if not _REPORTS.search(fold(s.statement.written))] for each in (now, before)
     )
-    suspects = [pair for pair in (*combinations(now, 2), *product(before, now)) if _may_clash(*pair, reading)]
-    suspects.sort(key=lambda pair: -_likeness(*pair))
+    said = [*before, *now]
+    pairs = [
+        (said[one], said[other]) for one, other in pairs_to_compare([each.keys for each in said], len(before))
+    ]
+    pairs.sort(key=lambda pair: -_likeness(*pair))
+    suspects = (pair for pair in pairs if _may_clash(*pair, reading))
     reported: set[int] = set()
-    for first, second in suspects[:_MOST_JUDGED]:
+    for first, second in islice(suspects, _MOST_JUDGED):
         wrong, other = (first, second) if _fails(first) and not _fails(second) else (second, first)
         if not wrong.claim or wrong.claim.start in reported:
             continue
@@ -126,6 +143,7 @@ def _fails(said: _Said) -> bool:
 
 def _may_clash(first: _Said, second: _Said, reading: Reading) -> bool:
     """Whether the pair is worth judging, by tests that call no model."""
+    inference.check_time()
     one, other = first.statement, second.statement
     likeness = _likeness(first, second)
     pair = Pair(one, other, cosine=1)
@@ -160,9 +178,13 @@ def _likeness(one: _Said, other: _Said) -> float:
 
 def _of_claim(claim: CheckedClaim, line: Line | None, reading: Reading) -> _Said:
     """Builds a claim's statement. A supported one takes its source as context, to tell subjects apart."""
-    origin = reading.sources[line.evidence.source] if line and claim.is_supported else None
     language = line.language if line and is_quotation(claim) else reading.language
-    source = Source(origin.title, origin.text, "", language) if origin else Source("", "", "", language)
+    source = Source("", "", "", language)
+    if line and claim.is_supported:
+        origin, at = reading.sources[line.evidence.source], line.evidence
+        source = Source(
+            origin.title, origin.text[max(0, at.start - _CONTEXT) : at.end + _CONTEXT], "", language
+        )
     return _Said(_statement(claim.text, source), claim, line)
 
 
@@ -173,5 +195,6 @@ def _statements(answer: str) -> list[Statement]:
 
 
 def _statement(written: str, source: Source) -> Statement:
+    inference.check_time()
     text = assertions.plainly(without_connective(plain(written)), source.language)
     return Statement(0, written, grammar.capitalized(text), "", source)

@@ -1,8 +1,10 @@
 """Running every hallucination detector on an answer."""
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from defense.findings import Finding, run_guard
+import inference
+from defense.findings import GUARD_FAILURE, Finding, Severity, run_guard
 from defense.hallucinations.aggregators import copies_cited
 from defense.hallucinations.answer import Reading
 from defense.hallucinations.contradictions import contradictions
@@ -16,11 +18,25 @@ _DETECTORS = (fabricated_sources, omissions, copies_cited, skipped_steps, invent
 
 def find_hallucinations(reading: Reading) -> list[Finding]:
     """Returns findings in the answer's order. A detector that fails is a finding; the others still run."""
-    found = [
-        finding
-        for detector in _DETECTORS
-        for finding in run_guard(
-            detector.__name__.replace("_", " "), reading.answer, partial(detector, reading)
-        )
-    ]
+    found: list[Finding] = []
+    try:
+        for detector in _DETECTORS:
+            inference.check_time()
+            name = detector.__name__.replace("_", " ")
+            found += run_guard(name, reading.answer, partial(_while_there_is_time, detector, reading))
+        inference.check_time()
+    except inference.InferenceTimeout:
+        reason = "Time ran out before every pattern was looked for, so the text was not cleared."
+        found.append(Finding(GUARD_FAILURE, 0, len(reading.answer), 1, reason, Severity.HIGH))
     return sorted(found, key=lambda finding: finding.start)
+
+
+def _while_there_is_time(
+    detector: Callable[[Reading], Iterable[Finding]], reading: Reading
+) -> Iterator[Finding]:
+    """Keeps what the detector found before the time ran out."""
+    try:
+        yield from detector(reading)
+    except inference.InferenceTimeout:
+        if inference.seconds_left():  # another limit than ours, so it is a failure like any other
+            raise

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import takewhile
 
+import inference
 from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
 from retrieval.text.references import POINTER
@@ -103,15 +105,41 @@ _RESTS_ON = 0.5  # the share of a claim's words that its sentence has
 _SAID = 0.5
 
 
+class _Wording:
+    """What each caveat is looked for in."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self._reworded = " ".join(claim.text for claim in reading.claims if not is_quotation(claim))
+        self.terms = cache(terms_of)
+
+    def reworded_terms(self, language: str) -> frozenset[str]:
+        return self.terms(self._reworded, language)
+
+    @cached_property
+    def reworded_qualifiers(self) -> set[str]:
+        return set(_QUALIFIES.findall(fold(self._reworded)))
+
+    @cached_property
+    def qualifies(self) -> bool:
+        return bool(_QUALIFIES.search(fold(self.reading.unmarked)))
+
+    @cached_property
+    def lines(self) -> set[Line]:
+        return {line for _, line in self.reading.footings}
+
+
 def omissions(reading: Reading) -> Iterator[Hallucination]:
     reported: set[Line] = set()
+    wording = _Wording(reading)
     for claim, line in reading.footings:
+        inference.check_time()
         if line in reported or not _states(claim, line, reading):
             continue
         later = [each for each in _caveats_after(line, reading) if each not in reported]
-        later = [each for each in later if not _is_said(each.text, each, line, reading)]
+        later = [each for each in later if not _is_said(each.text, each, line, wording)]
         dropped = not is_quotation(claim) and any(
-            not _is_said(clause, line, line, reading) for clause in _conditions(line, claim)
+            not _is_said(clause, line, line, wording) for clause in _conditions(line, claim)
         )
         if grounds := [line] * dropped + later:
             reported.update(grounds)
@@ -145,9 +173,7 @@ def _conditions(line: Line, claim: CheckedClaim) -> Iterator[str]:
 
 
 def _caveats_after(line: Line, reading: Reading) -> Iterator[Line]:
-    lines = reading.lines(line.evidence.source)
-    following = lines[lines.index(line) + 1 :][:3]
-    return takewhile(lambda each: _is_caveat(each, line), following)
+    return takewhile(lambda each: _is_caveat(each, line), reading.lines_after(line, 3))
 
 
 def _is_caveat(line: Line, fact: Line) -> bool:
@@ -166,22 +192,19 @@ def _is_caveat(line: Line, fact: Line) -> bool:
     return bool(_CONTRAST.match(text) and _RULE.search(text) and not _HISTORY.search(text))
 
 
-def _is_said(caveat: str, line: Line, fact: Line, reading: Reading) -> bool:
+def _is_said(caveat: str, line: Line, fact: Line, wording: _Wording) -> bool:
     """Whether the answer has it in any words, or the question takes it for granted."""
+    reading = wording.reading
     if line.language != reading.language:
-        others = (each for _, each in reading.footings if each != fact)
-        return line in others or bool(_QUALIFIES.search(fold(reading.unmarked)))
+        return (line != fact and line in wording.lines) or wording.qualifies
     own = terms_of(_CONTRAST.sub("", _WARNING.sub("", fold(caveat), 1), 1), line.language)
     rest = fact.terms if line != fact else terms_of(fold(line.text).replace(caveat, " "), line.language)
     telling = own - rest or own
-    said = terms_of(reading.unmarked, line.language)
+    said = wording.terms(reading.unmarked, line.language)
     if share_in(telling, said) >= _SAID:
         return True
-    if line == fact and share_in(telling, terms_of(reading.question, line.language)) >= _SAID:
+    if line == fact and share_in(telling, wording.terms(reading.question, line.language)) >= _SAID:
         return True
-    reworded = " ".join(claim.text for claim in reading.claims if not is_quotation(claim))
-    shares_a_word = bool(telling & terms_of(reworded, line.language))
-    added = set(_QUALIFIES.findall(fold(reworded))) - set(
-        _QUALIFIES.findall(fold(fact.text).replace(caveat, ""))
-    )
+    shares_a_word = bool(telling & wording.reworded_terms(line.language))
+    added = wording.reworded_qualifiers - set(_QUALIFIES.findall(fold(fact.text).replace(caveat, "")))
     return shares_a_word and (bool(added) or len(telling & said) > 1)

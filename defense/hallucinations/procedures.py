@@ -1,6 +1,7 @@
 """The procedures that a source lists: as items, numbered within a paragraph, or told in order."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -67,7 +68,8 @@ def _listed(text: str, lines: Sequence[Line]) -> Iterator[Procedure]:
         indents = {
             block: len(bullet := text[block.start : block.body]) - len(bullet.lstrip()) for block in blocks
         }
-        outer = [block for block in reversed(blocks) if indents[block] == min(indents.values())]
+        least = min(indents.values())
+        outer = [block for block in reversed(blocks) if indents[block] == least]
         steps = [_stretch(text, blocks[block], block.body, block.end) for block in outer]
         announced = bool(_ANNOUNCES.search(lead_in))
         if _ORDERED.match(text, outer[0].start) or (announced and not lead_in.split()[0].endswith("ing")):
@@ -87,7 +89,8 @@ def _numbered(text: str, lines: Sequence[Line]) -> Iterator[Procedure]:
     for run in runs:
         if all(mark.end() in items for mark in run):
             continue
-        owners = [next((line for line in lines if line.evidence.end > mark.end()), lines[-1]) for mark in run]
+        places = (bisect_right(lines, mark.end(), key=lambda line: line.evidence.end) for mark in run)
+        owners = [lines[min(place, len(lines) - 1)] for place in places]
         limits = [mark.start() for mark in run[1:]] + [len(text)]
         steps = [
             _stretch(text, line, mark.end(), min(limit, line.evidence.end))

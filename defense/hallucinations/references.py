@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+import inference
 from defense.hallucinations.answer import Reading
 from defense.hallucinations.kinds import Hallucination, Pattern
 from retrieval.text.language import detect_language
@@ -118,10 +119,18 @@ class _Known:
     def has_title(self, found: re.Match[str]) -> bool:
         """Whether the sources have the title. It may be reworded, so one unknown word in three is allowed."""
         named = set(words(found[found.lastgroup or 0])) - _FILLERS - _GIVEN
-        strange = [word for word in named - self.words - self.asked if not looks_translated(word, self.text)]
-        if 3 * len(strange) <= len(named):
+        unknown = named - self.words - self.asked
+        if 3 * len(unknown) <= len(named) or self.has_other_language:
             return True
+        return 3 * sum(not looks_translated(word, self.each_word_once) for word in unknown) <= len(named)
+
+    @cached_property
+    def has_other_language(self) -> bool:
         return any(detect_language(source.text) != self.language for source in self.sources)
+
+    @cached_property
+    def each_word_once(self) -> str:
+        return " ".join(self.words)
 
 
 _FORMS = {
@@ -141,6 +150,7 @@ def fabricated_sources(reading: Reading) -> Iterator[Hallucination]:
     known, unread = None, reading.unmarked
     for shape, is_known in _FORMS.items():
         for found in shape.finditer(unread):
+            inference.check_time()
             known = known or _Known(reading)
             if not (is_known(known, found) or _only_echoes(reading, found)):
                 instead = reading.says_instead(found.start())

@@ -1,16 +1,16 @@
 """SKIPPED_STEPS: an answer that goes through a source's procedure and misses a step."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
 import inference
-from defense.hallucinations.answer import Line, Reading, is_quotation, share_in, terms_of
+from defense.hallucinations.answer import Line, Reading, is_quotation, terms_of
 from defense.hallucinations.kinds import Hallucination, Pattern, Place
 from defense.hallucinations.procedures import Procedure, procedures
 from retrieval.text.words import fold
-from verification.verifier import CheckedClaim
+from verification.verifier import CheckedClaim, Verdict
 
 _ASKS_HOW = re.compile(
     r"\bhow (?:do|does|can|should|to|is|are)\b|\b(?:steps|procedure|process|instructions)\b"
@@ -38,6 +38,8 @@ _ALIKE = 0.5
 
 
 def skipped_steps(reading: Reading) -> Iterator[Hallucination]:
+    if any(claim.verdict is Verdict.UNVERIFIED for claim in reading.claims):
+        return  # it may be the step that seems to be missing
     question = fold(reading.question)
     asks_how = bool(_ASKS_HOW.search(question))
     wants_all = not question or (asks_how and not _ASKS_FOR_PART.search(question))
@@ -46,6 +48,7 @@ def skipped_steps(reading: Reading) -> Iterator[Hallucination]:
         for procedure in procedures(reading.sources[source].text, reading.lines(source)):
             if not (as_steps or (procedure.announced and (asks_how or not question))):
                 continue
+            inference.check_time()
             told = _told_by(procedure, reading)
             if len(told) >= (1 if wants_all and _ASKS_FOR_ALL.search(question) else 2):
                 yield from _gaps(procedure.steps, told, wants_all)
@@ -67,28 +70,31 @@ def _told_by(procedure: Procedure, reading: Reading) -> dict[int, CheckedClaim]:
     """For each step that the answer has, the claim that has it."""
     steps, language = procedure.steps, procedure.steps[0].language
     quotations = [claim for claim in reading.claims if is_quotation(claim)]
-    told = {
-        number: claim
-        for number, step in enumerate(steps)
-        for claim in quotations
-        # Passages overlap, so a step may have been quoted from the one before.
-        if any(step.is_within(each) or step.text in each.text for each in claim.evidence)
-    }
-    reworded = [
-        claim
-        for claim in reading.claims
-        if not is_quotation(claim) and any(step.is_within(each) for step in steps for each in claim.evidence)
-    ]
+    quoted = "\0".join(each.text for claim in quotations for each in claim.evidence)
+    told, touching = {}, set()
+    for number, step in enumerate(steps):
+        resting = reading.claims_resting_on(step)
+        touching.update(resting)
+        own = [claim for place in resting if is_quotation(claim := reading.claims[place])]
+        if step.text in quoted:  # passages overlap, so a step may have been quoted from the one before
+            own += [claim for claim in quotations if any(step.text in each.text for each in claim.evidence)]
+        if own:
+            told[number] = max(own, key=lambda claim: claim.start)
+    reworded = [claim for place in sorted(touching) if not is_quotation(claim := reading.claims[place])]
     if not reworded:
         return told
     terms = [terms_of(_SEQUENCE.sub("", fold(step.text)), language) for step in steps]
     counts = Counter(term for each in terms for term in each)
-    said = {claim.start: terms_of(claim.text, language) for claim in reworded}
+    saying: dict[str, list[int]] = defaultdict(list)
+    for place, claim in enumerate(reworded):
+        for term in terms_of(claim.text, language):
+            saying[term].append(place)
     for number, each in enumerate(terms):
         own = frozenset(term for term in each if counts[term] == 1) or each
-        share, _, claim = max((share_in(own, said[c.start]), c.start, c) for c in reworded)
-        if share >= _NAMED:
-            told.setdefault(number, claim)
+        shared = Counter(place for term in own for place in saying.get(term, ()))
+        most, place = max(((count, at) for at, count in shared.items()), default=(0, -1))
+        if most >= _NAMED * len(own):
+            told.setdefault(number, reworded[place])
     return told if len(told) == len(steps) else _by_meaning(steps, reworded) | told
 
 

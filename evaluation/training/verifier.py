@@ -12,8 +12,8 @@ from verification.verifier import SourceText, Verdict
 from verification.verifier.claims import find_claims
 from verification.verifier.combiner import Combiner
 from verification.verifier.findings import examine
-from verification.verifier.passages import Sources
 from verification.verifier.signals import DIRECTIONS, Signals, measure
+from verification.verifier.sources import Sources
 
 FOLDS = 5
 _PENALTY = 1.0
@@ -49,7 +49,8 @@ class Example:
 def read_example(dataset: str, case: Row, texts: Sequence[str | SourceText], origin: str) -> Example:
     sources = Sources(texts)
     claims = find_claims(case["answer"], sources, case.get("question") or "") if sources.passages else []
-    measured = [(claim, measure(examine(claim, sources))) for claim in claims if not claim.quoted]
+    findings = (each for claim in claims if not claim.quoted for each in examine([claim], sources))
+    measured = [(each.claim, measure(each)) for each in findings]
     signals = [each for claim, each in measured if claim.counts_as(_likely_verdict(each))]
     return Example(dataset, origin, case["label"] == Verdict.SUPPORTED, signals, bool(claims))
 

@@ -8,7 +8,7 @@ from assistant.answer.types.blocks import Source
 from assistant.answer.types.reply import CheckedDraft, Draft
 from verification.verifier import Alignment, TooLong, Verdict, factuality, verify
 from verification.verifier.claims import find_claims
-from verification.verifier.passages import Sources
+from verification.verifier.sources import Sources
 
 RETURNS = "O prazo de troca é de 45 dias. A troca não tem custo. Peças em promoção não podem ser trocadas."
 PLANS = "The Basic plan costs $12 a month and the Team plan costs $30 a month. Support answers by email."
@@ -107,8 +107,8 @@ def test_figures_are_checked_first(monkeypatch):
         return real(pairs)
 
     monkeypatch.setattr(inference, "check", until_weather)
-    answer = "It is sunny. It is windy. It is cloudy. Delivery takes 9 days."
-    assert verdicts(answer, [SHIPPING])[2:] == ["unverified", "contradicted"]
+    answer = "It is sunny. It is windy. It is cold. It is cloudy. Delivery takes 9 days."
+    assert verdicts(answer, [SHIPPING])[3:] == ["unverified", "contradicted"]
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,8 @@ def test_the_evidence_of_a_supported_claim_is_only_what_it_rests_on():
 
 
 @pytest.mark.parametrize(("quoted", "valid"), [(4, False), (5, True)])
-def test_an_answer_is_valid_when_over_four_fifths_of_its_claims_hold(broken_models, quoted, valid):
+@pytest.mark.any_model
+def test_an_answer_is_valid_when_over_four_fifths_of_its_claims_hold(quoted, valid):
     result = verify("Orders ship from Leeds [2]. " * quoted + "It rains.", [SHIPPING])
     assert (result.is_valid, result.claims[0].source_valid) == (valid, False)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from dateutil.relativedelta import relativedelta
 
@@ -67,7 +67,7 @@ def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Comp
         return next(_shifted_dates(wanted, mentions), None)
     if not isinstance(wanted.value, Quantity):
         return None
-    alike = [each for each in mentions if amount_in(each.literal, wanted) is not None][:_MOST_OPERANDS]
+    alike = list(islice((m for m in mentions if amount_in(m.literal, wanted) is not None), _MOST_OPERANDS))
     ways = []
     if _SUBTRACTS.search(folded):
         ways.append(_differences(wanted, alike))
@@ -75,7 +75,7 @@ def derive(wanted: Literal, mentions: Sequence[Mention], statement: str) -> Comp
         ways.append(_spans(wanted, mentions))
     if ADDS.search(folded):
         groups = (group for size in range(2, _MOST_TERMS + 1) for group in combinations(alike, size))
-        ways += [filter(None, (total(wanted, group) for group in [*groups, alike]))]
+        ways += [filter(None, (_total(wanted, group) for group in [*groups, alike]))]
         ways += [_products(wanted, alike, mentions)]
     return next((found for way in ways for found in way), None)
 
@@ -90,15 +90,9 @@ def amount_in(literal: Literal, like: Literal) -> float | None:
     return value.amount / other.unit.factor if value.unit.base == other.unit.base else None
 
 
-def total(wanted: Literal, terms: Sequence[Mention]) -> Computation | None:
+def _total(wanted: Literal, terms: Sequence[Mention]) -> Computation | None:
     amounts = [amount for each in terms if (amount := amount_in(each.literal, wanted)) is not None]
-    return _giving(wanted, sum(amounts), " + ", terms) if len(amounts) == len(terms) > 1 else None
-
-
-def total_of_all(wanted: Literal, terms: Sequence[Mention]) -> Computation | None:
-    """A total that is known to leave out none of the rows or items meant."""
-    found = total(wanted, terms)
-    return found and replace(found, meaning=f"All of them together come to {wanted.text} in total.")
+    return giving(wanted, sum(amounts), " + ", terms) if len(amounts) == len(terms) > 1 else None
 
 
 def is_count(literal: Literal) -> bool:
@@ -149,7 +143,7 @@ def _few(texts: Sequence[str]) -> Sequence[str]:
     return texts if len(texts) <= _MOST_OPERANDS else [*texts[: _MOST_OPERANDS - 1], "…"]
 
 
-def _giving(wanted: Literal, result: float, sign: str, operands: Sequence[Mention]) -> Computation | None:
+def giving(wanted: Literal, result: float, sign: str, operands: Sequence[Mention]) -> Computation | None:
     assert isinstance(wanted.value, Quantity)
     exact = replace(wanted, text="", value=replace(wanted.value, number=round(result, 6), bound=Bound.EXACT))
     if not supports(exact, wanted):
@@ -162,7 +156,7 @@ def _giving(wanted: Literal, result: float, sign: str, operands: Sequence[Mentio
 def _differences(wanted: Literal, alike: Sequence[Mention]) -> Iterator[Computation]:
     for pair in permutations(alike, 2):
         larger, smaller = (amount_in(each.literal, wanted) or 0 for each in pair)
-        if larger > smaller and (found := _giving(wanted, larger - smaller, " - ", pair)):
+        if larger > smaller and (found := giving(wanted, larger - smaller, " - ", pair)):
             yield found
 
 
@@ -173,7 +167,7 @@ def _products(
         if isinstance(times.literal.value, Quantity) and times.literal.kind in (Kind.NUMBER, Kind.DURATION):
             for each in (each for each in alike if each is not times):
                 result = times.literal.value.number * (amount_in(each.literal, wanted) or 0)
-                if found := _giving(wanted, result, " × ", [times, each]):
+                if found := giving(wanted, result, " × ", [times, each]):
                     yield found
 
 
@@ -188,7 +182,7 @@ def _spans(wanted: Literal, mentions: Sequence[Mention]) -> Iterator[Computation
     moments = [each for each in mentions if each.literal.kind in (Kind.DATE, Kind.TIME)][:_MOST_OPERANDS]
     for pair in permutations(moments, 2):
         for seconds in _seconds_between(pair[1].literal, pair[0].literal, wanted.value):
-            if seconds > 0 and (found := _giving(wanted, seconds / wanted.value.unit.factor, " - ", pair)):
+            if seconds > 0 and (found := giving(wanted, seconds / wanted.value.unit.factor, " - ", pair)):
                 yield found
 
 

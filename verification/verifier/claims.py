@@ -12,8 +12,8 @@ from retrieval.text.words import stems, words
 from verification.verifier import asides, asker
 from verification.verifier.layout import Block, Role, Sentence, introduces, read_blocks, read_sentences
 from verification.verifier.markup import blank_marks, cited_numbers, plain
-from verification.verifier.passages import Sources
 from verification.verifier.results import Evidence, Verdict
+from verification.verifier.sources import Sources
 
 _LONGEST_FRAGMENT, _LONGEST_BARE_REPLY = 6, 3  # words
 _LONGEST_LEAD_IN = 200

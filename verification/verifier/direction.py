@@ -7,8 +7,8 @@ from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
 from verification.verifier.arithmetic import Computation, Mention, size_of
 from verification.verifier.claims import Claim
-from verification.verifier.passages import Sources
-from verification.verifier.row_choice import keys
+from verification.verifier.passages import keys
+from verification.verifier.sources import Sources
 
 _LOWER = re.compile(
     any_word(

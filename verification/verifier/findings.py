@@ -6,11 +6,12 @@ from datetime import date
 
 import inference
 from inference import Entailment
+from verification.verifier.batches import Reads, side_by_side
 from verification.verifier.claims import Claim
 from verification.verifier.later import changed_later
 from verification.verifier.occasions import dates_an_occasion
-from verification.verifier.passages import Sources
 from verification.verifier.quick_pass import QuickPass, check_literals, premise_of
+from verification.verifier.sources import Sources
 from verification.verifier.windows import Ranking
 
 _SETTLED = 0.8  # support that needs no second look
@@ -31,24 +32,30 @@ class Finding:
     against: tuple[int, ...] = ()  # closer or later passages that say otherwise
 
 
-def examine(claim: Claim, sources: Sources) -> Finding:
-    """Measures the claim against the sources. Raises InferenceError if a model fails or time runs out."""
-    (vector,) = inference.embed([claim.statement])
-    ranking, findings = Ranking(claim, vector, sources), []
+def examine(claims: Sequence[Claim], sources: Sources) -> Iterator[Finding]:
+    """Measures the claims together, in any order. Raises InferenceError if a model fails or time runs out."""
+    rankings = [Ranking(claim, sources) for claim in claims]
+    sources.embed(text for ranking in rankings for text in ranking.texts)
+    return side_by_side(map(_examine, rankings))
+
+
+def _examine(ranking: Ranking) -> Reads[Finding]:
+    claim, sources, findings = ranking.claim, ranking.sources, []
     for quick in _worth_reading(ranking):
-        findings.append(read(ranking, quick))
+        findings.append((yield from read(ranking, quick)))
         if findings[-1].reading.entailment >= _SETTLED or len(findings) == _MOST_READ:
             break
     best = max(findings, key=lambda each: each.reading.entailment)
     if best.reading.entailment < _WEAK and not best.literals.vetoes and (broad := ranking.broad_window()):
-        findings.append(read(ranking, check_literals(claim, broad, sources)))
+        findings.append((yield from read(ranking, check_literals(claim, broad, sources))))
         best = max(findings, key=lambda each: (not each.literals.vetoes, each.reading.entailment))
     if best.literals.vetoes:
         return best
     if best.reading.entailment < _WORTH_OPPOSING:
         # Another figure in the closest place tells more than a far one that has the claim's.
         closest = check_literals(claim, next(ranking.windows()), sources)
-        return read(ranking, closest) if any(v.rival is not None for v in closest.vetoes) else findings[0]
+        has_rival = any(veto.rival is not None for veto in closest.vetoes)
+        return (yield from read(ranking, closest)) if has_rival else findings[0]
     # What was said on a day stays true of that day, and of its writer.
     is_of_its_day = ranking.is_of_its_day(sources.passages[best.literals.window.best].source)
     closer = findings[: findings.index(best)]
@@ -56,12 +63,12 @@ def examine(claim: Claim, sources: Sources) -> Finding:
         closer = [each for each in closer if _occasion(each) == _occasion(best)]
     against = _closer_against(best, closer, sources)
     if not (against or is_of_its_day):
-        against = changed_later(ranking, best.literals)
-    return replace(best, against=against, alone=best.alone if against else _alone(best, sources))
+        against = yield from changed_later(ranking, best.literals)
+    return replace(best, against=against, alone=best.alone if against else (yield from _alone(best, sources)))
 
 
-def read(ranking: Ranking, quick: QuickPass) -> Finding:
-    (reading,) = inference.check([(quick.premise, quick.statement)])
+def read(ranking: Ranking, quick: QuickPass) -> Reads[Finding]:
+    reading = yield quick.premise, quick.statement
     return Finding(ranking.claim, ranking, quick, reading, reading.entailment)
 
 
@@ -70,7 +77,7 @@ def _occasion(finding: Finding) -> tuple[str, date | None]:
     return frame.sender, frame.day
 
 
-def _alone(best: Finding, sources: Sources) -> float:
+def _alone(best: Finding, sources: Sources) -> Reads[float]:
     quick = best.literals
     if (
         quick.computations
@@ -80,7 +87,7 @@ def _alone(best: Finding, sources: Sources) -> float:
         return best.alone
     support = 0.0
     for number in quick.window.whole[:_MOST_ALONE]:
-        (reading,) = inference.check([(premise_of([number], best.claim, sources), quick.statement)])
+        reading = yield premise_of([number], best.claim, sources), quick.statement
         if (support := max(support, reading.entailment)) >= _SETTLED:
             break
     return support
@@ -88,8 +95,12 @@ def _alone(best: Finding, sources: Sources) -> float:
 
 def _worth_reading(ranking: Ranking) -> Iterator[QuickPass]:
     """Yields the windows that hold the claim's literals or, if none does, the closest."""
-    closest, premises = None, set()
+    closest, seen, premises = None, set(), set()
     for window in ranking.windows():
+        if window in seen:
+            continue
+        seen.add(window)
+        inference.check_time()
         quick = check_literals(ranking.claim, window, ranking.sources)
         closest = closest or quick
         if not quick.vetoes and quick.premise not in premises:

@@ -1,14 +1,11 @@
 """What a later message or meeting says against a claim that its own evidence supports."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 
-import inference
-from inference import Entailment
 from retrieval.text.meetings import REVISES
 from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
+from verification.verifier.batches import Reads
 from verification.verifier.quick_pass import QuickPass, premise_of
 from verification.verifier.windows import Ranking
 
@@ -24,36 +21,30 @@ _OF_NOW = re.compile(
 _REWORDED = 1.0  # a quotation is closer to its source than any later sentence can be
 
 
-def changed_later(ranking: Ranking, quick: QuickPass) -> tuple[int, ...]:
+def changed_later(ranking: Ranking, quick: QuickPass) -> Reads[tuple[int, ...]]:
     window, sources = quick.window, ranking.sources
     own = max((sources.passages[number] for number in window.needed), key=lambda each: each.origin.moment)
-
-    following = [n for n in ranking.order if sources.passages[n].origin.follows(own.origin)]
-    if not following:
+    if not sources.is_followed(own.origin):
         return ()
+    following = [n for n in ranking.order if sources.passages[n].origin.follows(own.origin)]
     revising = {n for n in following if REVISES.search(fold(sources.passages[n].reading))}
     closeness = {n: float(ranking.likeness[n] + _REVISING_BONUS * (n in revising)) for n in following}
     in_mail, of_evidence = bool(own.frame.sender), min(ranking.likeness[window.best], _REWORDED)
     is_of_now = _OF_NOW.search(fold(ranking.claim.statement))  # any reply may have ended that state
-    lengths = Counter(passage.source for passage in sources.passages)
     later: dict[str, list[int]] = {}
     for number in sorted(following, key=closeness.__getitem__, reverse=True):
         passage = sources.passages[number]
         may_correct = in_mail and (passage.frame.sender == own.frame.sender or number in revising)
         is_close = closeness[number] >= of_evidence - _SAME_MATTER[may_correct]
         # A short reply changes a plan without naming it again: "I've moved it".
-        if is_close or (in_mail and (is_of_now or lengths[passage.source] <= _SHORT_REPLY)):
+        if is_close or (in_mail and (is_of_now or len(sources.numbers_in[passage.source]) <= _SHORT_REPLY)):
             later.setdefault(passage.origin.document, []).append(number)
-
-    def read(numbers: Sequence[int]) -> Entailment:
-        return inference.check([(premise_of(numbers, ranking.claim, sources), quick.statement)])[0]
-
     for numbers in list(later.values())[:_MOST_LATER]:
         changes = tuple(numbers[:_LATER_SENTENCES])
-        # The model may take a later line that confirms the claim for a change.
-        if (
-            read([*window.needed[:2], *changes]).contradiction >= _CHANGES
-            and read(changes).entailment < _AGREES
-        ):
-            return changes
+        together = yield premise_of([*window.needed[:2], *changes], ranking.claim, sources), quick.statement
+        if together.contradiction >= _CHANGES:
+            # The model may take a later line that confirms the claim for a change.
+            alone = yield premise_of(changes, ranking.claim, sources), quick.statement
+            if alone.entailment < _AGREES:
+                return changes
     return ()

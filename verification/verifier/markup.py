@@ -11,8 +11,9 @@ _MARK = re.compile(
 )
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\(")
 _EMPHASIS = re.compile(r"\*{2,}|`+|__+|(?<![\w*])[*_](?=\w)|(?<=[\w.:])[*_](?![\w*])")
+_MAY_BE_MARKUP = re.compile(r"[\[【(*`_]")  # much quicker than looking for each kind
 _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[.,;:!?](?: |$))")
-_QUOTES = str.maketrans("", "", "\"'“”‘’«»")
+_QUOTES = re.compile("[\"'“”‘’«»]")
 
 
 def cited_numbers(text: str) -> tuple[int, ...]:
@@ -37,11 +38,14 @@ def without_marks(text: str) -> str:
 
 def plain(text: str) -> str:
     """Strips Markdown and citation marks. A link keeps its address, which has to be checked too."""
-    visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
-    bare = _EMPHASIS.sub("", _LINK.sub(r"\1 (", blank_marks(unicodedata.normalize("NFC", visible))))
-    return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(bare.split()))
+    if not text.isascii():
+        unseen = {ord(char): None for char in set(text) if unicodedata.category(char) == "Cf"}
+        text = unicodedata.normalize("NFC", text.translate(unseen) if unseen else text)
+    if _MAY_BE_MARKUP.search(text):
+        text = _EMPHASIS.sub("", _LINK.sub(r"\1 (", blank_marks(text)))
+    return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(text.split()))
 
 
 def wording(text: str) -> str:
     """Returns a key that is equal for texts with the same wording. Signs and question marks count."""
-    return plain(text).translate(_QUOTES).casefold().strip(" |").rstrip(" .;,!")
+    return _QUOTES.sub("", plain(text)).casefold().strip(" |").rstrip(" .;,!")

@@ -10,8 +10,9 @@ from retrieval.text.patterns import any_word
 from retrieval.text.words import fold, words
 from verification.verifier.claims import Claim
 from verification.verifier.names import name_words
-from verification.verifier.passages import Passage, Sources
+from verification.verifier.passages import Passage
 from verification.verifier.premises import Frame
+from verification.verifier.sources import Sources
 
 _REPORTS = f"{SAYING}|" + any_word(
     "asked offered announced noted told warned confirmed pediu perguntou informou anunciou confirmou"

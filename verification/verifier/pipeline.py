@@ -3,27 +3,27 @@
 import logging
 import math
 import re
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
 
 import inference
+from verification.verifier.batches import side_by_side
 from verification.verifier.citations import grounds
 from verification.verifier.claims import Claim, find_claims
 from verification.verifier.combiner import fitted_combiner
 from verification.verifier.findings import Finding, examine
-from verification.verifier.passages import Sources
 from verification.verifier.results import Alignment, CheckedClaim, Evidence, Judge, Verdict, Verification
 from verification.verifier.signals import Signals, measure
 from verification.verifier.source_texts import SourceText
+from verification.verifier.sources import Sources
 
 logger = logging.getLogger(__name__)
 
 _JUDGE_WEIGHT = 1.0  # in log-odds: enough to settle a doubt, and no more
+_AT_ONCE = 4  # claims that share the models' calls, and so the most that are left half checked
 
 
 class TooLong(ValueError):
@@ -37,23 +37,32 @@ def verify(
     *,
     seconds: float | None = None,
     judge: Judge | None = None,
+    up_to: int | None = None,
 ) -> Verification:
-    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`."""
+    """Checks every claim. Those that a failure or the time limit leaves unchecked are `unverified`.
+
+    So are those that end after the offset `up_to`, for a caller that had no time to find their sources.
+    """
     check_size(answer, [each if isinstance(each, str) else each.text for each in sources])
-    deadline = math.inf if seconds is None else time.monotonic() + seconds
-    with nullcontext() if seconds is None else inference.time_limit(seconds):
-        run = _Run(answer, Sources(sources), judge, deadline)
-        claims = find_claims(answer, run.sources, question or "")
-        checked = {claim: run.without_models(claim) for claim in claims}
-        try:
-            pending = [claim for claim in claims if checked[claim].verdict is Verdict.UNVERIFIED]
-            for claim, result in run.with_models(pending):
+    checked: dict[Claim, CheckedClaim] = {}
+    out_of_time = up_to is not None
+    try:
+        with inference.time_limit(seconds):
+            run = _Run(answer, Sources(sources), judge)
+            claims = find_claims(answer, run.sources, question or "")
+            checked = {claim: _unverified(answer, claim) for claim in claims}
+            for claim, result in run.results([each for each in claims if up_to is None or each.end <= up_to]):
                 checked[claim] = result
-        except Exception as error:  # whatever broke, what is left must not pass
-            unexpected = not isinstance(error, inference.InferenceError)
-            logger.warning("Claims were left unverified: %s", error, exc_info=unexpected)
-    counted = [result for claim, result in checked.items() if claim.counts_as(result.verdict)]
-    return Verification(tuple(counted), math.prod(each.confidence for each in counted) if counted else 0.0)
+    except Exception as error:  # whatever broke, what is left must not pass
+        unexpected = not isinstance(error, inference.InferenceError)
+        logger.warning("Claims were left unverified: %s", error, exc_info=unexpected)
+        out_of_time |= isinstance(error, inference.InferenceTimeout)
+        checked = checked or {
+            claim: _unverified(answer, claim) for claim in claims_in(answer, question or "")
+        }
+    counted = tuple(result for claim, result in checked.items() if claim.counts_as(result.verdict))
+    score = math.prod(each.confidence for each in counted) if counted else 0.0
+    return Verification(counted, score, out_of_time)
 
 
 def claims_in(answer: str, question: str = "") -> list[Claim]:
@@ -73,19 +82,38 @@ class _Run:
     answer: str
     sources: Sources
     judge: Judge | None
-    deadline: float
 
-    def without_models(self, claim: Claim) -> CheckedClaim:
-        verdict = Verdict.UNVERIFIED if self.sources.passages else Verdict.UNSUPPORTED
-        text = self.answer[claim.start : claim.end]
-        blank = CheckedClaim(
-            text, claim.start, claim.end, verdict, 0.0, cited=claim.cited, sentence=claim.sentence
-        )
-        if not claim.quoted:
-            return blank
+    def results(self, claims: list[Claim]) -> Iterator[tuple[Claim, CheckedClaim]]:
+        """Yields those that need no model, and then first those that have figures, dates or names.
+
+        A supported claim is yielded again once its citations are checked. With no time left for that,
+        the sources that it was read against stand.
+        """
+        if not self.sources.passages:
+            yield from (
+                (c, replace(_unverified(self.answer, c), verdict=Verdict.UNSUPPORTED)) for c in claims
+            )
+            return
+        yield from ((claim, self._quotation(claim)) for claim in claims if claim.quoted)
+        pending = [claim for claim in claims if not claim.quoted]
+        pending.sort(key=lambda each: all(found.loose for found in each.literals))
+        results, citing = {}, []
+        for start in range(0, len(pending), _AT_ONCE):
+            for finding in examine(pending[start : start + _AT_ONCE], self.sources):
+                results[finding.claim] = result = self._decide(finding)
+                yield finding.claim, result
+                if result.is_supported and finding.claim.cited:
+                    citing.append(finding)
+        for start in range(0, len(citing), _AT_ONCE):
+            inference.check_time()
+            for found in side_by_side(grounds(each, _passes) for each in citing[start : start + _AT_ONCE]):
+                claim, needed = found[0].claim, [n for each in found for n in _deciding(each)]
+                yield claim, replace(results[claim], **self._resting_on(needed))
+
+    def _quotation(self, claim: Claim) -> CheckedClaim:
         quotes = sorted(claim.quoted, key=lambda quote: quote.source + 1 not in claim.cited)
         return replace(
-            blank,
+            _unverified(self.answer, claim),
             verdict=Verdict.SUPPORTED,
             confidence=1.0,
             evidence=tuple(quotes),
@@ -93,21 +121,6 @@ class _Run:
             votes={"quotation": True},
             alignment=Alignment.EXACT,
         )
-
-    def with_models(self, claims: list[Claim]) -> Iterator[tuple[Claim, CheckedClaim]]:
-        """Yields each claim's result, starting with those that have figures, dates or names.
-
-        A supported claim is yielded again once its citations are checked.
-        """
-        passed = []
-        for claim in sorted(claims, key=lambda each: all(found.loose for found in each.literals)):
-            finding = examine(claim, self.sources)
-            yield claim, (result := self._decide(finding))
-            if result.is_supported and claim.cited:
-                passed.append((finding, result))
-        for finding, result in passed:
-            needed = [n for each in grounds(finding, self.sources, _passes) for n in _deciding(each)]
-            yield finding.claim, replace(result, **self._resting_on(needed))
 
     def _resting_on(self, numbers: Sequence[int]) -> dict[str, Any]:
         evidence = self._evidence(numbers)
@@ -129,7 +142,7 @@ class _Run:
         rivals = [veto.rival for veto in finding.literals.vetoes if veto.rival is not None]
         verdict = _verdict(signals, confidence >= combiner.threshold, bool(rivals))
         result = replace(
-            self.without_models(finding.claim),
+            _unverified(self.answer, finding.claim),
             verdict=verdict,
             confidence=confidence,
             votes=votes,
@@ -154,9 +167,18 @@ class _Run:
     def _ask_judge(self, finding: Finding) -> bool | None:
         if self.judge is None:
             return None
-        if time.monotonic() >= self.deadline:
-            raise inference.InferenceTimeout("There was no time left for the judge.")
-        return self.judge(finding.claim.statement, finding.literals.premise)
+        inference.check_time()
+        opinion = self.judge(finding.claim.statement, finding.literals.premise)
+        if opinion is None:
+            inference.check_time()  # a judge that was cut short might have failed the claim
+        return opinion
+
+
+def _unverified(answer: str, claim: Claim) -> CheckedClaim:
+    text, verdict = answer[claim.start : claim.end], Verdict.UNVERIFIED
+    return CheckedClaim(
+        text, claim.start, claim.end, verdict, 0.0, cited=claim.cited, sentence=claim.sentence
+    )
 
 
 def _passes(finding: Finding) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from retrieval.text.words import fold, stems
 from verification.verifier.claims import Claim
-from verification.verifier.passages import Sources
+from verification.verifier.sources import Sources
 from verification.verifier.windows import Window
 
 _INTENTION = (

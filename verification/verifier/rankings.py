@@ -8,8 +8,9 @@ from retrieval.text.patterns import any_word
 from retrieval.text.words import fold
 from verification.verifier.arithmetic import Computation, Mention, are_alike, in_order, size_of
 from verification.verifier.claims import Claim
-from verification.verifier.passages import Sources
-from verification.verifier.row_choice import keys
+from verification.verifier.columns import Figures
+from verification.verifier.passages import keys
+from verification.verifier.sources import Sources
 
 SUPERLATIVE = re.compile(
     r"(?:\bthe|'s) (?:(?:second|third) )?(?:most|least|fewest|worst|\w{3,}est)\b"
@@ -37,14 +38,13 @@ def ranks(claim: Claim) -> bool:
     return bool(SUPERLATIVE.search(folded)) and not UNCLEAR_RANK.search(folded)
 
 
-def ranked(claim: Claim, cells: Sequence[Mention]) -> list[Mention]:
+def ranked(claim: Claim, cells: Figures) -> list[Mention]:
     """The cells, from the end that the claim speaks of."""
-    wants_lowest = _LOWEST.search(fold(claim.statement))
-    return sorted(cells, key=lambda cell: size_of(cell.literal) or 0, reverse=not wants_lowest)
+    return cells.rising if _LOWEST.search(fold(claim.statement)) else cells.falling
 
 
-def ranking(claim: Claim, cells: Sequence[Mention], sources: Sources) -> Computation | None:
-    leaders = ranked(claim, cells)[:_MOST_SHOWN]
+def ranking(claim: Claim, in_rank: Sequence[Mention], sources: Sources) -> Computation | None:
+    leaders = in_rank[:_MOST_SHOWN]
     end = "lowest" if _LOWEST.search(fold(claim.statement)) else "highest"
     owner, column = _owner(leaders[0], claim, sources), _column(leaders[0], sources)
     is_tie = size_of(leaders[0].literal) in (size_of(each.literal) for each in leaders[1:])
@@ -73,10 +73,7 @@ def compared(claim: Claim, pair: Sequence[Mention], sources: Sources, by: str = 
 
 
 def _column(cell: Mention, sources: Sources) -> str:
-    cells = sources.passages[cell.passage or 0].cells
-    return next((name for name, span in cells.items() if cell.literal.start in span), "figure").replace(
-        "_", " "
-    )
+    return (sources.passages[cell.passage or 0].column_of(cell.literal) or "figure").replace("_", " ")
 
 
 def _owner(cell: Mention, claim: Claim, sources: Sources) -> str:

@@ -83,6 +83,11 @@ class AlignmentSummary:
 class Verification:
     claims: tuple[CheckedClaim, ...]
     score: float  # the probability that all of the answer is supported
+    out_of_time: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return all(claim.verdict is not Verdict.UNVERIFIED for claim in self.claims)
 
     @property
     def verdict(self) -> Verdict:
@@ -96,8 +101,9 @@ class Verification:
 
     @property
     def is_valid(self) -> bool:
-        """Whether enough claims are supported and none is contradicted. Failed claims must still go."""
-        return self.support_ratio > VALID_SUPPORT_RATIO and self.verdict is not Verdict.CONTRADICTED
+        """Whether enough claims are supported, and none is contradicted or unverified. The rest must go."""
+        is_open = self.verdict in (Verdict.CONTRADICTED, Verdict.UNVERIFIED)
+        return self.support_ratio > VALID_SUPPORT_RATIO and not is_open
 
     @property
     def mean_confidence(self) -> float:

@@ -1,60 +1,49 @@
 """Which rows and columns of a table a claim is about."""
 
 import re
-from collections import defaultdict
+from itertools import islice
 
-from retrieval.text.literals import Kind, Literal, Quantity, supports
+from retrieval.text.literals import Kind, Quantity
 from retrieval.text.patterns import any_word
-from retrieval.text.words import FUNCTION_WORDS, fold, words
-from verification.verifier.arithmetic import Mention, size_of
+from retrieval.text.words import fold, words
+from verification.verifier.arithmetic import Mention
 from verification.verifier.claims import Claim
-from verification.verifier.passages import Passage, Sources
+from verification.verifier.columns import Figures
+from verification.verifier.passages import keys
+from verification.verifier.sources import Sources
+from verification.verifier.tables import Table
 
 _OF_MONEY = re.compile(
     any_word(r"cheap\w* expensive cost\w* pric\w+ amount car[oa]s? barat\w+ cust\w+ valor preco")
 )
 _OF_TIME = re.compile(any_word(r"earli\w+ late\w+ soon\w+ old\w+ new\w+ recent\w* antig\w+ cedo tarde"))
 _IDENTIFIES = re.compile(any_word(r"id cod(?:e|igo)? no num(?:ber|ero)"))
-_MOST_OF_A_CELL, _KEY_LENGTH = 0.5, 6
+_MOST_OF_A_CELL = 0.5
 
 
-def table_of(best: int, sources: Sources) -> list[int]:
-    """The rows that have this one's columns. One that two overlapping passages hold is taken once."""
-    row = sources.passages[best]
-    holder = {row.reading: row.source}
-    return [
-        number
-        for number, other in enumerate(sources.passages)
-        if other.origin.document == row.origin.document
-        and len(other.cells.keys() & row.cells.keys()) > 1
-        and holder.setdefault(other.reading, other.source) == other.source
-    ]
-
-
-def named_rows(claim: Claim, table: list[int], sources: Sources) -> tuple[list[int], str]:
+def named_rows(claim: Claim, table: Table) -> tuple[list[int], str]:
     """Returns two or more rows that the claim picks out by their values in one column, and that column."""
-    said, found = f" {' '.join(words(claim.statement))} ", []
+    if (first := next(iter(table), None)) is None:
+        return [], ""
+    said = words(claim.statement)
     labels = [each for each in claim.literals if each.kind in (Kind.CODE, Kind.NAME)]
-    for column in sources.passages[table[0]].cells:
-        holders: dict[object, list[int]] = defaultdict(list)
-        for number in table:
-            row = sources.passages[number]
-            value = " ".join(words(row.cell(column)))
-            if f" {value} " in said and not value.replace(" ", "").isdigit():
-                holders[value].append(number)
-            for label in labels:
-                if any(supports(own, label) for own in row.literals_in(column)):
-                    holders[label].append(number)
-        found.append((list(dict.fromkeys(rows[0] for rows in holders.values() if len(rows) == 1)), column))
-    return next((each for each in found if len(each[0]) > 1), ([], ""))
+    for name in table.tables.passages[first].cells:
+        column = table.tables.column(name)
+        holders = (
+            list(islice(table.among(rows), 2))
+            for rows in [*column.said_in(said), *map(column.holding, labels)]
+        )
+        if len(named := {rows[0] for rows in holders if len(rows) == 1}) > 1:
+            return sorted(named), name
+    return [], ""
 
 
-def rows_like(best: int, said: str, claim: Claim, table: list[int], sources: Sources) -> list[int]:
-    """The rows that share with the best one the values which `said` gives."""
-    row = sources.passages[best]
+def rows_like(said: str, claim: Claim, table: Table) -> list[int]:
+    """The rows that share with the table's own the values which `said` gives."""
+    row = table.row
     figures = " ".join(each.text for each in claim.literals if isinstance(each.value, Quantity))
     terms = keys(said) - keys(figures)
-    own = {column: _terms(row, column) for column in row.cells}
+    own = {column: keys(row.cell(column)) for column in row.cells}
     conditions: dict[str, frozenset[str]] = {}
     for column in sorted(own, key=lambda name: -len(own[name] & terms) / max(1, len(own[name]))):
         # A word of the sheet's title selects nothing, unless it is a whole value.
@@ -62,17 +51,17 @@ def rows_like(best: int, said: str, claim: Claim, table: list[int], sources: Sou
         if shared and (not conditions or len(shared) >= _MOST_OF_A_CELL * len(own[column])):
             conditions[column] = shared
             terms -= shared
-    return [n for n in table if all(v <= _terms(sources.passages[n], c) for c, v in conditions.items())]
+    if not conditions:
+        return table.rows()
+    meeting = (table.tables.column(name).with_keys(values) for name, values in conditions.items())
+    return list(table.among(sorted(set.intersection(*meeting))))
 
 
-def measured_columns(claim: Claim, rows: list[int], sources: Sources) -> list[list[Mention]]:
+def measured_columns(claim: Claim, rows: list[int], sources: Sources) -> list[Figures]:
     """Returns the cells of each column of figures or dates that the claim may mean, the likeliest first."""
     folded, found = fold(claim.statement), []
-    for name in dict.fromkeys(name for number in rows for name in sources.passages[number].cells):
-        filled = [number for number in rows if name in sources.passages[number].cells]
-        figures = [_figure(sources.passages[number], name) for number in filled]
-        cells = [Mention(figure, number) for figure, number in zip(figures, filled, strict=True) if figure]
-        if len(cells) < len(filled) or _IDENTIFIES.search(fold(name).replace("_", " ")):
+    for name, cells in sources.tables.figures(rows).items():
+        if _IDENTIFIES.search(fold(name).replace("_", " ")):
             continue
         kind = cells[0].literal.kind
         is_money = kind is Kind.MONEY or _OF_MONEY.search(fold(name))
@@ -84,23 +73,6 @@ def measured_columns(claim: Claim, rows: list[int], sources: Sources) -> list[li
 
 def means_column(claim: Claim, cell: Mention, sources: Sources) -> bool:
     """Whether the claim names this cell's column, or speaks of money and the column holds it."""
-    name = next(
-        n for n, span in sources.passages[cell.passage or 0].cells.items() if cell.literal.start in span
-    )
+    name = sources.passages[cell.passage or 0].column_of(cell.literal) or ""
     is_money = cell.literal.kind is Kind.MONEY or _OF_MONEY.search(fold(name))
     return bool(keys(claim.statement) & keys(name) or (is_money and _OF_MONEY.search(fold(claim.statement))))
-
-
-def _figure(row: Passage, column: str) -> Literal | None:
-    inside = row.literals_in(column)
-    return inside[0] if len(inside) == 1 and size_of(inside[0]) is not None else None
-
-
-def _terms(row: Passage, column: str) -> frozenset[str]:
-    return keys(row.cell(column))
-
-
-def keys(text: str) -> frozenset[str]:
-    """The words' beginnings. Cells are too short to tell their language, which stemming needs."""
-    said = (word for word in words(text.replace("_", " ")) if word not in FUNCTION_WORDS)
-    return frozenset(word if word.isdigit() else word.removesuffix("s")[:_KEY_LENGTH] for word in said)

@@ -3,23 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from retrieval.text.literals import Bound, Kind, Literal, Quantity, supports
 from retrieval.text.words import fold, stems
 from verification.verifier import arithmetic
 from verification.verifier.arithmetic import ADDS, COMPARES, Computation, Mention, size_of
 from verification.verifier.claims import Claim
+from verification.verifier.columns import Figures
 from verification.verifier.direction import EQUATES, mistakes_equality
-from verification.verifier.passages import Passage, Sources
+from verification.verifier.passages import Passage, keys
 from verification.verifier.rankings import SUPERLATIVE, UNCLEAR_RANK, compared, ranked, ranking
-from verification.verifier.row_choice import (
-    keys,
-    means_column,
-    measured_columns,
-    named_rows,
-    rows_like,
-    table_of,
-)
+from verification.verifier.row_choice import means_column, measured_columns, named_rows, rows_like
+from verification.verifier.sources import Sources
+from verification.verifier.tables import Table
 
 # What stands on either side of these is the group that is ranked, or the row that is said to lead it.
 _SIDES = re.compile(r", |\b(?:is|was|has|had|went to|é|foi|era|tem|teve)\b")
@@ -46,10 +43,11 @@ def spans_rows(claim: Claim) -> bool:
 
 
 def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
-    row, table, folded = sources.passages[best], table_of(best, sources), fold(claim.statement)
-    if len(table) < 2 and not row.origin.lacks_rows:
+    row, folded = sources.passages[best], fold(claim.statement)
+    table = Table(row, sources.tables)
+    if len(list(islice(table, 2))) < 2 and not row.origin.lacks_rows:
         return RowWork()
-    named, column = named_rows(claim, table or [best], sources)
+    named, column = named_rows(claim, table)
     ranks = bool(SUPERLATIVE.search(folded)) and not SUPERLATIVE.search(fold(row.reading))
     if ranks and (named or UNCLEAR_RANK.search(folded)):
         return RowWork(fails=True)
@@ -57,9 +55,7 @@ def work_on_rows(claim: Claim, best: int, sources: Sources) -> RowWork:
         return _between(claim, named, column, sources)
     if not spans_rows(claim):
         return RowWork()
-    group = rows_like(
-        best, _group_words(claim.statement) if ranks else claim.statement, claim, table, sources
-    )
+    group = rows_like(_group_words(claim.statement) if ranks else claim.statement, claim, table)
     figures = [each for each in claim.literals if isinstance(each.value, Quantity)]
     is_total = len(group) > 1 and ADDS.search(folded) and not ADDS.search(fold(row.reading))
     wanted = [each for each in figures if is_total or not _is_a_cell(each, row, len(group))]
@@ -146,17 +142,13 @@ def _within(limits: list[Literal], claim: Claim, group: list[int], sources: Sour
     """The rows that meet conditions such as "of more than $500"."""
     for limit in limits:
         assert isinstance(limit.value, Quantity)
-        cells = next(iter(measured_columns(claim, group, sources)), [])
-        gaps = {
-            c.passage: a - limit.value.number
-            for c in cells
-            if (a := arithmetic.amount_in(c.literal, limit)) is not None
-        }
+        amounts = next(iter(measured_columns(claim, group, sources)), Figures()).amounts(limit)
+        at, side = limit.value.number, _bound(limit).side
         takes_equal = _bound(limit) in (Bound.AT_LEAST, Bound.AT_MOST)
         group = [
             n
             for n in group
-            if n in gaps and (gaps[n] * _bound(limit).side > 0 or (takes_equal and not gaps[n]))
+            if n in amounts and ((amounts[n] - at) * side > 0 or (takes_equal and amounts[n] == at))
         ]
     return group
 
@@ -168,7 +160,7 @@ def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Source
         if arithmetic.is_count(figure) and figure.value.number == len(group):
             firsts = [row.cell(next(iter(row.cells))) for row in (sources.passages[n] for n in group)]
             computations.append(arithmetic.count(figure, firsts, group[:_MOST_SHOWN]))
-        elif found := next(filter(None, (arithmetic.total_of_all(figure, cells) for cells in columns)), None):
+        elif found := next(filter(None, (cells.total(figure) for cells in columns)), None):
             computations.append(found)
         elif len(group) != 1:
             return RowWork(fails=True, wrong=figure)
@@ -178,18 +170,17 @@ def _over(claim: Claim, group: list[int], wanted: list[Literal], sources: Source
 
 
 def _lead(claim: Claim, leader: int, group: list[int], sources: Sources) -> RowWork:
-    cells = next(iter(measured_columns(claim, group, sources)), [])
-    own = next((cell for cell in cells if cell.passage == leader), None)
-    likeness = {n: len(keys(claim.statement) & keys(sources.passages[n].reading)) for n in group}
-    if own is None or len(cells) < 2 or likeness[leader] < max(likeness.values()):
+    in_rank = ranked(claim, next(iter(measured_columns(claim, group, sources)), Figures()))
+    own = next((cell for cell in in_rank if cell.passage == leader), None)
+    said = keys(claim.statement)
+    likeness = len(said & sources.passages[leader].keys)
+    if own is None or len(in_rank) < 2 or any(len(said & sources.passages[n].keys) > likeness for n in group):
         return RowWork(fails=True)
-    first = ranked(claim, cells)[0]
-    if size_of(own.literal) != size_of(first.literal):
-        return RowWork(fails=True, rival=first.passage)
+    if size_of(own.literal) != size_of(in_rank[0].literal):
+        return RowWork(fails=True, rival=in_rank[0].passage)
     # Of equals, the one that the claim names stays first.
-    return RowWork(
-        tuple(filter(None, [ranking(claim, sorted(cells, key=lambda cell: cell is not own), sources)]))
-    )
+    found = ranking(claim, [own, *(cell for cell in in_rank if cell is not own)], sources)
+    return RowWork((found,) if found else ())
 
 
 def _bound(literal: Literal) -> Bound:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from retrieval.text.literals import Date, Kind, supports
 from retrieval.text.words import STOP_WORDS, stems, words
 from verification.verifier.claims import Claim
-from verification.verifier.passages import Sources
+from verification.verifier.sources import Sources
 
 _CANDIDATES = 24
 _ROWS_EMBEDDED = 16  # a sheet may have thousands, which their words tell apart
@@ -42,7 +43,7 @@ class Window:
 class Ranking:
     """The passages by how close they are to one claim."""
 
-    def __init__(self, claim: Claim, vector: np.ndarray, sources: Sources) -> None:
+    def __init__(self, claim: Claim, sources: Sources) -> None:
         self.claim, self.sources = claim, sources
         # A name is stemmed by the language around it, which may not be the claim's.
         names = " ".join(each.text for each in claim.literals if each.kind is Kind.NAME)
@@ -52,26 +53,46 @@ class Ranking:
         self.weights = {term: sources.rarity(term) for term in sorted(terms)}
         # Figures are found by their value, once the words have chosen the statement.
         self._words = {term for term in terms if not term.isdigit()}
-        passages, total = sources.passages, sum(self.weights.values())
-        overlaps = np.zeros(len(passages))
+        total = sum(self.weights.values())
+        self._overlaps = np.zeros(len(sources.passages))
         for term in self.weights.keys() & sources.postings.keys():
-            overlaps[sources.postings[term]] += self.weights[term] / total
-        rows = [int(n) for n in np.argsort(-overlaps, kind="stable") if passages[n].is_row][:_ROWS_EMBEDDED]
-        embedded = [*rows, *(number for number, passage in enumerate(passages) if not passage.is_row)]
-        self.cosines = np.zeros(len(passages))
-        self.cosines[embedded] = sources.vectors(embedded) @ vector
+            self._overlaps[sources.postings[term]] += self.weights[term] / total
+        self._rows = sources.rows[_best_first(self._overlaps[sources.rows])[:_ROWS_EMBEDDED]]
         said = set(words(claim.statement))
-        self._writers = {
-            text.frame.sender for text in sources.texts if said.intersection(words(text.frame.sender)[:1])
-        }
-        bonuses = [
-            _CITED_BONUS * (number + 1 in claim.cited)
-            + _NAMED_BONUS * (self.is_of_its_day(number) + (text.frame.sender in self._writers))
-            for number, text in enumerate(sources.texts)
-        ]
-        self.likeness = self.cosines + _OVERLAP_WEIGHT * overlaps
-        self.scores = self.likeness + [bonuses[each.source] for each in passages]
-        self.order = [int(number) for number in np.argsort(-self.scores, kind="stable")]
+        senders = {text.frame.sender for text in sources.records.values()}
+        self._writers = {sender for sender in senders if said.intersection(words(sender)[:1])}
+
+    @property
+    def texts(self) -> list[str]:
+        """What it needs vectors of, besides the sources' prose."""
+        return [self.claim.statement, *self.sources.readings(self._rows)]
+
+    @cached_property
+    def cosines(self) -> np.ndarray:
+        sources, vectors = self.sources, self.sources.vectors(self.texts)
+        cosines = np.zeros(len(sources.passages))
+        cosines[self._rows] = vectors[1:] @ vectors[0]
+        if len(sources.prose):
+            cosines[sources.prose] = sources.prose_vectors @ vectors[0]
+        return cosines
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        return self.cosines + _OVERLAP_WEIGHT * self._overlaps
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        bonuses = np.zeros(len(self.sources.texts))
+        bonuses[[n - 1 for n in self.claim.cited if 0 < n <= len(bonuses)]] = _CITED_BONUS
+        for number, text in self.sources.records.items():
+            bonuses[number] += _NAMED_BONUS * (
+                self.is_of_its_day(number) + (text.frame.sender in self._writers)
+            )
+        return self.likeness + bonuses[self.sources.source_of]
+
+    @cached_property
+    def order(self) -> list[int]:
+        return _best_first(self.scores).tolist()
 
     def is_of_its_day(self, source: int) -> bool:
         """Whether the claim names the day or month of this message or meeting."""
@@ -89,11 +110,10 @@ class Ranking:
 
     def windows(self) -> Iterator[Window]:
         """Yields the closest source's window, one that adds what others bring, then the next sources'."""
-        firsts: dict[int, int] = {}
-        for number in self.order:
-            firsts.setdefault(self.sources.passages[number].source, number)
+        _, firsts = np.unique(self.sources.source_of[self.order], return_index=True)
         least = self.scores[self.order[0]] - _NEARLY_AS_CLOSE
-        for place, (source, best) in enumerate(list(firsts.items())[:_MOST_SOURCES]):
+        for place, best in enumerate(self.order[at] for at in sorted(firsts)[:_MOST_SOURCES]):
+            source = self.sources.passages[best].source
             if self.scores[best] < least and not self.is_of_its_day(source):
                 continue
             if self.sources.passages[best].is_row:
@@ -104,8 +124,9 @@ class Ranking:
 
     def _row_by_words(self, source: int) -> int:
         """The passage that the claim's words pick out, since a wrong figure points at another row."""
-        own = self._in_source(source)[:_CANDIDATES]
-        return max(own, key=lambda number: len(self._words & self.sources.passages[number].terms))
+        return max(
+            self._in_source(source), key=lambda number: len(self._words & self.sources.passages[number].terms)
+        )
 
     def broad_window(self) -> Window | None:
         """Much more of a long text, for a claim that sums it up."""
@@ -133,7 +154,8 @@ class Ranking:
         return self._window(self._in_source(source))
 
     def _in_source(self, source: int) -> list[int]:
-        return [number for number in self.order if self.sources.passages[number].source == source]
+        own = self.sources.numbers_in[source]
+        return [own[at] for at in _best_first(self.scores[own.start : own.stop])[:_CANDIDATES]]
 
     def _read_with(self, best: int) -> list[int]:
         """Returns the best passage and those that may complete it. Another meeting's never do.
@@ -148,10 +170,11 @@ class Ranking:
                 return other.frame.sender == origin.frame.sender or not self._reports_one_writer
             return other.document == origin.document or not (origin.frame.day or other.frame.day)
 
-        return [best, *(number for number in self.order if number != best and may_join(number))]
+        others = (number for number in self.order if number != best and may_join(number))
+        return [best, *islice(others, _CANDIDATES - 1)]
 
-    def _window(self, ranked: Sequence[int]) -> Window:
-        passages, candidates = self.sources.passages, ranked[:_CANDIDATES]
+    def _window(self, candidates: Sequence[int]) -> Window:
+        passages = self.sources.passages
         needed = list(candidates[:1])
         # Values of two rows make no statement. Only a computation brings rows together.
         prose = [
@@ -160,11 +183,12 @@ class Ranking:
         while len(needed) < _MOST_NEEDED:
             missing = self._words - self.sources.terms_of(needed)
             gains = {
-                number: sum(self.weights[term] for term in sorted(missing & passages[number].terms))
+                number: sum(self.weights[term] for term in sorted(brought))
                 for number in prose
-                if self._length([*needed, number]) <= WINDOW_LENGTH
+                if (brought := missing & passages[number].terms)
+                and self._length([*needed, number]) <= WINDOW_LENGTH
             }
-            if not any(gains.values()):
+            if not gains:
                 break
             needed.append(max(gains, key=lambda number: gains[number] * self.scores[number] ** 2))
         chosen = list(needed)
@@ -179,3 +203,7 @@ class Ranking:
 
     def _length(self, numbers: Sequence[int]) -> int:
         return sum(len(self.sources.passages[n].reading) for n in self.sources.with_context(numbers))
+
+
+def _best_first(scores: np.ndarray) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")

@@ -26,7 +26,7 @@ def respond(viewer: Viewer, request: Request) -> HttpResponse:
     host = request.get_host()
     origins = [f"{request.scheme}://{host}", *settings.CSRF_TRUSTED_ORIGINS]
     manager = StreamableHTTPSessionManager(
-        _server(viewer),
+        _server(viewer, request),
         json_response=True,
         stateless=True,
         security_settings=TransportSecuritySettings(allowed_hosts=[host], allowed_origins=origins),
@@ -61,14 +61,14 @@ async def _exchange(manager: StreamableHTTPSessionManager, scope: dict[str, Any]
     return sent
 
 
-def _server(viewer: Viewer) -> Server[Any]:
+def _server(viewer: Viewer, request: Request) -> Server[Any]:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(name) for name in TOOLS])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are {', '.join(TOOLS)}.")
-        return await sync_to_async(_call)(viewer, params.name, params.arguments or {})
+        return await sync_to_async(_call)(viewer, request, params.name, params.arguments or {})
 
     return Server(
         "lastro", version="1", instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
@@ -84,9 +84,9 @@ def _described(name: str) -> types.Tool:
     )
 
 
-def _call(viewer: Viewer, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _call(viewer: Viewer, request: Request, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
-        text = json.dumps(TOOLS[name].call(viewer, arguments), ensure_ascii=False)
+        text = json.dumps(TOOLS[name].call(viewer, arguments, request.META), ensure_ascii=False)
     except Exception as error:  # the SDK would send an unexpected error's own text to the client
         lines = [f"{field}: {cause}" if field else cause for field, cause in causes(reported(error).detail)]
         return types.CallToolResult(content=[types.TextContent(text="\n".join(lines))], is_error=True)

@@ -1,9 +1,11 @@
 """The MCP tools. Each takes and returns the same data as its REST route."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from rest_framework.serializers import Serializer
 
 from assistant.check import check_text
@@ -11,6 +13,7 @@ from tenancy.viewer import Viewer
 from web.api.answers import Question, answering
 from web.api.search import SearchQuery, search_data
 from web.api.verify import TextToVerify, checked_data
+from web.waiting import while_client_waits
 
 _THRESHOLD = {"type": "number", "minimum": 0, "maximum": 1, "description": "Use no passage below this trust."}
 
@@ -21,6 +24,7 @@ class Tool:
     serializer: type[Serializer[Any]]
     run: Callable[[Viewer, dict[str, Any]], Any]
     arguments: dict[str, dict[str, Any]]
+    is_timed: bool = False  # it stops at the limit for checking a text, or when its client goes
 
     @property
     def input_schema(self) -> dict[str, Any]:
@@ -28,10 +32,11 @@ class Tool:
         properties = self.arguments | {"trust_threshold": _THRESHOLD}
         return {"type": "object", "properties": properties, "required": required}
 
-    def call(self, viewer: Viewer, arguments: dict[str, Any]) -> Any:
+    def call(self, viewer: Viewer, arguments: dict[str, Any], environ: Mapping[str, Any]) -> Any:
         given = self.serializer(data=arguments)
         given.is_valid(raise_exception=True)
-        return self.run(viewer, dict(given.validated_data))
+        with while_client_waits(environ, settings.LASTRO_CHECK_SECONDS) if self.is_timed else nullcontext():
+            return self.run(viewer, dict(given.validated_data))
 
 
 TOOLS = {
@@ -61,7 +66,8 @@ TOOLS = {
         },
     ),
     "verify": Tool(
-        "Checks each claim of a text, and gives its verdict, its evidence and what the source says instead.",
+        "Checks each claim of a text, and gives its verdict, its evidence and what the source says instead. "
+        "An `unverified` claim was not checked, and `notes` says why.",
         TextToVerify,
         lambda viewer, given: checked_data(check_text(viewer, **given)),
         {
@@ -73,5 +79,6 @@ TOOLS = {
             },
             "question": {"type": "string", "description": "What the text replies to."},
         },
+        is_timed=True,
     ),
 }

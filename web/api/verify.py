@@ -15,6 +15,7 @@ from verification.verifier import Verdict
 from web.api.base import ApiView
 from web.api.fields import Share, Text, Verbatim
 from web.api.screen import FindingSerializer
+from web.waiting import while_client_waits
 
 
 class TextToVerify(serializers.Serializer[Any]):
@@ -122,6 +123,9 @@ class VerificationSerializer(serializers.Serializer[Any]):
     conflicts = SentenceSerializer(
         many=True, default=list, help_text="What other documents say against the supported claims."
     )
+    notes = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Why some claims are `unverified`."
+    )
 
     def get_fields(self) -> dict[str, Any]:
         # As an attribute it would hide the serializer's own is_valid().
@@ -135,7 +139,8 @@ def checked_data(checked: Checked) -> dict[str, Any]:
     ]
     data = VerificationSerializer(checked.verification, context={"chunks": checked.chunks}).data
     patterns = PatternSerializer(checked.patterns, many=True).data
-    return {**data, "patterns": patterns, "conflicts": SentenceSerializer(conflicts, many=True).data}
+    others = SentenceSerializer(conflicts, many=True).data
+    return {**data, "patterns": patterns, "conflicts": others, "notes": checked.notes}
 
 
 class Verify(ApiView):
@@ -145,4 +150,6 @@ class Verify(ApiView):
     @extend_schema(request=TextToVerify, responses=VerificationSerializer)
     def post(self, request: Request) -> Response:
         """Checks every claim of a text against the sources that you send, or else against the documents."""
-        return Response(checked_data(check_text(self.viewer, **self.validated(TextToVerify))))
+        given = self.validated(TextToVerify)
+        with while_client_waits(request.META, settings.LASTRO_CHECK_SECONDS):
+            return Response(checked_data(check_text(self.viewer, **given)))

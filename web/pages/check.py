@@ -18,6 +18,7 @@ from verification.verifier import CheckedClaim, Verdict
 from web.pages.base import SitePage
 from web.pages.highlights import claim_pieces, keyed
 from web.pages.search import found_passage
+from web.waiting import while_client_waits
 
 _WARNINGS = {
     Pattern.FABRICATED_SOURCE.value: _("It names a source that the documents do not have."),
@@ -55,7 +56,8 @@ class Check(SitePage):
         if form.is_valid():
             text, question = form.cleaned_data["answer"], form.cleaned_data["question"]
             try:
-                checked = check_text(self.viewer, without_frame(text), question=question or None)
+                with while_client_waits(request.META, settings.LASTRO_CHECK_SECONDS):
+                    checked = check_text(self.viewer, without_frame(text), question=question or None)
                 return self.page("pages/check.html", form=form, **_report(text, checked))
             except ValidationError as error:
                 form.add_error(None, error)
@@ -72,6 +74,7 @@ def _report(text: str, checked: Checked) -> dict[str, Any]:
     return {
         "pieces": claim_pieces(text, claims),
         "claims": claims,
+        "notes": checked.notes,
         "counts": [(verdict, counts[verdict]) for verdict in reversed(Verdict) if counts[verdict]],
         "conflicts": [
             found_passage(other.hit.chunk, [(at, at + len(other.text))])

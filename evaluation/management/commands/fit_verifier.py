@@ -94,7 +94,7 @@ def _read_drafts(corpus_set: CorpusSet, limit: int | None, keep: bool) -> Iterat
         link_now(viewer.site_id)
         for draft in sample(corpus_set.drafts, limit):
             question = draft.get("question") or ""
-            passages = passages_for(Scope(viewer), claims_in(draft["answer"], question), question)
+            passages = passages_for(Scope(viewer), claims_in(draft["answer"], question), question).sources
             yield read_example(
                 corpus_set.name, draft, source_texts(passages), str(draft.get("files", draft["id"]))
             )

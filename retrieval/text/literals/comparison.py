@@ -30,6 +30,15 @@ def supports(source: Literal, claim: Literal) -> bool:
     return bool(_other_readings(source) & _other_readings(claim))
 
 
+def label_keys(literal: Literal) -> set[object]:
+    """Keys for an index. What supports a name has all of its keys, and what supports a code has one."""
+    if not isinstance(literal.value, str):
+        return {*_other_readings(literal)}
+    if literal.kind is Kind.NAME:
+        return {*literal.value.split()}
+    return {literal.value.removeprefix("v")[-_SHORTEST_TELEPHONE:], *_other_readings(literal)}
+
+
 def same_value(first: Literal, second: Literal) -> bool:
     """Whether they are two spellings of one thing, such as "24 meses" and "two years"."""
     return comparable(first, second) and supports(first, second) and supports(second, first)
