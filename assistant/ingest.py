@@ -11,14 +11,14 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from assistant.documents.audience import follow_upload
-from assistant.documents.deletion import erase, take_out_of_holders
+from assistant.documents.deletion import erase
 from assistant.documents.edits import apply_changes
 from assistant.documents.rights import require_right_to_change, require_right_to_declare
 from assistant.documents.versions import process
 from assistant.tasks import index_masked_chunks, process_revision
 from retrieval.documents import Declared, accept, namesake, next_version, requeue
 from retrieval.models import PENDING, Document, Revision
-from retrieval.parts import family
+from retrieval.parts import family, take_out_of_holders
 from tenancy.viewer import Viewer
 
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
@@ -92,13 +92,19 @@ def text_upload(text: str) -> "ContentFile[bytes]":
     return ContentFile(text.encode(), name=".md" if _MARKDOWN_HEADING.search(text) else ".txt")
 
 
-def delete_document(viewer: Viewer, document: Document) -> None:
-    require_right_to_change(viewer, document)
+def delete_document(viewer: Viewer, *documents: Document) -> None:
+    """Deletes all of them or none."""
+    for document in documents:
+        require_right_to_change(viewer, document)
     with transaction.atomic():
-        # It may have just gone along with the message that held it.
-        for stored in Document.objects.of_tenant(viewer.site_id).filter(pk=document.pk):
-            take_out_of_holders(stored)
-            erase(viewer, stored)
+        # One may have just gone along with the message that held it.
+        stored = list(
+            Document.objects.of_tenant(viewer.site_id)
+            .filter(pk__in=[each.pk for each in documents])
+            .only("parent", "part")
+        )
+        take_out_of_holders(viewer.site_id, stored)
+        erase(viewer, *stored)
 
 
 def pending_jobs(site_id: int | None = None) -> int:

@@ -21,9 +21,11 @@ from django.utils.translation import gettext as _
 from retrieval.audience import EVERYONE, Audience, reads_whole
 from retrieval.description.cover import title_of
 from retrieval.description.fields import describe_from_text
-from retrieval.models import Channel, DiscardedFile, Document, Origin, Revision, SourceType, Status
+from retrieval.lines import line_for
+from retrieval.models import PENDING, Channel, DiscardedFile, Document, Origin, Revision, SourceType, Status
 from retrieval.readers.base import Reading
 from tenancy.audit import audit
+from tenancy.batches import in_batches
 from tenancy.viewer import Role, Viewer
 
 DESCRIBED = ("title", "source_type", "channel", "author", "published_at", "topic")
@@ -92,7 +94,7 @@ def add_revision(
     document: Document, upload: "File[bytes]", description: dict[str, Any], vouched: bool
 ) -> Received:
     """Queues a revision, unless the same upload is there already. Call it with the document locked."""
-    latest = document.revisions.order_by("pk").last()
+    latest = max(document.revisions.all(), key=lambda each: each.pk, default=None)  # a part's are prefetched
     digest, audience = (
         _digest(upload, description),
         Audience(description["groups"], description["partial_groups"]),
@@ -116,6 +118,12 @@ def add_revision(
         digest=digest,
         locale=get_language() or settings.LANGUAGE_CODE,
     )
+    revision.line = line_for(
+        revision.file_name, upload.size, bool(document.parent_id or not document.uploaded_by_id)
+    )
+    if latest and latest.status in PENDING:  # a document's versions wait in one line, and so keep their order
+        revision.line = max(revision.line, latest.line)
+        document.revisions.filter(status__in=PENDING).update(line=revision.line)
     revision.file.save("upload", upload)
     if not document.revisions.filter(status=Status.READY).exists():
         describe(document, revision, Reading([]))
@@ -242,8 +250,9 @@ def discard_files(revisions: QuerySet[Revision]) -> None:
 
 
 def remove_discarded_files() -> None:
-    for discarded in DiscardedFile.objects.all():
-        default_storage.delete(discarded.name)
+    for discarded in in_batches(DiscardedFile.objects.all()):
+        for name in discarded.values_list("name", flat=True):
+            default_storage.delete(name)
         discarded.delete()
 
 

@@ -6,6 +6,7 @@ What to mask is a higher layer's choice. A mask is as long as what it hides, so 
 import copy
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -75,36 +76,46 @@ def with_partial_readers(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
     return chunks.filter(published=True, document__partial_groups__len__gt=0).select_related("document")
 
 
-def index_masked(shown: Chunk) -> None:
-    """Gives a masked copy its own keywords and vectors, since the chunk's would reveal what is masked."""
-    if not shown.masked:
+def index_masked(copies: Sequence[Chunk]) -> None:
+    """Gives masked copies their own keywords and vectors, since the chunks' would reveal what is masked.
+
+    They are all of one document.
+    """
+    if not all(shown.masked for shown in copies):
         raise ValueError("Only a masked copy may enter the masked index.")
-    texts, space, site_id = texts_to_embed(shown), active_space(), shown.site_id
-    digest = hashlib.sha256(in_context(shown).encode()).hexdigest()
-    stored = MaskedIndex.objects.of_tenant(site_id).filter(pk=shown.pk)
-    if stored.filter(digest=digest, space=space).exists():
+    space, site_id = active_space(), copies[0].site_id
+    digests = {shown.pk: hashlib.sha256(in_context(shown).encode()).hexdigest() for shown in copies}
+    stored = MaskedIndex.objects.of_tenant(site_id)
+    current = dict(stored.filter(pk__in=list(digests), space=space).values_list("pk", "digest"))
+    if not (stale := [shown for shown in copies if current.get(shown.pk) != digests[shown.pk]]):
         return
+    texts = {shown.pk: texts_to_embed(shown) for shown in stale}
     with inference.in_background():
-        vectors = inference.embed(texts, space.model)
-    terms = index_terms(in_context(shown), shown.language)
+        embedded = iter(inference.embed([text for own in texts.values() for text in own], space.model))
+    vectors = {pk: list(islice(embedded, len(own))) for pk, own in texts.items()}
+    terms = {shown.pk: index_terms(in_context(shown), shown.language) for shown in stale}
     with transaction.atomic():
         # Whoever deletes or replaces a document holds this lock, and may have done so meanwhile.
-        Document.objects.of_tenant(site_id).filter(pk=shown.document_id).select_for_update().exists()
-        if not Chunk.objects.of_tenant(site_id).filter(pk=shown.pk).exists():
-            return
-        stored.delete()
-        index = MaskedIndex.objects.create(
-            site_id=site_id,
-            chunk_id=shown.pk,
-            space=space,
-            digest=digest,
-            terms=terms,
-            term_count=terms.total(),
+        Document.objects.of_tenant(site_id).filter(pk=stale[0].document_id).select_for_update().exists()
+        ids = list(Chunk.objects.of_tenant(site_id).filter(pk__in=list(texts)).values_list("pk", flat=True))
+        stored.filter(pk__in=ids).delete()
+        MaskedIndex.objects.bulk_create(
+            MaskedIndex(
+                site_id=site_id,
+                chunk_id=pk,
+                space=space,
+                digest=digests[pk],
+                terms=terms[pk],
+                term_count=terms[pk].total(),
+            )
+            for pk in ids
         )
-        MaskedEmbedding.objects.bulk_create(
-            MaskedEmbedding(site_id=site_id, index=index, sentence=number, vector=HalfVector(vector))
-            for number, vector in enumerate(vectors, Embedding.WHOLE)
+        rows = (
+            MaskedEmbedding(site_id=site_id, index_id=pk, sentence=number, vector=HalfVector(vector))
+            for pk in ids
+            for number, vector in enumerate(vectors[pk], Embedding.WHOLE)
         )
+        MaskedEmbedding.objects.bulk_create(rows, batch_size=500)
 
 
 def dated_for(viewer: Viewer, path: str = "") -> Q:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext
 
@@ -17,6 +17,7 @@ from retrieval.documents import Received, add_revision, discard_files
 from retrieval.models import PENDING, Document, Revision
 from retrieval.readers import limits
 from retrieval.readers.base import Part, Reading, Unreadable, split_name
+from tenancy.batches import save_fields
 
 PASSED_ON = ("source_type", "channel", "topic")  # of a description, to a document's parts
 _LONGEST_ID = 500
@@ -36,14 +37,43 @@ def holders(document: Document) -> list[Document]:
     return [document.parent, *holders(document.parent)] if document.parent else []
 
 
-def with_parts(document: Document) -> list[Document]:
-    return [each for generation in family(document) for each in generation]
+def load_holders(documents: Sequence[Document]) -> None:
+    """Reads the holders of all these documents, a generation at a time, so that `holders` needs no query."""
+    while documents:
+        prefetch_related_objects(documents, "parent")
+        documents = [each.parent for each in documents if each.parent]
 
 
-def discard_holders_files(parent: Document) -> None:
-    """Discards the stored files of a deleted part's parent and its ancestors, since they contain the part."""
-    for each in (parent, *holders(parent)):
-        discard_files(each.revisions.exclude(status__in=PENDING))
+def with_parts(*documents: Document) -> dict[uuid.UUID, Document]:
+    """Maps the id of each of these documents of one site, and of their parts, to the nearest of them."""
+    found = {each.pk: each for each in documents}
+    generation = list(found)
+    while generation:
+        children = Document.objects.of_tenant(documents[0].site_id).filter(parent__in=generation)
+        pairs = children.order_by().values_list("pk", "parent")
+        parts = {pk: found[parent] for pk, parent in pairs if pk not in found}
+        found, generation = found | parts, list(parts)
+    return found
+
+
+def take_out_of_holders(site_id: int, parts: Sequence[Document]) -> None:
+    """Notes deleted parts on their parents, and discards the stored files that hold them."""
+    holding = Document.objects.of_tenant(site_id).filter(pk__in={part.parent_id for part in parts})
+    parents = {parent.pk: parent for parent in holding.select_for_update().order_by("pk")}
+    for part in parts:
+        if part.parent_id in parents:
+            parents[part.parent_id].deleted_parts.append(_name_digest(part.part))
+    save_fields(list(parents.values()), ["deleted_parts"])
+    _discard_holders_files(site_id, list(parents.values()))
+
+
+def _discard_holders_files(site_id: int, parents: Sequence[Document]) -> None:
+    """Discards the stored files of deleted parts' parents and their ancestors, which contain the parts."""
+    load_holders(parents)
+    holding = {each for parent in parents for each in (parent, *holders(parent))}
+    discard_files(
+        Revision.objects.of_tenant(site_id).filter(document__in=holding).exclude(status__in=PENDING)
+    )
 
 
 def refuse_if_too_deep(document: Document) -> None:
@@ -82,19 +112,22 @@ def adopt_parts(revision: Revision, reading: Reading) -> tuple[list[Received], l
     Call it in the transaction that publishes the parent, so that some job is always pending in between.
     """
     parent, received = revision.document, []
-    children = {child.part: child for child in parent.children.select_for_update()}
+    children = {
+        child.part: child for child in parent.children.select_for_update().prefetch_related("revisions")
+    }
     description = _inherited(revision, reading)
-    for part in _uniquely_named(reading.parts):
-        if name_digest(part.name) in parent.deleted_parts:
-            discard_holders_files(parent)
-            continue
+    deleted = set(parent.deleted_parts)
+    parts = [part for part in _uniquely_named(reading.parts) if _name_digest(part.name) not in deleted]
+    if len(parts) < len(reading.parts):
+        _discard_holders_files(parent.site_id, [parent])
+    for part in parts:
         child = children.pop(part.name, None) or _new_child(parent, part.name)
         upload = ContentFile(part.data, name=part.name)
         received.append(add_revision(child, upload, description, revision.vouched))
     return received, list(children.values())
 
 
-def name_digest(part: str) -> str:
+def _name_digest(part: str) -> str:
     return hashlib.sha256(part.encode()).hexdigest()[:16]
 
 

@@ -1,5 +1,6 @@
 """Writing and querying the audit log."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Model
@@ -10,9 +11,12 @@ from tenancy.viewer import Viewer
 
 def audit(actor: Viewer, action: str, target: Model, **details: Any) -> None:
     """Records an action in the audit log. Call it in the transaction that makes the change."""
-    AuditEntry.objects.create(
-        site_id=actor.site_id, user_id=actor.user_id, action=action, target=target_of(target), details=details
-    )
+    audit_each(actor, action, [target], **details)
+
+
+def audit_each(actor: Viewer, action: str, targets: Iterable[Model], **details: Any) -> None:
+    said = {"site_id": actor.site_id, "user_id": actor.user_id, "action": action, "details": details}
+    AuditEntry.objects.bulk_create(AuditEntry(target=target_of(each), **said) for each in targets)
 
 
 def target_of(row: Model) -> str:

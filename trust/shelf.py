@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from retrieval.models import Chunk, Document
 from retrieval.text.words import words
+from tenancy.batches import batched, update_rows
 from trust.links.settlements import sides_of
 from trust.links.ties import Side
 from trust.links.upkeep import follow_links
@@ -43,26 +44,30 @@ def bring_back(document: Document) -> set[int]:
     shelved = Shelved.objects.of_tenant(document.site_id).filter(Q(document=document) | Q(other=document))
     signals, conflicts = list(shelved.filter(other=None)), list(shelved.exclude(other=None).order_by("pk"))
     bodies = {_body(chunk): chunk for chunk in document.chunks.all()} if signals else {}
-    changed = set()
-    for row in signals:
-        if chunk := bodies.get(row.said["text"]):
-            _restore_signal(row, chunk)
-            changed.add(chunk.pk)
+    back = [(row, bodies[row.said["text"]]) for row in signals if row.said["text"] in bodies]
+    for batch in batched(back):
+        _restore_signals(document.site_id, batch)
     ends = {pk for row in conflicts for pk in (row.document_id, row.other_id)}
     sentences = _sentences_of(
         Chunk.objects.of_tenant(document.site_id).filter(document__in=ends, published=True)
     )
     linked = {pk for row in conflicts for pk in _restore_conflict(row, sentences)}
     follow_links(document.site_id, linked, "conflict_settled")
-    return changed
+    return {chunk.pk for _, chunk in back}
 
 
-def _restore_signal(row: Shelved, chunk: Chunk) -> None:
-    fields = {name: row.said[name] for name in _OF_SIGNAL}
-    if not (row.user_id and chunk.signals.filter(user=row.user_id, kind=fields["kind"]).exists()):
-        signal = chunk.signals.create(site_id=row.site_id, user_id=row.user_id, **fields)
-        chunk.signals.filter(pk=signal.pk).update(**{name: row.said[name] for name in _TIMES})
-    row.delete()
+def _restore_signals(site_id: int, back: list[tuple[Shelved, Chunk]]) -> None:
+    standing = Signal.objects.of_tenant(site_id).filter(chunk__in=[chunk for _, chunk in back])
+    taken, restored = set(standing.values_list("chunk", "user", "kind")), []
+    for row, chunk in back:
+        key = (chunk.pk, row.user_id, row.said["kind"])
+        if not (row.user_id and key in taken):
+            taken.add(key)
+            fields = {name: row.said[name] for name in _OF_SIGNAL}
+            restored.append((Signal(site_id=site_id, chunk=chunk, user_id=row.user_id, **fields), row.said))
+    Signal.objects.bulk_create(signal for signal, _ in restored)
+    update_rows(Signal, ({"pk": each.pk} | {name: said[name] for name in _TIMES} for each, said in restored))
+    Shelved.objects.of_tenant(site_id).filter(pk__in=[row.pk for row, _ in back]).delete()
 
 
 def _sentences_of(chunks: QuerySet[Chunk]) -> dict[tuple[Any, str], list[Side]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db import connection
@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from retrieval.audience import NOBODY
 from retrieval.models import Chunk, Document
 from retrieval.text.words import words
+from tenancy.batches import in_batches, save_fields, update_rows
 from verification.models import Answer, Citation, Claim, Review
 from verification.verifier.markup import cited_numbers, without_marks
 
@@ -20,16 +21,22 @@ REMOVED = {
 }
 _LONG_ENOUGH_TO_TELL = 5
 _COPIED_RUN = 5  # words
+_SCRUBBED_OF_REVIEW = (
+    *("text", "claims", "notes", "details", "edited_text", "edited_cited", "comment"),
+    *("draft", "draft_claims", "draft_sources"),
+)
 _MARKS = re.compile(r"(?: ?\[\d+\])*")
 _UP_TO_MARKS = re.compile(r".*?((?: ?\[\d+\])+|\Z)", re.DOTALL)
 
 
-def forget_document(document: Document) -> dict[int | None, set[str]]:
-    """Removes the document's quotations, and the sentences that rest on it, from answers. Citations stay.
+def forget_cited(citations: QuerySet[Citation]) -> Iterator[dict[int | None, set[str]]]:
+    """Removes these quotations, and the sentences that rest on them, from answers. The citations stay.
 
-    Returns those sentences, quotations and titles, by the person who was told them.
+    After each batch of answers, yields its sentences, quotations and titles, by the person who was told them.
     """
-    return _forget(Citation.objects.of_tenant(document.site_id).filter(document=document))
+    citing = Answer.unscoped.filter(pk__in=citations.values("answer")).order_by("user_id", "pk")
+    for answers in in_batches(citing):
+        yield _forget(citations.filter(answer__in=answers))
 
 
 def forget_vanished(answer: Answer) -> None:
@@ -51,10 +58,10 @@ def forget_vanished(answer: Answer) -> None:
 
 def keep_for_former_readers(rows: QuerySet[Any], groups: list[str]) -> None:
     """Limits these citations or corrections to `groups`, whoever may read the document later."""
-    for earlier in set(map(tuple, rows.values_list("former_groups", flat=True))) if groups else ():
+    for earlier in rows.order_by().values_list("former_groups", flat=True).distinct() if groups else ():
         both = sorted(set(earlier or groups) & set(groups)) or [NOBODY]
-        if both != list(earlier):
-            rows.filter(former_groups=list(earlier)).update(former_groups=both)
+        if both != earlier:
+            rows.filter(former_groups=earlier).update(former_groups=both)
 
 
 def follow_version(
@@ -63,24 +70,38 @@ def follow_version(
     """Moves each citation to a new chunk that still has its quotation. Call it before the old chunks go."""
     keep_for_former_readers(document.citations.exclude(chunk__in=kept, title=document.title), former_groups)
     leaving = document.citations.exclude(chunk__in=kept).exclude(quote="")
-    for quote in set(leaving.values_list("quote", flat=True)):
-        if heir := added.filter(text__contains=quote).first():
-            leaving.filter(quote=quote).update(chunk=heir)
+    for batch in in_batches(leaving.order_by("quote")):
+        quotes = dict(batch.values_list("pk", "quote"))
+        heirs = _first_to_contain(set(quotes.values()), added)
+        update_rows(
+            Citation, ({"pk": pk, "chunk_id": heirs[quote]} for pk, quote in quotes.items() if quote in heirs)
+        )
+
+
+def _first_to_contain(quotes: set[str], chunks: QuerySet[Chunk]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for pk, text in chunks.values_list("pk", "text").iterator():
+        found |= {quote: pk for quote in quotes if quote not in found and quote in text}
+    return found
 
 
 def _forget(citations: QuerySet[Citation]) -> dict[int | None, set[str]]:
     removed: dict[int | None, set[str]] = defaultdict(set)
-    answers = Answer.unscoped.filter(pk__in=citations.values("answer")).select_for_update()
-    for answer in answers.prefetch_related("citations", "claims", "reviews"):
-        gone = set(citations.filter(answer=answer).values_list("n", flat=True))
-        removed[answer.user_id] |= told_from(answer, gone)
-        kept = scrub(answer, gone, REMOVED[answer.language])
-        answer.save(update_fields=["text", "notes"])
-        Claim.unscoped.filter(answer=answer).exclude(pk__in=[claim.pk for claim in kept]).delete()
-        Claim.unscoped.bulk_update(kept, ["start", "end"])
-        for review in answer.reviews.all():
-            review.version += 1
-            review.save()
+    gone = defaultdict(set)
+    for answer_id, number in citations.values_list("answer", "n"):
+        gone[answer_id].add(number)
+    locked = Answer.unscoped.filter(pk__in=list(gone)).select_for_update().order_by("pk")
+    answers, kept = list(locked.prefetch_related("citations", "claims", "reviews")), []
+    for answer in answers:
+        removed[answer.user_id] |= told_from(answer, gone[answer.pk])
+        kept += scrub(answer, gone[answer.pk], REMOVED[answer.language])
+    reviews = [review for answer in answers for review in answer.reviews.all()]
+    for review in reviews:
+        review.version += 1
+    save_fields(answers, ["text", "notes"])
+    Claim.unscoped.filter(answer__in=answers).exclude(pk__in=[claim.pk for claim in kept]).delete()
+    save_fields(kept, ["start", "end"])
+    save_fields(reviews, ["version", *_SCRUBBED_OF_REVIEW])
     citations.update(quote="", passage="", title="", location={}, computed={})
     return removed
 

@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from assistant.documents.audience import set_missing
+from assistant.documents.audience import set_all_missing
 from assistant.documents.deletion import erase
 from assistant.models import SyncedItem, SyncSource
 from retrieval.models import Document
+from tenancy.batches import batched
 from tenancy.models import Site
 
 KEPT_FOR = timedelta(days=30)
@@ -26,10 +27,11 @@ def note_missing(source: SyncSource, listed: set[str]) -> None:
     source.items.filter(pk__in=back).update(missing_since=None)
     gone = {document for _, document, _ in unlisted if document} - present
     hidden = set(missing_from(source).filter(parent=None).values_list("pk", flat=True))
-    for pk in (gone - hidden) | (hidden & present):
-        with transaction.atomic():
-            for document in Document.objects.of_tenant(source.site_id).select_for_update().filter(pk=pk):
-                set_missing(document, now if pk in gone else None)
+    locked = Document.objects.of_tenant(source.site_id).select_for_update().order_by("pk")
+    for ids, since in ((gone - hidden, now), (hidden & present, None)):
+        for batch in batched(ids):
+            with transaction.atomic():
+                set_all_missing(list(locked.filter(pk__in=batch)), since)
 
 
 def missing_from(source: SyncSource) -> QuerySet[Document]:
@@ -47,10 +49,12 @@ def purge_overdue(site: Site) -> int:
 
 def purge(site: Site, documents: QuerySet[Document], missing_before: datetime) -> int:
     overdue, deleted = documents.filter(missing_since__lte=missing_before), 0
-    for pk in list(overdue.values_list("pk", flat=True)):
+    for ids in batched(list(overdue.values_list("pk", flat=True))):
         with transaction.atomic():
-            for document in overdue.select_for_update(of=["self"]).filter(pk=pk):  # skips it if it came back
-                document.synced_items.all().delete()  # a leftover row would look like a deletion by staff
-                erase(site.operator(), document)
-                deleted += 1
+            # Leaves out those that came back.
+            going = list(overdue.select_for_update(of=["self"]).filter(pk__in=ids).order_by("pk"))
+            # A leftover row would look like a deletion by staff.
+            SyncedItem.objects.of_tenant(site.pk).filter(document__in=going).delete()
+            erase(site.operator(), *going)
+            deleted += len(going)
     return deleted

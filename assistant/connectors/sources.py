@@ -5,12 +5,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from assistant.documents.audience import set_audience
+from assistant.documents.audience import set_audiences
 from assistant.documents.deletion import erase
 from assistant.models import SyncSource
 from retrieval.audience import EVERYONE, Audience
 from retrieval.models import Document
 from tenancy.audit import audit
+from tenancy.batches import in_batches
 from tenancy.viewer import Viewer
 
 _DESCRIBING = ("address", "declared", "rejects_forged_senders")
@@ -43,15 +44,18 @@ def _change_readers(source: SyncSource, former: Audience) -> None:
     """Applies the source's new readers to its documents. One that staff restricted gains no new reader."""
     documents = Document.objects.of_tenant(source.site_id).filter(pk__in=source.items.values("document"))
     wanted = audience_of(source)
-    for document in documents.select_for_update():
-        own = document.audience
-        set_audience(document, wanted if own.covers(former) else own.shared_with(wanted) or own)
+
+    def following(own: Audience) -> Audience:
+        return wanted if own.covers(former) else own.shared_with(wanted) or own
+
+    for batch in in_batches(documents):
+        set_audiences((each, following(each.audience)) for each in batch.select_for_update().order_by("pk"))
 
 
 @transaction.atomic
 def remove_source(operator: Viewer, source: SyncSource, with_documents: bool) -> None:
     documents = Document.objects.of_tenant(source.site_id).filter(pk__in=source.items.values("document"))
-    for document in documents if with_documents else []:
-        erase(operator, document)
+    for batch in in_batches(documents) if with_documents else []:
+        erase(operator, *batch)
     audit(operator, "sync_removed", source, name=source.name)
     source.delete()

@@ -1,73 +1,122 @@
 """Changing who reads a document. A restriction holds at once; new readers wait for their version.
 
-Call these in a transaction that has the document's row locked.
+Call these in a transaction that has the documents' rows locked. They are all of one site.
 """
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from retrieval.audience import Audience
 from retrieval.documents import Received
-from retrieval.models import PENDING, Document, Revision, Status
+from retrieval.models import PENDING, Chunk, Document, Revision, Status
 from retrieval.parts import with_parts
 from retrieval.threads import retire_repeated
+from tenancy.batches import batched
 from trust.graph import outbox
-from trust.handover import corrections_of
 from trust.links.upkeep import minding_links
+from trust.models import Correction
+from verification.models import Citation
 from verification.removed_sources import keep_for_former_readers
 
 
-def follow_upload(received: Received) -> None:
-    document, wanted = received.document, received.audience
-    if received.is_answering_file:
-        set_audience(document, wanted, awaits_version=False)
-        return
-    shared = document.audience.shared_with(wanted)
-    if shared is None:
-        for each in with_parts(document):
-            if not each.awaits_version:
-                keep_for_former_readers(each.citations.all(), each.groups)
-                keep_for_former_readers(corrections_of(each), each.groups)
-        set_audience(document, wanted, awaits_version=True)
-        return
-    set_audience(document, shared)
-    if shared != wanted:
-        latest = document.revisions.order_by("-pk").values("pk")[:1]
-        document.revisions.filter(pk__in=latest, status__in=PENDING).update(audience=asdict(wanted))
+def follow_upload(*uploads: Received) -> None:
+    same = [(each.document, each.audience) for each in uploads if each.is_answering_file]
+    set_audiences(same, awaits_version=False)
+    new = [
+        (each, each.document.audience.shared_with(each.audience))
+        for each in uploads
+        if not each.is_answering_file
+    ]
+    for_others = [(each.document, each.audience) for each, shared in new if shared is None]
+    _keep_for_present_readers([document for document, _ in for_others])
+    set_audiences(for_others, awaits_version=True)
+    set_audiences((each.document, shared) for each, shared in new if shared)
+    for wanted, documents in _by_audience(
+        (each.document, each.audience) for each, shared in new if shared and shared != each.audience
+    ):
+        revisions = Revision.objects.of_tenant(documents[0].site_id).filter(document__in=documents)
+        latest = revisions.order_by("document_id", "-pk").distinct("document_id").values("pk")
+        revisions.filter(pk__in=latest, status__in=PENDING).update(audience=asdict(wanted))
 
 
-def set_audience(document: Document, audience: Audience, **fields: Any) -> None:
-    """Sets the readers of the document and its parts, cancelling those that a waiting version would add."""
-    fields |= asdict(audience)
-    members = [document] if _has(document, fields) else with_parts(document)
-    waiting = Revision.objects.of_tenant(document.site_id).filter(document__in=members)
-    waiting.exclude(status=Status.READY).exclude(audience=None).update(audience=None)
-    _change(members, fields)
-
-
-def set_missing(document: Document, since: datetime | None) -> None:
-    """Marks the document missing, or present with None, along with the parts that share its state."""
-    before = document.missing_since
-    if (before is None) != (since is None):
-        _change(
-            [each for each in with_parts(document) if each.missing_since == before], {"missing_since": since}
+def set_audiences(wanted: Iterable[tuple[Document, Audience]], **also: Any) -> None:
+    """Sets the readers of each document and its parts, cancelling those that a waiting version would add."""
+    for audience, documents in _by_audience(wanted):
+        site_id, fields = documents[0].site_id, also | asdict(audience)
+        changing = [each for each in documents if not _has(each, fields)]
+        members = with_parts(*changing).keys()
+        waiting = Revision.objects.of_tenant(site_id).filter(
+            document__in=members | {each.pk for each in documents}
         )
+        waiting.exclude(status=Status.READY).exclude(audience=None).update(audience=None)
+        _change(changing, members, fields)
+
+
+def set_all_missing(documents: Sequence[Document], since: datetime | None) -> None:
+    """Marks the documents missing, or present with None, along with the parts that share their state."""
+    if changing := [each for each in documents if (each.missing_since is None) != (since is None)]:
+        holder = with_parts(*changing)
+        members = Document.objects.of_tenant(changing[0].site_id).filter(pk__in=list(holder))
+        states = members.values_list("pk", "missing_since")
+        _change(
+            changing,
+            [pk for pk, state in states if state == holder[pk].missing_since],
+            {"missing_since": since},
+        )
+
+
+def _by_audience(wanted: Iterable[tuple[Document, Audience]]) -> list[tuple[Audience, list[Document]]]:
+    found: dict[str, tuple[Audience, list[Document]]] = {}
+    for document, audience in wanted:
+        found.setdefault(repr(audience), (audience, []))[1].append(document)
+    return list(found.values())
+
+
+def _keep_for_present_readers(documents: list[Document]) -> None:
+    """Keeps what was quoted from them and their parts, and their corrections, from readers to come."""
+    if not documents:
+        return
+    site_id, by_groups = documents[0].site_id, defaultdict(list)
+    members = Document.objects.of_tenant(site_id).filter(pk__in=list(with_parts(*documents)))
+    for pk, groups in members.filter(awaits_version=False).values_list("pk", "groups"):
+        by_groups[tuple(groups)].append(pk)
+    citations, corrections = Citation.objects.of_tenant(site_id), Correction.objects.of_tenant(site_id)
+    for readers, ids in by_groups.items():
+        keep_for_former_readers(citations.filter(document__in=ids), list(readers))
+        keep_for_former_readers(corrections.filter(original__document__in=ids), list(readers))
 
 
 def _has(document: Document, fields: dict[str, Any]) -> bool:
     return all(getattr(document, name) == value for name, value in fields.items())
 
 
-def _change(documents: list[Document], fields: dict[str, Any]) -> None:
-    changed = [each for each in documents if not _has(each, fields)]
-    for document in changed:
-        row = Document.objects.of_tenant(document.site_id).filter(pk=document.pk)
-        row.update(**fields)
+def _change(documents: list[Document], members: Collection[UUID], fields: dict[str, Any]) -> None:
+    """Stores the fields in `members`, which are the ids of the documents and of parts of them."""
+    if not documents:
+        return
+    site_id, threads = documents[0].site_id, set()
+    for document in documents:
         vars(document).update(fields)
-        stored = row.get()  # a part may have changed before its lock was taken
-        with minding_links(stored):
-            stored.chunks.update(groups=stored.chunk_groups)
-        outbox.document_changed(stored)
-    for site_id, thread in sorted({(each.site_id, each.thread) for each in changed}):
-        retire_repeated(site_id, thread)
+    for ids in batched(members):
+        rows = Document.objects.of_tenant(site_id).filter(pk__in=ids).exclude(**fields)
+        if changed := list(rows.select_for_update().order_by("pk")):
+            rows.filter(pk__in=[each.pk for each in changed]).update(**fields)
+            for document in changed:
+                vars(document).update(fields)
+            _pass_to_chunks(site_id, changed)
+            threads |= {each.thread for each in changed}
+    retire_repeated(site_id, *threads)
+
+
+def _pass_to_chunks(site_id: int, documents: list[Document]) -> None:
+    by_groups = defaultdict(list)
+    for document in documents:
+        by_groups[tuple(document.chunk_groups)].append(document.pk)
+    with minding_links(*documents):
+        for groups, ids in by_groups.items():
+            Chunk.objects.of_tenant(site_id).filter(document__in=ids).update(groups=list(groups))
+    outbox.documents_changed(site_id, [each.pk for each in documents])

@@ -8,18 +8,22 @@ from django.db import transaction
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from assistant.documents.audience import set_audience
+from assistant.documents.audience import set_audiences
+from assistant.documents.publishing import follow_description
 from assistant.documents.rights import require_right_to_change, require_right_to_declare
-from assistant.documents.versions import follow_description
 from retrieval.documents import EDITABLE, apply_edits
 from retrieval.masks import MASK
-from retrieval.models import Document, DocumentKind
+from retrieval.models import Chunk, Document, DocumentKind
 from retrieval.parts import PASSED_ON, with_parts
 from tenancy.audit import audit
+from tenancy.batches import in_batches, save_fields
 from tenancy.viewer import Viewer
+from trust.graph import outbox
 from trust.links.upkeep import minding_links
+from trust.scores import rescore
 
 _ORIGIN = {"source_type", "channel", "author"}
+_FOLLOWING_AN_EDIT = ("edited", "vouched", "described_from")
 
 
 @transaction.atomic
@@ -38,18 +42,17 @@ def apply_changes(viewer: Viewer, seen: Document, given: dict[str, Any]) -> Docu
             viewer, **{name: changes.get(name, getattr(document, name)) for name in _ORIGIN}
         )
     _rename(document, given.get("external_id") or seen.external_id, seen)
-    members = with_parts(document)
+    members = of_site.filter(pk__in=list(with_parts(document)))
     readers = {} if audience == document.audience else vars(audience)
     if readers or given.get("groups") is not None:
-        set_audience(document, audience)
-    for each in members:
-        own = changes if each is document else {name: changes[name] for name in PASSED_ON if name in changes}
-        if own:
-            _describe(viewer, of_site.select_for_update().get(pk=each.pk), own)
+        set_audiences([(document, audience)])
+    if changes:
+        _describe(viewer, of_site.get(pk=document.pk), changes)
+    if passed_on := {name: changes[name] for name in PASSED_ON if name in changes}:
+        for parts in in_batches(members.exclude(pk=document.pk)):
+            _describe_parts(viewer, list(parts.select_for_update().order_by("pk")), passed_on)
     if changes or readers:
-        of_site.filter(pk__in=[each.pk for each in members]).exclude(uploaded_by=viewer.user_id).update(
-            changed_by_others=True
-        )
+        members.exclude(uploaded_by=viewer.user_id).update(changed_by_others=True)
         audit(viewer, "document_changed", document, fields=sorted(changes), **readers)
     return of_site.get(pk=document.pk)
 
@@ -86,10 +89,28 @@ def _rename(document: Document, external_id: str, seen: Document) -> None:
 
 def _describe(viewer: Viewer, document: Document, changes: dict[str, Any]) -> None:
     title = document.title
+    _edit(viewer, document, changes)
+    with minding_links(document):
+        document.save(update_fields=[*_FOLLOWING_AN_EDIT, *changes])
+        follow_description(document, retitled=title != document.title)
+
+
+def _describe_parts(viewer: Viewer, parts: list[Document], changes: dict[str, Any]) -> None:
+    """What is passed on bears on scores, and on no text that is indexed."""
+    if not parts:
+        return
+    for part in parts:
+        _edit(viewer, part, changes)
+    site_id = viewer.site_id
+    chunks = Chunk.objects.of_tenant(site_id).filter(document__in=parts, published=True)
+    with minding_links(*parts):
+        save_fields(parts, [*_FOLLOWING_AN_EDIT, *changes])
+        outbox.documents_changed(site_id, [part.pk for part in parts])
+        rescore(site_id, chunks.values_list("pk", flat=True), "described")
+
+
+def _edit(viewer: Viewer, document: Document, changes: dict[str, Any]) -> None:
     document.edited |= changes
     apply_edits(document)
     if {*_ORIGIN, "kind"} & changes.keys():
         document.vouched = viewer.can_vouch
-    with minding_links(document):
-        document.save(update_fields=["edited", "vouched", "described_from", *changes])
-        follow_description(document, retitled=title != document.title)

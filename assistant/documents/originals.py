@@ -28,7 +28,7 @@ def original_for(viewer: Viewer, document: Document, most_checked: int | None = 
     rules = rules_for(viewer)
     if all(handling == Handling.SHOW for handling in rules.handling.values()):
         return revision
-    ids = [each.pk for each in with_parts(document)]
+    ids = list(with_parts(document))
     members = Document.objects.of_tenant(viewer.site_id).filter(pk__in=ids)
     unread = ~Q(warning="") | ~Q(status=Status.READY) & ~Q(pk=document.pk)
     if members.filter(unread).exists():  # what was not read may hold anything

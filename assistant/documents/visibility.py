@@ -7,6 +7,8 @@ and so does the personal data that the organization's policy restricts.
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
@@ -19,6 +21,7 @@ from retrieval.masks import Finder, partly_readable_by
 from retrieval.models import MASKED_ORIGINS, Chunk, Document, Revision, Status
 from retrieval.search.hybrid import Filters
 from retrieval.text import particulars as hidden
+from tenancy.batches import batched
 from tenancy.viewer import Viewer
 from trust.directory import people_of
 from trust.scores import policy_for, score_as_partial
@@ -79,9 +82,11 @@ def masker_for(viewer: Viewer, document: Document) -> Callable[[str], str]:
 def index_for_partial_readers(site_id: int, chunks: Iterable[Chunk]) -> None:
     """Brings the masked index of these chunks up to date."""
     site_masks = _SiteMasks(site_id)
-    for chunk in chunks:
-        if chunk.document.partial_groups:
-            masks.index_masked(masks.masked_chunk(chunk, site_masks.finders(chunk.document, in_part=True)))
+    for document, own in groupby(chunks, attrgetter("document")):
+        if document.partial_groups:
+            finders = site_masks.finders(document, in_part=True)
+            for batch in batched(own):
+                masks.index_masked([masks.masked_chunk(chunk, finders) for chunk in batch])
 
 
 class _SiteMasks:

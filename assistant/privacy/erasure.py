@@ -16,7 +16,8 @@ from assistant.privacy.subject import Subject
 from feedback.models import Rating
 from retrieval.masks import mask
 from retrieval.models import Document
-from tenancy.audit import audit
+from tenancy.audit import audit, audit_each
+from tenancy.batches import delete_in_batches, in_batches, update_rows
 from tenancy.models import Site, User
 from trust.changes import note_change
 from trust.models import ChangedInput, Correction, Signal
@@ -61,19 +62,17 @@ def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
     refuse_own_account(subject)
     target = user or Site.objects.get(pk=actor.site_id)
     counts = Counter({"deleted": _delete_ratings(subject), "anonymized": 0})
-    going = list(uploads_to_delete(subject, uploads))
-    for document in going:
-        erase(actor, document)
+    going = list(uploads_to_delete(subject, uploads).only("pk"))
+    erase(actor, *going)
     kept = list(subject.uploads())
-    for document in kept:  # the audit entry lets staff find them once they have no uploader
-        audit(actor, "uploader_erased", document)
+    audit_each(actor, "uploader_erased", kept)  # so that staff can find them once they have no uploader
     counts["deleted"] += _delete_waiting_corrections(subject)
     if entries := subject.directory_entries().delete()[0]:
         counts["deleted"] += entries
         note_change(actor.organization_id, ChangedInput.Kind.DIRECTORY)
     for field, rows in subject.own_rows():
         if field.remote_field.on_delete is CASCADE:
-            counts["deleted"] += rows.delete()[0]
+            counts["deleted"] += delete_in_batches(rows)
         else:
             counts["anonymized"] += rows.update(**{field.name: None})
     counts["masked"] = sum(_mask_mentions(subject, *place) for place in MENTIONING.items())
@@ -130,10 +129,12 @@ def _mask_mentions(subject: Subject, model: Any, fields: tuple[str, ...]) -> int
             return mask(value, [lambda text: (found.span() for found in subject.pattern.finditer(text))])
         return value
 
-    rows = list(subject.mentions(model, fields).select_for_update().values("pk", *fields))
-    for row in rows:
-        subject.of_tenant(model).filter(pk=row["pk"]).update(**{name: masked(row[name]) for name in fields})
-    return len(rows)
+    count = 0
+    for batch in in_batches(subject.mentions(model, fields)):
+        rows = batch.select_for_update().values("pk", *fields)
+        update_rows(model, (row | {name: masked(row[name]) for name in fields} for row in rows))
+        count += len(rows)
+    return count
 
 
 def _delete_if_unused(user: User) -> bool:

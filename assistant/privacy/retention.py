@@ -9,6 +9,7 @@ from django.utils import timezone
 from assistant.models import Conversation
 from defense.models import CompliancePolicy
 from tenancy.audit import audit
+from tenancy.batches import delete_in_batches
 from tenancy.models import Site
 from verification.models import Answer
 
@@ -32,7 +33,7 @@ def _expire_some(site: Site, days: int) -> bool:
     idle = conversations.filter(updated_at__lt=cutoff).select_for_update(skip_locked=True)
     ids = list(idle.values_list("pk", flat=True)[:_AT_ONCE])
     loose = answers.filter(message=None, sample=False, created_at__lt=cutoff).values("pk")[:_AT_ONCE]
-    deleted = answers.filter(Q(message__conversation__in=ids) | Q(pk__in=loose)).delete()[0]
+    deleted = delete_in_batches(answers.filter(Q(message__conversation__in=ids) | Q(pk__in=loose)))
     conversations.filter(pk__in=ids).delete()
     if ids or deleted:
         audit(site.operator(), "conversations_expired", site, conversations=len(ids), days=days)

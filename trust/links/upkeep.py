@@ -11,6 +11,7 @@ import inference
 from retrieval.models import Chunk, Document
 from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
+from tenancy.batches import batched
 from trust.links.comparison import find_links
 from trust.links.shortlist import neighbours, read_passages, siblings
 from trust.links.ties import linked_ids, ties_of
@@ -84,24 +85,32 @@ def _store(pending: PendingLink, links: list[Link]) -> None:
 
 
 @contextmanager
-def minding_links(document: Document) -> Iterator[None]:
-    """Wraps a document's change or deletion, in the same transaction, and updates links and scores."""
-    site_id = document.site_id
-    chunks = Chunk.objects.of_tenant(site_id).filter(document=document.pk)
-    published = chunks.filter(published=True).values_list("pk", flat=True)
-    before = set(published.all())
-    lock_chunks(site_id, {*chunks.values_list("pk", flat=True), *linked_ids(site_id, before)})
-    linked = linked_ids(site_id, before)  # again, now that no link can be added
-    retitled = chunks.exclude(document__title=document.title).exists()
+def minding_links(*documents: Document) -> Iterator[None]:
+    """Wraps a change or deletion of a site's documents, in its transaction, and updates links and scores."""
+    site_id, titles = documents[0].site_id, {each.pk: each.title for each in documents}
+    of_site, links = Chunk.objects.of_tenant(site_id).order_by("pk"), Link.objects.of_tenant(site_id)
+    chunks = of_site.filter(document__in=list(titles))
+    published = chunks.filter(published=True)
+    before = dict(published.values_list("pk", "document"))
+    ids = list(before)
+    involved = {*chunks.values_list("pk", flat=True), *linked_ids(site_id, ids)}
+    list(of_site.filter(pk__in=involved).select_for_update(no_key=True).values_list("pk"))
+    # Read again, now that no link can be added.
+    pairs = links.filter(Q(first__in=ids) | Q(second__in=ids)).values_list("first", "second")
+    ends = {pk for one, other in pairs if before.get(one) != before.get(other) for pk in (one, other)}
+    stored = chunks.order_by().values_list("document", "document__title").distinct()
+    retitled = [pk for pk, title in stored if title != titles[pk]]
     yield
-    after = set(published.all())
-    if retitled:  # a title says what its statements are about
-        touching = Link.objects.of_tenant(site_id).filter(Q(first__in=after) | Q(second__in=after))
-        touching.filter(resolution=Resolution.OPEN).delete()
-    unlinked = set(published.filter(keyword_only=True))
-    queue_chunks(site_id, (after if retitled else after - before) - unlinked)
-    if linked:
-        follow_links(site_id, linked | (before & after), "linked_source_changed")
+    after = set(published.values_list("pk", flat=True))
+    # A title says what its statements are about.
+    renamed = set(published.filter(document__in=retitled).values_list("pk", flat=True))
+    links.filter(Q(first__in=renamed) | Q(second__in=renamed), resolution=Resolution.OPEN).delete()
+    unlinked = set(published.filter(keyword_only=True).values_list("pk", flat=True))
+    queue_chunks(site_id, (renamed | (after - before.keys())) - unlinked)
+    with_links = {before[pk] for pk in ends & before.keys()}
+    staying = {pk for pk in after if before.get(pk) in with_links}
+    for batch in batched(sorted((ends - before.keys()) | staying)):
+        follow_links(site_id, set(batch), "linked_source_changed")
 
 
 def follow_links(site_id: int, chunk_ids: Collection[int], reason: str) -> None:

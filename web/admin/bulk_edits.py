@@ -1,5 +1,6 @@
 """Changing many documents at once, and managing those that an administrator may not read."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -76,6 +77,14 @@ def edit_view(admin: ScopedAdmin, request: HttpRequest, documents: list[Document
     return _page(admin, request, "admin/document_edit.html", title, form, documents=documents)
 
 
+def delete_chosen(viewers: dict[Document, Viewer]) -> None:
+    by_viewer = defaultdict(list)
+    for document, viewer in viewers.items():
+        by_viewer[viewer].append(document)
+    for viewer, documents in by_viewer.items():
+        delete_document(viewer, *documents)
+
+
 def closed_documents(viewers: list[Viewer]) -> QuerySet[Document]:
     closed = Q(pk__in=[])
     for viewer in viewers:
@@ -132,8 +141,7 @@ def _delete(
     if "sure" not in request.POST:
         form.add_error(None, gettext("Tick the box to delete them."))
         return False
-    for document, viewer in viewers.items():
-        delete_document(viewer, document)
+    delete_chosen(viewers)
     admin.message_user(request, gettext("Documents deleted: %d") % len(viewers))
     return True
 

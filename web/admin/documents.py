@@ -8,6 +8,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -27,7 +28,7 @@ from trust.graph.queries import impact
 from trust.models import GraphChange
 from web.admin.base import site
 from web.admin.base.masked_search import MaskedSearch
-from web.admin.bulk_edits import closed_documents, closed_documents_view, edit_view
+from web.admin.bulk_edits import closed_documents, closed_documents_view, delete_chosen, edit_view
 from web.admin.people import GroupsField
 from web.pages.uploads import UNDECLARED, same_name_field
 
@@ -208,3 +209,7 @@ class DocumentAdmin(MaskedSearch):
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         ingest.delete_document(self.viewer_for(request, obj), obj)
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
+        delete_chosen({document: self.viewer_for(request, document) for document in queryset})
