@@ -1,52 +1,54 @@
 """Celery tasks for ingestion, syncs, links and periodic upkeep."""
 
-import logging
 import time
+from contextlib import suppress
 from datetime import timedelta
 
 from celery import shared_task
 from django.conf import settings
-from django.utils import timezone
 
 from assistant.connectors.missing import purge_overdue
 from assistant.connectors.rounds import due_sources, follow_if_due
-from assistant.documents import upkeep
+from assistant.documents import turns, upkeep
 from assistant.documents.descriptions import describe_stored, undescribed
-from assistant.documents.links import is_ingesting, is_linking, link_for_a_while
-from assistant.documents.versions import process, read_again, read_earlier
+from assistant.documents.prepared import forget_abandoned
+from assistant.documents.stops import Stopped
+from assistant.documents.versions import OUTAGES, read_earlier
 from assistant.privacy import retention
 from retrieval.documents import remove_discarded_files
 from retrieval.masks import needing_index
-from retrieval.models import PENDING, Chunk, Revision, Status
-from retrieval.storage import has_room
+from retrieval.models import Chunk
 from tenancy.models import Organization, Site
-from trust.models import ChangedInput, GraphChange, Rescoring
+from trust.models import ChangedInput, GraphChange
 from trust.settings import calibrate_trust
-from trust.tasks import finish_site_rescoring
 from verification.confidence.calibration import calibrate
 
-logger = logging.getLogger(__name__)
-
 _PATIENCE = timedelta(seconds=10)
-_REQUEUED_AT_ONCE = _DESCRIBED_AT_ONCE = 20
-_READ_AT_ONCE = 500
+_DESCRIBED_AT_ONCE = 20
 
 
-@shared_task(reject_on_worker_lost=True)  # tried again at once; `process` counts the tries
+@shared_task(reject_on_worker_lost=True)  # tried again at once; the revisions count the tries
 def process_revision(revision_id: int) -> None:
-    if not has_room():
-        logger.warning("The disk is nearly full. Revision %s waits until there is room.", revision_id)
-        return
-    for part in process(revision_id):
-        process_revision.delay(part)
-    if not (process_revision.request.called_directly or is_ingesting()):
-        link_chunks.delay()
+    """Wakes the worker of small uploads. The id is for the log: the rows say whose turn it is."""
+    with suppress(Stopped):
+        if turns.ingest_small_files():
+            process_revision.delay(revision_id)
+        if turns.has_long_work() and not process_revision.request.called_directly:
+            take_turns.delay()
 
 
-@shared_task(expires=_PATIENCE.seconds)
-def link_chunks() -> None:
-    if link_for_a_while():
-        link_chunks.delay()
+@shared_task(expires=_PATIENCE.seconds, reject_on_worker_lost=True)
+def take_turns() -> None:
+    with suppress(Stopped):
+        worked = turns.do_long_work()
+        _wake_for_small_files()  # such as the messages of a mailbox that was just read
+        if worked:
+            take_turns.delay()
+
+
+def _wake_for_small_files() -> None:
+    if revision_id := turns.small_files().values_list("pk", flat=True).first():
+        process_revision.apply_async([revision_id], expires=_PATIENCE.seconds)
 
 
 @shared_task
@@ -57,8 +59,17 @@ def sync_due_sources() -> None:
 
 @shared_task
 def sync_source(source_id: int) -> None:
-    for revision_id in follow_if_due(source_id):
-        process_revision.delay(revision_id)
+    def let_others_work() -> None:
+        nonlocal since
+        if time.monotonic() - since > turns.TASK_SECONDS:
+            _wake_for_small_files()
+            with suppress(Stopped, *OUTAGES):  # which the round would take for the source's
+                turns.do_long_work()
+            since = time.monotonic()
+
+    since = time.monotonic()
+    if revisions := follow_if_due(source_id, let_others_work):
+        process_revision.delay(revisions[0])
 
 
 @shared_task
@@ -88,12 +99,11 @@ def describe_stored_documents() -> None:
     describe_stored(_DESCRIBED_AT_ONCE)
 
 
-@shared_task
+@shared_task(expires=_PATIENCE.seconds)
 def read_stored_files() -> None:
-    until = time.monotonic() + _PATIENCE.seconds
-    for revision_id in list(read_earlier().order_by("pk").values_list("pk", flat=True)[:_READ_AT_ONCE]):
-        if time.monotonic() < until and has_room() and not is_ingesting():
-            read_again(revision_id)
+    with suppress(Stopped):
+        if turns.read_stored_files():
+            read_stored_files.delay()
 
 
 @shared_task
@@ -115,27 +125,18 @@ def mirror_graph() -> None:
 @shared_task
 def sweep() -> None:
     """Requeues the work that a crash or the broker lost. Queuing work that is only waiting does no harm."""
-    now = timezone.now()
     remove_discarded_files()
-    waiting = Revision.unscoped.filter(status__in=PENDING, queued_at__lt=now - _PATIENCE)
-    for revision_id, status in waiting.order_by("status", "pk").values_list("pk", "status")[
-        :_REQUEUED_AT_ONCE
-    ]:
-        Revision.unscoped.filter(pk=revision_id).update(queued_at=now)
-        # Interrupted work goes to the recovery queue, so that it doesn't wait behind the backlog again.
-        process_revision.apply_async([revision_id], queue="recovery" if status == Status.PROCESSING else None)
-    for rescoring in Rescoring.unscoped.filter(queued_at__lt=now - _PATIENCE):
-        Rescoring.unscoped.filter(pk=rescoring.pk).update(queued_at=now)
-        finish_site_rescoring.delay(rescoring.site_id)
+    forget_abandoned()
+    _wake_for_small_files()
     for organization_id in set(ChangedInput.unscoped.values_list("organization_id", flat=True)):
         follow_changed_inputs.apply_async([organization_id], expires=_PATIENCE.seconds)
-    if is_linking():
-        link_chunks.delay()
+    if turns.has_long_work():
+        take_turns.delay()
     if needing_index(Chunk.unscoped.all()).exists():
         index_masked_chunks.apply_async(expires=_PATIENCE.seconds)
     if undescribed().exists():
         describe_stored_documents.apply_async(expires=_PATIENCE.seconds)
     if read_earlier().exists():
-        read_stored_files.apply_async(expires=_PATIENCE.seconds)
+        read_stored_files.delay()
     if settings.NEO4J_URI and GraphChange.unscoped.exists():
         mirror_graph.apply_async(expires=_PATIENCE.seconds)

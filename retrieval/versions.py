@@ -16,6 +16,7 @@ class Carryover:
         self._unclaimed: dict[Hashable, deque[int]] = defaultdict(deque)
         for chunk in current.defer("trust_inputs", "trust_breakdown").iterator():
             self._unclaimed[_content(chunk), *chunk.lead_ins].append(chunk.pk)
+        self.former = sum(map(len, self._unclaimed.values()))
         self.kept: list[Chunk] = []
 
     def changed(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -32,6 +33,11 @@ class Carryover:
     def move(self) -> None:
         """Gives the kept rows their places in the new version. Call it in the transaction that publishes."""
         self._current.bulk_update(self.kept, _PLACE, batch_size=100)
+
+
+def fingerprint(chunk: Chunk) -> bytes:
+    """All that a reading says of a chunk."""
+    return repr([_content(chunk), chunk.headings, *(getattr(chunk, name) for name in _PLACE)]).encode()
 
 
 def _content(chunk: Chunk) -> Hashable:

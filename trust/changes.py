@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,7 +9,7 @@ from django.db.models import QuerySet
 from retrieval.models import Chunk
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
-from trust.directory import author_facts, organization_of
+from trust.directory import author_facts
 from trust.graph import outbox
 from trust.models import ChangedInput, Ontology
 from trust.ontology.matches import embed_concepts, note_terms, term_facts
@@ -26,19 +25,18 @@ def note_change(organization_id: int, kind: str) -> None:
     ChangedInput.objects.create(organization_id=organization_id, kind=kind)
 
 
-@contextmanager
-def minding_changes(site_id: int) -> Iterator[None]:
-    """Wraps an ingestion, and queues another rescoring if the directory or ontology changed meanwhile.
+def inputs_version(organization_id: int) -> str:
+    """Changes whenever the directory or the ontology does."""
+    return str(Ontology.objects.of_tenant(organization_id).values_list("version", flat=True).first())
+
+
+def mind_changes_since(organization_id: int, version: str) -> None:
+    """Ends an ingestion, queuing another rescoring if the directory or ontology changed meanwhile.
 
     The rescoring that followed that change could not see the unpublished chunks.
     """
-    version = Ontology.unscoped.filter(organization__sites=site_id).values_list("version", flat=True)
-    before = version.first()
-    yield
-    if version.first() != before:
-        ChangedInput.objects.create(
-            organization_id=organization_of(site_id), kind=ChangedInput.Kind.DIRECTORY
-        )
+    if inputs_version(organization_id) != version:
+        ChangedInput.objects.create(organization_id=organization_id, kind=ChangedInput.Kind.DIRECTORY)
 
 
 @transaction.atomic

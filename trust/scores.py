@@ -29,15 +29,8 @@ _CHUNKS_AT_ONCE = 200
 # Each reads one kind of evidence on stored chunks of one site: chunk id -> fields of `Facts`.
 # A chunk that it leaves out keeps the document's facts and the defaults.
 Gatherer = Callable[[Sequence[Chunk]], Mapping[int, Mapping[str, Any]]]
-GATHERERS: list[Gatherer] = [
-    author_facts,
-    quoted_facts,
-    term_facts,
-    topic_facts,
-    usage_facts,
-    correction_facts,
-    link_facts,
-]
+_OF_ITS_TEXT: list[Gatherer] = [author_facts, quoted_facts, term_facts, topic_facts]
+GATHERERS: list[Gatherer] = [*_OF_ITS_TEXT, usage_facts, correction_facts, link_facts]
 
 
 def policy_for(site_id: int) -> Policy:
@@ -66,13 +59,16 @@ def lock_chunks(site_id: int, chunk_ids: Iterable[int]) -> list[Chunk]:
 
 
 @transaction.atomic
-def score_chunks(chunks: Sequence[Chunk], reason: str) -> None:
-    """Scores chunks of one site, and adds to the history of each whose score is new or has moved."""
+def score_chunks(chunks: Sequence[Chunk], reason: str, are_new: bool = False) -> None:
+    """Scores chunks of one site, and adds to the history of each whose score is new or has moved.
+
+    Chunks that `are_new` were just read from a file, so no use, correction, link or feedback is looked for.
+    """
     if not chunks:
         return
     now, policy = timezone.now(), policy_for(chunks[0].site_id)
     changes = []
-    for chunk, facts in zip(chunks, _gathered_facts(chunks, policy, now), strict=True):
+    for chunk, facts in zip(chunks, _gathered_facts(chunks, policy, now, are_new), strict=True):
         old_score, old_breakdown = chunk.trust_score if chunk.trust_breakdown else None, chunk.trust_breakdown
         score = _apply(chunk, facts, policy, now)
         if (
@@ -105,17 +101,19 @@ def preview(chunk: Chunk) -> formulas.Score:
     return formulas.score(_gathered_facts([chunk], policy, timezone.now())[0], policy)
 
 
-def _gathered_facts(chunks: Sequence[Chunk], policy: Policy, now: datetime) -> list[Facts]:
+def _gathered_facts(
+    chunks: Sequence[Chunk], policy: Policy, now: datetime, are_new: bool = False
+) -> list[Facts]:
     facts = {chunk.pk: _facts(chunk, now) for chunk in chunks}
 
     def add(found: Mapping[int, Mapping[str, Any]]) -> None:
         for chunk_id in facts.keys() & found.keys():
             facts[chunk_id] = replace(facts[chunk_id], **found[chunk_id])
 
-    for gather in GATHERERS:
+    for gather in _OF_ITS_TEXT if are_new else GATHERERS:
         add(gather(chunks))
-    # Feedback is gathered last, since an expert's weight depends on the topic.
-    add(feedback_facts(chunks, {chunk_id: each.topic for chunk_id, each in facts.items()}, policy))
+    if not are_new:  # feedback is gathered last, since an expert's weight depends on the topic
+        add(feedback_facts(chunks, {chunk_id: each.topic for chunk_id, each in facts.items()}, policy))
     return [facts[chunk.pk] for chunk in chunks]
 
 

@@ -1,6 +1,7 @@
 """One round of a sync: add what is new or changed, then hide what is gone."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import filterfalse
@@ -36,7 +37,9 @@ def due_sources() -> list[SyncSource]:
     ]
 
 
-def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
+def follow(
+    source: SyncSource, confirm_deletions: bool = False, after_item: Callable[[], None] = lambda: None
+) -> Round:
     """Runs one sync round. It is safe to interrupt, since each item is recorded as it is accepted."""
     done, stored = Round(), SyncSource.objects.of_tenant(source.site_id).filter(pk=source.pk)
     with exclusively(f"sync {source.pk}") as alone:
@@ -45,7 +48,7 @@ def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
         stored.update(tried_at=timezone.now())
         try:
             with CONNECTORS[source.kind](**source.address) as items:
-                _add_changed(source, items, done)
+                _add_changed(source, items, done, after_item)
         except Unreachable as error:
             done.problems.insert(0, f"Unreachable, so nothing was deleted. {error}")
         else:
@@ -58,19 +61,19 @@ def follow(source: SyncSource, confirm_deletions: bool = False) -> Round:
     return done
 
 
-def follow_if_due(source_id: int) -> list[int]:
+def follow_if_due(source_id: int, after_item: Callable[[], None]) -> list[int]:
     """Syncs the source if it is due, logs new problems, and returns the ids of the revisions to process."""
     source = next((each for each in due_sources() if each.pk == source_id), None)
     if source is None:
         return []
-    done = follow(source)
+    done = follow(source, after_item=after_item)
     for problem in done.problems[:_PROBLEMS_KEPT]:
         if problem not in source.problems:
             logger.warning("Sync %s of %s: %s", source.name, source.site, problem)
     return done.revisions
 
 
-def _add_changed(source: SyncSource, items: list[Item], done: Round) -> None:
+def _add_changed(source: SyncSource, items: list[Item], done: Round, after_item: Callable[[], None]) -> None:
     taker = Taker(source, {item.key for item in items})
     done.revisions = taker.revisions
     for item in filterfalse(taker.has_seen, items):
@@ -80,3 +83,4 @@ def _add_changed(source: SyncSource, items: list[Item], done: Round) -> None:
             done.problems.append(f"{item.key}: {error}")
         except ValidationError as error:
             done.problems.append(f"{item.key}: {' '.join(error.messages)}")
+        after_item()

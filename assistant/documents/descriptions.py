@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 import inference
 from assistant.documents.locks import exclusively
-from assistant.documents.versions import follow_description
+from assistant.documents.publishing import follow_description
 from retrieval.description.fields import BEFORE_DATE_ORDER, VERSION, describe_from_text, redate
 from retrieval.documents import apply_edits
 from retrieval.models import Document, Status

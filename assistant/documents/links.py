@@ -1,23 +1,20 @@
-"""Linking the chunks that wait for it, giving way to ingestion and taking the sites in turn."""
+"""Linking the chunks that wait for it, once their site has nothing left to ingest."""
 
 import math
 import time
 
-from django.db.models import Count
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from tqdm import tqdm
 
+import inference
 from assistant.documents.locks import exclusively
+from assistant.documents.stops import interruptibly
 from retrieval.models import PENDING, Revision
+from trust.directory import organization_of
 from trust.links.upkeep import link_chunk, waiting
 from trust.models import PendingLink
 
-_TURN_SECONDS = 2
-
-
-def link_for_a_while() -> bool:
-    """Gives each site a turn of linking. Returns whether it did any work, and so should be called again."""
-    backlogs = PendingLink.unscoped.values("site_id").annotate(size=Count("*")).order_by("size")
-    return sum(_take_turn(backlog["site_id"]) for backlog in backlogs) > 0
+_TURN_SECONDS = 0.5
 
 
 def link_now(site_id: int, seconds: float = math.inf) -> None:
@@ -25,26 +22,38 @@ def link_now(site_id: int, seconds: float = math.inf) -> None:
     until, count = time.monotonic() + seconds, waiting(site_id).count()
     with tqdm(desc="Linking", total=count, unit="chunk", disable=None, leave=False) as bar:
         while time.monotonic() < until and waiting(site_id).exists():
-            if done := _take_turn(site_id, gives_way=False):
+            if done := link_for_a_turn(site_id, gives_way=False):
                 bar.update(done)
             else:
                 time.sleep(0.5)
 
 
-def is_ingesting() -> bool:
-    return Revision.unscoped.filter(status__in=PENDING).exists()
+def is_ingesting(site_id: int) -> bool:
+    return Revision.objects.of_tenant(site_id).filter(status__in=PENDING).exists()
 
 
 def is_linking() -> bool:
     return PendingLink.unscoped.exists()
 
 
-def _take_turn(site_id: int, gives_way: bool = True) -> int:
+def linkable() -> QuerySet[PendingLink]:
+    """The waiting chunks, less those that give way to their own site's ingestion."""
+    ingesting = Revision.unscoped.filter(site=OuterRef("site"), status__in=PENDING)
+    return PendingLink.unscoped.filter(Q(retrieved=True) | ~Exists(ingesting))
+
+
+def link_for_a_turn(site_id: int, gives_way: bool = True) -> int:
+    """Links some of the site's waiting chunks, and returns how many."""
     done, until = 0, time.monotonic() + _TURN_SECONDS
-    with exclusively(f"links of {site_id}") as alone:
+    with exclusively(f"links of {site_id}") as alone, inference.on_behalf_of(organization_of(site_id)):
         while alone and time.monotonic() < until and (pending := waiting(site_id).first()):
-            if gives_way and not pending.retrieved and is_ingesting():
+            if gives_way and not pending.retrieved and is_ingesting(site_id):
                 break
-            link_chunk(pending)
+            try:
+                with interruptibly():
+                    link_chunk(pending)
+            except (KeyboardInterrupt, SystemExit):
+                waiting(site_id).filter(pk=pending.pk).update(attempts=pending.attempts)
+                raise
             done += 1
     return done

@@ -5,12 +5,10 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 
 import psycopg
-from celery.exceptions import SecurityWarning
 from django.conf import settings
 from gunicorn.app.wsgiapp import WSGIApplication
 
@@ -21,11 +19,9 @@ _BEAT_LOCK = (0x4C415354, 2)
 
 
 def worker(concurrency: str = "1") -> None:
-    os.nice(5)  # answering questions takes priority over tasks
-    warnings.simplefilter("ignore", SecurityWarning)  # it warns of running as root
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    # Tasks run in a forked child, so a file that kills its process fails alone.
-    app.start(["--quiet", "worker", "--pool=prefork", f"--concurrency={concurrency}", *alone])
+    from config.runtime.workers import run_workers  # noqa: PLC0415 - the other roles need not load it
+
+    run_workers(concurrency)
 
 
 def beat() -> None:

@@ -207,14 +207,23 @@ class Revision(SiteModel):
     # The uploader's language, in which the worker words a failure or a warning.
     locale = models.CharField(max_length=10, db_default="en")
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
-    attempts = models.PositiveSmallIntegerField(default=0)
+    line = models.PositiveSmallIntegerField(default=0, db_default=0)  # see `retrieval.lines`
+    attempts = models.PositiveSmallIntegerField(default=0)  # since the last one that made progress
+    # While the document's hidden chunks are this version's: what they were read from and scored with.
+    checkpoint = models.JSONField(default=dict, db_default={})
     reading_version = models.PositiveSmallIntegerField(default=READING_VERSION, db_default=0, db_index=True)
     progress = models.PositiveSmallIntegerField(db_default=0, help_text="Percent of its text that is stored.")
     created_at = models.DateTimeField(auto_now_add=True)
     queued_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["site"], condition=Q(status__in=PENDING), name="revision_pending")]
+        indexes = [
+            models.Index(
+                fields=["site", "line", "queued_at", "id"],
+                condition=Q(status__in=PENDING),
+                name="revision_pending",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.file_name

@@ -1,12 +1,10 @@
 import json
-from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
-from django.utils import timezone
 
 import inference
 from assistant.documents import integrity, versions
@@ -89,7 +87,6 @@ def test_an_outage_loses_nothing_and_the_sweep_finishes_the_job(owner, monkeypat
         for _ in range(versions.MOST_ATTEMPTS + 1):
             with pytest.raises(inference.InferenceError):
                 run_pending(document)
-    document.revisions.update(queued_at=timezone.now() - timedelta(minutes=1))
     sweep()
     assert texts(owner) == [OLD]
 

@@ -113,18 +113,11 @@ def test_documents_come_and_go_while_it_runs(owner, monkeypatch):
     assert (best(owner, "garantia"), best(owner, "canteen"), integrity.problems()) == (WARRANTY, CANTEEN, [])
 
 
-@pytest.mark.parametrize("step", ["embed_chunks", "_batches"])
+@pytest.mark.parametrize("step", ["embed_chunks", "_store"])
 def test_a_document_in_mid_ingestion_gets_the_new_vectors(owner, monkeypatch, step):
     """The switch and the drop come before its chunks are stored, or between that and their publishing."""
 
-    def batches_then_switch(chunks):
-        yield list(chunks)
-        reembed("--model", NARROW)
-
-    if step == "_batches":
-        monkeypatch.setattr(versions, step, batches_then_switch)
-    else:
-        after_first_call(monkeypatch, versions, step, lambda: reembed("--model", NARROW))
+    after_first_call(monkeypatch, versions, step, lambda: reembed("--model", NARROW))
     document = owner.add(WARRANTY, title="Compressor KX")
 
     assert (document.status, VectorSpace.objects.get().model, integrity.problems()) == ("ready", NARROW, [])

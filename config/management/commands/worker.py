@@ -10,7 +10,9 @@ class Command(BaseCommand):
     help = "Run a task worker alone. It needs `models` on the same machine, and a `beat` somewhere."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--concurrency", type=int, default=1, help="tasks at once; default: 1")
+        parser.add_argument(
+            "--concurrency", type=int, default=1, help="tasks at once, and as many small uploads; default: 1"
+        )
 
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:
         if concurrency < 1:

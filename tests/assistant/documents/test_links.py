@@ -16,7 +16,8 @@ from assistant.answer.evidence.scope import Scope
 from assistant.answer.reader.assessment import assess
 from assistant.answer.reader.attempts import further_attempts
 from assistant.answer.reader.choice import by_corroboration
-from assistant.documents.links import link_for_a_while, link_now
+from assistant.documents.links import link_now
+from assistant.documents.turns import do_long_work
 from assistant.ingest import delete_document, submit, text_upload
 from retrieval.documents import Declared
 from retrieval.models import Chunk
@@ -202,7 +203,8 @@ def test_links_wait_for_ingestion_and_the_sweep_finishes_them(owner):
     _policy, old = add(owner, "policy", "old", link=False)
     assert owner.get("status").json() == {"pending_jobs": 0, "pending_links": 2}
     queued = submit(owner.viewer, text_upload("The gate opens at six."), Declared(), queue=False)
-    assert not link_for_a_while()
+    do_long_work()
+    assert owner.get("status").json()["pending_links"] == 2
 
     delete_document(owner.viewer, queued)
     tasks.sweep()
@@ -227,7 +229,7 @@ def test_an_outage_loses_nothing_and_a_bad_chunk_blocks_nothing(owner, monkeypat
     add(owner, "policy", link=False)
     monkeypatch.setattr(upkeep, "find_links", failing(inference.InferenceError("down")))
     with pytest.raises(inference.InferenceError):
-        link_for_a_while()
+        do_long_work()
     assert PendingLink.unscoped.get().attempts == 0
 
     monkeypatch.setattr(upkeep, "find_links", failing(ValueError("odd")))

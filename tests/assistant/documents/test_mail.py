@@ -102,7 +102,8 @@ def test_attachments_follow_their_message_in_access_versions_and_deletion(owner,
 
     closed = ContentFile(eml(attachments={"frete.txt": DELIVERY.encode()}), name="a.eml")
     submit(owner.viewer, closed, Declared(external_id="m", groups=["board"]), queue=False)
-    (waiting,) = process(message.revisions.latest("pk").pk)
+    process(message.revisions.latest("pk").pk)
+    waiting = message.children.get(status="queued").revisions.latest("pk").pk
     assert teammate.search("frete para Manaus")["results"] == []
     process(waiting)
     assert list(message.children.get().chunks.values_list("text", "groups")) == [(DELIVERY, ["board"])]

@@ -61,7 +61,7 @@ class Serving(Installation):
 
     def victims(self, name):
         if name == "task":
-            return self.processes("worker")[1:]
+            return [process for process in self.processes("worker") if not process.children()]
         if name == "postgres":
             return self.database_processes()[:1]
         if name == "everything":
