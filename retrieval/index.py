@@ -10,7 +10,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.chunks import Piece
-from retrieval.models import Chunk, Document, Embedding, Posting, VectorSpace
+from retrieval.models import Chunk, Document, Embedding, IndexStamp, Posting, VectorSpace
 from retrieval.spaces import hold_active_space
 from retrieval.tables.grids import Grid, rows_without_news
 from retrieval.text.terms import index_terms
@@ -100,3 +100,6 @@ def store_postings(chunks: Sequence[Chunk], terms: Sequence[Counter[str]]) -> No
             for chunk, counts in zip(chunks, terms, strict=True):
                 for term, frequency in counts.items():
                     copy.write_row((chunk.site_id, chunk.pk, term, min(frequency, _MOST_FREQUENT)))
+    # New terms need not change a chunk's row, and then no trigger would tell search of them.
+    stamped = {(chunk.site_id, chunk.pk // IndexStamp.BLOCK_SIZE) for chunk in chunks if chunk.published}
+    IndexStamp.objects.bulk_create(IndexStamp(site_id=site_id, block=block) for site_id, block in stamped)

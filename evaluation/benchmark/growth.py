@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import Min
 from pgvector import HalfVector
+from pgvector.django import MaxInnerProduct
 
 from assistant.search import search
 from evaluation.benchmark.times import Times, timed
@@ -50,8 +51,9 @@ def _recall(viewer: Viewer, question: str) -> float:
     """Of the chunks that an exact scan finds nearest, the share that search finds."""
     query, readable = parse_query(question), Chunk.objects.for_viewer(viewer)
     found = semantic.nearest_chunks(viewer.site_id, readable, query.space, query.vector, _CANDIDATES)
-    rows = Embedding.objects.of_tenant(viewer.site_id).filter(space=query.space)
-    exact = semantic.nearest_among(rows, F("vector"), query.vector, _CANDIDATES)
+    rows = Embedding.objects.of_tenant(viewer.site_id).filter(space=query.space).values("chunk_id")
+    distances = rows.annotate(distance=Min(MaxInnerProduct("vector", HalfVector(query.vector))))
+    exact = [row["chunk_id"] for row in distances.order_by("distance")[:_CANDIDATES]]
     return len(set(found) & set(exact)) / len(exact)
 
 

@@ -14,8 +14,7 @@ _SEMANTIC_WEIGHT = 0.7
 
 
 def bm25_alone(viewer: Viewer, question: str) -> list[str]:
-    readable = Chunk.objects.for_viewer(viewer)
-    matches = bm25(viewer.site_id, readable, keywords(question, detect_language(question)), _CANDIDATES)
+    matches = bm25(viewer, keywords(question, detect_language(question)), _CANDIDATES)
     return documents_of(_in_order(viewer, list(matches.scores)))
 
 
@@ -28,7 +27,7 @@ def hybrid_and_rerank(viewer: Viewer, question: str) -> list[str]:
 
 def hybrid_candidates(viewer: Viewer, query: Query) -> list[Chunk]:
     readable = Chunk.objects.for_viewer(viewer)
-    keyword = bm25(viewer.site_id, readable, query.keywords, _CANDIDATES).scores
+    keyword = bm25(viewer, query.keywords, _CANDIDATES).scores
     ids = {
         *keyword,
         *semantic.nearest_chunks(viewer.site_id, readable, query.space, query.vector, _CANDIDATES),

@@ -91,7 +91,7 @@ def search_lessons(viewer: Viewer, rows: Sequence[Row]) -> SearchLessons:
     for row in rows:
         if any(answer := [bool(answering(row, hit)) for hit in hits]):
             query = parse_query(without_courtesies(row["question"]))
-            matches = bm25(viewer.site_id, chunks, query.keywords, len(hits))
+            matches = bm25(viewer, query.keywords, len(hits))
             queries.append(query)
             scores.append([keyword_score(query, matches.scores.get(pk, 0), matches) for pk in place])
             answers.append(answer)

@@ -16,7 +16,7 @@ from retrieval.models.documents import (
     Status,
     _stored_name,
 )
-from retrieval.models.indexes import Embedding, MaskedEmbedding, MaskedIndex, Posting, VectorSpace
+from retrieval.models.indexes import Embedding, IndexStamp, MaskedEmbedding, MaskedIndex, Posting, VectorSpace
 from retrieval.models.tables import Table, TableRow, TableWord
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "Document",
     "DocumentKind",
     "Embedding",
+    "IndexStamp",
     "MASKED_ORIGINS",
     "Maskable",
     "MaskedEmbedding",

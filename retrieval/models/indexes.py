@@ -1,5 +1,7 @@
 """The search indexes: vectors and keywords, whole and masked."""
 
+import uuid
+
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
@@ -57,6 +59,23 @@ class Posting(SiteModel):
 
     def __str__(self) -> str:
         return self.term
+
+
+class IndexStamp(SiteModel):
+    """The stamps of a block of chunk ids change whenever its published chunks, readers or postings do.
+
+    Triggers on the chunks' table replace them, so that no writer can forget to.
+    """
+
+    BLOCK_SIZE = 4096  # the triggers have it too
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    block = models.BigIntegerField()
+    # The database's own constraint cascades, since deleting a site's chunks makes a new stamp.
+    site = models.ForeignKey("tenancy.Site", models.DO_NOTHING, related_name="+", db_constraint=False)
+
+    def __str__(self) -> str:
+        return str(self.id)
 
 
 class MaskedIndex(SiteModel):

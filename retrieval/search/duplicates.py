@@ -16,14 +16,23 @@ SAME_COSINE = 0.92
 _SHARED_WORDS = 0.7
 
 
-def without_duplicates(ranked: Sequence[Hit], space: VectorSpace) -> list[Hit]:
+def best_distinct(hits: Sequence[Hit], count: int, space: VectorSpace) -> list[Hit]:
+    """The best `count` by fused score. Of copies, the one that does best once trust counts is kept."""
+    ranked = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
     kept: list[tuple[Hit, set[str]]] = []
-    for hit in ranked:
+    for number, hit in enumerate(ranked):
+        best_left = min(map(_rank, ranked[number:]))
+        if sum(_rank(other) <= best_left for other, _ in kept) >= count:
+            break
         ours = set(words(hit.chunk.text))
         alike = (other for other, theirs in kept if len(ours & theirs) >= _SHARED_WORDS * len(ours | theirs))
         if not any(_is_copy(hit, other, space) for other in alike):
             kept.append((hit, ours))
-    return [hit for hit, _ in kept]
+    return sorted((hit for hit, _ in kept), key=_rank)[:count]
+
+
+def _rank(hit: Hit) -> tuple[bool, float]:
+    return hit.aside, -hit.fused
 
 
 def may_disagree(one: str, other: str, language: str) -> bool:

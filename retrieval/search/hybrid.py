@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from retrieval.models import Chunk, MaskedIndex
 from retrieval.search import masked, ranking, semantic
-from retrieval.search.duplicates import without_duplicates
+from retrieval.search.duplicates import best_distinct
 from retrieval.search.hits import Hit
 from retrieval.search.keyword import KeywordMatches, bm25
 from retrieval.search.query import Query
@@ -50,19 +50,13 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
         query = once_singled_out(query)
     each = count + _SPARE_CANDIDATES
     partly = masked.searchable(viewer, query, filters.where) if filters.load else None
-    matches = bm25(
-        viewer.site_id, readable, query.keywords, _SCORED_BY_KEYWORD, filters.trust_threshold, partly
-    )
-    ids = {
-        *list(matches.scores)[:each],
-        *semantic.nearest_chunks(viewer.site_id, allowed, query.space, query.vector, each),
-    }
+    matches = bm25(viewer, query.keywords, _SCORED_BY_KEYWORD, filters.trust_threshold, filters.where, partly)
+    vectors = [query.vector] if query.topic is None else [query.vector, query.vector + _LEAN * query.topic]
+    nearest = semantic.nearest_to_each(viewer.site_id, allowed, query.space, vectors, each)
+    ids = set(list(matches.scores)[:each]).union(*nearest)
     if named:
         inside = allowed.filter(document__in=named)
         ids.update(semantic.nearest_chunks(viewer.site_id, inside, query.space, query.vector, each))
-    if query.topic is not None:
-        leaning = query.vector + _LEAN * query.topic
-        ids.update(semantic.nearest_chunks(viewer.site_id, allowed, query.space, leaning, each))
     of_masked = {}
     if partly is not None:
         of_masked = masked.cosines(partly, ids.union(masked.nearest(partly, query, each)), query)
@@ -85,9 +79,7 @@ def find_candidates(viewer: Viewer, query: Query, count: int, filters: Filters) 
     if query.topic is not None:
         _place_on_topic(viewer, hits, partly, replace(query, vector=query.topic))
     ranking.fuse(query, hits, matches)
-    most_trusted_first = sorted(hits, key=lambda hit: (hit.aside, -hit.fused * hit.chunk.trust_score))
-    distinct = without_duplicates(most_trusted_first, query.space)
-    return Found(query, sorted(distinct, key=lambda hit: (hit.aside, -hit.fused))[:count], matches)
+    return Found(query, best_distinct(hits, count, query.space), matches)
 
 
 def _borrowed_cosines(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from django.db import connection
 from django.db.models import Min, Q, QuerySet
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
@@ -11,6 +12,11 @@ from retrieval.masks import partly_readable_by
 from retrieval.models import Chunk, MaskedEmbedding, MaskedIndex
 from retrieval.search.query import Query
 from tenancy.viewer import Viewer
+
+_POSTINGS = """
+    SELECT wanted.term, masked.chunk_id, (masked.terms ->> wanted.term)::int
+    FROM unnest(%s::text[]) AS wanted (term) JOIN ({index}) masked ON masked.terms ? wanted.term
+"""
 
 
 def searchable(viewer: Viewer, query: Query, where: Q | None) -> QuerySet[MaskedIndex] | None:
@@ -21,6 +27,14 @@ def searchable(viewer: Viewer, query: Query, where: Q | None) -> QuerySet[Masked
     partly = chunks.filter(partly_readable_by(viewer, "document__"))
     index = MaskedIndex.objects.of_tenant(viewer.site_id).filter(space=query.space, chunk__in=partly)
     return index if index.exists() else None
+
+
+def postings(index: QuerySet[MaskedIndex], terms: list[str]) -> list[tuple[str, int, int]]:
+    """Rows of a term, a chunk's id, and how often the masked chunk has the term."""
+    sql, params = index.values("chunk_id", "terms").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(_POSTINGS.format(index=sql), [terms, *params])
+        return cursor.fetchall()
 
 
 def nearest(index: QuerySet[MaskedIndex], query: Query, limit: int) -> list[int]:

@@ -19,9 +19,7 @@ def test_bm25_follows_its_formula_over_readable_chunks_alone(owner, teammate):
     for text in ["mango mango papaya", "mango guava", "guava lime lemon melon"]:
         owner.add(f"the {text}")
     owner.add("the mango papaya", groups=["board"])
-    matches = bm25(
-        owner.site.pk, Chunk.objects.for_viewer(teammate.viewer), keywords("mango papaya", "en"), 9
-    )
+    matches = bm25(teammate.viewer, keywords("mango papaya", "en"), 9)
 
     def weight(having, frequency, length):
         idf = math.log(1 + (3 - having + 0.5) / (having + 0.5))

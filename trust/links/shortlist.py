@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 import inference
 from retrieval.models import Chunk, Embedding, VectorSpace
-from retrieval.search.semantic import as_array, nearest_chunks
+from retrieval.search.semantic import as_array, nearest_to_each
 from retrieval.text.terms import index_terms
 from trust.links.statements import Statement, statements_of
 
@@ -46,11 +46,12 @@ def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list
     others = among.filter(published=True, keyword_only=False).exclude(document=chunk.document_id)
     stored = _stored_vectors([chunk.pk], space)
     with_figures_first = sorted(statements_of(chunk).values(), key=lambda each: not each.figures)
-    rankings = [
-        nearest_chunks(chunk.site_id, others, space, stored[chunk.pk, each.number], _PER_STATEMENT)
+    vectors = [
+        stored[chunk.pk, each.number]
         for each in with_figures_first[:_MOST_SEARCHES]
         if (chunk.pk, each.number) in stored
     ]
+    rankings = nearest_to_each(chunk.site_id, others, space, vectors, _PER_STATEMENT)
     rankings.insert(0, _on_same_subject(chunk, others))
     by_rank = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings))))
     return list(others.filter(pk__in=list(by_rank)[:MOST_NEIGHBOURS]).select_related("document"))
@@ -62,14 +63,10 @@ def siblings(passage: Passage, among: QuerySet[Chunk], space: VectorSpace) -> li
     if chunk.document.is_meeting or chunk.document.is_message:
         return []
     others = among.filter(published=True, document=chunk.document_id, born_of=None).exclude(pk=chunk.pk)
-    stored = _stored_vectors([chunk.pk], space)
     stating = [each.number for each in passage.statements if each.figures and is_prose(chunk, each.number)]
-    ids = {
-        pk
-        for number in stating[:_MOST_SEARCHES_WITHIN]
-        if (chunk.pk, number) in stored
-        for pk in nearest_chunks(chunk.site_id, others, space, stored[chunk.pk, number], _PER_FIGURE)
-    }
+    stored = _stored_vectors([chunk.pk], space) if stating else {}
+    vectors = [stored[chunk.pk, n] for n in stating[:_MOST_SEARCHES_WITHIN] if (chunk.pk, n) in stored]
+    ids = set(chain.from_iterable(nearest_to_each(chunk.site_id, others, space, vectors, _PER_FIGURE)))
     return list(others.filter(pk__in=ids).select_related("document"))
 
 

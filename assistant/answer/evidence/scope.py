@@ -58,8 +58,7 @@ class Scope:
         return not ids or chunk.document_id in ids or chunk.document.parent_id in ids
 
     def _count_chunks(self, text: str) -> dict[str, int]:
-        readable = Chunk.objects.for_viewer(self.viewer)
-        return bm25(self.viewer.site_id, readable, keywords(text, "en"), limit=1).chunks_with
+        return bm25(self.viewer, keywords(text, "en"), limit=1).chunks_with
 
     def _search(self, question: str) -> Found:
         ids = self.document_ids
