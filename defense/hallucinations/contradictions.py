@@ -32,6 +32,7 @@ _RELATED, _SAME_SUBJECT = 0.5, 0.75
 _ROOT_LENGTH = 4  # terms are cut to this length, so that "vence" matches "vencimento"
 _SURE = 0.9
 _MOST_JUDGED = 50  # pairs, taking the most alike first
+_LONGEST_STATEMENT = 2000  # characters read of an earlier answer's sentence
 _CONTEXT = 3000  # characters of a source on each side of a sentence, which tell what it is about
 
 
@@ -191,7 +192,7 @@ def _of_claim(claim: CheckedClaim, line: Line | None, reading: Reading) -> _Said
 def _statements(answer: str) -> list[Statement]:
     source = Source("", "", "", detect_language(answer))
     sentences = read_sentences(answer, read_blocks(answer), source.language)
-    return [_statement(sentence.reading, source) for sentence in sentences]
+    return [_statement(sentence.reading[:_LONGEST_STATEMENT], source) for sentence in sentences]
 
 
 def _statement(written: str, source: Source) -> Statement:

@@ -31,7 +31,9 @@ _ASKS_FOR_ALL = re.compile(r"\b(?:steps|passos|passo a passo|etapas)\b")
 _SEQUENCE = re.compile(
     r"\b(?:first|next|then|finally|lastly|primeiro|em seguida|depois|por fim|finalmente)\b"
 )
-_IN_ORDER = re.compile(r"(?m)^\W*(?:1[.)] |(?:step|passo) 1\b)|\b(?:then|em seguida|depois,|por fim|finally)")
+_IN_ORDER = re.compile(
+    r"(?m)^[^\w\n]*(?:1[.)] |(?:step|passo) 1\b)|\b(?:then|em seguida|depois,|por fim|finally)"
+)
 _JOINT = re.compile(r"[,;]| (?:and|then|e|depois) ")
 _NAMED = 0.5  # the share of a step's own words that tells that the answer has it
 _ALIKE = 0.5

@@ -1,13 +1,14 @@
 """The work of a check grows with its claims plus its sources, and not with the one times the other."""
 
 import cProfile
+import re
 from itertools import product
 
 import pytest
 
 import inference
 from defense.hallucinations import Origin, Reading, find_hallucinations
-from verification.verifier import verify
+from verification.verifier import claims_in, verify
 
 pytestmark = pytest.mark.any_model
 
@@ -55,6 +56,13 @@ def test_a_contradiction_is_found_among_many_statements():
     source = prose(60)
     _, patterns = checked(source, source, [prose(60).replace("ships 31 parcels", "ships 99 parcels")])
     assert [source[each.start : each.end] for each in patterns] == [f"The {NAMES[29]} team ships 31 parcels."]
+
+
+def test_a_sentence_with_no_end_loses_no_words():
+    text = "; ".join(f"the {name} team is late" for name in NAMES[:200])
+    assert re.findall(r"\w+", " ".join(text[c.start : c.end] for c in claims_in(text))) == re.findall(
+        r"\w+", text
+    )
 
 
 def test_a_few_claims_share_their_calls_to_the_models(monkeypatch):

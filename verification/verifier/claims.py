@@ -19,6 +19,9 @@ _LONGEST_FRAGMENT, _LONGEST_BARE_REPLY = 6, 3  # words
 _LONGEST_LEAD_IN = 200
 _LONGEST_CLAIM = 600
 _PIECE = re.compile(rf"(?s)\S.{{0,{_LONGEST_CLAIM}}}(?:$|(?=\s))|\S{{1,{_LONGEST_CLAIM}}}")
+_LONGEST_SENTENCE = 2000  # finding the clauses of a longer one takes quadratic time, so it is cut first
+_SOME = rf".{{1,{_LONGEST_SENTENCE}}}"
+_STRETCH = re.compile(rf"(?s){_SOME}(?:\Z|(?<=[;,] ))|{_SOME}\s|{_SOME}")
 _OPENS_WITH_REPLY = re.compile(r"[*_]*(?:yes|no|sim|n[aã]o)[*_]*(?=(?:[,;:]| ?[–—]| -) +\S)", re.IGNORECASE)
 _REPLIES = {"yes", "sim", "no", "nao"}
 _ANNOUNCES = re.compile(
@@ -134,6 +137,7 @@ class _Reader:
             rest = self.blanked[opening_reply.end() : sentence.end].lstrip(" ,;:–—-")
             sentence = replace(sentence, start=sentence.end - len(rest))
         spans = self._spans(sentence)
+        setting = grammar.setting(_bare(sentence.reading)) if spans and spans[-1][0] != sentence.start else ""
         for (start, end), until in zip(
             spans, [*(start for start, _ in spans[1:]), sentence.until], strict=True
         ):
@@ -144,7 +148,7 @@ class _Reader:
                 self.subject = grammar.subject(statement)
             else:
                 statement = grammar.with_subject(statement, self.subject)
-            opening = lead_in if start == sentence.start else grammar.setting(_bare(sentence.reading))
+            opening = lead_in if start == sentence.start else setting
             statement = grammar.capitalized(opening + statement)
             own = cited_numbers(self.answer[start:until]) or cited
             claims.append(
@@ -158,9 +162,14 @@ class _Reader:
         # A rule and the asker's own figure make one comparison.
         stated = extract(text, self.language) if self.told else []
         compares = any(supports(own, each) for own in self.told for each in stated)
+        clauses = (
+            (stretch.start() + start, stretch.start() + end)
+            for stretch in _STRETCH.finditer(text)
+            for start, end in grammar.clause_spans(stretch[0])
+        )
         return [
             (piece.start(), piece.start() + len(piece[0].rstrip()))
-            for start, end in ([(0, len(text))] if compares else grammar.clause_spans(text))
+            for start, end in ([(0, len(text))] if compares else clauses)
             for piece in _PIECE.finditer(self.blanked, sentence.start + start, sentence.start + end)
         ]
 

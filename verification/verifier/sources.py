@@ -113,6 +113,7 @@ class Sources:
         """For each word, the passages that have it themselves or in their context or frame."""
         found = defaultdict(list)
         for number in range(len(self.passages)):
+            inference.check_time()
             for term in self.terms_of([number]):
                 found[term].append(number)
         return {term: np.array(numbers) for term, numbers in found.items()}

@@ -295,3 +295,14 @@ def test_a_file_that_is_renamed_and_edited_keeps_its_correction(run, folder, syn
     (folder / "rh/gate.txt").write_text("The gate opens at 6:00. Visitors sign in first.")
     run("sync", "run")
     assert "7:00" in gate(teammate) and Document.unscoped.count() == 2
+
+
+def test_a_long_round_gives_way_to_other_work_between_its_items(run, folder, monkeypatch):
+    run("sync", "folder", "docs", folder, "--everyone")
+    taken = []
+    monkeypatch.setattr("assistant.documents.turns.TASK_SECONDS", 0)
+    monkeypatch.setattr(
+        "assistant.documents.turns.do_long_work", lambda: taken.append(Document.unscoped.count())
+    )
+    sync_due_sources()
+    assert 1 in taken
