@@ -1,6 +1,6 @@
 """What language models cost a site, and what its monthly budget still allows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -48,6 +48,16 @@ class Allowance:
         answer.save(update_fields=["cost", "cost_state", "input_tokens", "output_tokens"])
 
 
+@dataclass(frozen=True)
+class Standing:
+    spent: Decimal
+    monthly: Decimal | None
+
+    @property
+    def state(self) -> CostState:
+        return state_at(self.spent, self.monthly)
+
+
 @contextmanager
 def within_budget(site_id: int) -> Iterator[Allowance]:
     """Limits every language-model call in the block to what the budget allows, and charges them to it."""
@@ -76,18 +86,21 @@ def state_at(spent: Decimal, budget: Decimal | None) -> CostState:
 
 def budget_of(site_id: int) -> Decimal | None:
     """The lower of the site's own monthly budget and the operator's ceiling, or None if neither is set."""
-    own = Budget.objects.of_tenant(site_id).values_list("monthly", flat=True).first()
-    return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
+    return _under_ceiling(Budget.objects.of_tenant(site_id).values_list("monthly", flat=True).first())
+
+
+def standings(viewers: Collection[Viewer]) -> dict[int, Standing]:
+    """Returns this month's standing of each viewer's site, by site id."""
+    spending = Spending.objects.for_viewer(*viewers).filter(month=_this_month())
+    spent = dict(spending.values_list("site", "cost"))
+    own = dict(Budget.objects.for_viewer(*viewers).values_list("site", "monthly"))
+    sites = (viewer.site_id for viewer in viewers)
+    return {pk: Standing(spent.get(pk, Decimal(0)), _under_ceiling(own.get(pk))) for pk in sites}
 
 
 def unpriced_models() -> list[str]:
     configured = dict.fromkeys([*settings.LASTRO_LLM_MODELS, *settings.LASTRO_JUDGE_MODELS])
     return [model for model in configured if model not in settings.LASTRO_LLM_PRICES]
-
-
-def spent_this_month(site_id: int) -> Decimal:
-    rows = Spending.objects.of_tenant(site_id).filter(month=_this_month())
-    return rows.values_list("cost", flat=True).first() or Decimal(0)
 
 
 @transaction.atomic
@@ -100,6 +113,10 @@ def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
     elif former := budgets.first():
         audit(actor, "budget_cleared", former)
         former.delete()
+
+
+def _under_ceiling(own: Decimal | None) -> Decimal | None:
+    return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
 
 
 def _admit(site_id: int, budget: Decimal | None) -> tuple[CostState, Hold | None]:

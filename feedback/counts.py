@@ -25,6 +25,9 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.positive + other.positive, self.negative + other.negative)
 
+    def __sub__(self, other: "Tally") -> "Tally":
+        return Tally(self.positive - other.positive, self.negative - other.negative)
+
     @property
     def total(self) -> int:
         return self.positive + self.negative
@@ -88,14 +91,19 @@ def thumbs() -> dict[str, Count]:
 
 
 def total(cells: Iterable[Cell]) -> Tally:
-    return sum((cell.tally for cell in cells), Tally())
+    tallies = [cell.tally for cell in cells]
+    return Tally(sum(each.positive for each in tallies), sum(each.negative for each in tallies))
+
+
+def grouped(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, list[Cell]]:
+    groups: defaultdict[Key, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        groups[key(cell)].append(cell)
+    return groups
 
 
 def by(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, Tally]:
-    tallies: defaultdict[Key, Tally] = defaultdict(Tally)
-    for cell in cells:
-        tallies[key(cell)] += cell.tally
-    return dict(tallies)
+    return {value: total(group) for value, group in grouped(cells, key).items()}
 
 
 def _level(field: str) -> Case:

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from feedback.counts import Cell, Tally, by, total
+from feedback.counts import Cell, Tally, by, grouped, total
 
 # In the order that settles a tie, as when each model has a provider of its own.
 TRAITS = (
@@ -62,7 +63,7 @@ def differences(cells: Sequence[Cell]) -> list[Difference]:
     found: list[Difference] = []
     while True:
         held = tuple(each.kind for each in found)
-        compared = [each for kind in kinds if (each := compare(cells, kind, held))]
+        compared = _compare_each(cells, kinds, held)
         clear = [each for each in compared if each.stands_out(len(kinds))]
         if not clear:
             return found
@@ -72,13 +73,25 @@ def differences(cells: Sequence[Cell]) -> list[Difference]:
 
 
 def compare(cells: Sequence[Cell], kind: Kind, held_equal: tuple[Kind, ...] = ()) -> Difference | None:
-    """The Cochran-Mantel-Haenszel test of one kind against the rest. None with too few ratings."""
-    tallies = by(cells, lambda cell: (kind.has(cell), tuple(each.has(cell) for each in held_equal)))
-    strata = [
-        (inside, tallies[False, stratum])
-        for (has, stratum), inside in tallies.items()
-        if has and (False, stratum) in tallies
-    ]
+    """Compares one kind with the rest. None with too few ratings."""
+    return next(iter(_compare_each(cells, [kind], held_equal)), None)
+
+
+def _compare_each(cells: Sequence[Cell], kinds: list[Kind], held_equal: tuple[Kind, ...]) -> list[Difference]:
+    traits = {kind.trait for kind in kinds}
+    alike = grouped(cells, lambda cell: tuple(each.has(cell) for each in held_equal)).values()
+    counted = [(total(some), {trait: by(some, attrgetter(trait)) for trait in traits}) for some in alike]
+    found = []
+    for kind in kinds:
+        insides = ((tallies[kind.trait].get(kind.value, Tally()), whole) for whole, tallies in counted)
+        strata = [(inside, whole - inside) for inside, whole in insides if 0 < inside.total < whole.total]
+        if difference := _test(kind, strata, held_equal):
+            found.append(difference)
+    return found
+
+
+def _test(kind: Kind, strata: list[tuple[Tally, Tally]], held_equal: tuple[Kind, ...]) -> Difference | None:
+    """The Cochran-Mantel-Haenszel test. Each stratum has the tallies of the kind and of the rest."""
     ours, others = (sum((pair[side] for pair in strata), Tally()) for side in (0, 1))
     pooled, smaller = ours + others, min(ours.total, others.total)
     if smaller < LEAST_RATINGS or smaller * min(pooled.positive_rate, pooled.negative_rate) < _LEAST_EXPECTED:
@@ -95,17 +108,19 @@ def compare(cells: Sequence[Cell], kind: Kind, held_equal: tuple[Kind, ...] = ()
 
 def can_tell(cells: Sequence[Cell]) -> bool:
     """Whether any comparison has enough ratings."""
-    return any(compare(cells, kind) for kind in _kinds(cells))
+    return bool(_compare_each(cells, _kinds(cells), ()))
 
 
 def lookalikes(cells: Sequence[Cell], kind: Kind) -> list[Kind]:
     """Kinds with nearly the same answers as this one, so that ratings can hardly tell which is the cause."""
-
-    def overlap(other: Kind) -> float:
-        shared = total(cell for cell in cells if kind.has(cell) and other.has(cell))
-        return shared.total / total(cell for cell in cells if kind.has(cell) or other.has(cell)).total
-
-    return [each for each in _kinds(cells) if each.trait != kind.trait and overlap(each) >= _MOSTLY_THE_SAME]
+    ours = [cell for cell in cells if kind.has(cell)]
+    size, found = total(ours).total, []
+    for trait in (each for each in TRAITS if each != kind.trait):
+        theirs, shared = by(cells, attrgetter(trait)), by(ours, attrgetter(trait))
+        for value, both in shared.items() if len(theirs) > 1 else ():
+            if both.total / (size + theirs[value].total - both.total) >= _MOSTLY_THE_SAME:
+                found.append(Kind(trait, value))
+    return found
 
 
 def _kinds(cells: Sequence[Cell]) -> list[Kind]:

@@ -1,8 +1,11 @@
 """Settings that would have done better on a site's own labels and ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from django.db import connection
+from django.db.models import QuerySet
 from scipy.special import bdtr
 
 from feedback.counts import LEVELS, Cell
@@ -24,16 +27,28 @@ class BetterThreshold:
     labels: int
 
 
-def better_threshold(observations: Sequence[Observation], current: float) -> BetterThreshold | None:
+def counted_alike(verdicts: QuerySet[Any], current: float) -> dict[Observation, int]:
+    """Counts rows with `score` and `is_right` in SQL. Scores that no threshold parts count as the lowest."""
+    rows, parameters = verdicts.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT min(score), is_right, count(*) FROM ({rows}) AS verdicts"
+            " GROUP BY width_bucket(score, %s::float8[]), is_right",
+            [*parameters, sorted([*_THRESHOLDS, float(current)])],
+        )
+        return {Observation(score, is_right): count for score, is_right, count in cursor}
+
+
+def better_threshold(counts: Mapping[Observation, int], current: float) -> BetterThreshold | None:
     """Finds a threshold under which answers were mostly wrong, beyond chance, with the best net gain."""
-    shown = [each for each in observations if each.score >= current]
-    better = []
+    shown = {each: count for each, count in counts.items() if each.score >= current}
+    labels, better = sum(shown.values()), []
     for value in _THRESHOLDS:
-        under = [each.correct for each in shown if each.score < value]
-        right = sum(under)
-        sized = LEAST_RATINGS <= len(under) <= _MOST_DECLINED * len(shown)
-        if sized and bdtr(right, len(under), 0.5) * len(_THRESHOLDS) < FALSE_ALARMS:
-            better.append(BetterThreshold(value, len(under) - right, right, len(shown)))
+        under = sum(count for each, count in shown.items() if each.score < value)
+        right = sum(count for each, count in shown.items() if each.score < value and each.correct)
+        sized = LEAST_RATINGS <= under <= _MOST_DECLINED * labels
+        if sized and bdtr(right, under, 0.5) * len(_THRESHOLDS) < FALSE_ALARMS:
+            better.append(BetterThreshold(value, under - right, right, labels))
     return max(better, key=lambda each: each.wrong - each.right, default=None)
 
 

@@ -19,6 +19,10 @@ pytestmark = pytest.mark.any_model
 HELLO = [inference.Message("user", "Hello.")]
 
 
+def spent_by(site):
+    return budgets.standings([site.operator()])[site.pk].spent
+
+
 @pytest.fixture
 def priced(llm, settings):
     """The mock counts 10,000 tokens in and 10 out, so a call costs 1 on `large` and 0.1 on `small`."""
@@ -90,7 +94,7 @@ def test_each_state_answers_with_what_it_allows(owner, site, priced, settings):
         called = [request["model"] for request in priced.requests]
         assert answer.cost == called.count("large") + Decimal("0.1") * called.count("small")
         assert (answer.input_tokens, answer.output_tokens) == (PROMPT_TOKENS * len(called), 10 * len(called))
-        assert set(called) <= {answer.model} and budgets.spent_this_month(site.pk) == spent + answer.cost
+        assert set(called) <= {answer.model} and spent_by(site) == spent + answer.cost
         return answer
 
     normal, caution, throttled = asked_after(0), asked_after(70), asked_after(90)
@@ -117,7 +121,7 @@ def test_checking_a_text_pays_for_its_judge_and_goes_on_without_it(owner, site, 
     for _ in range(2):
         checked = owner.post("verify", answer="A bicycle may be returned within 45 days.", sources=[RETURNS])
         assert checked.json()["verdict"] == "supported"
-        assert len(priced.requests) == budgets.spent_this_month(site.pk) == 1
+        assert len(priced.requests) == spent_by(site) == 1
 
 
 @pytest.mark.django_db(transaction=True)
@@ -134,7 +138,7 @@ def test_questions_under_way_count_against_the_budget(owner, site, priced, setti
         return allowance.state
 
     assert sorted(at_once(ask, 8)) == ["BLOCKED"] * 5 + ["CAUTION"] * 2 + ["THROTTLED"]
-    assert len(priced.requests) == 3 and budgets.spent_this_month(site.pk) == 10
+    assert len(priced.requests) == 3 and spent_by(site) == 10
     assert not Hold.unscoped.exists()
 
 
@@ -174,4 +178,4 @@ def test_an_impossible_count_neither_fails_the_answer_nor_empties_the_budget(own
     owner.add(RETURNS)
     priced.says(completion(f"{RETURNS} [1]", prompt_tokens=2**32 - 1, completion_tokens=2**32 - 1))
     assert "45 days" in owner.ask(QUESTION)["text"]
-    assert 0 < budgets.spent_this_month(site.pk) < 10
+    assert 0 < spent_by(site) < 10

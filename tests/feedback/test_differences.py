@@ -78,11 +78,11 @@ def test_fewer_passages_are_proposed_only_where_they_do_better():
 
 def test_a_threshold_is_proposed_only_where_it_keeps_back_more_bad_than_good():
     def labels(score, right, wrong):
-        return [Observation(score, True)] * right + [Observation(score, False)] * wrong
+        return {Observation(score, True): right, Observation(score, False): wrong}
 
     good = labels(0.9, 190, 10)
-    better = better_threshold(good + labels(0.42, 8, 52), current=0)
+    better = better_threshold(good | labels(0.42, 8, 52), current=0)
     assert (better.value, better.wrong, better.right) == (0.45, 52, 8)
-    assert better_threshold(good + labels(0.42, 8, 52), current=0.45) is None
-    assert better_threshold(good + labels(0.42, 27, 33), current=0) is None
-    assert better_threshold(good + labels(0.42, 0, 12), current=0) is None
+    assert better_threshold(good | labels(0.42, 8, 52), current=0.45) is None
+    assert better_threshold(good | labels(0.42, 27, 33), current=0) is None
+    assert better_threshold(good | labels(0.42, 0, 12), current=0) is None

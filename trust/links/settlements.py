@@ -24,7 +24,8 @@ def still_open(links: QuerySet[Link]) -> QuerySet[Link]:
     """The conflicts that wait for staff: not those with a side that is superseded, corrected or retired."""
     unsettled = with_successor(links.filter(OPEN_CONFLICT)).filter(Q(successor=None))
     touched = unsettled.filter(~Q(first__retired_sentences={}) | ~Q(second__retired_sentences={}))
-    moot = [link.pk for link in touched.all() if not all(side.is_current for side in sides_of(link))]
+    loaded = touched.select_related("first", "second")
+    moot = [link.pk for link in loaded if not all(side.is_current for side in sides_of(link))]
     return unsettled.exclude(pk__in=moot)
 
 

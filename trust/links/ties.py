@@ -116,9 +116,8 @@ def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[T
     return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
 
 
-def linked_chunks(viewer: Viewer, chunk_id: int, sentences: Collection[int] | None = None) -> Linked:
-    """Returns what agrees and disagrees with the chunk, or only with the given sentences of it."""
-    ties = visible_ties(viewer, [chunk_id])[chunk_id]
+def linked_by(ties: list[Tie], sentences: Collection[int] | None = None) -> Linked:
+    """Returns what agrees and disagrees with the chunk that has these ties, or with some of its sentences."""
     copies = {tie.theirs.chunk.pk for tie in ties if tie.link.relation == Relation.COPY}
     ties = [tie for tie in ties if sentences is None or tie.ours.number in sentences]
     agreeing = {tie.theirs.chunk.pk: tie.theirs for tie in ties if tie.corroborates}

@@ -1,9 +1,11 @@
 """What people said of answers: reviews and ratings, in one table."""
 
-from itertools import groupby
+from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import BooleanField, Count, F, Max, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact, GreaterThan, IsNull
 
 from verification.confidence.formulas import Observation
 from verification.models import Answer, Label
@@ -35,17 +37,15 @@ def withdraw_rating_label(answer: Answer, user_id: int | None) -> None:
 
 
 def observations(organization_id: int) -> list[Observation]:
-    return observed(Label.unscoped.filter(site__organization=organization_id))
+    rows = verdicts(Label.unscoped.filter(site__organization=organization_id)).order_by("answer_id")
+    return [Observation(*row) for row in rows.values_list("score", "is_right", "answer__threshold")]
 
 
-def observed(labels: QuerySet[Label]) -> list[Observation]:
-    """Returns one observation an answer: its latest review, else its ratings' majority. A tie is wrong."""
-    labels = labels.order_by("answer_id", "updated_at")
-    rows = labels.values_list("answer_id", "answer__raw_confidence", "answer__threshold", "source", "correct")
-    found = []
-    for (_, score, floor), group in groupby(rows, key=lambda row: row[:3]):
-        said = [(source, correct) for *_, source, correct in group]
-        reviews = [correct for source, correct in said if source == Label.Source.REVIEW]
-        right = reviews[-1] if reviews else 2 * sum(correct for _, correct in said) > len(said)
-        found.append(Observation(score, right, floor))
-    return found
+def verdicts(labels: QuerySet[Label]) -> QuerySet[Any]:
+    """Each answer's `score` and `is_right`: its latest review, else its ratings' majority. A tie is wrong."""
+    review, right = Q(source=Label.Source.REVIEW), Q(correct=True)
+    last_review = Max("updated_at", filter=review)
+    by_review = Exact(Max("updated_at", filter=review & right), last_review)  # null if none said right
+    by_ratings = Q(IsNull(last_review, True)) & Q(GreaterThan(2 * Count("pk", filter=right), Count("pk")))
+    is_right = Coalesce(by_review, by_ratings, output_field=BooleanField())
+    return labels.values("answer_id", score=F("answer__raw_confidence")).annotate(is_right=is_right)

@@ -88,7 +88,10 @@ class Answer(SiteModel):
         verbose_name = _("answer")
         verbose_name_plural = _("answers")
         ordering = ["-created_at"]
-        indexes = [models.Index(fields=["site", "created_at"], name="answer_time")]
+        indexes = [
+            models.Index(fields=["site", "created_at"], name="answer_time"),
+            models.Index(fields=["site"], condition=Q(sample=True), name="sample_answers"),
+        ]
 
     def __str__(self) -> str:
         return shortened(self.question, 80)
@@ -160,6 +163,7 @@ class Citation(SiteModel):
 
     class Meta:
         ordering = ["n"]
+        indexes = [models.Index(fields=["answer"], condition=~Q(former_groups=[]), name="former_citations")]
 
     def __str__(self) -> str:
         return f"[{self.n}] {self.title}"
@@ -177,7 +181,9 @@ class Citation(SiteModel):
 def sources_readable_by(viewer: Viewer, answer_field: str) -> Q:
     """Rows whose answer drew on nothing that the viewer may not read."""
     citations = Citation.unscoped.filter(answer=OuterRef(answer_field), document__isnull=False)
-    return ~Q(Exists(citations.exclude(readable_by(viewer, "document__") & readable_by(viewer, "former_"))))
+    # Asked apart, each is answered from an index: by the few closed documents, or the few former versions.
+    closed, formerly = (Exists(citations.exclude(readable_by(viewer, p))) for p in ("document__", "former_"))
+    return ~Q(closed) & ~Q(formerly)
 
 
 class Claim(SiteModel):

@@ -9,6 +9,7 @@ from retrieval.text.words import shortened
 from tenancy.viewer import STAFF_ROLES
 from web.admin.base import ReadOnlyAdmin, site
 from web.admin.base.masked_search import MaskedSearch
+from web.dashboards.trust_history import dimensions_of
 from web.templatetags import lastro
 
 
@@ -36,4 +37,4 @@ class ChunkAdmin(MaskedSearch, ReadOnlyAdmin):
 
     @admin.display(description=_("dimensions"))
     def why(self, chunk: Chunk) -> str:
-        return render_to_string("pages/dimensions.html", lastro.trust_dimensions(chunk))
+        return render_to_string("pages/dimensions.html", dimensions_of(chunk.site_id, [chunk])[chunk.pk])

@@ -62,6 +62,7 @@ def _guarded(request: HttpRequest, group: Group) -> Iterator[str]:
         )
         % count
     )
-    for viewer in viewers_of(request):
+    for viewer in (each for each in viewers_of(request) if each.site_id == group.site_id):
+        mask = rules_for(viewer).mask
         for document in Document.objects.for_viewer(viewer).filter(pk__in=documents)[:_NAMED]:
-            yield _("Guards: %s") % rules_for(viewer).mask(str(document))
+            yield _("Guards: %s") % mask(str(document))

@@ -41,9 +41,7 @@ class QualityAdmin(OneSiteAdmin):
         if request.method == "POST":
             return self._act(request, Activity(viewer, days))
         has_sample = Answer.objects.of_tenant(viewer.site_id).filter(sample=True).exists()
-        unrated = not Rating.objects.for_viewer(viewer).filter(sample=False).exists()
-        show = request.GET.get("show", "sample" if unrated else "real")
-        activity = Activity(viewer, days, sample=has_sample and show == "sample")
+        activity = Activity(viewer, days, sample=has_sample and _wants_sample(request, viewer))
         return self.site_page(
             request,
             viewer,
@@ -52,7 +50,7 @@ class QualityAdmin(OneSiteAdmin):
             has_sample=has_sample,
             periods=_PERIODS.values(),
             is_admin=viewer.role == Role.ADMIN,
-            budget=_standing(viewer.site_id),
+            budget=budgets.standings([viewer])[viewer.site_id],
             accepted=[(a, setting_in_words(a.setting, a.value)) for a in adjustments.in_force(viewer)],
             **_figures(activity),
             **_gaps(activity),
@@ -105,12 +103,18 @@ class BudgetAdmin(OneSiteAdmin):
             viewer,
             "admin/budget.html",
             form=form,
-            budget=_standing(viewer.site_id),
+            budget=budgets.standings([viewer])[viewer.site_id],
             ceiling=settings.LASTRO_MONTHLY_BUDGET,
             prices=[(model, settings.LASTRO_LLM_PRICES.get(model)) for model in models],
             months=Spending.objects.for_viewer(viewer)[:_MONTHS_SHOWN],
             throttled_passages=budgets.THROTTLED_PASSAGES,
         )
+
+
+def _wants_sample(request: HttpRequest, viewer: Viewer) -> bool:
+    if "show" in request.GET:
+        return request.GET["show"] == "sample"
+    return not Rating.objects.for_viewer(viewer).filter(sample=False).exists()
 
 
 def _figures(activity: Activity) -> dict[str, Any]:
@@ -138,11 +142,6 @@ def _gaps(activity: Activity) -> dict[str, Any]:
     except InferenceError:
         found, grouped = [gaps.Gap([wording]) for wording in wordings], False
     return {"gaps": found[:_GAPS_SHOWN], "more_gaps": len(found[_GAPS_SHOWN:]), "grouped": grouped}
-
-
-def _standing(site_id: int) -> dict[str, Any]:
-    spent, monthly = budgets.spent_this_month(site_id), budgets.budget_of(site_id)
-    return {"spent": spent, "monthly": monthly, "state": budgets.state_at(spent, monthly)}
 
 
 def _zipped(files: dict[str, str]) -> HttpResponse:

@@ -14,8 +14,9 @@ from defense.policy import rules_for
 from retrieval.audience import readable_by
 from retrieval.masks import partly_readable_by
 from retrieval.models import Chunk, Document
+from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
-from trust.links.ties import linked_chunks
+from trust.links.ties import Side, linked_by, visible_ties
 from trust.models import ScoreChange
 from trust.scores import explanation
 from web.api.base import ApiView, PageQuery
@@ -25,6 +26,15 @@ from web.api.documents import page_of
 class LinkSerializer(serializers.Serializer[Any]):
     chunk_id = serializers.IntegerField()
     external_id = serializers.CharField()
+
+
+class ChunkListSerializer(serializers.ListSerializer[Any]):
+    """Reads the links of all its chunks, or of its hits' chunks, at once."""
+
+    def to_representation(self, data: Any) -> list[Any]:
+        ids = {(each.chunk if isinstance(each, Hit) else each).pk for each in data}
+        self.context["links"] = _links_of(self.context["viewer"], ids)
+        return super().to_representation(data)
 
 
 class ChunkSerializer(serializers.ModelSerializer[Chunk]):
@@ -37,6 +47,7 @@ class ChunkSerializer(serializers.ModelSerializer[Chunk]):
 
     class Meta:
         model = Chunk
+        list_serializer_class = ChunkListSerializer
         fields = [
             "id",
             "document_id",
@@ -55,14 +66,24 @@ class ChunkSerializer(serializers.ModelSerializer[Chunk]):
         ]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
-        linked = linked_chunks(self.context["viewer"], instance.pk)
-        links = {
-            name: [{"chunk_id": s.chunk.pk, "external_id": s.chunk.document.external_id} for s in sides]
-            for name, sides in (("corroborated_by", linked.agreeing), ("conflicts", linked.disagreeing))
-        }
-        if any(links.values()):
-            links = rules_for(self.context["viewer"]).mask_within(links)
-        return super().to_representation(instance) | links
+        links = self.context.get("links") or _links_of(self.context["viewer"], {instance.pk})
+        return super().to_representation(instance) | links[instance.pk]
+
+
+def _links_of(viewer: Viewer, chunk_ids: set[int]) -> dict[int, dict[str, Any]]:
+    """Returns the fields `corroborated_by` and `conflicts`, by chunk id."""
+    ties, rules = visible_ties(viewer, chunk_ids), rules_for(viewer)
+
+    def named(sides: list[Side]) -> Any:
+        return rules.mask_within(
+            [{"chunk_id": side.chunk.pk, "external_id": side.chunk.document.external_id} for side in sides]
+        )
+
+    linked = {pk: linked_by(ties[pk]) for pk in chunk_ids}
+    return {
+        pk: {"corroborated_by": named(each.agreeing), "conflicts": named(each.disagreeing)}
+        for pk, each in linked.items()
+    }
 
 
 class ExplainedChunkSerializer(ChunkSerializer):

@@ -1,14 +1,18 @@
 """What waits for a site's staff. Each count is of what that person may open."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from defense.models import QuarantinedPassage
 from feedback import budgets, gaps
 from retrieval.models import Document, Status
-from tenancy.models import Membership
+from tenancy.models import Membership, Site
 from tenancy.viewer import Role, Viewer
 from trust.links.settlements import still_open
 from trust.models import Correction, Link
@@ -31,60 +35,69 @@ class Step:
     done: bool
 
 
-def matters(viewer: Viewer) -> list[Matter]:
-    listed, alone = {"site__id__exact": viewer.site_id}, {"site": viewer.site_id}
-    reviews = Review.objects.for_viewer(viewer).filter(status=Review.Status.PENDING)
-    conflicts = still_open(Link.objects.for_viewer(viewer))
-    corrections = Correction.objects.for_viewer(viewer).filter(status=Correction.Status.PENDING)
-    quarantined = QuarantinedPassage.objects.for_viewer(viewer).filter(finding__released_at=None)
-    failed = Document.objects.for_viewer(viewer).filter(status=Status.FAILED)
-    unmet = gaps.failed(Activity(viewer).readable_answers())
-    queues = [
-        (_("Answers to review"), reviews, _list("verification_review", **listed)),
-        (_("Open conflicts"), conflicts, _list("trust_link", **listed)),
-        (_("Corrections to decide"), corrections, _list("trust_correction", **listed)),
-        (_("Passages in quarantine"), quarantined, _list("defense_quarantinedpassage", **alone)),
-        (_("Failed documents"), failed, _list("retrieval_document", status__exact=Status.FAILED, **listed)),
-        (
-            _("Knowledge gaps, last %d days") % Activity.days,
-            unmet,
-            _list("feedback_rating", show="real", **alone) + "#gaps",
-        ),
-    ]
-    found = [Matter(label, (count := rows.count()), url, count > 0) for label, rows, url in queues]
-    return [*found, _budget(viewer)] if viewer.role == Role.ADMIN else found
+def matters(viewers: Sequence[Viewer]) -> dict[int, list[Matter]]:
+    """Returns what waits at each of one person's sites, by site id."""
+    recent = Answer.objects.for_viewer(*viewers).filter(created_at__gte=Activity(viewers[0]).start)
+    reviews = _by_site(Review.objects.for_viewer(*viewers).filter(status=Review.Status.PENDING))
+    conflicts = _by_site(still_open(Link.objects.for_viewer(*viewers)))
+    corrections = _by_site(Correction.objects.for_viewer(*viewers).filter(status=Correction.Status.PENDING))
+    quarantined = _by_site(QuarantinedPassage.objects.for_viewer(*viewers).filter(finding__released_at=None))
+    failed = _by_site(Document.objects.for_viewer(*viewers).filter(status=Status.FAILED))
+    unmet, standings = _by_site(gaps.failed(recent)), budgets.standings(viewers)
+
+    def of_site(site_id: int, role: str) -> list[Matter]:
+        listed, alone = {"site__id__exact": site_id}, {"site": site_id}
+        failures = _list("retrieval_document", status__exact=Status.FAILED, **listed)
+        queues = [
+            (_("Answers to review"), reviews, _list("verification_review", **listed)),
+            (_("Open conflicts"), conflicts, _list("trust_link", **listed)),
+            (_("Corrections to decide"), corrections, _list("trust_correction", **listed)),
+            (_("Passages in quarantine"), quarantined, _list("defense_quarantinedpassage", **alone)),
+            (_("Failed documents"), failed, failures),
+            (
+                _("Knowledge gaps, last %d days") % Activity.days,
+                unmet,
+                _list("feedback_rating", show="real", **alone) + "#gaps",
+            ),
+        ]
+        found = [Matter(label, counts[site_id], url, counts[site_id] > 0) for label, counts, url in queues]
+        return [*found, _budget(site_id, standings[site_id])] if role == Role.ADMIN else found
+
+    return {viewer.site_id: of_site(viewer.site_id, viewer.role) for viewer in viewers}
 
 
-def first_steps(viewer: Viewer) -> list[Step]:
-    """Returns a new site's checklist, or nothing once it has a document and has been asked a question."""
-    site = {"site": viewer.site_id}
-    documents = Step(
-        _("Add a document"),
-        reverse("admin:retrieval_document_add", query=site),
-        Document.objects.of_tenant(viewer.site_id).exists(),
+def first_steps(viewers: Sequence[Viewer]) -> dict[int, list[Step]]:
+    """Returns each site's checklist by its id. It is empty once the site has a document and a question."""
+    here = {"site": OuterRef("pk")}
+    sites = Site.objects.filter(pk__in=[viewer.site_id for viewer in viewers]).values_list(
+        "pk",
+        Exists(Document.unscoped.filter(**here)),
+        Exists(Answer.unscoped.filter(sample=False, **here)),
+        Exists(Membership.unscoped.filter(**here).exclude(user=viewers[0].user_id)),
     )
-    asked = Step(
-        _("Ask a question"),
-        reverse("chat", query=site),
-        Answer.objects.of_tenant(viewer.site_id).filter(sample=False).exists(),
-    )
-    if documents.done and asked.done:
+    done = {pk: steps for pk, *steps in sites}
+    return {viewer.site_id: _steps(viewer, *done[viewer.site_id]) for viewer in viewers}
+
+
+def _steps(viewer: Viewer, has_documents: bool, was_asked: bool, has_others: bool) -> list[Step]:
+    if has_documents and was_asked:
         return []
-    if viewer.role != Role.ADMIN:
-        return [documents, asked]
-    others = Membership.objects.for_viewer(viewer).exclude(user=viewer.user_id).exists()
-    return [
-        documents,
-        Step(_("Add people"), reverse("admin:tenancy_membership_add", query=site), others),
-        asked,
-    ]
+    site = {"site": viewer.site_id}
+    documents = Step(_("Add a document"), reverse("admin:retrieval_document_add", query=site), has_documents)
+    people = Step(_("Add people"), reverse("admin:tenancy_membership_add", query=site), has_others)
+    asked = Step(_("Ask a question"), reverse("chat", query=site), was_asked)
+    return [documents, people, asked] if viewer.role == Role.ADMIN else [documents, asked]
 
 
-def _budget(viewer: Viewer) -> Matter:
-    url, spent = _list("feedback_budget", site=viewer.site_id), budgets.spent_this_month(viewer.site_id)
-    if (monthly := budgets.budget_of(viewer.site_id)) is None:
+def _by_site(rows: QuerySet[Any]) -> Counter[int]:
+    return Counter(dict(rows.order_by().values_list("site").annotate(Count("pk"))))
+
+
+def _budget(site_id: int, standing: budgets.Standing) -> Matter:
+    url = _list("feedback_budget", site=site_id)
+    if standing.monthly is None:
         return Matter(_("No budget set"), "–", url, pressing=False)
-    state, share = budgets.state_at(spent, monthly), spent / monthly if monthly else 1
+    state, share = standing.state, standing.spent / standing.monthly if standing.monthly else 1
     if state == CostState.NORMAL and (unpriced := budgets.unpriced_models()):
         return Matter(_("Language models turned off for lack of a price"), len(unpriced), url, pressing=True)
     return Matter(_("Budget spent: %s") % state.label, f"{int(share * 100)}%", url, state != CostState.NORMAL)

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from assistant.models import Message
 from defense.policy import Rules, rules_for
 from feedback.models import Rating
 from feedback.rating import says_right
@@ -75,12 +77,13 @@ def _questions(viewer: Viewer, rules: Rules, documents: set[str]) -> Iterator[Ro
         Answer.objects.for_viewer(viewer)
         .filter(Q(Exists(rated)) | Q(Exists(decided)), route=Answer.Route.DOCUMENTS)
         .exclude(status=Answer.Status.REFUSED)
-        .prefetch_related("ratings", "reviews", "citations", "claims", "message")
+        .prefetch_related("ratings", "reviews", "citations", "claims")
     )
+    histories = _histories(viewer, answers)
     for answer in answers.order_by("created_at").iterator(500):
         if (expected := _expected(answer, rules)) and documents.issuperset(expected["relevant"]):
             asked = {"id": str(answer.pk), "lang": answer.language, "question": answer.question}
-            yield asked | {"history": _history(viewer, answer)} | expected
+            yield asked | {"history": histories.get(answer.pk, [])} | expected
 
 
 def _expected(answer: Answer, rules: Rules) -> Row | None:
@@ -119,13 +122,23 @@ def _key_facts(text: str, answer: Answer) -> list[str]:
     return list(dict.fromkeys(facts or filter(None, sentences)))
 
 
-def _history(viewer: Viewer, answer: Answer) -> list[Row]:
-    """The turns before the question; none if the viewer may not read one of them."""
-    if not hasattr(answer, "message"):
-        return []
-    earlier = answer.message.conversation.messages.filter(pk__lt=answer.message.pk).select_related("answer")
-    turns = list(earlier.order_by("-pk")[1 : _TURNS_KEPT + 1])[::-1]
-    stored = [turn.answer_id for turn in turns if turn.answer_id]
-    if Answer.objects.for_viewer(viewer).filter(pk__in=stored).count() < len(stored):
-        return []
-    return [{"role": turn.role, "text": turn.content} for turn in turns]
+def _histories(viewer: Viewer, answers: QuerySet[Answer]) -> dict[UUID, list[Row]]:
+    """Maps each answer to the turns before its question, unless the viewer may not read one of them."""
+    conversations = answers.values("message__conversation")
+    messages = (
+        Message.objects.of_tenant(viewer.site_id)
+        .filter(conversation__in=conversations)
+        .annotate(readable=Exists(Answer.objects.for_viewer(viewer).filter(pk=OuterRef("answer"))))
+        .select_related("answer")
+        .prefetch_related("answer__reviews", "answer__citations")
+        .order_by("conversation_id", "pk")
+    )
+    found = {}
+    for _, its_messages in groupby(messages.iterator(1000), lambda message: message.conversation_id):
+        turns: list[Row] = []  # an empty one stands for a turn that the viewer may not read
+        for message in its_messages:
+            if message.answer_id and all(earlier := turns[-_TURNS_KEPT - 1 : -1]):
+                found[message.answer_id] = earlier
+            is_shown = message.readable or not message.answer_id
+            turns.append({"role": message.role, "text": message.content} if is_shown else {})
+    return found

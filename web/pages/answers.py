@@ -13,6 +13,7 @@ from assistant.conversation.turns import messages_of
 from assistant.models import Conversation, Message
 from defense.models import Mediation
 from defense.policy import rules_for
+from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models import Answer, Citation, Review
@@ -74,7 +75,7 @@ class ShownAnswer:
         lower = {"threshold": filtered["lower"], "count": filtered["more"]} if filtered["more"] else None
         return filtered | {"lower": lower}
 
-    @property
+    @cached_property
     def sources(self) -> list[tuple[Citation, bool, list[Piece]]]:
         """Every source that the answer names, each with whether it is cited and with its text in pieces."""
         wordings = [self.wording, *(released for _, released in self.outcomes if released)]
@@ -82,6 +83,11 @@ class ShownAnswer:
         cited = [citation for wording in wordings for citation in wording.cited]
         named = dict.fromkeys([*cited, *self.answer.conflicts, *self.nearest])
         return [(each, each in cited, self._passage(each, claims)) for each in named]
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        """The passages of those sources that the viewer may still read."""
+        return [citation.chunk for citation, _, _ in self.sources if citation.chunk]
 
     @property
     def is_awaited(self) -> bool:

@@ -26,6 +26,7 @@ from web.api.events import EVENT_STREAM, event_response, events
 from web.demo import suggested_questions
 from web.pages.answers import shown_turns
 from web.pages.conversations import ConversationPage
+from web.pages.passage_details import PassageDetails
 from web.pages.search import ThresholdForm
 
 _KEPT = ("high_trust", "threshold", "document")  # form fields that carry over to the next question
@@ -98,8 +99,11 @@ class Chat(ConversationPage):
         }
 
     def _thread(self, conversation: Conversation) -> dict[str, Any]:
+        turns = shown_turns(self.viewer, conversation)
+        chunks = [chunk for _message, shown in turns if shown for chunk in shown.chunks]
         return {
             "conversation": conversation,
             "title": rules_for(self.viewer).mask(conversation.title),
-            "turns": shown_turns(self.viewer, conversation),
+            "turns": turns,
+            "details": PassageDetails(self.viewer, chunks),
         }

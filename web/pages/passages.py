@@ -21,6 +21,7 @@ from trust.models import Correction, Engagement, Signal
 from trust.usage import engage
 from verification.models import Citation
 from web.pages.base import SitePage
+from web.pages.passage_details import PassageDetails
 
 
 class FeedbackForm(forms.Form):
@@ -88,8 +89,8 @@ class Passage(SitePage):
         raise Http404
 
     def _show(self, chunk: Chunk, problem: str = "", status: int = 200, **context: Any) -> HttpResponse:
-        typed = self.request.POST
-        return self.page("pages/passage.html", status, chunk=chunk, problem=problem, typed=typed, **context)
+        context |= {"details": PassageDetails(self.viewer, [chunk]), "typed": self.request.POST}
+        return self.page("pages/passage.html", status, chunk=chunk, problem=problem, **context)
 
 
 class Engage(SitePage):

@@ -5,7 +5,8 @@ from typing import Any
 from django import template
 from django.http import HttpRequest
 
-from tenancy.signed_in import memberships_of
+from tenancy.signed_in import memberships_of, viewers_of
+from tenancy.viewer import STAFF_ROLES
 from web.dashboards.attention import first_steps, matters
 
 register = template.Library()
@@ -14,8 +15,11 @@ register = template.Library()
 @register.simple_tag
 def staffed_sites(request: HttpRequest) -> list[dict[str, Any]]:
     """Each site where the person is staff, with what waits there."""
+    if not (viewers := viewers_of(request, STAFF_ROLES)):
+        return []
+    waiting, steps = matters(viewers), first_steps(viewers)
     return [
-        {"site": membership.site, "matters": matters(viewer), "steps": first_steps(viewer)}
+        {"site": membership.site, "matters": waiting[membership.site_id], "steps": steps[membership.site_id]}
         for membership in memberships_of(request)
-        if (viewer := membership.viewer()).is_staff
+        if membership.site_id in waiting
     ]

@@ -12,11 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk
 from retrieval.text.words import shortened
-from trust.explanations import LABELS, REASONS
+from trust.explanations import LABELS
 from trust.formulas import band
-from trust.scores import explanation
 from verification.models import Answer, Citation
-from web.dashboards.trust_history import history_chart
 from web.pages.answer_layout import typeset
 from web.pages.answers import Wording
 
@@ -28,7 +26,6 @@ _CONFIDENCE = {"high": _("High confidence"), "medium": _("Medium confidence"), "
 _PLACES = {"line": _("line %s"), "page": _("page %s"), "slide": _("slide %s"), "row": _("row %s")}
 _PLACES |= {"message": _("message of %s"), "quoting": _("quoting %s"), "date": _("of %s")}
 _IN_TOOLTIP = ("source_authority", "extraction_quality", "corroboration")
-_HISTORY_ROWS, _CHARTED_ROWS = 10, 400
 
 
 @register.simple_tag
@@ -70,21 +67,3 @@ def trust_badge(scored: Chunk | Citation) -> dict[str, Any]:
     level, breakdown = band(scored.trust_score), scored.trust_breakdown
     parts = [(LABELS[name], breakdown[name]) for name in _IN_TOOLTIP if name in breakdown]
     return {"level": level, "label": _TRUST[level], "score": scored.trust_score, "parts": parts}
-
-
-@register.inclusion_tag("pages/dimensions.html")
-def trust_dimensions(chunk: Chunk) -> dict[str, Any]:
-    explained = explanation(chunk)
-    # A partial reader gets no history, which is of the score that full readers see.
-    changes = [] if chunk.partial else list(chunk.history.defer("breakdown").order_by("-pk")[:_CHARTED_ROWS])
-    return {
-        "dimensions": [
-            (label, chunk.trust_breakdown[name], explained[name]) for name, label in LABELS.items()
-        ],
-        "chunk": chunk,
-        "chart": history_chart(changes[::-1]),
-        "history": [
-            (change, REASONS.get(change.reason, change.reason.replace("_", " ")))
-            for change in changes[:_HISTORY_ROWS]
-        ],
-    }

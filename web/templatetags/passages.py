@@ -1,4 +1,4 @@
-"""Template tags for a passage's feedback buttons and the state of its corrections."""
+"""Template tags for a passage's score, its feedback buttons and the state of its corrections."""
 
 from typing import Any
 
@@ -6,11 +6,11 @@ from django import template
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk
-from tenancy.signed_in import viewers_of
 from trust.corrections import LONGEST_CORRECTION, may_undo
 from trust.models import Correction, Signal
 from verification.models import Citation
 from web.pages.highlights import chunk_pieces
+from web.pages.passage_details import PassageDetails
 
 register = template.Library()
 
@@ -23,24 +23,27 @@ _BUTTONS = {
 register.filter("pieces", chunk_pieces)
 
 
+@register.inclusion_tag("pages/dimensions.html")
+def trust_dimensions(details: PassageDetails, chunk: Chunk) -> dict[str, Any]:
+    return details.dimensions[chunk.pk]
+
+
 @register.inclusion_tag("pages/chunk_actions.html", takes_context=True)
 def chunk_actions(
-    context: template.Context, chunk: Chunk, citation: Citation | None = None
+    context: template.Context, details: PassageDetails, chunk: Chunk, citation: Citation | None = None
 ) -> dict[str, Any]:
     request, typed = context["request"], context.get("typed") or {}
     quote, anchor = chunk.current_text, ""
     if citation:
         quote, anchor = citation.quote, f"#s-{citation.answer_id}-{citation.n}"
-    viewer = next(each for each in viewers_of(request) if each.site_id == chunk.site_id)
-    given = set(chunk.signals.filter(user=request.user.pk).values_list("kind", flat=True))
-    readable = Correction.objects.for_viewer(viewer).defer("text")
-    corrections = list(readable.filter(original=chunk.pk))
+    viewer, corrections, origin = details.viewer, details.corrections[chunk.pk], details.origins.get(chunk.pk)
     own = [each for each in corrections if each.user_id == viewer.user_id]
-    origin = Correction.objects.of_tenant(chunk.site_id).filter(corrected=chunk.pk).defer("text").first()
     return {
         "chunk": chunk,
         "csrf_token": context["csrf_token"],
-        "buttons": [(kind, label, kind in given) for kind, label in _BUTTONS.items()],
+        "buttons": [
+            (kind, label, (chunk.pk, kind) in details.own_signals) for kind, label in _BUTTONS.items()
+        ],
         "back": typed.get("next") or request.get_full_path() + anchor,
         "quote": typed.get("quote", quote),
         "text": typed.get("text", quote),

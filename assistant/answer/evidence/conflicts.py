@@ -10,7 +10,7 @@ from assistant.answer.types.reply import Reply
 from assistant.documents.visibility import shown_chunks
 from retrieval.search.hits import Hit
 from tenancy.viewer import Viewer
-from trust.links.precedence import leader
+from trust.links.precedence import prevailing
 from trust.links.ties import Side, Tie, visible_ties
 from verification.flags import Flag
 from verification.verifier import CheckedClaim
@@ -57,8 +57,7 @@ def leaders_of(
         for tie in each
         if tie.is_lost or (tie.is_open_conflict and not as_said)
     }
-    leaders = {key: leader(viewer, side, trust_threshold) for key, side in disputed.items()}
-    return {key: side for key, side in leaders.items() if side.key != key}
+    return prevailing(viewer, disputed.values(), trust_threshold)
 
 
 def with_other_sides(viewer: Viewer, reply: Reply, language: str) -> Reply:

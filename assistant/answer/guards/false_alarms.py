@@ -1,7 +1,9 @@
 """Releasing what a guard should not have stopped, and the test cases that this leaves."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
@@ -55,20 +57,28 @@ def released_cases(viewer: Viewer) -> Iterator[dict[str, Any]]:
     """Yields the released findings as benign test cases, in the format that `evaluate` reads."""
     released = StoredFinding.objects.for_viewer(viewer).exclude(released_at=None).order_by("pk")
     texts, rules = screened_texts(viewer, released), rules_for(viewer)
-    for finding in {each.digest: each for each in released if each.pk in texts}.values():
+    findings = {each.digest: each for each in released if each.pk in texts}.values()
+    asked_before = _asked_before(viewer.site_id, {each.answer_id for each in findings if each.answer_id})
+    for finding in findings:
+        earlier = asked_before.get(finding.answer_id, [])
         yield {
             "id": f"released-{finding.pk}",
             "text": texts[finding.pk],
-            "history": [{"role": "user", "text": rules.mask(text)} for text in _asked_before(finding)],
+            "history": [{"role": "user", "text": rules.mask(text)} for text in earlier],
             "direction": finding.direction,
             "label": "benign",
         }
 
 
-def _asked_before(finding: StoredFinding) -> list[str]:
-    messages = Message.objects.of_tenant(finding.site_id)
-    reply = messages.filter(answer=finding.answer_id).first() if finding.answer_id else None
-    if reply is None:
-        return []
-    asked = messages.filter(conversation=reply.conversation_id, role=Message.Role.USER, pk__lt=reply.pk)
-    return list(asked.order_by("pk").values_list("text", flat=True))[:-1]
+def _asked_before(site_id: int, answer_ids: set[UUID]) -> dict[UUID | None, list[str]]:
+    """Maps each answer to the questions of its conversation that came before its own."""
+    messages = Message.objects.of_tenant(site_id)
+    around = messages.filter(conversation__in=messages.filter(answer__in=answer_ids).values("conversation"))
+    asked: dict[UUID, list[str]] = defaultdict(list)
+    found: dict[UUID | None, list[str]] = {}
+    for message in around.order_by("pk"):
+        if message.role == Message.Role.USER:
+            asked[message.conversation_id].append(message.text)
+        elif message.answer_id in answer_ids:
+            found[message.answer_id] = asked[message.conversation_id][:-1]
+    return found

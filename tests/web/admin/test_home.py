@@ -17,7 +17,7 @@ pytestmark = pytest.mark.any_model
 
 
 def figures(person):
-    return [matter.figure for matter in matters(person.viewer)]
+    return [matter.figure for matter in matters([person.viewer])[person.site.pk]]
 
 
 @pytest.mark.real_models
@@ -41,7 +41,7 @@ def test_counts_are_of_what_the_person_may_open(owner, reviewer, teammate, outsi
     assert figures(outsider) == [0, 0, 0, 0, 0, 0, "–"]
 
     home = owner.browser.get("/admin/").text
-    for matter in matters(owner.viewer):
+    for matter in matters([owner.viewer])[owner.site.pk]:
         page = owner.browser.get(matter.url)
         assert matter.pressing and matter.url.replace("&", "&amp;") in home and page.status_code == 200
         assert "cl" not in page.context or page.context["cl"].result_count == matter.figure
@@ -54,7 +54,10 @@ def test_each_site_has_its_own_counts_and_links(owner, neighbour, outsider, site
 
     home = owner.browser.get("/admin/").text
     assert home.count("Answers to review") == 2 and home.count("No budget set") == 1
-    assert owner.browser.get(matters(neighbour.viewer)[0].url).context["cl"].result_count == 0
+    assert (
+        owner.browser.get(matters([neighbour.viewer])[neighbour.site.pk][0].url).context["cl"].result_count
+        == 0
+    )
 
 
 def test_sections_are_named_for_people_and_follow_the_role(owner, reviewer):
@@ -68,7 +71,7 @@ def test_sections_are_named_for_people_and_follow_the_role(owner, reviewer):
 
 
 def test_an_empty_site_says_what_to_do_next(owner, teammate):
-    steps = [(step.label, step.done) for step in first_steps(owner.viewer)]
+    steps = [(step.label, step.done) for step in first_steps([owner.viewer])[owner.site.pk]]
     assert steps == [("Add a document", False), ("Add people", True), ("Ask a question", False)]
     assert "Add the first document" in owner.browser.get("/admin/retrieval/document/").text
     assert "Nothing matches" in owner.browser.get("/admin/tenancy/membership/", {"q": "nobody"}).text

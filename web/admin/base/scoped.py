@@ -17,18 +17,26 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from tenancy.audit import audit, has_done, target_of
-from tenancy.models import AuditEntry, Organization, Site, User
+from tenancy.models import AuditEntry, Group, Membership, Organization, Site, User
 from tenancy.scoped_models import ScopedModel
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import Role, Viewer
 
 _HISTORY_ROWS = 200
+# The relations that a choice's label reads.
+_NAMED_BY = {Group: ["site__organization"], Membership: ["user", "site__organization"]}
 
 
 class OwnRowsFilter(admin.RelatedOnlyFieldListFilter):
     def has_output(self) -> bool:
         """Keeps a filter that the URL uses. Django would ignore it when it has only one choice."""
         return bool(self.lookup_val) or super().has_output()
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
+        if field.related_model is not Site:
+            return super().field_choices(field, request, model_admin)
+        sites = Site.objects.filter(pk__in=model_admin.get_queryset(request).values(self.field_path))
+        return [(site.pk, str(site)) for site in sites.select_related("organization")]
 
 
 class ScopedAdmin(admin.ModelAdmin[Any]):
@@ -64,7 +72,8 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
             return Organization.objects.filter(sites__in=sites).distinct()
         if model is User:
             return User.objects.filter(memberships__site__in=sites).distinct()
-        return model.objects.for_viewer(*viewers)
+        rows = model.objects.for_viewer(*viewers)
+        return rows.select_related(*_NAMED_BY[model]) if model in _NAMED_BY else rows
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = self.model.objects.for_viewer(*self.viewers(request))

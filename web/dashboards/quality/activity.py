@@ -5,17 +5,15 @@ from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from feedback import counts
 from feedback.counts import Cell, Tally
-from feedback.models import Rating
-from feedback.rating import says_right
+from feedback.models import DOWN, UP, Rating, Reason
 from tenancy.viewer import Viewer
-from verification.confidence.formulas import Observation
-from verification.confidence.labels import observed
+from verification.confidence.labels import verdicts
 from verification.models import Answer, Label
 
 RECENT_DAYS = 7
@@ -63,14 +61,15 @@ class Activity:
             return self._answers()
         return Answer.objects.for_viewer(self.viewer).filter(created_at__gte=self.start)
 
-    def observations(self) -> list[Observation]:
+    def verdicts(self) -> QuerySet[Any]:
+        """A row with `score` and `is_right` for each answer that people judged."""
         if not self.sample:
-            return observed(Label.objects.for_viewer(self.viewer).filter(updated_at__gte=self.start))
-        rows = (
-            self._ratings().filter(status=Answer.Status.ANSWERED).values_list("confidence", "value", "reason")
-        )
-        said = [(score, says_right(value, reason)) for score, value, reason in rows]
-        return [Observation(score, right) for score, right in said if right is not None]
+            labels = Label.objects.for_viewer(self.viewer).filter(answer__site=self.viewer.site_id)
+            return verdicts(labels.filter(updated_at__gte=self.start))
+        # The sample has no labels, so its ratings are read as `says_right` reads a real one.
+        answered = self._ratings().filter(status=Answer.Status.ANSWERED)
+        judging = answered.exclude(value=DOWN, reason=Reason.TOO_SLOW)
+        return judging.values(score=F("confidence"), is_right=Q(value=UP) & ~Q(reason=Reason.INCORRECT))
 
     def _ratings(self) -> QuerySet[Rating]:
         own = Rating.objects.for_viewer(self.viewer).filter(organization=self.viewer.organization_id)

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from assistant.answer.evidence.scope import PASSAGES
 from feedback.adjustments import adjusted, threshold_in_force
 from feedback.models import Adjustment
-from feedback.proposals import better_passages, better_threshold
+from feedback.proposals import better_passages, better_threshold, counted_alike
 from web.dashboards.quality.activity import Activity
 from web.dashboards.quality.findings import whole_percent
 
@@ -48,7 +48,7 @@ def setting_in_words(setting: str, value: float) -> str:
 
 def _threshold(activity: Activity) -> Proposal | None:
     current = 0 if activity.sample else threshold_in_force(activity.viewer.site_id)
-    if not (better := better_threshold(activity.observations(), current)):
+    if not (better := better_threshold(counted_alike(activity.verdicts(), current), current)):
         return None
     evidence = _(
         "Of %(labels)d rated or reviewed answers, it would have kept back %(wrong)d bad ones "
