@@ -186,7 +186,7 @@ class _PrivateServer:
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": search_path},
+            env=os.environ | {"PYTHONPATH": search_path, "LASTRO_CACHE": str(settings.LASTRO_CACHE)},
             start_new_session=True,
         )
         atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -1,13 +1,12 @@
 """Finding a model's files. One that is already downloaded needs no network."""
 
 import hashlib
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import huggingface_hub
-
-from inference import backends
 
 
 class Pin(NamedTuple):
@@ -33,8 +32,14 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model", "[0-9]_*/*"]  # the last matches a
 _OTHER_FORMATS = ["onnx/*", "openvino/*"]
 
 
+def split(model: str) -> tuple[str, str]:
+    """The back end that a name asks for, if any, and the model's own name."""
+    prefixed = re.fullmatch(r"([A-Za-z_][\w.]*):(.+)", model)
+    return (prefixed[1], prefixed[2]) if prefixed else ("", model)
+
+
 def folder_of(model: str) -> Path:
-    _, name = backends.split(model)
+    _, name = split(model)
     if Path(name).is_dir():
         return Path(name)
     revision = PINS[name].revision if name in PINS else None

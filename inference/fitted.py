@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 from django.conf import settings
 
-from inference import backends, files
+from inference import files
 from inference.client import InferenceError
 
 # The name, revision and fingerprint of each model that a file was fitted with, by the setting that names it.
@@ -63,7 +63,7 @@ def _is_in_use(setting: str, model: Mapping[str, str]) -> bool:
 
 @cache
 def _identity(setting_value: str) -> Mapping[str, str]:
-    _, name = backends.split(setting_value)
+    _, name = files.split(setting_value)
     if pin := files.PINS.get(name):
         return {"name": name, **pin._asdict()}
     try:

@@ -1,32 +1,30 @@
 """Scheduling the models' work on the CPU."""
 
 import hashlib
-import heapq
-import itertools
 import json
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from inference import cores
 from inference.protocol import Engine, Item, Model, Run
+from inference.shares import COURTESY_SECONDS, Share, Shares
 
-# Characters per batch, padding included: a question waits for one background batch at the most.
+# Characters per batch, padding included. They are small, since a question may wait for one of another's.
 _BATCH_SIZE = {
-    "embed": 4000,
-    "embed_question": 4000,
-    "rerank": 3000,
-    "read": 4000,
-    "entail": 1500,
+    "embed": 1600,
+    "embed_question": 1600,
+    "rerank": 800,
+    "read": 800,
+    "entail": 300,
     "classify": 1500,
 }
-# A question calls several models in turn, and background work must not slip in between.
-_COURTESY_SECONDS = 0.1
-_PATIENCE_SECONDS = 2  # the longest that questions hold back a background batch, so ingestion goes on
 _CACHED_KINDS = ("embed", "embed_question", "entail")
 
 
@@ -58,32 +56,34 @@ def result_key(model: Model, item: Item) -> bytes:
     return hashlib.sha256(json.dumps([model.kind, model.name + model.version, *item]).encode()).digest()
 
 
-@dataclass(order=True)
+@dataclass
 class _Batch:
-    position: int  # within its request, so that a short request overtakes a long one
-    arrival: int
-    background: bool = field(compare=False)
-    model: Model = field(compare=False)
-    items: list[Item] = field(compare=False)
-    result: Future[np.ndarray] = field(compare=False, default_factory=Future)
+    model: Model
+    items: list[Item]
+    result: Future[np.ndarray] = field(default_factory=Future)
 
 
 class Scheduler:
-    def __init__(self, load: Callable[[Model], Engine], clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        load: Callable[[Model], Engine],
+        lanes: int | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        lanes = lanes or cores.lanes()
         self.engines: dict[Model, Engine] = {}
-        self._questions: list[_Batch] = []  # both are heaps
-        self._background: list[_Batch] = []
-        self._arrived = threading.Condition()
-        self._load = load
-        self._clock = clock
-        self._loading = threading.Lock()
-        self._arrival = itertools.count()
+        self._shares = Shares[_Batch](lanes, clock)
+        self._changed = threading.Condition()
+        self._load, self._clock = load, clock
+        self._loading, self._alone = threading.Lock(), threading.Lock()
         self._recent = RecentResults()
-        threading.Thread(target=self._work, daemon=True).start()
+        for _ in range(lanes):
+            threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def waiting(self) -> int:
-        return len(self._questions) + len(self._background)
+        with self._changed:
+            return len(self._shares)
 
     def run(self, request: Run, abandoned: Callable[[], bool] = lambda: False) -> np.ndarray:
         """Returns one row per item. Drops the rest and raises TimeoutError once `abandoned()` is true."""
@@ -91,15 +91,11 @@ class Scheduler:
         self._ensure_loaded(model)
         rows = {item: row for item in request.items if (row := self._recent.get(model, item)) is not None}
         missing = [item for item in request.items if item not in rows]
-        batches = [
-            _Batch(position, next(self._arrival), request.background, model, items)
-            for position, items in enumerate(_batches_by_length(missing, _BATCH_SIZE[model.kind]))
-        ]
+        batches = [_Batch(model, items) for items in _batches_by_length(missing, _BATCH_SIZE[model.kind])]
         try:
-            with self._arrived:
-                for batch in batches:
-                    heapq.heappush(self._background if batch.background else self._questions, batch)
-                self._arrived.notify()
+            with self._changed:
+                self._shares.add(request.tenant, request.background, batches)
+                self._changed.notify_all()
             for batch in batches:
                 if abandoned():
                     raise TimeoutError
@@ -112,29 +108,25 @@ class Scheduler:
         return np.array([rows[item] for item in request.items], dtype=np.float32)
 
     def _work(self) -> None:
-        questions_until = patient_until = 0.0
         while True:
-            batch = self._next_batch(questions_until, patient_until)
-            if batch.result.set_running_or_notify_cancel():
-                try:
-                    batch.result.set_result(self.engines[batch.model].run(batch.items))
-                except Exception as error:
-                    batch.result.set_exception(error)
-                if batch.background:
-                    patient_until = self._clock() + _PATIENCE_SECONDS
-                else:
-                    questions_until = self._clock() + _COURTESY_SECONDS
+            share, batch = self._next_batch()
+            engine = self.engines[batch.model]
+            with nullcontext() if getattr(engine, "is_thread_safe", False) else self._alone:
+                started = self._clock()
+                if batch.result.set_running_or_notify_cancel():
+                    try:
+                        batch.result.set_result(engine.run(batch.items))
+                    except Exception as error:
+                        batch.result.set_exception(error)
+            with self._changed:
+                self._shares.charge(share, self._clock() - started)
+                self._changed.notify_all()
 
-    def _next_batch(self, questions_until: float, patient_until: float) -> _Batch:
-        with self._arrived:
-            while True:
-                turn = patient_until if self._questions else min(questions_until, patient_until)
-                delay = turn - self._clock()
-                if self._background and delay <= 0:
-                    return heapq.heappop(self._background)
-                if self._questions:
-                    return heapq.heappop(self._questions)
-                self._arrived.wait(delay if self._background else None)
+    def _next_batch(self) -> tuple[Share[_Batch], _Batch]:
+        with self._changed:
+            while not (taken := self._shares.take()):
+                self._changed.wait(COURTESY_SECONDS / 4 if self._shares else None)
+            return taken
 
     def _ensure_loaded(self, model: Model) -> None:
         if model in self.engines:
@@ -145,10 +137,10 @@ class Scheduler:
 
 
 def _batches_by_length(items: list[Item], size: int) -> Iterator[list[Item]]:
-    """Distinct items, grouped with others of about their length so that little is padding."""
+    """Distinct items, grouped by length. The longest come first, so that the lanes finish together."""
     batch: list[Item] = []
-    for item in sorted(dict.fromkeys(items), key=_length):
-        if batch and (_length(item) * (len(batch) + 1) > size or _length(item) > 2 * _length(batch[0]) + 100):
+    for item in sorted(dict.fromkeys(items), key=_length, reverse=True):
+        if batch and _length(batch[0]) * (len(batch) + 1) > size:
             yield batch
             batch = []
         batch.append(item)

@@ -41,6 +41,7 @@ class Roles:
         path = Path(settings.LASTRO_MODEL_SOCKET)
         path.touch(mode=0o600)
         self._started.callback(path.unlink, missing_ok=True)
+        os.environ["LASTRO_CACHE"] = str(settings.LASTRO_CACHE)  # the process reads no settings
         command = ["inference.server", str(path), "--until-input-ends"]
         self.supervisor.start("model process", *command, on_restart=_reload_models, uses_database=False)
 

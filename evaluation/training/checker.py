@@ -8,12 +8,13 @@ from typing import Any
 import torch
 from torch.nn.functional import cross_entropy
 
-from inference.backends.pytorch import changes, engines
-from inference.backends.pytorch.int8 import FrozenInt8Linear
+from evaluation.training.pace import schedule_of
+from inference.backends.families import entailment_columns
+from inference.backends.pytorch import changes, networks
 from inference.files import folder_of
 from inference.protocol import Trial
 
-_FROZEN_LINEARS = 4 * 4  # the lowest layers know words, not facts, and learning there costs as much
+_FROZEN_LAYERS = 4  # the lowest layers know words, not facts, and learning there costs as much
 _TRIALS_A_STEP, _TRIALS_AT_ONCE = 16, 4
 _RATE = 4e-4
 _SMOOTHING = 0.02  # some labels are wrong, and a model that is never in doubt can't be calibrated
@@ -28,20 +29,21 @@ def train(
 ) -> None:
     """Trains for one pass, from the weights in `start` if given. `report` is called with each step's loss."""
     torch.manual_seed(0)
-    folder, learning = folder_of(base), changes.Learning(_FROZEN_LINEARS)
-    frozen = FrozenInt8Linear if engines.precision() == "int8" else lambda linear: linear
-    engine = engines.Entailer(folder, lambda linear: learning(frozen(linear)), torch.float32)
+    folder = folder_of(base)
+    network, columns = networks.Classifier(folder), entailment_columns(folder)
+    by_name = changes.learn(network.model, _FROZEN_LAYERS)
     if start:
         for name, tensor in changes.load(start).items():
-            learning.parameters[name].data = tensor
-    learned = list(learning.parameters.values())
-    engine.model.requires_grad_(False)
-    optimizer = torch.optim.AdamW([each.requires_grad_() for each in learned], lr=_RATE, fused=True)
+            by_name[name].data = tensor
+    learned = list(by_name.values())
+    optimizer = torch.optim.AdamW(learned, lr=_RATE, fused=True)
     batches = _in_groups(trials, _TRIALS_A_STEP)
-    schedule = changes.schedule(optimizer, len(batches))
+    schedule = schedule_of(optimizer, len(batches))
+
+    tokens = {each: network.layout.pair((each.premise, each.claim)) for each in trials}
 
     def slope(part: Sequence[Trial]) -> tuple[float, Sequence[Any]]:
-        logits = engine.scores([(each.premise, each.claim) for each in part])[:, engine.columns]
+        logits = network.run([tokens[each] for each in part])[:, columns]
         labels = torch.tensor([each.label for each in part])
         loss = cross_entropy(logits, labels, reduction="sum", label_smoothing=_SMOOTHING) / _TRIALS_A_STEP
         return loss.item(), torch.autograd.grad(loss, learned)
@@ -51,7 +53,8 @@ def train(
     torch.set_num_threads(1)
     with ThreadPoolExecutor(cores, initializer=_on_one_core) as pool:
         for batch in batches:
-            losses, slopes = zip(*pool.map(slope, _in_groups(batch, _TRIALS_AT_ONCE)), strict=True)
+            by_length = sorted(batch, key=lambda each: len(tokens[each].ids))  # for little padding
+            losses, slopes = zip(*pool.map(slope, _in_groups(by_length, _TRIALS_AT_ONCE)), strict=True)
             for parameter, parts in zip(learned, zip(*slopes, strict=True), strict=True):
                 parameter.grad = sum(parts)
             torch.nn.utils.clip_grad_norm_(learned, 1.0)
@@ -59,7 +62,7 @@ def train(
             schedule.step()
             report(sum(losses))
     torch.set_num_threads(cores)
-    changes.save(learning.parameters.items(), output, base, folder)
+    changes.save(by_name.items(), output, base, folder)
 
 
 def _on_one_core() -> None:

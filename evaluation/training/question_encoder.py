@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer
 
-from inference.backends.pytorch import changes
-from inference.backends.pytorch.engines import Embedder
-from inference.backends.pytorch.packed import PackedEncoder
+from evaluation.training.pace import schedule_of
+from inference.backends import families
+from inference.backends.pytorch import changes, networks
 from inference.files import folder_of
 from inference.protocol import SearchLessons
 
@@ -21,17 +20,16 @@ _COSINE_WEIGHT, _KEYWORD_WEIGHT = 45, 4
 
 
 def can_learn(base: str) -> bool:
-    """Whether the model can be trained, which needs one that runs packed and pools by its first token."""
-    return Embedder(folder_of(base)).packed is not None
+    folder = folder_of(base)
+    return families.is_known(folder) and families.embeds_by_first_token(folder)
 
 
 def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callable[[float], None]) -> None:
     """Trains for one pass, as a second measured no better. `report` is called with each step's loss."""
     torch.manual_seed(0)
-    chance, folder, learning = random.Random(0), folder_of(base), changes.Learning()
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
-    encoder = PackedEncoder(model, learning)
+    chance, folder = random.Random(0), folder_of(base)
+    network = networks.Network(folder)
+    learned = changes.learn(network.model)
     batches = []
     for lessons in sets:
         order = chance.sample(range(len(lessons.questions)), len(lessons.questions))
@@ -39,17 +37,17 @@ def train(base: str, sets: Sequence[SearchLessons], output: Path, report: Callab
             (lessons, order[n : n + _QUESTIONS_A_STEP]) for n in range(0, len(order), _QUESTIONS_A_STEP)
         ]
     chance.shuffle(batches)
-    optimizer = torch.optim.AdamW(learning.parameters.values(), _RATE)
-    schedule = changes.schedule(optimizer, len(batches))
+    optimizer = torch.optim.AdamW(learned.values(), _RATE)
+    schedule = schedule_of(optimizer, len(batches))
     for lessons, rows in batches:
-        tokens = tokenizer([lessons.questions[n] for n in rows], truncation=True, max_length=_QUESTION_TOKENS)
-        loss = _loss(lessons, rows, torch.nn.functional.normalize(encoder(tokens["input_ids"])))
+        tokens = [network.layout.windows(lessons.questions[n], _QUESTION_TOKENS)[0] for n in rows]
+        loss = _loss(lessons, rows, torch.nn.functional.normalize(network.run(tokens)))
         loss.backward()
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
         report(loss.item())
-    changes.save(learning.parameters.items(), output, base, folder)
+    changes.save(learned.items(), output, base, folder)
 
 
 def _loss(lessons: SearchLessons, rows: list[int], vectors: Any) -> Any:

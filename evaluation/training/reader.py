@@ -6,14 +6,13 @@ from typing import Any
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from inference.backends.pytorch import changes
-from inference.backends.pytorch.reader import Network, encode
+from evaluation.training.pace import schedule_of
+from inference.backends.pytorch import changes, networks
 from inference.files import folder_of
 from inference.protocol import Lesson
 
-_FROZEN_LINEARS = 4 * 3  # the lowest layers know words, not questions, and learning there costs as much
+_FROZEN_LAYERS = 3  # the lowest layers know words, not questions, and learning there costs as much
 _QUESTIONS_A_STEP = 4
 _RATES = {"change": 5e-4, "passage_head": 1e-4, "sentence_head": 1e-3}
 
@@ -31,29 +30,26 @@ def train(
     """
     torch.manual_seed(0)
     folder = folder_of(base)
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    reranker = AutoModelForSequenceClassification.from_pretrained(folder).eval().requires_grad_(False)
-    learning = changes.Learning(_FROZEN_LINEARS)
-    network, learned = Network(reranker, learning), learning.parameters
+    network = networks.Reader(folder)
+    learned, heads = changes.learn(network.model, _FROZEN_LAYERS), network.heads.requires_grad_()
     if start:
         earlier = changes.load(start)
         for name, parameter in learned.items():
             parameter.data = earlier.pop(name)
-        network.load_state_dict(earlier)
-    groups = {
-        "change": list(learned.values()),
-        "passage_head": list(network.passage_head.requires_grad_().parameters()),
-        "sentence_head": list(network.sentence_head.parameters()),
+        heads.load_state_dict(earlier)
+    groups = {"change": list(learned.values())} | {
+        name: list(each.parameters()) for name, each in heads.items()
     }
     optimizer = torch.optim.AdamW(
         [{"params": groups[n], "lr": rate} for n, rate in _RATES.items()], fused=True
     )
     batches = [questions[n : n + _QUESTIONS_A_STEP] for n in range(0, len(questions), _QUESTIONS_A_STEP)]
-    schedule = changes.schedule(optimizer, len(batches))
+    schedule = schedule_of(optimizer, len(batches))
     for batch in batches:
         total = 0.0
         for lessons in batch:
-            loss = _loss(lessons, *network([encode(tokenizer, lesson.item) for lesson in lessons])) / len(
+            rows = [network.run([network.layout.passage(lesson.item)])[0] for lesson in lessons]
+            loss = _loss(lessons, torch.stack([row[0] for row in rows]), [row[1:] for row in rows]) / len(
                 batch
             )
             loss.backward()
@@ -63,7 +59,7 @@ def train(
         optimizer.zero_grad()
         schedule.step()
         report(total)
-    changes.save((learned | network.state_dict()).items(), output, base, folder)
+    changes.save((learned | heads.state_dict()).items(), output, base, folder)
 
 
 def _loss(lessons: Sequence[Lesson], passages: Any, sentences: list[Any]) -> Any:

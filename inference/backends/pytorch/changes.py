@@ -1,95 +1,54 @@
 """Low-rank changes to a model's linear layers: learned beside the model, and added to it on loading."""
 
-import hashlib
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
+from inference.backends import trained
+
 _RANK = 32
-_WARM_UP = 0.05
-
-Convert = Callable[[Any], Any]  # called on each linear layer in turn: four per transformer layer
 
 
-class Learning:
-    """Wraps each linear layer but the first `frozen` in a change that can be trained."""
-
-    def __init__(self, frozen: int = 0) -> None:
-        self.parameters: dict[str, Any] = {}
-        self._numbers, self._frozen = count(), frozen
-
-    def __call__(self, linear: Any) -> Any:
-        if (number := next(self._numbers)) < self._frozen:
-            return linear
-        changed = _Changed(linear)
-        self.parameters |= {f"{number}.down": changed.down, f"{number}.up": changed.up}
-        return changed
-
-
-class _Changed(torch.nn.Module):
-    def __init__(self, linear: Any) -> None:
-        super().__init__()
-        self.linear = linear
-        outputs, inputs = linear.weight.shape
-        self.down = torch.nn.Parameter(torch.randn(_RANK, inputs) * inputs**-0.5)
-        self.up = torch.nn.Parameter(torch.zeros(outputs, _RANK))
-
-    def forward(self, rows: Any) -> Any:
-        return torch.addmm(self.linear(rows), rows @ self.down.T, self.up.T)
-
-
-def adding(tensors: dict[str, Any], convert: Convert) -> Convert:
-    """Wraps `convert` so that it first adds each layer's change, which it removes from `tensors`."""
-    numbers = count()
-
-    def changed(linear: Any) -> Any:
-        if f"{(number := next(numbers))}.up" in tensors:
+def add(model: Any, tensors: dict[str, Any]) -> None:
+    """Adds the changes among `tensors` to the model's weights, and removes them from `tensors`."""
+    for number, linears in enumerate(_changeable(model)):
+        if f"{number}.up" in tensors:
             change = tensors.pop(f"{number}.up") @ tensors.pop(f"{number}.down")
-            linear.weight.data = (linear.weight.float() + change).to(linear.weight.dtype)
-        return convert(linear)
-
-    return changed
+            for linear, part in zip(linears, change.chunk(len(linears)), strict=True):
+                linear.weight.data = linear.weight.data + part
 
 
-def schedule(optimizer: Any, steps: int) -> Any:
-    """Returns a schedule in which the learning rate rises briefly, then falls linearly to zero."""
+def learn(model: Any, frozen_layers: int = 0) -> dict[str, Any]:
+    """Gives each layer above the frozen ones changes that can be trained, and returns those by name."""
+    learned = {}
+    for number, linears in list(enumerate(_changeable(model)))[4 * frozen_layers :]:
+        outputs, inputs = linears[0].weight.shape
+        down = torch.nn.Parameter(torch.randn(_RANK, inputs) * inputs**-0.5)
+        up = torch.nn.Parameter(torch.zeros(outputs * len(linears), _RANK))
+        learned |= {f"{number}.down": down, f"{number}.up": up}
+        for place, linear in enumerate(linears):
+            linear.register_forward_hook(_adding(down, up, slice(place * outputs, (place + 1) * outputs)))
+    return learned
 
-    def pace(step: int) -> float:
-        done = (step + 1) / (steps + 1)
-        return max(min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)), 0)
 
-    return torch.optim.lr_scheduler.LambdaLR(optimizer, pace)
+def _adding(down: Any, up: Any, own: slice) -> Any:
+    return lambda _, rows, result: result + rows[0] @ down.T @ up[own].T
+
+
+def _changeable(model: Any) -> Iterator[list[Any]]:
+    """Four groups in each layer. Queries, keys and values share one change."""
+    for layer in model.base_model.encoder.layer:
+        yield [part for part in layer.attention.self.children() if isinstance(part, torch.nn.Linear)]
+        yield from ([part.dense] for part in (layer.attention.output, layer.intermediate, layer.output))
 
 
 def save(tensors: Iterable[tuple[str, Any]], output: Path, base: str, folder: Path) -> None:
-    made_for = {"model": base, "revision": folder.name, "fingerprint": _fingerprint(folder)}
+    made_for = {"model": base, "revision": folder.name, "fingerprint": trained.fingerprint(folder)}
     save_file({name: each.detach().half() for name, each in tensors}, output, made_for)
 
 
 def load(weights: Path) -> dict[str, Any]:
     return {name: tensor.float() for name, tensor in load_file(weights).items()}
-
-
-def made_for(weights: Path) -> dict[str, str]:
-    with safe_open(weights, framework="pt") as file:
-        return dict(file.metadata())
-
-
-def fits(weights: Path, folder: Path) -> bool:
-    return (folder / "model.safetensors").exists() and _fingerprint(folder) == made_for(weights)[
-        "fingerprint"
-    ]
-
-
-def _fingerprint(folder: Path) -> str:
-    """Tells one revision of a model from another, wherever its files are kept."""
-    with safe_open(folder / "model.safetensors", framework="pt") as tensors:
-        names = sorted(tensors.keys())
-        head = [name for name in names if name.startswith("classifier.")]
-        telling = [tensors.get_tensor(name) for name in head or (n for n in names if n.endswith(".bias"))]
-    return hashlib.sha256(b"".join(each.float().numpy().tobytes() for each in telling)).hexdigest()[:16]

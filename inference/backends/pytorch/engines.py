@@ -1,81 +1,52 @@
-"""One engine for each kind of model."""
+"""The back end for any model from the hub or a folder, run as its own library runs it."""
 
-import os
+from functools import cache
 from pathlib import Path
-from typing import Any
 
+import huggingface_hub.utils
 import numpy as np
 import torch
+import transformers
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from inference.backends.pytorch import changes, footprint
-from inference.backends.pytorch.int8 import Int8Linear
-from inference.backends.pytorch.packed import PackedEncoder, can_pack
-from inference.backends.pytorch.reader import Network, encode
-from inference.protocol import MOST_SENTENCES_READ, Item
-
-_PAIR_WINDOW = 512
-_ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
+from inference import files
+from inference.backends import families, trained
+from inference.backends.engines import engine_of
+from inference.backends.inputs import WINDOW
+from inference.backends.pytorch import networks
+from inference.protocol import Engine, Item, Kind, Model
 
 
-def precision() -> str:
-    """Picks bfloat16 or int8 only where the CPU supports it: twice as fast there, far slower if emulated."""
-    if chosen := os.environ.get("LASTRO_PRECISION"):
-        return chosen
-    if torch.cpu._is_avx512_bf16_supported():
-        return "bfloat16"
-    return "int8" if torch.cpu._is_vnni_supported() else "float32"
+def load(model: Model) -> Engine:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.utils.enable_progress_bars()  # The line above also hid those of downloads.
+    folder = files.folder_of(model.name)
+    if weights := trained.applying_to(model, folder):
+        return engine_of(model.kind, networks.trained(model.kind, folder, weights), folder)
+    return _plain("embed" if model.kind == "embed_question" else model.kind, folder)
 
 
-def _dtype() -> Any:
-    return torch.bfloat16 if precision() == "bfloat16" else torch.float32
-
-
-def _packed(model: Any, convert: changes.Convert) -> PackedEncoder | None:
-    """Returns a packed encoder, or None for an architecture that `PackedEncoder` does not support."""
-    if not can_pack(model.config):
-        return None
-    return PackedEncoder(model.base_model, convert)
-
-
-def in_precision(linear: Any) -> Any:
-    return Int8Linear(linear) if precision() == "int8" else linear
+@cache
+def _plain(kind: Kind, folder: Path) -> Engine:
+    return {"embed": Embedder, "rerank": Reranker, "entail": Entailer, "classify": TextClassifier}[kind](
+        folder
+    )
 
 
 class Embedder:
-    def __init__(self, folder: Path, convert: changes.Convert = in_precision) -> None:
+    def __init__(self, folder: Path) -> None:
         self.model = SentenceTransformer(
-            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": _dtype()}
+            str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": torch.float32}
         )
-        footprint.share_vocabulary(self.model.tokenizer)
-        footprint.leave_word_vectors_on_disk(self.model.transformers_model, folder)
-        self.packed = _packed(self.model.transformers_model, convert) if self._reads_first_token() else None
 
     def run(self, items: list[Item]) -> np.ndarray:
         windows = [self._windows(text) for (text,) in items]
         flat = [window for parts in windows for window in parts]
         batch_size = 64 if len(flat) == len(items) else 4  # full windows take far more memory
-        encoded = torch.cat([self._encode(flat[n : n + batch_size]) for n in range(0, len(flat), batch_size)])
-        starts = np.cumsum([0] + [len(parts) for parts in windows[:-1]])
-        vectors = np.add.reduceat(encoded.float().numpy(), starts)
+        encoded = self.model.encode(flat, batch_size=batch_size, show_progress_bar=False)
+        vectors = np.add.reduceat(encoded, np.cumsum([0, *map(len, windows[:-1])]))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    def _encode(self, texts: list[str]) -> Any:
-        if self.packed is None:
-            return self.model.encode(
-                texts, batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
-            )
-        stripped, window = [text.strip() for text in texts], self.model.max_seq_length
-        tokens = self.model.tokenizer(stripped, truncation=True, max_length=window)
-        with torch.inference_mode():
-            return torch.nn.functional.normalize(self.packed(tokens["input_ids"]).float())
-
-    def _reads_first_token(self) -> bool:
-        """Whether a text's vector is its first token's state, with nothing added before or after."""
-        steps = [type(module).__name__ for module in self.model]
-        is_plain = steps == ["Transformer", "Pooling", "Normalize"] and not self.model.default_prompt_name
-        return is_plain and self.model[1].pooling_mode == "cls"
 
     def _windows(self, text: str) -> list[str]:
         """A model silently drops what lies past its window, so a longer text is read in parts."""
@@ -88,81 +59,35 @@ class Embedder:
 
 
 class _Classifier:
-    def __init__(self, folder: Path, dtype: Any = None) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(folder)
-        footprint.share_vocabulary(self.tokenizer)
-        self.model = AutoModelForSequenceClassification.from_pretrained(
-            folder, dtype=dtype or _dtype()
-        ).eval()
-        footprint.leave_word_vectors_on_disk(self.model, folder)
+    def __init__(self, folder: Path) -> None:
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        loader = transformers.AutoModelForSequenceClassification
+        self.model = loader.from_pretrained(folder, dtype=torch.float32).eval().requires_grad_(False)
+
+    def logits(self, *texts: str | list[str], **options: bool) -> torch.Tensor:
+        tokens = self.tokenizer(
+            *texts, padding=True, truncation=True, max_length=WINDOW, return_tensors="pt", **options
+        )
+        tokens.pop("overflow_to_sample_mapping", None)
+        return self.model(**tokens).logits
 
 
-class _PairClassifier(_Classifier):
-    def __init__(self, folder: Path, convert: changes.Convert = in_precision, dtype: Any = None) -> None:
-        super().__init__(folder, dtype)
-        self.packed = _packed(self.model, convert)
-
-    def logits(self, items: list[Item]) -> Any:
-        with torch.inference_mode():
-            return self.scores(items)
-
-    def scores(self, items: list[Item]) -> Any:
-        """The logits, with what training needs to follow them back."""
-        firsts, seconds = (list(texts) for texts in zip(*items, strict=True))
-        tokens = self.tokenizer(firsts, seconds, truncation=True, max_length=_PAIR_WINDOW)
-        if self.packed is None:
-            return self.model(**self.tokenizer.pad(tokens, return_tensors="pt")).logits.float()
-        states = self.packed(tokens["input_ids"])[:, None]
-        pooler = getattr(self.model, "pooler", None)  # XLM-R's classifier has its own
-        return self.model.classifier(pooler(states) if pooler else states).float()
-
-
-class Reranker(_PairClassifier):
+class Reranker(_Classifier):
     def run(self, items: list[Item]) -> np.ndarray:
-        return self.logits(items)[:, -1:].numpy()
+        return self.logits(*map(list, zip(*items, strict=True)))[:, -1:].numpy()
 
 
-class Reader(_Classifier):
-    def __init__(self, folder: Path, weights: Path) -> None:
+class Entailer(_Classifier):
+    def __init__(self, folder: Path) -> None:
+        self.columns = families.entailment_columns(folder)
         super().__init__(folder)
-        self.network = Network.trained(self.model, folder, weights, in_precision)
 
     def run(self, items: list[Item]) -> np.ndarray:
-        """Returns a row per item: the passage's logit, then each sentence's, padded with zeros."""
-        rows = np.zeros((len(items), 1 + MOST_SENTENCES_READ), dtype=np.float32)
-        with torch.inference_mode():
-            passages, sentences = self.network([encode(self.tokenizer, item) for item in items])
-        for row, passage, own in zip(rows, passages, sentences, strict=True):
-            row[0], row[1 : 1 + len(own)] = passage, own.numpy()
-        return rows
-
-
-class Entailer(_PairClassifier):
-    def __init__(self, folder: Path, convert: changes.Convert = in_precision, dtype: Any = None) -> None:
-        super().__init__(folder, convert, dtype)
-        column = {label.lower(): index for index, label in self.model.config.id2label.items()}
-        if not column.keys() >= set(_ENTAILMENT_LABELS):
-            raise ValueError(f"its labels are not {', '.join(_ENTAILMENT_LABELS)}")
-        self.columns = [column[label] for label in _ENTAILMENT_LABELS]
-
-    def run(self, items: list[Item]) -> np.ndarray:
-        return self.logits(items).softmax(-1)[:, self.columns].numpy()
+        return self.logits(*map(list, zip(*items, strict=True))).softmax(-1)[:, self.columns].numpy()
 
 
 class TextClassifier(_Classifier):
     def run(self, items: list[Item]) -> np.ndarray:
-        return np.array([[self._highest(text)] for (text,) in items], dtype=np.float32)
-
-    def _highest(self, text: str) -> float:
-        """Returns the highest probability, over the text's windows, of any class but the first."""
-        windows = self.tokenizer(
-            text,
-            padding=True,
-            truncation=True,
-            max_length=_PAIR_WINDOW,
-            return_overflowing_tokens=True,
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            logits = self.model(windows["input_ids"], attention_mask=windows["attention_mask"]).logits
-        return float(1 - logits.float().softmax(-1)[:, 0].min())
+        """Returns the highest probability, over each text's windows, of any class but the first."""
+        windows = (self.logits(text, return_overflowing_tokens=True) for (text,) in items)
+        return np.array([[1 - float(each.softmax(-1)[:, 0].min())] for each in windows], dtype=np.float32)

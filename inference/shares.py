@@ -1,0 +1,74 @@
+"""Whose batch runs next: that of the tenant who has had least of the models lately."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+Batch = TypeVar("Batch")
+
+_HALF_LIFE_SECONDS = 10
+_BACKGROUND_WEIGHT = 8  # so steady questions leave a tenant's ingestion a ninth of the time
+# A question calls several models in turn, and a lane is kept for it in between.
+COURTESY_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class Share(Generic[Batch]):
+    """One tenant's questions, or its background work."""
+
+    background: bool
+    requests: deque[deque[Batch]] = field(default_factory=deque)
+    running: int = 0
+    used: float = 0  # weighted seconds, as of `used_at`
+    used_at: float = 0
+
+    def usage(self, now: float) -> float:
+        return float(self.used * 0.5 ** ((now - self.used_at) / _HALF_LIFE_SECONDS))
+
+    def is_between_calls(self, now: float) -> bool:
+        return (
+            not (self.background or self.running or self.requests) and now - self.used_at < COURTESY_SECONDS
+        )
+
+
+class Shares(Generic[Batch]):
+    """A share's requests take turns, a batch each, so a long one neither starves nor holds up a short one."""
+
+    def __init__(self, lanes: int, clock: Callable[[], float]) -> None:
+        self._shares: dict[tuple[str, bool], Share[Batch]] = {}
+        self._lanes, self._clock = lanes, clock
+
+    def __len__(self) -> int:
+        return sum(len(request) for share in self._shares.values() for request in share.requests)
+
+    def add(self, tenant: str, background: bool, batches: Iterable[Batch]) -> None:
+        if request := deque(batches):
+            self._shares.setdefault((tenant, background), Share(background)).requests.append(request)
+
+    def take(self) -> tuple[Share[Batch], Batch] | None:
+        """The next batch for a free lane, if any may run now. Call `charge` when it has run."""
+        now = self._clock()
+        self._shares = {
+            key: s for key, s in self._shares.items() if s.requests or s.running or s.usage(now) > 1e-4
+        }
+        shares = self._shares.values()
+        share = min(
+            (s for s in shares if s.requests), key=lambda s: (s.usage(now), s.background), default=None
+        )
+        if share is None:
+            return None
+        is_last_lane = 0 < sum(each.running for each in shares) == self._lanes - 1
+        if is_last_lane and any(s.is_between_calls(now) and s.usage(now) < share.usage(now) for s in shares):
+            return None
+        request = share.requests.popleft()
+        batch = request.popleft()
+        if request:
+            share.requests.append(request)
+        share.running += 1
+        return share, batch
+
+    def charge(self, share: Share[Batch], seconds: float) -> None:
+        now = self._clock()
+        share.used = share.usage(now) + seconds * (_BACKGROUND_WEIGHT if share.background else 1)
+        share.used_at, share.running = now, share.running - 1
