@@ -11,9 +11,9 @@ _CLAUSES_EACH = 10
 _UNANSWERED_EVERY = 5
 
 
-def generated(documents: int = 100) -> CorpusSet:
+def generated(documents: int = 100, seed: int = 0) -> CorpusSet:
     wording = json.loads(Path(__file__).with_name("clauses.json").read_text("utf-8"))
-    chance = random.Random(0)
+    chance = random.Random(seed)
     corpus: list[Row] = []
     questions: list[Row] = []
     for number in range(documents):

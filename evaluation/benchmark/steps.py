@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 import inference
 from assistant.ingest import delete_document
@@ -12,12 +11,13 @@ from assistant.search import search
 from defense.screen import screen
 from evaluation.benchmark import sheet
 from evaluation.benchmark.growth import AtSize, measure_growth
+from evaluation.benchmark.load import Load, measure_load
 from evaluation.benchmark.memory import PeakMemory
 from evaluation.benchmark.plain import PlainModels
 from evaluation.benchmark.served import Client
 from evaluation.benchmark.times import Times, timed
 from evaluation.quality.corpus import sample
-from evaluation.sets import BadSet, CorpusSet, Row, text_of
+from evaluation.sets import BadSet, CorpusSet, Row
 from retrieval.models import Chunk, Document
 from retrieval.search.query import parse_query
 from retrieval.spaces import active_space
@@ -29,9 +29,8 @@ from trust.links.shortlist import neighbours
 from trust.scores import score_chunks
 from verification.verifier import verify
 
-# Model results are cached, so each of four steps (idle, busy, searched, screened) gets its own questions.
-_USES = 4
-_BACKLOG = 150
+# Model results are cached, so each of three steps (asked, searched, screened) gets its own questions.
+_USES = 3
 _PAUSE_SECONDS = 0.5
 
 
@@ -40,12 +39,14 @@ class Report:
     corpus: str
     chunks: int = 0
     chunks_per_second: float = 0
+    links_seconds: float = 0  # from the first upload
     sheet_rows: int = 0
     sheet_seconds: float = 0
     gigabytes: float = 0
     baseline_gigabytes: float = 0
     times: dict[str, Times] = field(default_factory=dict)
     stages: dict[str, Times] = field(default_factory=dict)
+    load: Load | None = None
     growth: list[AtSize] = field(default_factory=list)
 
 
@@ -66,7 +67,7 @@ def measure(
     asked = list(dict.fromkeys(row["question"] for row in sample(corpus.questions, None)))
     if len(asked) < _USES * runs:
         raise BadSet(f"{runs} runs need {_USES * runs} different questions, and the set has {len(asked)}.")
-    idle, busy, searched, screened = (asked[start::_USES][:runs] for start in range(_USES))
+    idle, searched, screened = (asked[start::_USES][:runs] for start in range(_USES))
     report, (viewer, client) = Report(corpus.name), _new_site(installation, "asking")
     with PeakMemory(installation.process_ids) as memory:
         say("Ingesting and linking")
@@ -82,8 +83,8 @@ def measure(
     _beside_the_baseline(report, viewer, idle)
     _score(report, viewer, runs)
     with PeakMemory(installation.process_ids) as busy_memory:
-        say("Asking during a bulk ingestion")
-        report.times["ask during ingestion"] = _while_ingesting(installation, client, corpus.corpus, busy)
+        say("Asking and uploading while another tenant floods")
+        report.load = _under_load(installation, runs)
     report.gigabytes = max(memory.gigabytes, busy_memory.gigabytes)
     if rows:
         say("Ingesting a large sheet")
@@ -95,14 +96,15 @@ def measure(
 
 
 def _paced(questions: list[str]) -> Iterator[str]:
-    """Yields the questions with pauses. Without them, ingestion would always wait and never delay one."""
+    """Yields the questions with pauses, so that each finds the server at rest."""
     for question in questions:
         time.sleep(_PAUSE_SECONDS)
         yield question
 
 
 def _new_site(installation: Installation, slug: str) -> tuple[Viewer, Client]:
-    operator = ensure_site("benchmark", slug).operator()
+    """The site has an organization to itself."""
+    operator = ensure_site(f"benchmark-{slug}", slug).operator()
     membership = grant_role(operator, ensure_user("benchmark"), Role.MEMBER)
     return membership.viewer(), Client(installation.address, issue_key(operator, membership))
 
@@ -114,6 +116,7 @@ def _ingest(report: Report, viewer: Viewer, client: Client, rows: list[Row]) -> 
     report.chunks = Chunk.objects.for_viewer(viewer).count()
     report.chunks_per_second = report.chunks / (time.perf_counter() - started)
     client.wait_for("links")
+    report.links_seconds = time.perf_counter() - started
 
 
 def _beside_the_baseline(report: Report, viewer: Viewer, questions: list[str]) -> None:
@@ -159,20 +162,11 @@ def _over_a_sheet(report: Report, installation: Installation, rows: int, runs: i
     report.times["ask over the sheet"] = timed(client.ask, _paced(questions))
 
 
-def _while_ingesting(
-    installation: Installation, asker: Client, rows: list[Row], questions: list[str]
-) -> Times:
-    """Times the questions that start while another site's bulk upload still has a backlog."""
-    owner, uploader = _new_site(installation, "ingesting")
-    # Every sentence is made new, so that none is found in the cache.
-    uploader.upload(
-        {
-            "id": str(n),
-            "text": text_of(rows[n % len(rows)]).replace(" ", f" {n} ", 1).replace(". ", f" ({n}). "),
-        }
-        for n in range(_BACKLOG)
-    )
-    times = timed(asker.ask, takewhile(lambda _: uploader.pending("jobs"), _paced(questions)))
-    for document in Document.objects.for_viewer(owner):  # or its backlog would slow the steps after this one
-        delete_document(owner, document)
-    return times
+def _under_load(installation: Installation, runs: int) -> Load:
+    quiet = [_new_site(installation, slug)[1] for slug in ("quiet", "calm")]
+    owner, flooder = _new_site(installation, "flooding")
+    load = measure_load(quiet, flooder, runs)
+    delete_document(owner, *Document.objects.for_viewer(owner))  # or its backlog would slow the next steps
+    for client in [*quiet, flooder]:
+        client.wait_for("links")
+    return load

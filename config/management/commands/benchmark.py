@@ -87,7 +87,7 @@ def _run_in_throwaway(arguments: list[str]) -> None:
             name: value
             for name, value in os.environ.items()
             if name in _PASSED_ON or not name.startswith(_OWN_SETTINGS)
-        } | {"LASTRO_HOME": home, "LASTRO_LOG_LEVEL": "WARNING", "PYTHONPATH": str(settings.BASE_DIR)}
+        } | {"LASTRO_HOME": home, "LASTRO_LOG_LEVEL": "ERROR", "PYTHONPATH": str(settings.BASE_DIR)}
         serve = [*_LASTRO, "serve", f"--port={port}"]
         with subprocess.Popen(serve, env=environment, stdout=subprocess.PIPE) as server:
             try:
