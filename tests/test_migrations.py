@@ -7,13 +7,22 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from assistant.documents.integrity import problems
-from retrieval.models import Chunk, Document
+from retrieval.models import Chunk, Document, IndexStamp
 from trust.corrections import correct
 
 
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", dry_run=True, stdout=(printed := StringIO()))
     assert printed.getvalue() == "No changes detected\n"
+
+
+@pytest.mark.slow
+@pytest.mark.any_model
+def test_stored_chunks_get_a_stamp_that_tells_them_from_another_databases(transactional_db, owner):
+    owner.add("The gate opens at 6.")
+    MigrationExecutor(connection).migrate([("retrieval", "0014_lines_and_checkpoints")])
+    call_command("migrate", verbosity=0)
+    assert IndexStamp.objects.of_tenant(owner.site.pk).get().block == Chunk.unscoped.get().pk // 4096
 
 
 FORMAT_1 = [

@@ -9,6 +9,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from django.conf import settings
+from django.contrib.postgres.functions import RandomUUID
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -19,6 +20,7 @@ from config.backups import archive, tables
 from config.backups.save import stored_files
 from config.home import write_private
 from config.runtime.errors import LaunchError
+from retrieval.models import IndexStamp
 from tenancy.models import Organization, User
 
 
@@ -66,6 +68,9 @@ class Backup:
             for name, table in self.manifest["tables"].items():
                 with self._members.open(f"tables/{name}") as rows:
                     tables.copy_in(name, table, rows)
+            # A process that outlives the restore may keep a newer catalogue under the backup's stamps.
+            if tables.has_rows(IndexStamp._meta.db_table):
+                IndexStamp.unscoped.update(id=RandomUUID())
 
     def _latest(self, loader: MigrationLoader) -> list[tuple[str, str]]:
         """The backup's migrations that none of its others depends on."""

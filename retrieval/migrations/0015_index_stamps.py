@@ -6,6 +6,10 @@ from django.db import migrations, models
 
 # Stamps that another transaction is replacing are skipped, so no writer waits for another.
 _STAMPING = """
+INSERT INTO retrieval_indexstamp (id, site_id, block)
+SELECT gen_random_uuid(), site_id, id / 4096 AS block FROM retrieval_chunk WHERE published
+GROUP BY site_id, block;
+
 ALTER TABLE retrieval_indexstamp ADD CONSTRAINT indexstamp_site FOREIGN KEY (site_id)
     REFERENCES tenancy_site ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED;
 

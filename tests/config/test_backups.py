@@ -13,7 +13,10 @@ from assistant.documents import integrity
 from config.backups import archive, encryption, save, tables
 from config.backups.restore import open_backup
 from config.runtime.errors import LaunchError
-from retrieval.models import Chunk, Revision
+from retrieval.models import Chunk, IndexStamp, Revision
+from retrieval.search.catalogue import catalogue_for
+from retrieval.search.keyword import bm25
+from retrieval.text.terms import keywords
 
 pytestmark = pytest.mark.any_model
 
@@ -25,6 +28,7 @@ def every_row():
         return {
             name: sorted(cursor.execute(f'SELECT t::text FROM "{name}" t').fetchall())
             for name in tables.names()
+            if name != IndexStamp._meta.db_table  # a restore renews them
         }
 
 
@@ -102,6 +106,20 @@ def test_a_restore_brings_back_every_row_or_changes_nothing(transactional_db, ow
     assert not default_storage.exists(later)
     assert owner.search("caldeira")["results"] == found
     assert owner.add("O portão abre às sete.").chunks.get().pk > last_id
+
+
+@pytest.mark.slow
+def test_no_catalogue_outlives_a_restore(transactional_db, owner, tmp_path):
+    document, words = owner.add("The mango is ripe."), keywords("mango", "en")
+    save.save_backup(path := tmp_path / "saved")
+    kept = catalogue_for(owner.viewer)
+    owner.api.delete(f"/api/v1/documents/{document.pk}")
+    kept.postings(words[0].terms)  # a search under way reads them after the change, under the former stamps
+    with open_backup(path) as backup:
+        backup.restore()
+    assert len(bm25(owner.viewer, words, 9).scores) == 1
+    owner.add("The mango is green.")
+    assert len(bm25(owner.viewer, words, 9).scores) == 2
 
 
 @pytest.mark.slow
