@@ -7,7 +7,7 @@ import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import BinaryField, Func, QuerySet
-from pgvector import HalfVector
+from pgvector import HalfVector, Vector
 
 from retrieval.models import Chunk, Embedding, VectorSpace
 
@@ -38,6 +38,10 @@ _THROUGH_INDEX = """
 _COSINES = """
     SELECT chunk_id, array_agg(-(vector <#> %s::halfvec) ORDER BY sentence) FROM retrieval_embedding
     WHERE site_id = %s AND space_id = %s AND chunk_id = ANY(%s::bigint[]) GROUP BY chunk_id ORDER BY chunk_id
+"""
+_SUMS = """
+    SELECT chunk_id, vector_send(sum(vector::vector)) FROM retrieval_embedding
+    WHERE site_id = %s AND space_id = %s AND chunk_id = ANY(%s::bigint[]) AND sentence <> %s GROUP BY chunk_id
 """
 
 
@@ -101,6 +105,13 @@ def cosines(
     with connection.cursor() as cursor:
         cursor.execute(_COSINES, [_as_text(vector), site_id, space.pk, list(chunk_ids)])
         return dict(cursor.fetchall())
+
+
+def sentence_sums(site_id: int, chunk_ids: Collection[int], space: VectorSpace) -> dict[int, np.ndarray]:
+    """For each chunk, the sum of its sentences' vectors."""
+    with connection.cursor() as cursor:
+        cursor.execute(_SUMS, [site_id, space.pk, list(chunk_ids), Embedding.WHOLE])
+        return {chunk_id: Vector.from_binary(packed).to_numpy() for chunk_id, packed in cursor}
 
 
 def sentence_vectors(chunk: Chunk, space: VectorSpace) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
@@ -38,12 +39,14 @@ class CorrectionAdmin(QueueAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Warns admins of waiting corrections that only the readers of a former version may see."""
+        unseen = Q(pk__in=[])
         for viewer in viewers_of(request, [Role.ADMIN]):
-            waiting = Correction.objects.of_tenant(viewer.site_id).filter(status=Correction.Status.PENDING)
-            unseen = waiting.filter(readable_by(viewer, "original__") & ~readable_by(viewer, "former_"))
-            if groups := {name for each in unseen.values_list("former_groups", flat=True) for name in each}:
-                notice = gettext("Corrections of former versions wait for staff in these groups: %s")
-                self.message_user(request, notice % ", ".join(sorted(groups)), messages.WARNING)
+            closed = readable_by(viewer, "original__") & ~readable_by(viewer, "former_")
+            unseen |= Q(site=viewer.site_id) & closed
+        waiting = Correction.unscoped.filter(unseen, status=Correction.Status.PENDING)
+        if groups := {name for each in waiting.values_list("former_groups", flat=True) for name in each}:
+            notice = gettext("Corrections of former versions wait for staff in these groups: %s")
+            self.message_user(request, notice % ", ".join(sorted(groups)), messages.WARNING)
         return super().changelist_view(request, extra_context)
 
     def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
