@@ -41,6 +41,7 @@ services:
     restart: unless-stopped
     command:
       - postgres
+      - --max_connections=200 # enough for two web processes
       - --shared_buffers=512MB
       - --random_page_cost=1.1
       - --jit=off
