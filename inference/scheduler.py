@@ -22,7 +22,7 @@ _BATCH_SIZE = {
     "embed_question": 1600,
     "rerank": 800,
     "read": 800,
-    "entail": 300,
+    "entail": 500,
     "classify": 1500,
 }
 _CACHED_KINDS = ("embed", "embed_question", "entail")

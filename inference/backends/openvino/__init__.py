@@ -64,7 +64,7 @@ def _converted(kind: Kind, folder: Path, weights: Path | None) -> Path:
 
 def _convert(kind: Kind, folder: Path, weights: Path | None, converted: Path) -> None:
     """The folder gets its name last, so that an interrupted conversion is never taken for a whole one."""
-    print("Converting it for this CPU. This happens once.", file=sys.stderr, flush=True)
+    print("Converting the model for this CPU. This happens once.", file=sys.stderr, flush=True)
     draft = converted.with_suffix(".unfinished")
     draft.mkdir(exist_ok=True)
     arguments = [kind, precision(), *map(str, filter(None, [folder.resolve(), draft, weights]))]

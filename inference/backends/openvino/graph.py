@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from inference.backends.tensors import Tensors
 
 GRAPH = "graph.xml"
 _MOST_TOKENS = 384  # in one call, padding included. More are no faster, and take more memory.
+_LARGE = 256 * 768  # tokens times width
 
 
 class Graph:
@@ -39,6 +41,7 @@ class Graph:
         self._compiled = core.compile_model(graph, "CPU", options)
         self._own = threading.local()
         self._shapes: set[tuple[int, ...]] = set()
+        self._counting, self._running, self._is_swollen = threading.Lock(), 0, False
 
     def rows(self, batch: Sequence[Tokens]) -> Sequence[np.ndarray]:
         found: dict[int, np.ndarray] = {}
@@ -52,11 +55,28 @@ class Graph:
         words = self._tensors.rows(self._words, distinct.tolist())[places]
         if not hasattr(self._own, "request"):
             self._own.request = self._compiled.create_infer_request()
-        rows: np.ndarray = self._own.request.infer([words, *others], share_inputs=True)[0]
+        with self._shrinking_after(is_large=words[0].size > _LARGE):
+            rows: np.ndarray = self._own.request.infer([words, *others], share_inputs=True)[0]
         if ids.shape not in self._shapes:
             self._shapes.add(ids.shape)
             self._give_memory_back()
         return rows
+
+    @contextmanager
+    def _shrinking_after(self, is_large: bool) -> Iterator[None]:
+        """Each lane keeps room for its longest text, and that can be freed only while no lane runs."""
+        with self._counting:
+            self._running += 1
+            self._is_swollen |= is_large
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._running -= 1
+                if self._is_swollen and not self._running:
+                    self._is_swollen = False
+                    self._compiled.release_memory()
+                    self._give_memory_back()
 
     def _give_memory_back(self) -> None:
         """The kernels keep the weights in an order of their own, and glibc keeps what making those freed."""
