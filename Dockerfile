@@ -1,6 +1,6 @@
 FROM python:3.11-slim-bookworm
 
-ENV LASTRO_HOME=/data HF_HOME=/models PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
+ENV LASTRO_HOME=/data HF_HOME=/models LASTRO_CACHE=/models/lastro PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 RUN useradd --create-home --uid 1000 lastro && install -d -o lastro -m 700 /data /models
 
 WORKDIR /app

@@ -81,12 +81,10 @@ def _implied(links: Sequence[Row]) -> set[Documents]:
 
 def _candidates(site_id: int) -> dict[Documents, list[Pair]]:
     among, space = Chunk.objects.of_tenant(site_id).order_by("pk"), active_space()
-    passages = {each.chunk.pk: each for each in read_passages(list(among.select_related("document")), space)}
+    passages = {each.chunk.pk: each for each in read_passages(among, space)}
     found: dict[Documents, list[Pair]] = {}
     for pk, passage in passages.items():
-        near = [
-            passages[c.pk] for c in neighbours(passage.chunk, among, space) if c.pk in passages and c.pk < pk
-        ]
+        near = [passages[k] for k in neighbours(passage.chunk, among, space) if k in passages and k < pk]
         copied = {each.chunk.pk: [a for a, _ in copied_statements(passage, each)] for each in near}
         for other, pair in closest_pairs(passage, near):
             if pair.one not in copied[other.chunk.pk] and is_comparable(ordered := pair.in_order()):

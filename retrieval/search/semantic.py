@@ -13,6 +13,8 @@ from retrieval.models import Chunk, Embedding, VectorSpace
 
 # Below this many chunks a scan is as quick as the index, and exact.
 EXACT_SCAN_BELOW = 1000
+# Selecting this, and not the vector's text, is many times quicker. See `unpacked`.
+PACKED = Func("vector", function="halfvec_send", output_field=BinaryField())
 _VECTORS_PER_CHUNK = 4
 _INDEX_SETTINGS = "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200"
 
@@ -116,8 +118,11 @@ def sentence_sums(site_id: int, chunk_ids: Collection[int], space: VectorSpace) 
 
 def sentence_vectors(chunk: Chunk, space: VectorSpace) -> np.ndarray:
     rows = chunk.embeddings.filter(space=space).exclude(sentence=Embedding.WHOLE).order_by("sentence")
-    packed = rows.values_list(Func("vector", function="halfvec_send", output_field=BinaryField()), flat=True)
-    return np.array([HalfVector.from_binary(each).to_numpy() for each in packed], dtype=np.float32)
+    return np.array(list(map(unpacked, rows.values_list(PACKED, flat=True))))
+
+
+def unpacked(vector: bytes) -> np.ndarray:
+    return np.array(HalfVector.from_binary(vector).to_numpy(), dtype=np.float32)
 
 
 def as_array(vector: Any) -> np.ndarray:

@@ -39,7 +39,8 @@ def opens_sentence(text: str, position: int) -> bool:
 
 def looks_translated(word: str, text: str) -> bool:
     """Whether the text has something near the folded word, as "Rome" is near "Roma"."""
-    return bool(get_close_matches(word, words(text), 1, _ALIKE))
+    known = set(words(text))
+    return word in known or bool(get_close_matches(word, known, 1, _ALIKE))
 
 
 def is_misspelling(name: str, others: Iterable[str]) -> bool:

@@ -55,6 +55,8 @@ _STEMMER_LOCK = threading.Lock()  # a stemmer keeps state between calls
 
 def fold(text: str) -> str:
     """Returns the text in lower case and without accents. Its length may change."""
+    if text.isascii():
+        return text.lower()
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 

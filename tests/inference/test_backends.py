@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import inference
-from inference import backends
+from inference import backends, files
 from tests.support.model_process import WORD_BACKEND, use_backend
 
 QUESTION = "When does the library open?"
@@ -15,7 +15,7 @@ ANSWER, OTHER = "The library opens at 9.", "Bicycles are serviced by a mechanic.
     autouse=True, params=[WORD_BACKEND, *(pytest.param(n, marks=pytest.mark.slow) for n in backends.BACKENDS)]
 )
 def _backend(request, settings):
-    if backends.split(settings.LASTRO_SIMILARITY_MODEL)[0] != request.param:  # or it would be loaded twice
+    if (files.split(settings.LASTRO_SIMILARITY_MODEL)[0] or "openvino") != request.param:
         use_backend(settings, request.param)
 
 

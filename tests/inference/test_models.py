@@ -13,31 +13,34 @@ pytestmark = pytest.mark.slow
 
 # In a process of its own, which keeps PyTorch and a second copy of the model out of the test run.
 COMPARE_WITH_PLAIN_MODEL = """
-import json, os, sys
+import json, sys
 import numpy as np
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from torch.nn import Identity
-from inference import files
-from inference.backends.pytorch import engines
-embedder, reranker, entailer = map(files.folder_of, sys.argv[1:])
-filler = "The warehouse in Recife ships crates of tiles to the shops along the coast. "
+from inference import backends, files
+from inference.backends import openvino
+from inference.protocol import Model
+names = dict(zip(("embed", "rerank", "entail"), sys.argv[1:]))
+embedder, reranker, entailer = (str(files.folder_of(name)) for name in names.values())
+filler = "O armazém no Recife despacha “caixas” de azulejos — 1.250 m² por mês. "
 pairs = [(filler * repeats + "Returns take 30 days.", "Returns take 45 days.") for repeats in (0, 15, 3)]
 texts, options = [text for text, _ in pairs], {"device": "cpu", "model_kwargs": {"dtype": "float32"}}
 expected = {
-    engines.Embedder: SentenceTransformer(str(embedder), **options).encode(texts),
-    engines.Reranker: CrossEncoder(str(reranker), **options).predict(pairs, activation_fn=Identity()),
-    engines.Entailer: CrossEncoder(str(entailer), **options).predict(pairs, apply_softmax=True),
+    "embed": SentenceTransformer(embedder, **options).encode(texts),
+    "rerank": CrossEncoder(reranker, **options).predict(pairs, activation_fn=Identity()),
+    "entail": CrossEncoder(entailer, **options).predict(pairs, apply_softmax=True),
 }
-differences = {}
-for precision in ("float32", "int8"):
-    os.environ["LASTRO_PRECISION"] = precision
-    for kind, folder in zip(expected, (embedder, reranker, entailer)):
-        engine = kind(folder)
-        assert engine.packed
-        found = engine.run([(text,) for text in texts] if kind is engines.Embedder else pairs)
-        differences[f"{precision} {kind.__name__}"] = float(np.abs(found.squeeze() - expected[kind]).max())
-print(json.dumps(differences))
+report = {"precision": openvino.precision()}
+for kind, name in names.items():
+    engine = backends.load(Model(kind, f"openvino:{name}"))
+    found = engine.run([(text,) for text in texts] if kind == "embed" else pairs)
+    report[kind] = float(np.abs(found.squeeze() - expected[kind]).max())
+report["telemetry"] = [name for name, module in sys.modules.items() if module and "openvino_telem" in name]
+print(json.dumps(report))
 """
+# Of a unit vector's coordinate, of a logit and of a probability.
+EXACT = {"embed": 1e-3, "rerank": 1e-3, "entail": 1e-3}
+ROUNDED = {"embed": 0.01, "rerank": 0.3, "entail": 0.05}
 
 
 def run_python(code, *arguments, **environment):
@@ -45,13 +48,27 @@ def run_python(code, *arguments, **environment):
     return subprocess.check_output(command, cwd=settings.BASE_DIR, env=os.environ | environment, text=True)
 
 
-def test_the_shortcuts_give_the_plain_models_results():
+def test_the_converted_models_give_the_plain_ones_results_with_no_telemetry():
     models = settings.LASTRO_EMBEDDING_MODEL, settings.LASTRO_RERANKER_MODEL, settings.LASTRO_ENTAILMENT_MODEL
-    differences = json.loads(run_python(COMPARE_WITH_PLAIN_MODEL, *models))
-    assert max(differences[f"float32 {kind}"] for kind in ("Embedder", "Reranker", "Entailer")) < 1e-3
-    assert 0 < differences["int8 Embedder"] < 0.01  # of a unit vector's coordinate
-    assert 0 < differences["int8 Reranker"] < 0.3  # of a logit
-    assert 0 < differences["int8 Entailer"] < 0.05  # of a probability
+    report = json.loads(
+        run_python(COMPARE_WITH_PLAIN_MODEL, *models, LASTRO_CACHE=str(settings.LASTRO_CACHE))
+    )
+    allowed = EXACT if report["precision"] == "float32" else ROUNDED
+    assert [kind for kind, most in allowed.items() if not report[kind] < most] == []
+    assert report["telemetry"] == []
+
+
+def test_a_model_that_cannot_be_converted_runs_on_pytorch_with_a_warning(tmp_path):
+    (tmp_path / "a file").touch()
+    code = """
+import logging, sys
+from inference import backends
+from inference.protocol import Model
+logging.basicConfig(stream=sys.stdout)
+print(backends.load(Model("embed", sys.argv[1])).run([("Hello",)]).shape)
+"""
+    printed = run_python(code, settings.LASTRO_EMBEDDING_MODEL, LASTRO_CACHE=str(tmp_path / "a file"))
+    assert "runs on PyTorch" in printed and "LASTRO_CACHE" in printed and "(1, 384)" in printed
 
 
 def test_the_end_of_a_long_text_counts():
@@ -73,4 +90,4 @@ def test_a_model_that_cannot_load_is_named_in_a_plain_error(tmp_path):
 def test_the_web_server_and_the_tasks_load_no_model_library():
     code = "import sys, config.wsgi, config.urls, assistant.tasks; print(*sys.modules)"
     loaded = set(run_python(code, DJANGO_SETTINGS_MODULE="config.settings").split())
-    assert not loaded & {"torch", "transformers", "sentence_transformers", "rapidocr", "onnxruntime", "cv2"}
+    assert not loaded & {"torch", "transformers", "openvino", "rapidocr", "onnxruntime", "cv2"}

@@ -39,36 +39,38 @@ def wait_until(condition):
 
 @given(st.lists(st.integers(0, 5000), min_size=1))
 def test_rows_come_back_in_the_order_asked(lengths):
-    scheduler = Scheduler(lambda model: HeldEngine(turns=len(lengths)))
+    scheduler = Scheduler(lambda model: HeldEngine(turns=len(lengths)), lanes=2)
     assert scheduler.run(Run(EMBEDDER, [("x" * n,) for n in lengths]))[:, 0].tolist() == lengths
 
 
-def order_of_work(engine, scheduler, questions):
-    """A letter for each batch run, when the questions' arrive during the first of three background ones."""
+def test_a_question_waits_for_one_background_batch_only():
+    engine = HeldEngine()
+    scheduler = Scheduler(lambda model: engine, lanes=1, clock=lambda: len(engine.batches) / 100)
     with ThreadPoolExecutor() as callers:
         callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("b", 3), background=True))
         wait_until(lambda: engine.batches)
-        callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("q", questions)))
-        wait_until(lambda: scheduler.waiting == 2 + questions)
-        engine.turns.release(3 + questions)
-    return "".join(batch[0][0][0] for batch in engine.batches)
+        callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("q", 3)))
+        wait_until(lambda: scheduler.waiting == 5)
+        engine.turns.release(6)
+    assert "".join(batch[0][0][0] for batch in engine.batches) == "bqqqbb"
 
 
-def test_a_question_waits_for_one_background_batch_only(monkeypatch):
-    monkeypatch.setattr("inference.scheduler._PATIENCE_SECONDS", 3600)
+@pytest.mark.parametrize(("is_thread_safe", "at_once"), [(True, 2), (False, 1)])
+def test_only_an_engine_that_says_so_runs_in_two_lanes_at_once(is_thread_safe, at_once):
     engine = HeldEngine()
-    assert order_of_work(engine, Scheduler(lambda model: engine), questions=3) == "bqqqbb"
-
-
-def test_steady_questions_leave_the_background_a_batch_every_two_seconds():
-    engine = HeldEngine()
-    a_second_a_batch = Scheduler(lambda model: engine, clock=lambda: len(engine.batches))
-    assert order_of_work(engine, a_second_a_batch, questions=6) == "bqqbqqbqq"
+    engine.is_thread_safe = is_thread_safe
+    scheduler = Scheduler(lambda model: engine, lanes=2)
+    with ThreadPoolExecutor() as callers:
+        callers.submit(scheduler.run, Run(EMBEDDER, one_batch_each("a", 3)))
+        wait_until(lambda: scheduler.waiting == 1 and len(engine.batches) >= at_once)
+        started = len(engine.batches)
+        engine.turns.release(3)
+    assert started == at_once
 
 
 def test_the_work_of_a_caller_that_gave_up_is_dropped():
     engine = HeldEngine()
-    scheduler = Scheduler(lambda model: engine)
+    scheduler = Scheduler(lambda model: engine, lanes=1)
     with pytest.raises(TimeoutError):
         scheduler.run(Run(EMBEDDER, one_batch_each("a", 5)), abandoned=lambda: True)
     engine.turns.release(5)

@@ -24,6 +24,8 @@ def may_agree(pair: Pair) -> bool:
     else:
         is_short = all(len(each.text.split()) <= _LONGEST_WITHOUT_FIGURE for each in (pair.one, pair.other))
         alike = is_short and fewest >= 3 and pair.cosine >= _ALIKE
+        if alike and pair.same_language and pair.overlap < 0.5:
+            alike = subjects.share_a_name(pair.one, pair.other)
     return alike and not (pair.rival_figures or pair.one_calls_off or subjects.differ(pair.one, pair.other))
 
 
@@ -63,8 +65,6 @@ def _agree_on_figure(pair: Pair) -> bool:
 
 
 def _agree_in_words(pair: Pair) -> bool:
-    if pair.same_language and pair.overlap < 0.5 and not subjects.share_a_name(pair.one, pair.other):
-        return False
     # Either model's doubt gives way when the other is sure.
     relevance = max(relevances(pair))
     if relevance < (_ANSWERS if pair.cosine >= _PARAPHRASE else _CLEARLY_ANSWERS):

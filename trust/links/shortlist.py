@@ -1,6 +1,6 @@
 """The few chunks that a chunk is compared with, however large the site. Trust plays no part in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 import inference
 from retrieval.models import Chunk, Embedding, VectorSpace
-from retrieval.search.semantic import as_array, nearest_to_each
+from retrieval.search.semantic import PACKED, nearest_to_each, unpacked
 from retrieval.text.terms import index_terms
 from trust.links.statements import Statement, statements_of
 
@@ -41,8 +41,8 @@ class Passage:
     vectors: np.ndarray  # of the statements, by the similarity model
 
 
-def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
-    """Returns the chunks nearest to this one's statements, and those that share its rarest terms."""
+def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list[int]:
+    """Returns the ids of the chunks nearest to this one's statements, and of those with its rarest terms."""
     others = among.filter(published=True, keyword_only=False).exclude(document=chunk.document_id)
     stored = _stored_vectors([chunk.pk], space)
     with_figures_first = sorted(statements_of(chunk).values(), key=lambda each: not each.figures)
@@ -53,21 +53,19 @@ def neighbours(chunk: Chunk, among: QuerySet[Chunk], space: VectorSpace) -> list
     ]
     rankings = nearest_to_each(chunk.site_id, others, space, vectors, _PER_STATEMENT)
     rankings.insert(0, _on_same_subject(chunk, others))
-    by_rank = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings))))
-    return list(others.filter(pk__in=list(by_rank)[:MOST_NEIGHBOURS]).select_related("document"))
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings)))))[:MOST_NEIGHBOURS]
 
 
-def siblings(passage: Passage, among: QuerySet[Chunk], space: VectorSpace) -> list[Chunk]:
-    """Returns the chunks of the same document nearest to this one's figures. Records have none."""
+def siblings(passage: Passage, among: QuerySet[Chunk], space: VectorSpace) -> set[int]:
+    """Returns the ids of the chunks of the same document nearest to this one's figures. Records have none."""
     chunk = passage.chunk
     if chunk.document.is_meeting or chunk.document.is_message:
-        return []
+        return set()
     others = among.filter(published=True, document=chunk.document_id, born_of=None).exclude(pk=chunk.pk)
     stating = [each.number for each in passage.statements if each.figures and is_prose(chunk, each.number)]
     stored = _stored_vectors([chunk.pk], space) if stating else {}
     vectors = [stored[chunk.pk, n] for n in stating[:_MOST_SEARCHES_WITHIN] if (chunk.pk, n) in stored]
-    ids = set(chain.from_iterable(nearest_to_each(chunk.site_id, others, space, vectors, _PER_FIGURE)))
-    return list(others.filter(pk__in=ids).select_related("document"))
+    return set(chain.from_iterable(nearest_to_each(chunk.site_id, others, space, vectors, _PER_FIGURE)))
 
 
 def is_prose(chunk: Chunk, number: int) -> bool:
@@ -75,23 +73,25 @@ def is_prose(chunk: Chunk, number: int) -> bool:
     return chunk.sentences[number].kind != "row" and not hasattr(chunk, "born_of")
 
 
-def read_passages(chunks: Sequence[Chunk], space: VectorSpace) -> list[Passage]:
+def read_passages(among: QuerySet[Chunk], space: VectorSpace) -> list[Passage]:
     """Returns a passage, with statements and vectors, for each chunk that states something."""
-    reusable = space.model == settings.LASTRO_SIMILARITY_MODEL
-    stored = _stored_vectors([chunk.pk for chunk in chunks], space) if reusable else {}
-    passages = []
-    for chunk in chunks:
-        statements = list(statements_of(chunk).values())
-        vectors = {
-            each.embedded: stored[chunk.pk, each.number]
-            for each in statements
-            if each.embedded == each.written and (chunk.pk, each.number) in stored
-        }
-        lacking = [each.embedded for each in statements if each.embedded not in vectors]
-        vectors.update(zip(lacking, inference.embed(lacking), strict=True))
-        if statements:
-            passages.append(Passage(chunk, statements, np.array([vectors[s.embedded] for s in statements])))
-    return passages
+    chunks = among.select_related("document", "born_of").defer("trust_inputs", "trust_breakdown")
+    stated = {chunk: found for chunk in chunks if (found := list(statements_of(chunk).values()))}
+    reusable = stated and space.model == settings.LASTRO_SIMILARITY_MODEL
+    stored = _stored_vectors([chunk.pk for chunk in stated], space) if reusable else {}
+    vectors = {
+        (chunk.pk, each.embedded): stored[chunk.pk, each.number]
+        for chunk, statements in stated.items()
+        for each in statements
+        if each.embedded == each.written and (chunk.pk, each.number) in stored
+    }
+    wanted = ((chunk.pk, each.embedded) for chunk, statements in stated.items() for each in statements)
+    lacking = [each for each in wanted if each not in vectors]
+    vectors.update(zip(lacking, inference.embed([text for _, text in lacking]), strict=True))
+    return [
+        Passage(chunk, statements, np.array([vectors[chunk.pk, each.embedded] for each in statements]))
+        for chunk, statements in stated.items()
+    ]
 
 
 def _on_same_subject(chunk: Chunk, others: QuerySet[Chunk]) -> list[int]:
@@ -106,6 +106,6 @@ def _on_same_subject(chunk: Chunk, others: QuerySet[Chunk]) -> list[int]:
 def _stored_vectors(chunk_ids: Collection[int], space: VectorSpace) -> dict[tuple[int, int], np.ndarray]:
     rows = Embedding.unscoped.filter(chunk__in=chunk_ids, space=space)
     return {
-        (chunk_id, sentence): as_array(vector).astype(np.float32)
-        for chunk_id, sentence, vector in rows.values_list("chunk_id", "sentence", "vector")
+        (chunk_id, sentence): unpacked(vector)
+        for chunk_id, sentence, vector in rows.values_list("chunk_id", "sentence", PACKED)
     }

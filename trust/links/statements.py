@@ -1,8 +1,8 @@
 """A chunk's sentences as things that another source can confirm or deny."""
 
 import re
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 from retrieval.models import Chunk
 from retrieval.text import assertions, grammar
@@ -31,7 +31,6 @@ class Source:
     opening: str  # its first statement, which often names the subject of the others
     language: str
     is_meeting: bool = False
-    _literals: dict[str, list[Literal]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def headings(self) -> list[str]:
@@ -39,10 +38,7 @@ class Source:
         return self.context.split(" > ")
 
     def literals_in(self, text: str) -> list[Literal]:
-        """Remembers them, since its title and sentences are read again for every pair."""
-        if text not in self._literals:
-            self._literals[text] = extract(text, self.language)
-        return self._literals[text]
+        return extract(text, self.language)
 
 
 @dataclass(frozen=True)
@@ -94,6 +90,13 @@ class Statement:
 
     def gist(self, figure: Literal | None = None) -> str:
         """Returns the figure's clause, or else the first, without its preamble and trailing remarks."""
+        return self._clause_of(figure) if figure else self._first_clause
+
+    @cached_property
+    def _first_clause(self) -> str:
+        return self._clause_of(None)
+
+    def _clause_of(self, figure: Literal | None) -> str:
         text, at = self.text, figure.start if figure else 0
         start, end = next(span for span in clause_spans(text) if at < span[1])
         opening = setting(text) if start else ""
@@ -148,20 +151,30 @@ class Statement:
         return bool(grammar.PAST.search(fold(self.text)))
 
 
+@lru_cache(maxsize=1024)
 def terms_of(text: str, language: str) -> frozenset[str]:
     return frozenset(term[:_TERM_LENGTH] for term in stems(text, language))
 
 
 def statements_of(chunk: Chunk) -> dict[int, Statement]:
     """Returns statements by sentence number. Headings, questions, greetings and mail headers are skipped."""
-    written = [chunk.text[sentence.start : sentence.end] for sentence in chunk.sentences]
-    is_dialogue = chunk.document.source_type == "chat" or _has_returning_speaker(written)
+    source = Source(chunk.topic_line, chunk.text, "", chunk.language, chunk.document.is_meeting)
+    sentences = tuple((chunk.text[each.start : each.end], each.kind) for each in chunk.sentences)
+    return dict(_statements(source, sentences, chunk.document.source_type == "chat"))
+
+
+@lru_cache(maxsize=512)  # a chunk is the neighbour of many others
+def _statements(
+    source: Source, sentences: tuple[tuple[str, str], ...], is_chat: bool
+) -> dict[int, Statement]:
+    written, language = [text for text, _ in sentences], source.language
+    is_dialogue = is_chat or _has_returning_speaker(written)
     asserted, questions = {}, {}
-    for number, text in enumerate(written):
+    for number, (text, kind) in enumerate(sentences):
         spoken = text.removeprefix(assertions.speaker(text)) if is_dialogue else text
         unmarked = spoken[mark.end() :] if (mark := _LIST_MARK.match(spoken)) else spoken
-        plain = _without_former_figures(assertions.plainly(unmarked, chunk.language), chunk.language)
-        silent = chunk.sentences[number].kind in _SILENT_KINDS or text.endswith((":", ","))
+        plain = _without_former_figures(assertions.plainly(unmarked, language), language)
+        silent = kind in _SILENT_KINDS or text.endswith((":", ","))
         silent = silent or bool(_FRONT_MATTER.match(unmarked))
         is_reply = number - 1 in questions and any(map(str.isdigit, plain))
         if assertions.ASKING.search(text):
@@ -172,8 +185,7 @@ def statements_of(chunk: Chunk) -> dict[int, Statement]:
             and not assertions.ABOUT_ITSELF.match(plain)
         ):
             asserted[number] = plain[0].upper() + plain[1:]
-    opening = next(iter(asserted.values()), "")
-    source = Source(chunk.topic_line, chunk.text, opening, chunk.language, chunk.document.is_meeting)
+    source = replace(source, opening=next(iter(asserted.values()), ""))
 
     def antecedent(number: int) -> str:
         before = asserted.get(number - 1, "") if points_back(asserted[number]) else ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from retrieval.text import assertions, document_kinds, meetings
 from retrieval.text.literals import Date, Kind, Literal, Quantity, conflicts
@@ -12,14 +13,17 @@ from trust.links.statements import Source, Statement, terms_of
 
 _NOT_NAMES = FUNCTION_WORDS | document_kinds.KINDS_OF_DOCUMENT
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_INSIDE = re.compile(r"(?<=[\w,] )\w+")
 _LABEL = re.compile(r"([^\W\d_]+) (?:n[º°o.]+ ?|#)?(\d{1,4}|[A-Z])\b(?![.,:/$]\d|[%$/])")
 _HOLDER = re.compile(r"\b(?:is|was|be|by|é|foi|será|por|pel[oa])(?: [oa])? $")
 _HOLDS = re.compile(r" (?:is|was|will be|é|foi|será) (?:the|our|o|a|noss[oa]) ")
 _OWN_DAY = re.compile(r"\b(?:today|tomorrow|(?:this|next) week|hoje|amanha|[dn]?esta semana)\b")
 # With this many words in common, two statements name their subject themselves.
 _SELF_CONTAINED = 4
+_remembered = lru_cache(maxsize=2048)  # a statement is in many pairs. Leave what these return unchanged.
 
 
+@_remembered
 def differ(one: Statement, other: Statement) -> bool:
     return _are_apart(one, other) or _titles_differ(one, other) or _names_differ(one, other)
 
@@ -63,6 +67,7 @@ def _are_editions(first: Source, second: Source) -> bool:
     return len(ours) > 1 and ours[0] == theirs[0] and ours[-1] == theirs[-1]
 
 
+@_remembered
 def holder(statement: Statement) -> Literal | None:
     """The name that the statement is there to give: "The auditor is Ana Reis", "Ana Reis is the auditor"."""
     if statement.figures:
@@ -130,6 +135,7 @@ def _tiers_differ(one: Statement, other: Statement) -> bool:
     return our_words == their_words and bool(ours and theirs) and ours != theirs
 
 
+@_remembered
 def _labels(statement: Statement) -> dict[str, set[str]]:
     labels: dict[str, set[str]] = {}
     for text in (statement.text, statement.source.context):
@@ -191,6 +197,7 @@ def _nearest(part: str, layers: list[list[Literal]]) -> set[int]:
     return next(filter(None, found), set())
 
 
+@_remembered
 def _periods(statement: Statement) -> list[list[Literal]]:
     """The dates that say when the statement holds, nearest first, without a date that is its own value."""
     source = statement.source
@@ -239,6 +246,7 @@ def _names_differ(one: Statement, other: Statement) -> bool:
     return False
 
 
+@_remembered
 def _titled(source: Source) -> set[str]:
     """The names inside a title, unless its every word has a capital."""
     has_lower_case = any(
@@ -271,14 +279,11 @@ def _given(statement: Statement, other: Statement) -> set[str]:
     return {word for name in names if name for word in words(name.text)}
 
 
+@_remembered
 def _names(text: str, source: Source) -> set[str]:
     """Returns the folded words of names. A sentence's first word counts only if capitalized elsewhere."""
-    found = set()
-    for match in _WORD.finditer(text):
-        word = match[0]
-        inside = re.search(rf"[\w,] {word}\b", f"{text}\n{source.text}") if word[0].isupper() else None
-        if inside and fold(word) not in _NOT_NAMES:
-            found.add(fold(word))
+    inside = set(_INSIDE.findall(f"{text}\n{source.text}"))
+    found = {fold(word) for word in _WORD.findall(text) if word[0].isupper() and word in inside} - _NOT_NAMES
     figures = (each for each in source.literals_in(text) if isinstance(each.value, Date | Quantity))
     return found - {word for figure in figures for word in words(figure.text)}
 

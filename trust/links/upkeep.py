@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 import inference
 from retrieval.models import Chunk, Document
@@ -51,7 +51,10 @@ def link_chunk(pending: PendingLink) -> None:
     try:
         with inference.in_background():
             links = _links_of(pending)
-        _store(pending, links)
+        if links:
+            _store(pending, links)
+        else:
+            row.delete()
     except OUTAGES:
         row.update(attempts=pending.attempts)
         raise
@@ -61,14 +64,15 @@ def link_chunk(pending: PendingLink) -> None:
 
 def _links_of(pending: PendingLink) -> list[Link]:
     among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
-    for passage in read_passages(list(among.filter(pk=pending.pk).select_related("document")), space):
-        near = [*neighbours(passage.chunk, among, space), *siblings(passage, among, space)]
+    for passage in read_passages(among.filter(pk=pending.pk), space):
+        near = {*neighbours(passage.chunk, among, space), *siblings(passage, among, space)}
         # A settled conflict may come from a former version, and says nothing of the other sentences.
         found = Link.objects.of_tenant(pending.site_id).filter(resolution=Resolution.OPEN)
-        left_out = {tie.theirs.chunk.pk for tie in ties_of(found, [pending.pk])[pending.pk]}
+        ends = found.filter(Q(first=pending.pk) | Q(second=pending.pk)).values_list("first", "second")
+        others = among.filter(pk__in=near.difference(*ends))
         if not pending.retrieved:
-            left_out.update(waiting(pending.site_id).filter(chunk__in=near).values_list("pk", flat=True))
-        return find_links(passage, read_passages([each for each in near if each.pk not in left_out], space))
+            others = others.exclude(Exists(PendingLink.unscoped.filter(chunk=OuterRef("pk"))))
+        return find_links(passage, read_passages(others, space))
     return []
 
 

@@ -20,6 +20,13 @@ _LOST_EARLY = 0.03  # the share of the conflicts that each stage but the last ma
 # A rival figure is evidence in itself. Without one, lower thresholds raised conflicts in real handbooks.
 _THRESHOLDS = dict.fromkeys(DISPUTES, 0.4) | {"figure": 0.3}
 
+# Once fitted, the early stages also set aside pairs under these, which the last stage seldom raises.
+_WORTH_READING = (
+    {"denial": 0.08, "name": 0.12, "wording": 0.12},
+    {"figure": 0.05, "denial": 0.12, "name": 0.2, "wording": 0.12},
+    {},
+)
+
 
 class Command(LastroCommand):
     help = "Fit the classifier that finds conflicts, on Lastro's own pairs and on these sets."
@@ -43,7 +50,7 @@ class Command(LastroCommand):
         content = {
             "models": fitted.models_in_use(fitted.ENTAILMENT, fitted.SIMILARITY),
             "fitted_on": ["Lastro's model-written, model-labelled pairs", *(each.name for each in sets)],
-            "stages": [asdict(stage) for stage in stages],
+            "stages": list(map(asdict, map(_stricter, stages, _WORTH_READING))),
         }
         options["output"].write_text(
             json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8"
@@ -70,3 +77,7 @@ class Command(LastroCommand):
             examples = [each for each, passes in zip(examples, passed, strict=True) if passes]
             stages.append(stage)
         return stages
+
+
+def _stricter(stage: Stage, least: dict[str, float]) -> Stage:
+    return replace(stage, thresholds={d: max(own, least.get(d, 0)) for d, own in stage.thresholds.items()})

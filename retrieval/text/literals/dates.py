@@ -62,13 +62,21 @@ _PATTERNS = [
         rf"\b(?P<weekday>{any_of(WEEKDAYS)})s?(?P<feira>[- ]feiras?)?\b",
     )
 ]
+_ANY_MONTH = re.compile(rf"{any_of(_MONTHS)}\b")
+_ANY_SIGN = re.compile(rf"\d|quarter|trimestre|semestre|half|{any_of(WEEKDAYS)}")
 _TWO_YEARS = re.compile(rf"{_START}{_YEAR}[-/](?P<next>\d\d){_END}")  # a financial or school year: 2016-17
 _ORDINAL_OR_DAY = re.compile(r"$|[,.;:)]| (?:a|as|e|ou|ate|de manha|passada|que vem|d[ao]s?)\b")
 _VERB_OR_MONTH = {"may", "march", "mar", "set", "out", "ago", "dez"}
 
 
 def read_dates(scanner: Scanner) -> None:
+    # Most sentences have no date, and these two searches spare them twenty.
+    has_month = _ANY_MONTH.search(scanner.folded)
+    if not (has_month or _ANY_SIGN.search(scanner.folded)):
+        return
     for pattern in _PATTERNS:
+        if not has_month and _MONTH in pattern.pattern:
+            continue
         for found in scanner.find(pattern):
             if not (date := _date(scanner, found)):
                 continue

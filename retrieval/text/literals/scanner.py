@@ -15,11 +15,12 @@ class Scanner:
         self.text, self.language, self.conventions = text, language, conventions
         self.folded = "".join(map(_fold, text))
         self.literals: list[Literal] = []
-        self._left = list(self.folded)
+        self._left, self._unread = list(self.folded), self.folded
 
     def unread(self) -> str:
         """The folded text, with what was taken struck out."""
-        return "".join(self._left)
+        self._unread = self._unread or "".join(self._left)
+        return self._unread
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         return pattern.finditer(self.unread())
@@ -32,7 +33,7 @@ class Scanner:
     ) -> None:
         start, end = span
         self.literals.append(Literal(kind, self.text[start:end], start, end, value, loose))
-        self._left[start:end] = "\0" * (end - start)
+        self._left[start:end], self._unread = "\0" * (end - start), ""
 
 
 @lru_cache(maxsize=4096)
