@@ -1,6 +1,7 @@
 """Models' results kept on disk between runs of `evaluate` and of the fitting commands."""
 
 import sqlite3
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -13,7 +14,9 @@ from inference.protocol import Item, Kind, Model
 from inference.scheduler import result_key
 
 _memory: ContextVar[tuple[sqlite3.Connection, Collection[Kind]] | None] = ContextVar("memory", default=None)
+_using = threading.Lock()
 _ITEMS_PER_WRITE = 512
+_RECALL = "SELECT numbers FROM result WHERE key = ?"
 
 
 @contextmanager
@@ -22,7 +25,7 @@ def remembering(
 ) -> Iterator[None]:
     """Calls of these kinds in this block reuse results from the file. It holds hashes, never text."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path, timeout=60)) as store:
+    with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as store:
         store.execute("PRAGMA journal_mode = WAL")
         store.execute("PRAGMA synchronous = OFF")
         store.execute("CREATE TABLE IF NOT EXISTS result (key BLOB PRIMARY KEY, numbers BLOB)")
@@ -40,15 +43,15 @@ def recall_or_run(model: Model, items: list[Item]) -> np.ndarray:
     store = memory[0]
     rows: dict[Item, np.ndarray] = {}
     for item in items:
-        if found := store.execute(
-            "SELECT numbers FROM result WHERE key = ?", [result_key(model, item)]
-        ).fetchone():
+        with _using:
+            found = store.execute(_RECALL, [result_key(model, item)]).fetchone()
+        if found:
             rows[item] = np.frombuffer(found[0], dtype=np.float32)
     missing = [item for item in dict.fromkeys(items) if item not in rows]
     for start in range(0, len(missing), _ITEMS_PER_WRITE):
         batch = missing[start : start + _ITEMS_PER_WRITE]
         rows.update(zip(batch, client.run(model, batch), strict=True))
-        with store:
+        with _using, store:
             new_rows = [(result_key(model, item), rows[item].tobytes()) for item in batch]
             store.executemany("INSERT OR REPLACE INTO result VALUES (?, ?)", new_rows)
     return np.array([rows[item] for item in items])

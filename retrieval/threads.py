@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
+from django.db import connection
+
 from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from retrieval.readers.base import QUOTED
@@ -25,6 +27,9 @@ def retire_repeated(site_id: int, *threads: str) -> None:
     """
     published = Chunk.objects.of_tenant(site_id).filter(published=True)
     for some in batched(sorted(set(threads) - {""})):
+        # Two messages that are published at once would not see each other.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"threads of {site_id}"])
         quoted = published.filter(document__thread__in=some, extraction__method=QUOTED.method)
         chunks = published.filter(document__thread__in=quoted.values("document__thread"))
         chunks = chunks.select_related("document").only(*_READ).order_by("document__thread", "pk")

@@ -11,7 +11,7 @@ from assistant.documents.locks import exclusively
 from assistant.documents.stops import interruptibly
 from retrieval.models import PENDING, Revision
 from trust.directory import organization_of
-from trust.links.upkeep import link_chunk, waiting
+from trust.links.upkeep import link_chunks, next_to_link, waiting
 from trust.models import PendingLink
 
 _TURN_SECONDS = 0.5
@@ -46,14 +46,14 @@ def link_for_a_turn(site_id: int, gives_way: bool = True) -> int:
     """Links some of the site's waiting chunks, and returns how many."""
     done, until = 0, time.monotonic() + _TURN_SECONDS
     with exclusively(f"links of {site_id}") as alone, inference.on_behalf_of(organization_of(site_id)):
-        while alone and time.monotonic() < until and (pending := waiting(site_id).first()):
-            if gives_way and not pending.retrieved and is_ingesting(site_id):
+        while alone and time.monotonic() < until and (batch := next_to_link(site_id)):
+            if gives_way and not batch[0].retrieved and is_ingesting(site_id):
                 break
             try:
                 with interruptibly():
-                    link_chunk(pending)
+                    link_chunks(batch)
             except (KeyboardInterrupt, SystemExit):
-                waiting(site_id).filter(pk=pending.pk).update(attempts=pending.attempts)
+                waiting(site_id).filter(pk__in=[each.pk for each in batch]).update(attempts=batch[0].attempts)
                 raise
-            done += 1
+            done += len(batch)
     return done

@@ -33,6 +33,7 @@ def beat() -> None:
     except psycopg.OperationalError:
         sys.exit(1)
     threading.Thread(target=_end_with_connection, args=[holder], daemon=True).start()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # the command has run them, and they import every page
     app.start(["--quiet", "beat"])
 
 

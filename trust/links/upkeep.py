@@ -1,8 +1,10 @@
 """Keeping links, and the scores that rest on them, in step with the documents."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -13,7 +15,7 @@ from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
 from tenancy.batches import batched
 from trust.links.comparison import find_links
-from trust.links.shortlist import neighbours, read_passages, siblings
+from trust.links.shortlist import Passage, neighbours, read_passages, siblings
 from trust.links.ties import linked_ids, ties_of
 from trust.models import Link, PendingLink, Resolution
 from trust.scores import lock_chunks, rescore
@@ -21,6 +23,7 @@ from trust.scores import lock_chunks, rescore
 logger = logging.getLogger(__name__)
 
 _MOST_ATTEMPTS = 3
+_LINKED_TOGETHER, _THREADS = 16, 3
 _RETIRED_AS = "lost"
 # These errors are not the chunk's fault, so it stays pending and loses no attempt.
 OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
@@ -37,55 +40,72 @@ def waiting(site_id: int) -> QuerySet[PendingLink]:
     return PendingLink.objects.of_tenant(site_id).order_by("attempts", "-retrieved", "chunk_id")
 
 
-def link_chunk(pending: PendingLink) -> None:
-    """Finds and stores the links of one pending chunk.
+def next_to_link(site_id: int) -> list[PendingLink]:
+    """The chunks to link together. One that failed before, or that a search has returned, goes alone."""
+    rows = list(waiting(site_id)[:_LINKED_TOGETHER])
+    return rows[:1] + [each for each in rows[1:] if not (each.attempts or rows[0].retrieved)]
+
+
+def link_chunks(batch: Sequence[PendingLink]) -> None:
+    """Finds and stores the links of pending chunks of one site.
 
     Run one process at a time for each site: a chunk skips waiting neighbours, which find it in turn.
     """
-    row = waiting(pending.site_id).filter(pk=pending.pk)
-    if pending.attempts >= _MOST_ATTEMPTS:
-        logger.error("Chunk %s could not be linked, and is left without links.", pending.pk)
-        row.delete()
+    rows = waiting(batch[0].site_id).filter(pk__in=[each.pk for each in batch])
+    if batch[0].attempts >= _MOST_ATTEMPTS:
+        logger.error("Chunk %s could not be linked, and is left without links.", batch[0].pk)
+        rows.delete()
         return
-    row.update(attempts=F("attempts") + 1)
+    rows.update(attempts=F("attempts") + 1)
     try:
         with inference.in_background():
-            links = _links_of(pending)
-        if links:
-            _store(pending, links)
-        else:
-            row.delete()
+            found = _links_of(batch)
+        _store(batch[0].site_id, found, rows)
     except OUTAGES:
-        row.update(attempts=pending.attempts)
+        rows.update(attempts=batch[0].attempts)
         raise
     except Exception:
-        logger.exception("Linking chunk %s failed", pending.pk)
+        logger.exception("Linking chunks %s failed", [each.pk for each in batch])
 
 
-def _links_of(pending: PendingLink) -> list[Link]:
-    among, space = Chunk.objects.of_tenant(pending.site_id), active_space()
-    for passage in read_passages(among.filter(pk=pending.pk), space):
-        near = {*neighbours(passage.chunk, among, space), *siblings(passage, among, space)}
-        # A settled conflict may come from a former version, and says nothing of the other sentences.
-        found = Link.objects.of_tenant(pending.site_id).filter(resolution=Resolution.OPEN)
-        ends = found.filter(Q(first=pending.pk) | Q(second=pending.pk)).values_list("first", "second")
-        others = among.filter(pk__in=near.difference(*ends))
-        if not pending.retrieved:
-            others = others.exclude(Exists(PendingLink.unscoped.filter(chunk=OuterRef("pk"))))
-        return find_links(passage, read_passages(others, space))
-    return []
+def _links_of(batch: Sequence[PendingLink]) -> list[Link]:
+    """Threads compare the passages, so that one waits for a model while another computes."""
+    threads = ThreadPoolExecutor(_THREADS)
+    try:
+        found = [threads.submit(copy_context().run, find_links, *each) for each in _comparisons(batch)]
+        return [link for each in found for link in each.result()]
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _comparisons(batch: Sequence[PendingLink]) -> Iterator[tuple[Passage, list[Passage]]]:
+    """Yields each chunk with the neighbours that it has yet to be compared with."""
+    site_id, ids = batch[0].site_id, [each.pk for each in batch]
+    among, space = Chunk.objects.of_tenant(site_id), active_space()
+    read = {each.chunk.pk: each for each in read_passages(among.filter(pk__in=ids), space)}
+    # A settled conflict may come from a former version, and says nothing of the other sentences.
+    found = Link.objects.of_tenant(site_id).filter(resolution=Resolution.OPEN)
+    linked = set(found.filter(Q(first__in=ids) | Q(second__in=ids)).values_list("first", "second"))
+    is_waiting = Exists(PendingLink.unscoped.filter(chunk=OuterRef("pk")))
+    ready = among if batch[0].retrieved else among.exclude(is_waiting)
+    for place, pk in enumerate(ids):
+        if passage := read.get(pk):
+            near = {*neighbours(passage.chunk, among, space), *siblings(passage, among, space)}
+            near = {each for each in near if linked.isdisjoint([(pk, each), (each, pk)])} - {*ids[place:]}
+            if unread := near - read.keys():
+                read |= {each.chunk.pk: each for each in read_passages(ready.filter(pk__in=unread), space)}
+            yield passage, [read[each] for each in sorted(near & read.keys())]
 
 
 @transaction.atomic
-def _store(pending: PendingLink, links: list[Link]) -> None:
-    ends = {pk for link in links for pk in (link.first_id, link.second_id)}
-    # A new copy can merge two sources of a third chunk.
-    affected = ends | linked_ids(pending.site_id, ends)
-    present = {chunk.pk for chunk in lock_chunks(pending.site_id, affected)}
-    standing = [link for link in links if {link.first_id, link.second_id} <= present]
-    Link.objects.bulk_create(standing, ignore_conflicts=True)
-    rescore(pending.site_id, present, "linked")
-    waiting(pending.site_id).filter(pk=pending.pk).delete()
+def _store(site_id: int, links: list[Link], done: QuerySet[PendingLink]) -> None:
+    if ends := {pk for link in links for pk in (link.first_id, link.second_id)}:
+        # A new copy can merge two sources of a third chunk.
+        present = {chunk.pk for chunk in lock_chunks(site_id, ends | linked_ids(site_id, ends))}
+        standing = [link for link in links if {link.first_id, link.second_id} <= present]
+        Link.objects.bulk_create(standing, ignore_conflicts=True)
+        rescore(site_id, present, "linked")
+    done.delete()
 
 
 @contextmanager

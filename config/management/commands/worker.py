@@ -11,7 +11,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--concurrency", type=int, default=1, help="tasks at once, and as many small uploads; default: 1"
+            "--concurrency",
+            type=int,
+            default=1,
+            help="tasks at once, and twice as many small uploads; default: 1",
         )
 
     def handle(self, *args: Any, concurrency: int, **options: Any) -> None:

@@ -167,7 +167,7 @@ def test_only_a_crash_counts_against_a_file(owner, monkeypatch, is_orderly, stat
 def test_an_orderly_stop_does_not_count_against_a_chunks_links(owner, monkeypatch):
     owner.add(LINE)
     monkeypatch.setattr(stops, "_asked", False)
-    monkeypatch.setattr("trust.links.upkeep.find_links", stops.ask_to_stop)
+    monkeypatch.setattr("trust.links.upkeep.neighbours", stops.ask_to_stop)
     tasks.take_turns()
     assert PendingLink.unscoped.get().attempts == 0
 
@@ -211,7 +211,7 @@ def test_the_models_work_for_the_documents_organization(owner, monkeypatch):
     monkeypatch.setattr(client, "run", lambda *given: tenants.append(client._tenant.get()) or run(*given))
     owner.add(LINE)
     ingesting = len(tenants)
-    monkeypatch.setattr(links, "link_chunk", lambda pending: (inference.embed([LINE]), pending.delete()))
+    monkeypatch.setattr("trust.links.upkeep.find_links", lambda *_: inference.embed([LINE])[:0])
     links.link_now(owner.site.pk)
     assert 0 < ingesting < len(tenants) and set(tenants) == {str(owner.site.organization_id)}
 
