@@ -10,7 +10,7 @@ from scipy.special import expit
 from inference import fitted
 from trust.links import subjects
 from trust.links.pairs import Pair
-from trust.links.signals import READERS, Signals, dispute_of
+from trust.links.signals import READERS, Signals, by_entailment, dispute_of, may_deny
 
 SHIPPED = Path(__file__).with_name("conflicts.json")
 _FURTHEST_BEHIND = 0.04  # a statement with a clearly closer match in the other passage is about that one
@@ -61,6 +61,8 @@ def _probability(pair: Pair, stages: list[Stage]) -> float:
     """The last stage's probability, or 0 if any stage sets the pair aside."""
     dispute, signals, probability = dispute_of(pair), Signals(), 0.0
     for stage, read in zip(stages, READERS, strict=False):
+        if read is by_entailment and not may_deny(pair):
+            return 0
         signals |= read(pair)
         if (probability := stage.probability(dispute, signals)) < stage.thresholds[dispute]:
             return 0

@@ -17,6 +17,7 @@ Signals = dict[str, float]
 
 DISPUTES = ("figure", "denial", "name", "wording")
 _LONGEST_READ, _MOST_WORDS = 400, 80  # of a statement, in characters and in words
+_NO_DENIAL = 0.025  # a probability of contradiction
 _NAMED = (Kind.NAME, Kind.CODE)
 
 
@@ -45,13 +46,22 @@ def by_relevance(pair: Pair) -> Signals:
     }
 
 
+def may_deny(pair: Pair) -> bool:
+    """One pass of the entailment model, in place of four, sets most pairs aside.
+
+    With rival figures, it is enough that either statement may deny the other.
+    """
+    one, other = _gists(pair)
+    doubts = (inference.entail([way])[0].contradiction >= _NO_DENIAL for way in [(one, other), (other, one)])
+    return any(doubts) if _rivals(pair) else all(doubts)
+
+
 def by_entailment(pair: Pair) -> Signals:
     """Asks whether the two deny each other, and whether they'd agree with the same figure, name or polarity.
 
     Asked only the first, the model calls any two figures a contradiction, even a hotel's rate and a meal's.
     """
-    ours, theirs = _first_rivals(pair)
-    one, other = (each[:_LONGEST_READ] for each in (pair.one.gist(ours), pair.other.gist(theirs)))
+    one, other = _gists(pair)
     aligned = _aligned(pair, one, other)
     readings = inference.entail([(one, other), (other, one), *aligned])
     denials = [_odds(each.contradiction) for each in readings[:2]]
@@ -66,6 +76,11 @@ def by_entailment(pair: Pair) -> Signals:
 
 
 READERS = (by_words, by_relevance, by_entailment)
+
+
+def _gists(pair: Pair) -> tuple[str, str]:
+    ours, theirs = _first_rivals(pair)
+    return pair.one.gist(ours)[:_LONGEST_READ], pair.other.gist(theirs)[:_LONGEST_READ]
 
 
 def _likeness(pair: Pair) -> Signals:
