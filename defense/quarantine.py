@@ -20,7 +20,7 @@ from defense.adversarial.planted import find_in_sentences, plainly_instructs
 from defense.findings import Finding
 from defense.models import Direction, QuarantinedPassage
 from defense.records import excused_kinds, record_findings
-from retrieval.index import embed_chunks, index_again, texts_to_embed
+from retrieval.index import embed_chunks, index_again
 from retrieval.model_change import complete_vectors
 from retrieval.models import Chunk, Embedding
 from retrieval.retired_sentences import retire
@@ -87,7 +87,8 @@ def _sentence_vectors(chunks: Sequence[Chunk], embeddings: list[Embedding]) -> d
     """Returns sentence vectors by chunk position, reusing search's if it has the classifier's model."""
     model = settings.LASTRO_SIMILARITY_MODEL
     if embeddings and embeddings[0].space.model != model:
-        return {chunk.position: list(inference.embed(texts_to_embed(chunk)[1:], model)) for chunk in chunks}
+        embedded = (chunk for chunk in chunks if not chunk.keyword_only)
+        return {chunk.position: list(inference.embed(chunk.searched_sentences, model)) for chunk in embedded}
     vectors = defaultdict(list)
     for each in embeddings:
         if each.sentence != Embedding.WHOLE:

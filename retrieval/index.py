@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
+import numpy as np
 from django.db import connection
 from pgvector import HalfVector
 
@@ -16,6 +18,8 @@ from retrieval.tables.grids import Grid, rows_without_news
 from retrieval.text.terms import index_terms
 
 _MOST_FREQUENT = 32_767
+# A mean lies nearer to every question than an embedded text does. Shortened, the two score alike.
+_WHOLE_LENGTH = 0.93
 
 
 def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
@@ -47,19 +51,34 @@ def in_context(chunk: Chunk) -> str:
     return f"{chunk.context}\n{chunk.text}".strip()
 
 
-def texts_to_embed(chunk: Chunk) -> list[str]:
-    """Returns the chunk with its context, to match its subject, then each sentence, to match one fact."""
-    return [] if chunk.keyword_only else [in_context(chunk), *chunk.searched_sentences]
+def vectors_of(chunks: Sequence[Chunk], model: str) -> list[np.ndarray]:
+    """Each chunk's vectors: the whole's, to match its subject, then each sentence's, to match one fact."""
+    texts = [[*filter(None, [chunk.context]), *chunk.searched_sentences] for chunk in chunks]
+    embedded = iter(inference.embed([text for own in texts for text in own], model))
+    return [
+        _with_whole(chunk, list(islice(embedded, len(own)))) for chunk, own in zip(chunks, texts, strict=True)
+    ]
+
+
+def _with_whole(chunk: Chunk, vectors: list[np.ndarray]) -> np.ndarray:
+    """The whole is the context plus the mean sentence. That ranks as well as embedding the text again."""
+    context, sentences = (vectors[0], vectors[1:]) if chunk.context else (0, vectors)
+    weights = np.sqrt([len(text) + 1 for text in chunk.searched_sentences])
+    whole = _unit(context + _unit(weights @ np.array(sentences)))
+    return np.array([_WHOLE_LENGTH * whole, *sentences], dtype=np.float32)
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return np.array(vector / np.linalg.norm(vector))
 
 
 def embed_chunks(chunks: Sequence[Chunk], space: VectorSpace) -> list[Embedding]:
     """Returns unsaved embeddings: one for each whole chunk and one for each of its sentences."""
     chunks = [chunk for chunk in chunks if not chunk.keyword_only]
-    places = [(chunk, number) for chunk in chunks for number in range(Embedding.WHOLE, len(chunk.sentences))]
-    vectors = inference.embed([text for chunk in chunks for text in texts_to_embed(chunk)], space.model)
     return [
         Embedding(site_id=chunk.site_id, chunk=chunk, space=space, sentence=number, vector=HalfVector(vector))
-        for (chunk, number), vector in zip(places, vectors, strict=True)
+        for chunk, own in zip(chunks, vectors_of(chunks, space.model), strict=True)
+        for number, vector in enumerate(own, Embedding.WHOLE)
     ]
 
 

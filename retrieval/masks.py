@@ -6,7 +6,6 @@ What to mask is a higher layer's choice. A mask is as long as what it hides, so 
 import copy
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +14,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.audience import not_hidden, readable_by
-from retrieval.index import in_context, texts_to_embed
+from retrieval.index import in_context, vectors_of
 from retrieval.models import MASKED_ORIGINS, Chunk, Document, Embedding, MaskedEmbedding, MaskedIndex
 from retrieval.spaces import active_space
 from retrieval.text.terms import index_terms
@@ -89,15 +88,14 @@ def index_masked(copies: Sequence[Chunk]) -> None:
     current = dict(stored.filter(pk__in=list(digests), space=space).values_list("pk", "digest"))
     if not (stale := [shown for shown in copies if current.get(shown.pk) != digests[shown.pk]]):
         return
-    texts = {shown.pk: texts_to_embed(shown) for shown in stale}
+    embedded = [shown for shown in stale if not shown.keyword_only]
     with inference.in_background():
-        embedded = iter(inference.embed([text for own in texts.values() for text in own], space.model))
-    vectors = {pk: list(islice(embedded, len(own))) for pk, own in texts.items()}
+        vectors = dict(zip((shown.pk for shown in embedded), vectors_of(embedded, space.model), strict=True))
     terms = {shown.pk: index_terms(in_context(shown), shown.language) for shown in stale}
     with transaction.atomic():
         # Whoever deletes or replaces a document holds this lock, and may have done so meanwhile.
         Document.objects.of_tenant(site_id).filter(pk=stale[0].document_id).select_for_update().exists()
-        ids = list(Chunk.objects.of_tenant(site_id).filter(pk__in=list(texts)).values_list("pk", flat=True))
+        ids = list(Chunk.objects.of_tenant(site_id).filter(pk__in=list(terms)).values_list("pk", flat=True))
         stored.filter(pk__in=ids).delete()
         MaskedIndex.objects.bulk_create(
             MaskedIndex(
@@ -113,7 +111,7 @@ def index_masked(copies: Sequence[Chunk]) -> None:
         rows = (
             MaskedEmbedding(site_id=site_id, index_id=pk, sentence=number, vector=HalfVector(vector))
             for pk in ids
-            for number, vector in enumerate(vectors[pk], Embedding.WHOLE)
+            for number, vector in enumerate(vectors.get(pk, []), Embedding.WHOLE)
         )
         MaskedEmbedding.objects.bulk_create(rows, batch_size=500)
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 from django.conf import settings
 from django.utils import timezone
 
-import inference
 from assistant.answer.evidence.scope import Scope
 from defense.adversarial.planted import find_planted
 from defense.policy import rules_for
 from retrieval.chunks import cut_into_pieces
-from retrieval.index import new_chunk, texts_to_embed
+from retrieval.index import new_chunk, vectors_of
 from retrieval.masks import MASK
 from retrieval.models import Channel, Document, SourceType
 from retrieval.readers.base import Block
@@ -65,5 +64,5 @@ def _hit(site_id: int, query: Query, result: WebResult) -> Hit | None:
     )
     chunk = new_chunk(document, 0, piece)
     score_in_memory(chunk)
-    whole, *sentences = map(float, inference.embed(texts_to_embed(chunk), query.space.model) @ query.vector)
+    whole, *sentences = map(float, vectors_of([chunk], query.space.model)[0] @ query.vector)
     return Hit(chunk, whole, sentences, bm25=0)
