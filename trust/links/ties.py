@@ -113,6 +113,9 @@ def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list
 
 def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
     """Returns, by chunk id, the ties whose two chunks the viewer may read unmasked."""
+    # Most chunks have none, and this query is far quicker to build than the full one.
+    if not Link.unscoped.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids)).exists():
+        return defaultdict(list)
     return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from django.db.models import Q
@@ -41,9 +41,20 @@ class Scope:
     follows_up: bool = False  # the question was completed from the conversation
     without: Q | None = None  # chunks that are not searched
     as_said: bool = False  # the question asks what was said then, so a later source replaces nothing
+    # Searches that were only glanced at, each kept for one later reader. Derived scopes share the list.
+    _spare: list[tuple["Scope", str, Found]] = field(default_factory=list, compare=False, repr=False)
+
+    def glance(self, question: str) -> Found:
+        """Like `candidates`, for a caller that changes nothing in them, so that the search can be reused."""
+        found = self.candidates(question)
+        self._spare.append((self, question, found))
+        return found
 
     def candidates(self, question: str) -> Found:
         """Searches without reranking, and again if the passages found spell the question differently."""
+        for number, (scope, asked, _found) in enumerate(self._spare):
+            if (scope, asked) == (self, question):
+                return self._spare.pop(number)[-1]
         found = self._search(question)
         text = respelled(found, self._count_chunks)
         return found if text == found.query.text else self._search(text)

@@ -12,7 +12,8 @@ from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 
 # For each round: the total of passages read by its end, and the reader's logit that is enough to stop.
-_ROUNDS = ((2, 1.5), (5, 1.5), (8, 0.5), (CANDIDATES, 0.5))
+# A round has two passages, one for each core.
+_ROUNDS = ((2, 1.5), (4, 1.5), (6, 0.5), (8, -1), (10, -1), (CANDIDATES, -1))
 # Gaps in fused score. A passage _OUT_OF_REACH behind the best hardly ever answers. One within _LEVEL of a
 # sure passage may answer as well and be more trusted, so reading goes on.
 _OUT_OF_REACH, _LEVEL = 0.4, 0.03

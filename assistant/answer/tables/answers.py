@@ -63,7 +63,7 @@ def plans_for(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0
     after = follow_ups.refined(wording, *last) if last else None
     if after and (after.is_whole or wording.says(grammar.AMONG_THEM)):
         return [after]
-    found = tables_found(scope, scope.candidates(wording.text))
+    found = tables_found(scope, scope.glance(wording.text))
     plans = [plan(wording, view) for view in candidates(scope, wording, found)]
     plans = [replace(each, place=found.get(each.view.table.pk)) for each in plans]
     plans.sort(key=lambda each: _PER_PLACE * min(6 if each.place is None else each.place, 6) - each.fit)
