@@ -9,8 +9,9 @@ Batch = TypeVar("Batch")
 
 _HALF_LIFE_SECONDS = 10
 _BACKGROUND_WEIGHT = 8  # so steady questions leave a tenant's ingestion a ninth of the time
-# A question calls several models in turn, and a lane is kept for it in between.
+# A question calls several models in turn, and lanes are kept for it in between.
 COURTESY_SECONDS = 0.1
+_FAR_MORE = 2  # times the usage
 
 
 @dataclass(eq=False)
@@ -26,10 +27,8 @@ class Share(Generic[Batch]):
     def usage(self, now: float) -> float:
         return float(self.used * 0.5 ** ((now - self.used_at) / _HALF_LIFE_SECONDS))
 
-    def is_between_calls(self, now: float) -> bool:
-        return (
-            not (self.background or self.running or self.requests) and now - self.used_at < COURTESY_SECONDS
-        )
+    def is_asking(self, now: float) -> bool:
+        return not self.background and bool(self.running or now - self.used_at < COURTESY_SECONDS)
 
 
 class Shares(Generic[Batch]):
@@ -58,8 +57,7 @@ class Shares(Generic[Batch]):
         )
         if share is None:
             return None
-        is_last_lane = 0 < sum(each.running for each in shares) == self._lanes - 1
-        if is_last_lane and any(s.is_between_calls(now) and s.usage(now) < share.usage(now) for s in shares):
+        if self._lanes > 1 and sum(s.running for s in shares) >= self._lanes - self._kept_from(share, now):
             return None
         request = share.requests.popleft()
         batch = request.popleft()
@@ -67,6 +65,14 @@ class Shares(Generic[Batch]):
             share.requests.append(request)
         share.running += 1
         return share, batch
+
+    def _kept_from(self, share: Share[Batch], now: float) -> int:
+        """The lanes left free for a lighter user's question: one, or the two that it can use."""
+        usage = share.usage(now)
+        lighter = [s for s in self._shares.values() if s.is_asking(now) and s.usage(now) < usage]
+        if any(_FAR_MORE * each.usage(now) < usage for each in lighter):
+            return 2
+        return any(not each.running for each in lighter)
 
     def charge(self, share: Share[Batch], seconds: float) -> None:
         now = self._clock()

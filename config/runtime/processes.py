@@ -24,7 +24,8 @@ def start_module(module: str, *arguments: str) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         stdout=sys.__stderr__,
-        env=os.environ | {"PYTHONPATH": search_path},
+        # glibc would keep a heap, and all that was ever freed in it, for each of many threads.
+        env={"MALLOC_ARENA_MAX": "2"} | os.environ | {"PYTHONPATH": search_path},
         start_new_session=True,
     )
 

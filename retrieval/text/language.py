@@ -28,6 +28,8 @@ def by_spelling(text: str) -> str:
 
 @cache
 def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages(LANGUAGES)
-    return identifier
+    known = LanguageIdentifier.from_model_file(MODEL_FILE)
+    known.set_languages(LANGUAGES)
+    # A copy, since the first keeps the weights of all its languages.
+    weights = known.nb_ptc, known.nb_pc, known.nb_classes
+    return LanguageIdentifier(*weights, known.tk_nextmove, known.tk_output, tk_row=known.tk_row)

@@ -1,5 +1,6 @@
 """Who gets the models, counted in batches. Each batch is a letter, and takes 10 ms of a made-up clock."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -69,13 +70,13 @@ def test_steady_questions_leave_the_background_a_ninth():
     assert 95 <= lanes.run(900).count("b") <= 105
 
 
-def test_the_last_lane_is_kept_between_the_calls_of_a_question_but_not_for_long():
+@pytest.mark.parametrize(("used_before", "left_to_it"), [(3, 1), (10, 0)])
+def test_lanes_are_kept_between_the_calls_of_a_lighter_users_question(used_before, left_to_it):
     lanes = Lanes(count=2)
-    lanes.shares.add("flood", BACKGROUND, "f" * 20)
-    lanes.run(5)
-    lanes.shares.add("other", QUESTIONS, "o")
-    assert lanes.run(1) == "o"
-    assert lanes.shares.take()[1] == "f"
-    assert lanes.shares.take() is None
+    lanes.shares.add("flood", QUESTIONS, "f" * 20)
+    lanes.run(used_before)
+    lanes.shares.add("other", QUESTIONS, "oo")
+    assert lanes.run(2) == "oo"
+    assert len(list(iter(lanes.shares.take, None))) == left_to_it
     lanes.now += COURTESY_SECONDS * 1.01
-    assert lanes.shares.take()[1] == "f"
+    assert len(list(iter(lanes.shares.take, None))) == 2 - left_to_it

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # it loads `optimize`, which is large, at first use
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression, minimize
 
 from trust.formulas import HIGH_TRUST, along
 from trust.policy import DEFAULT_CURVE
@@ -93,7 +93,7 @@ def curve_through(bins: Sequence[Bin]) -> tuple[tuple[float, float], ...]:
         return ()
     counts, means = np.array([each.chunks for each in bins]), np.array([each.mean for each in bins])
     shares = [(each.validated + 0.5) / (each.chunks + 1) for each in bins]  # never a certain 0 or 1
-    fitted = isotonic_regression(shares, weights=counts).x.round(4)
+    fitted = scipy.optimize.isotonic_regression(shares, weights=counts).x.round(4)
     # Bins that the fit pooled become one point.
     points = [
         (round(float(np.average(means[fitted == level], weights=counts[fitted == level])), 4), float(level))
@@ -149,7 +149,9 @@ def _learn(dimensions: np.ndarray, right: np.ndarray, current: np.ndarray) -> np
         strayed = slopes - slopes.sum() * prior
         return float(np.sum(np.logaddexp(0, logits) - right * logits) + _PULL_TO_CURRENT * strayed @ strayed)
 
-    slopes = minimize(loss, np.append(0, prior), bounds=[(None, None), *[(0, None)] * prior.size]).x[1:]
+    slopes = scipy.optimize.minimize(
+        loss, np.append(0, prior), bounds=[(None, None), *[(0, None)] * prior.size]
+    ).x[1:]
     learned = current.copy()
     if slopes.sum():
         learned[varies] = share * slopes / slopes.sum()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-import neo4j
 from django.conf import settings
-from neo4j.exceptions import DriverError, Neo4jError
+
+if TYPE_CHECKING:
+    from neo4j import Session
 
 _CONNECT_SECONDS = 2
 
@@ -15,10 +17,12 @@ class GraphUnavailable(Exception):
 
 
 @contextmanager
-def connected() -> Iterator[neo4j.Session]:
+def connected() -> Iterator["Session"]:
     """Yields a session, or raises GraphUnavailable. It never retries: unsent changes stay in the outbox."""
     if not settings.NEO4J_URI:
         raise GraphUnavailable("There is no graph: NEO4J_URI is not set.")
+    import neo4j  # noqa: PLC0415 - it takes 30 MB in every process, and few have a graph
+
     try:
         driver = neo4j.GraphDatabase.driver(
             settings.NEO4J_URI,
@@ -30,5 +34,5 @@ def connected() -> Iterator[neo4j.Session]:
         )
         with driver, driver.session(database=settings.NEO4J_DATABASE or None) as session:
             yield session
-    except (DriverError, Neo4jError, OSError, ValueError) as error:
+    except (neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError, OSError, ValueError) as error:
         raise GraphUnavailable(f"Neo4j did not answer as expected: {error}") from error

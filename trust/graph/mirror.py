@@ -3,10 +3,9 @@
 import json
 from collections.abc import Collection, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-import neo4j
 from django.db.models import Q
 
 from retrieval.models import Chunk, Document
@@ -14,6 +13,9 @@ from tenancy.models import Site
 from trust.graph import outbox
 from trust.graph.connection import connected
 from trust.models import Concept, GraphChange, Link, Relation, Resolution, ScoreChange, Signal, Term
+
+if TYPE_CHECKING:
+    from neo4j import Session
 
 _AT_ONCE = 200
 _SECONDS = 60
@@ -88,7 +90,7 @@ def start_over(site: Site) -> None:
 
 
 class _Writer:
-    def __init__(self, session: neo4j.Session, site: Site) -> None:
+    def __init__(self, session: "Session", site: Site) -> None:
         self.session, self.site = session, site
         self.chunks = Chunk.objects.of_tenant(site.pk).filter(published=True)
 

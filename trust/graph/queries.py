@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import neo4j
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
@@ -51,10 +50,11 @@ def impact(viewer: Viewer, document: Document) -> Impact:
     conflicts: set[int] = set()
     cut_short = False
     with connected() as session:
+        from neo4j import Query  # noqa: PLC0415 - as in `connected`
 
         def step(statement: str, reached: dict[int, int], hop: int) -> list[dict[str, Any]]:
             keys = [key_of(site, pk) for pk, distance in reached.items() if distance == hop - 1]
-            query = neo4j.Query(statement, timeout=_SECONDS)
+            query = Query(statement, timeout=_SECONDS)
             return session.run(query, keys=keys, site=str(site), most=MOST_PER_HOP).data() if keys else []
 
         for hop in range(1, HOPS + 1):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy  # it loads `optimize`, which is large, at first use
 from scipy.special import betaincinv
 
 BINS = 5
@@ -67,7 +67,9 @@ def fit_bins(observations: Sequence[Observation]) -> list[Bin]:
     if len(observations) < LEAST_LABELS or not usable:
         return bins
     rates, weights = [each.correct / each.labels for each in usable], [each.labels for each in usable]
-    fitted = dict(zip(usable, isotonic_regression(rates, weights=weights).x.tolist(), strict=True))
+    fitted = dict(
+        zip(usable, scipy.optimize.isotonic_regression(rates, weights=weights).x.tolist(), strict=True)
+    )
     return [replace(each, confidence=fitted.get(each)) for each in bins]
 
 
