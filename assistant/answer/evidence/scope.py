@@ -20,7 +20,7 @@ from retrieval.text.terms import keywords
 from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
-CANDIDATES = 12  # the most passages that the reader model may read
+CANDIDATES = 12  # the most passages that a search gives to choose from
 PASSAGES = 8  # the most passages that a language model is given
 _SUFFIXES = "|".join(re.escape(suffix) for suffix in READERS if suffix)
 _SUFFIX = re.compile(rf"(?<=\S)(?:{_SUFFIXES})\b", re.IGNORECASE)

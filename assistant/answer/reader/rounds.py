@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from scipy.special import expit
 
 import inference
-from assistant.answer.evidence.scope import CANDIDATES
 from assistant.answer.reader.passages import item_of, readable
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found
 
 # For each round: the total of passages read by its end, and the reader's logit that is enough to stop.
-# A round has two passages, one for each core.
-_ROUNDS = ((2, 1.5), (4, 1.5), (6, 0.5), (8, -1), (10, -1), (CANDIDATES, -1))
+# A round has two passages, one for each core. Reading on to the twelfth answered no more questions.
+_ROUNDS = ((2, 1.5), (4, 0), (6, -1), (8, -1))
 # Gaps in fused score. A passage _OUT_OF_REACH behind the best hardly ever answers. One within _LEVEL of a
 # sure passage may answer as well and be more trusted, so reading goes on.
 _OUT_OF_REACH, _LEVEL = 0.4, 0.03

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,11 @@ class Meaning:
     chances: np.ndarray  # of each label
 
     def of(self, *labels: str) -> float:
-        return max(float(self.chances[fitted_meanings().labels.index(label)]) for label in labels)
+        return max(self._by_label[label] for label in labels)
+
+    @cached_property
+    def _by_label(self) -> dict[str, float]:
+        return dict(zip(fitted_meanings().labels, self.chances.tolist(), strict=True))
 
     def of_sort(self, *sorts: str) -> float:
         return float(self.only(*sorts).chances.max())

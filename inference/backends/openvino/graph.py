@@ -100,5 +100,5 @@ def _groups(lengths: list[int]) -> Iterator[list[int]]:
 
 def _rounded_up(length: int) -> int:
     """Kernels are made for each new shape, which takes as long as running it, so there are few lengths."""
-    step = 8 if length <= 128 else 16 if length <= 256 else 32
+    step = 4 if length <= 16 else 8 if length <= 128 else 16 if length <= 256 else 32
     return -(-length // step) * step
