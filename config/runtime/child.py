@@ -33,7 +33,8 @@ def beat() -> None:
     except psycopg.OperationalError:
         sys.exit(1)
     threading.Thread(target=_end_with_connection, args=[holder], daemon=True).start()
-    os.environ["CELERY_SKIP_CHECKS"] = "1"  # the command has run them, and they import every page
+    # It sends tasks by name, so it need not load them, nor check what the command has checked.
+    settings.INSTALLED_APPS, os.environ["CELERY_SKIP_CHECKS"] = ["django_celery_beat"], "1"
     app.start(["--quiet", "beat"])
 
 

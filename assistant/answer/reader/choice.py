@@ -107,7 +107,9 @@ def look_up(scope: Scope, question: str) -> Assessment:
 def by_corroboration(scope: Scope, first: Assessment) -> list[Assessment]:
     """Assesses again with corroborating passages added. Returns [] if the links lead to nothing new."""
     added = corroborating(scope, first.found, list(first.chances)[:_SENTENCES_FOLLOWED])
-    hits = sorted([*first.found.hits, *added], key=lambda hit: -hit.fused)
+    # The search missed them, so by their scores they would never be read.
+    hits = sorted(first.found.hits, key=lambda hit: -hit.fused)
+    hits[2:2] = added
     return [assess(replace(first.found, hits=hits))] if added else []
 
 

@@ -17,7 +17,7 @@ from inference.backends.tensors import Tensors
 
 GRAPH = "graph.xml"
 _MOST_TOKENS = 384  # in one call, padding included. More are no faster, and take more memory.
-_LARGE = 256 * 768  # tokens times width
+_LARGE = 128 * 768  # tokens times width
 
 
 class Graph:
