@@ -59,6 +59,8 @@ def sync_due_sources() -> None:
 
 @shared_task
 def sync_source(source_id: int) -> None:
+    since = time.monotonic()
+
     def let_others_work() -> None:
         nonlocal since
         if time.monotonic() - since > turns.TASK_SECONDS:
@@ -67,7 +69,6 @@ def sync_source(source_id: int) -> None:
                 turns.do_long_work()
             since = time.monotonic()
 
-    since = time.monotonic()
     if revisions := follow_if_due(source_id, let_others_work):
         process_revision.delay(revisions[0])
 

@@ -27,8 +27,9 @@ def _models() -> Iterator[Error]:
     if settings.LASTRO_FITTED and not Path(settings.LASTRO_FITTED).is_dir():
         hint = "Give the folder that holds the files which you fitted, or unset it."
         yield Error(f"LASTRO_FITTED is {settings.LASTRO_FITTED!r}.", hint=hint, id="lastro.E006")
-    if (precision := os.environ.get("LASTRO_PRECISION")) not in (None, "", "float32", "bfloat16", "int8"):
-        hint = "Use float32, bfloat16 or int8, or unset it to let the CPU decide."
+    precision = os.environ.get("LASTRO_PRECISION")
+    if precision and precision not in ("float32", "bfloat16", "int8", "int8-weights"):
+        hint = "Use float32, bfloat16, int8 or int8-weights, or unset it to let the CPU decide."
         yield Error(f"LASTRO_PRECISION is {precision!r}.", hint=hint, id="lastro.E002")
 
 

@@ -58,7 +58,8 @@ def bring_back(document: Document) -> set[int]:
 
 def _restore_signals(site_id: int, back: list[tuple[Shelved, Chunk]]) -> None:
     standing = Signal.objects.of_tenant(site_id).filter(chunk__in=[chunk for _, chunk in back])
-    taken, restored = set(standing.values_list("chunk", "user", "kind")), []
+    taken: set[tuple[int, int | None, str]] = set(standing.values_list("chunk", "user", "kind"))
+    restored = []
     for row, chunk in back:
         key = (chunk.pk, row.user_id, row.said["kind"])
         if not (row.user_id and key in taken):

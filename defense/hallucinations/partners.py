@@ -21,7 +21,7 @@ def pairs_to_compare(keys: Sequence[Set[Hashable]], earlier: int) -> list[tuple[
     for place, own in enumerate(keys):
         for key in own:
             holders[key].append(place)
-    pairs = set()
+    pairs: set[tuple[int, int]] = set()
     for place in now:
         partners: set[int] = set()
         for sharing in sorted((holders[key] for key in keys[place]), key=lambda each: (len(each), each[0])):

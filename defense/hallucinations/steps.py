@@ -92,10 +92,10 @@ def _told_by(procedure: Procedure, reading: Reading) -> dict[int, CheckedClaim]:
         for term in terms_of(claim.text, language):
             saying[term].append(place)
     for number, each in enumerate(terms):
-        own = frozenset(term for term in each if counts[term] == 1) or each
-        shared = Counter(place for term in own for place in saying.get(term, ()))
+        telling = frozenset(term for term in each if counts[term] == 1) or each
+        shared = Counter(place for term in telling for place in saying.get(term, ()))
         most, place = max(((count, at) for at, count in shared.items()), default=(0, -1))
-        if most >= _NAMED * len(own):
+        if most >= _NAMED * len(telling):
             told.setdefault(number, reworded[place])
     return told if len(told) == len(steps) else _by_meaning(steps, reworded) | told
 

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -72,7 +73,8 @@ def _links_of(batch: Sequence[PendingLink]) -> list[Link]:
     """Threads compare the passages, so that one waits for a model while another computes."""
     threads = ThreadPoolExecutor(_THREADS)
     try:
-        found = [threads.submit(copy_context().run, find_links, *each) for each in _comparisons(batch)]
+        jobs = (partial(find_links, *each) for each in _comparisons(batch))
+        found: list[Future[list[Link]]] = [threads.submit(copy_context().run, job) for job in jobs]
         return [link for each in found for link in each.result()]
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,6 @@
 """The API for chunks, their trust scores and the history of those scores."""
 
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -33,7 +33,7 @@ class ChunkListSerializer(serializers.ListSerializer[Any]):
 
     def to_representation(self, data: Any) -> list[Any]:
         ids = {(each.chunk if isinstance(each, Hit) else each).pk for each in data}
-        self.context["links"] = _links_of(self.context["viewer"], ids)
+        cast(dict[str, Any], self.context)["links"] = _links_of(self.context["viewer"], ids)
         return super().to_representation(data)
 
 

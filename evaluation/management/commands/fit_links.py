@@ -21,7 +21,7 @@ _LOST_EARLY = 0.03  # the share of the conflicts that each stage but the last ma
 _THRESHOLDS = dict.fromkeys(DISPUTES, 0.4) | {"figure": 0.3}
 
 # Once fitted, the early stages also set aside pairs under these, which the last stage seldom raises.
-_WORTH_READING = (
+_WORTH_READING: tuple[dict[str, float], ...] = (
     {"denial": 0.08, "name": 0.12, "wording": 0.12},
     {"figure": 0.05, "denial": 0.12, "name": 0.2, "wording": 0.12},
     {},

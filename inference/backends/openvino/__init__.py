@@ -34,7 +34,7 @@ def load(model: Model) -> Engine:
 
 
 def precision() -> str:
-    return os.environ.get("LASTRO_PRECISION") or ("int8" if int8.is_fast_and_exact() else "float32")
+    return os.environ.get("LASTRO_PRECISION") or ("int8" if int8.is_fast_and_exact() else "int8-weights")
 
 
 @cache

@@ -21,7 +21,7 @@ _TEXTS = (
     "Refunds take 45 days.",
 )
 # The largest difference from PyTorch, as a share of the largest result. A wrong graph is off by about 1.
-_TOLERANCE = {"float32": 0.002, "bfloat16": 0.15, "int8": 0.15}
+_TOLERANCE = {"float32": 0.002, "bfloat16": 0.15, "int8": 0.15, "int8-weights": 0.15}
 
 
 def convert(kind: Kind, folder: Path, weights: Path | None, precision: str, output: Path) -> None:
@@ -31,6 +31,8 @@ def convert(kind: Kind, folder: Path, weights: Path | None, precision: str, outp
     graph = ov.convert_model(network, example_input=example, input=shapes)
     if precision == "int8":
         int8.quantize(graph)
+    elif precision == "int8-weights":
+        int8.compress(graph)
     ov.save_model(graph, output / GRAPH, compress_to_fp16=False)
     vocabulary.save(network.tokenizer, network.layout, output)
 

@@ -32,6 +32,7 @@ class Graph:
         weights = ov.Tensor(np.frombuffer(self._weights, np.uint8), shared_memory=True)
         options = {
             "INFERENCE_PRECISION_HINT": "bf16" if precision == "bfloat16" else "f32",
+            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
             "NUM_STREAMS": cores.lanes(),
             "INFERENCE_NUM_THREADS": cores.count(),
             "ENABLE_CPU_PINNING": False,

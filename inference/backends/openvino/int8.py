@@ -30,6 +30,16 @@ def quantize(graph: Any) -> None:
             reader.replace_source_output(result.output(0))
 
 
+def compress(graph: Any) -> None:
+    """Stores the weights in 8 bits and computes in float32: a little slower, in a quarter of the memory."""
+    for product in filter(_is_wide_linear, graph.get_ordered_ops()):
+        integers, scales = _in_8_bits(product.input_value(1).get_node().get_data())
+        # The kernels that unpack as they go take unsigned weights.
+        stored, zeros = (integers + 128).astype(np.uint8), np.full(scales.shape, 128, np.uint8)
+        weights = ops.multiply(ops.subtract(_as_floats(stored), _as_floats(zeros)), scales)
+        product.input(1).replace_source_output(weights.output(0))
+
+
 @cache
 def is_fast_and_exact() -> bool:
     """Tries the largest products. A CPU without VNNI takes a slow kernel for them, or one that overflows."""
@@ -66,6 +76,15 @@ def _rounded_rows(rows: Any) -> tuple[Any, Any]:
 
 
 def _rounded_weights(weights: np.ndarray) -> Any:
-    rotated = (weights.reshape(-1, _BLOCK) @ _ROTATION).reshape(weights.shape)
-    scales = np.maximum(np.abs(rotated).max(axis=1, keepdims=True), 1e-12) / np.float32(127)
-    return ops.multiply(ops.convert(ops.constant(np.round(rotated / scales).astype(np.int8)), "f32"), scales)
+    integers, scales = _in_8_bits((weights.reshape(-1, _BLOCK) @ _ROTATION).reshape(weights.shape))
+    return ops.multiply(_as_floats(integers.astype(np.int8)), scales)
+
+
+def _in_8_bits(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers up to 127, and each row's scale."""
+    scales = np.maximum(np.abs(weights).max(axis=1, keepdims=True), 1e-12) / np.float32(127)
+    return np.round(weights / scales), scales
+
+
+def _as_floats(integers: np.ndarray) -> Any:
+    return ops.convert(ops.constant(integers), "f32")

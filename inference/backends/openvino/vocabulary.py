@@ -16,7 +16,7 @@ _PIECES, _SPECIAL = "pieces.model", "special.json"
 
 def save(tokenizer: Any, layout: Layout, folder: Path) -> None:
     described = json.loads(tokenizer.backend_tokenizer.to_str())
-    model = sentencepiece_model_pb2.ModelProto()
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     for step in described["normalizer"].get("normalizers", [described["normalizer"]]):
         if step["type"] == "Precompiled":
             model.normalizer_spec.precompiled_charsmap = base64.b64decode(step["precompiled_charsmap"])

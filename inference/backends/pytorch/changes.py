@@ -23,7 +23,7 @@ def add(model: Any, tensors: dict[str, Any]) -> None:
 
 def learn(model: Any, frozen_layers: int = 0) -> dict[str, Any]:
     """Gives each layer above the frozen ones changes that can be trained, and returns those by name."""
-    learned = {}
+    learned: dict[str, Any] = {}
     for number, linears in list(enumerate(_changeable(model)))[4 * frozen_layers :]:
         outputs, inputs = linears[0].weight.shape
         down = torch.nn.Parameter(torch.randn(_RANK, inputs) * inputs**-0.5)

@@ -1,5 +1,6 @@
 """The back end for any model from the hub or a folder, run as its own library runs it."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -29,9 +30,8 @@ def load(model: Model) -> Engine:
 
 @cache
 def _plain(kind: Kind, folder: Path) -> Engine:
-    return {"embed": Embedder, "rerank": Reranker, "entail": Entailer, "classify": TextClassifier}[kind](
-        folder
-    )
+    engines: dict[str, Callable[[Path], Engine]] = {"embed": Embedder, "rerank": Reranker, "entail": Entailer}
+    return engines.get(kind, TextClassifier)(folder)
 
 
 class Embedder:
