@@ -30,6 +30,7 @@ _DESCRIBED_AT_ONCE = 20
 @shared_task(reject_on_worker_lost=True)  # tried again at once; the revisions count the tries
 def process_revision(revision_id: int) -> None:
     """Wakes the worker of small uploads. The id is for the log: the rows say whose turn it is."""
+    forget_abandoned()
     with suppress(Stopped):
         if turns.ingest_small_files():
             process_revision.delay(revision_id)

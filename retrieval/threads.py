@@ -18,6 +18,13 @@ _REASON = "quoted"
 _READ = ("text", "sentence_spans", "groups", "retired_sentences", "extraction", "document__thread")
 
 
+def wait_for_thread(site_id: int, thread: str) -> None:
+    """Holds the thread until the transaction ends. Two messages added at once would not see each other."""
+    if thread:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, %s))", [thread, site_id])
+
+
 def retire_repeated(site_id: int, *threads: str) -> None:
     """Retires the quoted sentences of these threads whose originals the site has.
 
@@ -27,9 +34,6 @@ def retire_repeated(site_id: int, *threads: str) -> None:
     """
     published = Chunk.objects.of_tenant(site_id).filter(published=True)
     for some in batched(sorted(set(threads) - {""})):
-        # Two messages that are published at once would not see each other.
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"threads of {site_id}"])
         quoted = published.filter(document__thread__in=some, extraction__method=QUOTED.method)
         chunks = published.filter(document__thread__in=quoted.values("document__thread"))
         chunks = chunks.select_related("document").only(*_READ).order_by("document__thread", "pk")

@@ -14,7 +14,7 @@ from trust.directory import organization_of
 from trust.links.upkeep import link_chunks, next_to_link, waiting
 from trust.models import PendingLink
 
-_TURN_SECONDS = 0.5
+_TURN_SECONDS = 2
 
 
 def link_now(site_id: int, seconds: float = math.inf) -> None:
@@ -51,9 +51,8 @@ def link_for_a_turn(site_id: int, gives_way: bool = True) -> int:
                 break
             try:
                 with interruptibly():
-                    link_chunks(batch)
+                    done += link_chunks(batch, until)
             except (KeyboardInterrupt, SystemExit):
                 waiting(site_id).filter(pk__in=[each.pk for each in batch]).update(attempts=batch[0].attempts)
                 raise
-            done += len(batch)
     return done

@@ -20,7 +20,7 @@ from retrieval.models import Document, Revision, Status
 from retrieval.parts import adopt_parts, holders
 from retrieval.readers.base import Reading
 from retrieval.tables.storage import PersonalData, store_tables
-from retrieval.threads import retire_repeated
+from retrieval.threads import retire_repeated, wait_for_thread
 from trust.corrections import place_corrected, retire_corrected
 from trust.graph import outbox
 from trust.handover import hand_over, take_back
@@ -63,6 +63,7 @@ def publish(revision: Revision, prepared: Prepared) -> None:
         discard_revisions(document.revisions.filter(pk__lt=revision.pk))
     if prepared.reading.parts or not is_first:
         _publish_parts(revision, prepared.reading)
+    wait_for_thread(document.site_id, document.thread)
     retire_repeated(document.site_id, former.thread, document.thread)
 
 

@@ -4,12 +4,14 @@ import logging
 
 from django.core.cache import cache
 
+import inference
 from assistant.documents.locks import exclusively
 from assistant.documents.visibility import index_for_partial_readers
 from retrieval.masks import needing_index, with_partial_readers
 from retrieval.models import Chunk
 from tenancy.models import Site
 from trust.changes import follow_changes, prepare_concepts
+from trust.directory import organization_of
 from trust.graph import mirror
 from trust.graph.connection import GraphUnavailable
 from trust.models import ChangedInput
@@ -25,7 +27,7 @@ _PAUSE_SECONDS = 60
 def follow_inputs(organization_id: int) -> None:
     """Applies pending input changes until none is left, deleting their rows last so a crash loses nothing."""
     pending = ChangedInput.objects.of_tenant(organization_id)
-    with exclusively(f"inputs of {organization_id}") as alone:
+    with exclusively(f"inputs of {organization_id}") as alone, inference.on_behalf_of(organization_id):
         while alone and (changes := dict(pending.values_list("pk", "kind"))):
             prepare_concepts(organization_id)
             for site in Site.objects.filter(organization=organization_id):
@@ -41,7 +43,8 @@ def complete_masked_index(limit: int | None = _INDEXED_PER_RUN) -> None:
     lacking = list(needing_index(Chunk.unscoped.all()).values_list("site_id", "pk")[:limit])
     for site_id in {site_id for site_id, _ in lacking}:
         chunks = Chunk.objects.of_tenant(site_id).filter(pk__in=[pk for _, pk in lacking])
-        index_for_partial_readers(site_id, chunks.select_related("document"))
+        with inference.on_behalf_of(organization_of(site_id)):
+            index_for_partial_readers(site_id, chunks.select_related("document"))
 
 
 def mirror_changes() -> None:

@@ -58,6 +58,23 @@ def test_the_converted_models_give_the_plain_ones_results_with_no_telemetry():
     assert report["telemetry"] == []
 
 
+def test_each_way_of_rounding_a_layer_keeps_its_results():
+    code = """
+import numpy as np
+from inference.backends.openvino import int8
+from inference.backends.openvino.library import core, ops, ov
+weights, rows = np.random.default_rng(0).normal(size=(2, 256, 256)).astype(np.float32)
+for change in (int8.compress, *[int8.quantize] * int8.is_fast_and_exact()):
+    given = ops.parameter([-1, -1, 256], np.float32)
+    graph = ov.Model([ops.matmul(given, weights, False, True)], [given])
+    change(graph)
+    found = core.compile_model(graph, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})([rows[None]])[0]
+    print(np.abs(found - rows @ weights.T).max() / np.abs(found).max())
+"""
+    errors = list(map(float, run_python(code).split()))
+    assert min(errors) > 1e-4 and max(errors) < 0.02
+
+
 def test_a_model_that_cannot_be_converted_runs_on_pytorch_with_a_warning(tmp_path):
     (tmp_path / "a file").touch()
     code = """

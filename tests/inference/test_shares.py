@@ -80,3 +80,17 @@ def test_lanes_are_kept_between_the_calls_of_a_lighter_users_question(used_befor
     assert len(list(iter(lanes.shares.take, None))) == left_to_it
     lanes.now += COURTESY_SECONDS * 1.01
     assert len(list(iter(lanes.shares.take, None))) == 2 - left_to_it
+
+
+def test_a_light_user_who_never_stops_cannot_keep_the_lanes_idle():
+    lanes, done = Lanes(count=2), 0
+    lanes.shares.add("acme", BACKGROUND, "b" * 20_000)
+    for tick in range(6000):
+        if tick % 8 == 0:
+            lanes.shares.add("light", QUESTIONS, "q")
+        running = list(iter(lanes.shares.take, None))
+        lanes.now += 0.01
+        for share, batch in running:
+            lanes.shares.charge(share, 0.01)
+            done += batch == "b" and tick >= 3000
+    assert done > 0.3 * 3000

@@ -1,8 +1,9 @@
 """Keeping links, and the scores that rest on them, in step with the documents."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import partial
@@ -16,7 +17,7 @@ from retrieval.retired_sentences import retire
 from retrieval.spaces import active_space
 from tenancy.batches import batched
 from trust.links.comparison import find_links
-from trust.links.shortlist import Passage, neighbours, read_passages, siblings
+from trust.links.shortlist import neighbours, read_passages, siblings
 from trust.links.ties import linked_ids, ties_of
 from trust.models import Link, PendingLink, Resolution
 from trust.scores import lock_chunks, rescore
@@ -33,7 +34,10 @@ OUTAGES = (inference.InferenceError, OperationalError, InterfaceError)
 def queue_chunks(site_id: int, chunk_ids: Iterable[int]) -> None:
     """Queues chunks for linking. Call it in the transaction that publishes them."""
     rows = (PendingLink(site_id=site_id, chunk_id=chunk_id) for chunk_id in chunk_ids)
-    PendingLink.objects.bulk_create(rows, batch_size=1000, ignore_conflicts=True)
+    # Resetting its attempts tells a worker that has the chunk in hand to start again.
+    PendingLink.objects.bulk_create(
+        rows, batch_size=1000, update_conflicts=True, unique_fields=["chunk"], update_fields=["attempts"]
+    )
 
 
 def waiting(site_id: int) -> QuerySet[PendingLink]:
@@ -47,8 +51,8 @@ def next_to_link(site_id: int) -> list[PendingLink]:
     return rows[:1] + [each for each in rows[1:] if not (each.attempts or rows[0].retrieved)]
 
 
-def link_chunks(batch: Sequence[PendingLink]) -> None:
-    """Finds and stores the links of pending chunks of one site.
+def link_chunks(batch: Sequence[PendingLink], until: float) -> int:
+    """Links pending chunks of one site, starting no more once `until` has passed. Returns how many.
 
     Run one process at a time for each site: a chunk skips waiting neighbours, which find it in turn.
     """
@@ -56,32 +60,39 @@ def link_chunks(batch: Sequence[PendingLink]) -> None:
     if batch[0].attempts >= _MOST_ATTEMPTS:
         logger.error("Chunk %s could not be linked, and is left without links.", batch[0].pk)
         rows.delete()
-        return
+        return 1
     rows.update(attempts=F("attempts") + 1)
     try:
         with inference.in_background():
-            found = _links_of(batch)
-        _store(batch[0].site_id, found, rows)
+            found = _links_of(batch, until)
+        _store(batch[0].site_id, found)
+        rows.exclude(pk__in=found).update(attempts=0)
     except OUTAGES:
         rows.update(attempts=batch[0].attempts)
         raise
     except Exception:
         logger.exception("Linking chunks %s failed", [each.pk for each in batch])
+        return len(batch)
+    return len(found)
 
 
-def _links_of(batch: Sequence[PendingLink]) -> list[Link]:
+def _links_of(batch: Sequence[PendingLink], until: float) -> dict[int, list[Link]]:
     """Threads compare the passages, so that one waits for a model while another computes."""
-    threads = ThreadPoolExecutor(_THREADS)
+    threads, found = ThreadPoolExecutor(_THREADS), dict[int, Future[list[Link]]]()
     try:
-        jobs = (partial(find_links, *each) for each in _comparisons(batch))
-        found: list[Future[list[Link]]] = [threads.submit(copy_context().run, job) for job in jobs]
-        return [link for each in found for link in each.result()]
+        for pk, compare in _comparisons(batch):
+            found[pk] = threads.submit(copy_context().run, compare)
+            if len(running := [each for each in found.values() if not each.done()]) > _THREADS:
+                wait(running, return_when=FIRST_COMPLETED)
+            if time.monotonic() >= until:
+                break
+        return {pk: each.result() for pk, each in found.items()}
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _comparisons(batch: Sequence[PendingLink]) -> Iterator[tuple[Passage, list[Passage]]]:
-    """Yields each chunk with the neighbours that it has yet to be compared with."""
+def _comparisons(batch: Sequence[PendingLink]) -> Iterator[tuple[int, Callable[[], list[Link]]]]:
+    """Yields each chunk's id, and the job of comparing it with its neighbours, which needs no database."""
     site_id, ids = batch[0].site_id, [each.pk for each in batch]
     among, space = Chunk.objects.of_tenant(site_id), active_space()
     read = {each.chunk.pk: each for each in read_passages(among.filter(pk__in=ids), space)}
@@ -91,19 +102,24 @@ def _comparisons(batch: Sequence[PendingLink]) -> Iterator[tuple[Passage, list[P
     is_waiting = Exists(PendingLink.unscoped.filter(chunk=OuterRef("pk")))
     ready = among if batch[0].retrieved else among.exclude(is_waiting)
     for place, pk in enumerate(ids):
-        if passage := read.get(pk):
-            near = {*neighbours(passage.chunk, among, space), *siblings(passage, among, space)}
-            near = {each for each in near if linked.isdisjoint([(pk, each), (each, pk)])} - {*ids[place:]}
-            if unread := near - read.keys():
-                read |= {each.chunk.pk: each for each in read_passages(ready.filter(pk__in=unread), space)}
-            yield passage, [read[each] for each in sorted(near & read.keys())]
+        if not (passage := read.get(pk)):
+            yield pk, list
+            continue
+        near = {*neighbours(passage.chunk, among, space), *siblings(passage, among, space)}
+        near = {each for each in near if linked.isdisjoint([(pk, each), (each, pk)])} - {*ids[place:]}
+        if unread := near - read.keys():
+            read |= {each.chunk.pk: each for each in read_passages(ready.filter(pk__in=unread), space)}
+        yield pk, partial(find_links, passage, [read[each] for each in sorted(near & read.keys())])
 
 
 @transaction.atomic
-def _store(site_id: int, links: list[Link], done: QuerySet[PendingLink]) -> None:
-    if ends := {pk for link in links for pk in (link.first_id, link.second_id)}:
-        # A new copy can merge two sources of a third chunk.
-        present = {chunk.pk for chunk in lock_chunks(site_id, ends | linked_ids(site_id, ends))}
+def _store(site_id: int, found: dict[int, list[Link]]) -> None:
+    ends = {pk for links in found.values() for link in links for pk in (link.first_id, link.second_id)}
+    # A new copy can merge two sources of a third chunk.
+    present = {c.pk for c in lock_chunks(site_id, ends | linked_ids(site_id, ends))} if ends else set()
+    done = waiting(site_id).filter(pk__in=found, attempts__gt=0)  # the others were queued again meanwhile
+    if present:
+        links = (link for pk in done.values_list("pk", flat=True) for link in found[pk])
         standing = [link for link in links if {link.first_id, link.second_id} <= present]
         Link.objects.bulk_create(standing, ignore_conflicts=True)
         rescore(site_id, present, "linked")

@@ -45,7 +45,11 @@ def _engine(kind: Kind, folder: Path, weights: Path | None, _version: str) -> En
         raise Unsuitable(
             f"it can't be converted into the folder that LASTRO_CACHE names ({error})"
         ) from error
-    return engine_of(kind, Graph(converted, folder, precision()), folder)
+    try:
+        return engine_of(kind, Graph(converted, folder, precision()), folder)
+    except (OSError, RuntimeError, ValueError) as error:
+        shutil.rmtree(converted, ignore_errors=True)
+        raise Unsuitable("its converted copy was damaged, and is made again at the next start") from error
 
 
 def _converted(kind: Kind, folder: Path, weights: Path | None) -> Path:

@@ -237,6 +237,35 @@ def test_an_outage_loses_nothing_and_a_bad_chunk_blocks_nothing(owner, monkeypat
     assert not PendingLink.unscoped.exists()
 
 
+def test_the_chunks_linked_together_with_a_bad_one_get_their_links(owner, monkeypatch):
+    def fail_on_the_gate(passage, neighbours):
+        return [1 / 0] if "gate" in passage.chunk.text else comparison.find_links(passage, neighbours)
+
+    owner.add("The gate opens at six.")
+    add(owner, "policy", "old", link=False)
+    monkeypatch.setattr(upkeep, "find_links", fail_on_the_gate)
+    link_now(owner.site.pk)
+    assert Link.unscoped.get().relation == "contradicts" and not PendingLink.unscoped.exists()
+
+
+def test_a_turn_that_runs_out_keeps_what_it_linked_and_blames_none_of_the_rest(owner):
+    add(owner, "policy", "old", "mail", link=False)
+    assert upkeep.link_chunks(upkeep.next_to_link(owner.site.pk), until=0) == 1
+    assert [each.attempts for each in upkeep.waiting(owner.site.pk)] == [0, 0]
+
+
+def test_a_chunk_queued_again_while_it_is_being_linked_is_linked_again(owner, monkeypatch):
+    def requeue(chunk, *others):
+        upkeep.queue_chunks(chunk.site_id, [chunk.pk])
+        return shortlist.neighbours(chunk, *others)
+
+    add(owner, "policy")
+    add(owner, "old", link=False)
+    monkeypatch.setattr(upkeep, "neighbours", requeue)
+    upkeep.link_chunks(upkeep.next_to_link(owner.site.pk), until=0)
+    assert PendingLink.unscoped.exists() and not Link.unscoped.exists()
+
+
 def test_a_new_chunk_costs_no_more_among_many_alike(owner, monkeypatch):
     judged = []
     monkeypatch.setattr(comparison, "conflict", lambda pair, within: judged.append(pair))

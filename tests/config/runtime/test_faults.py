@@ -120,6 +120,7 @@ def test_every_accepted_document_becomes_ready_once_after_a_kill(lastro, victim)
 def test_a_file_that_kills_its_worker_fails_alone(lastro):
     with lastro.trap():
         poison, innocent = lastro.submit(lastro.key, HELD), lastro.submit(lastro.key, FREE)
+        eventually(lambda: lastro.status_of(lastro.key, innocent) == "ready")  # by the other process
         for attempt in range(1, MOST_ATTEMPTS + 1):
             eventually(lambda attempt=attempt: lastro.is_trapped(poison, attempt))
             kill(lastro.victims("task"))
