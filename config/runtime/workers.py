@@ -64,5 +64,5 @@ def _work(name: str, concurrency: int) -> None:
     if name == "uploads":
         concurrency *= 2  # one stores while another waits for its vectors
     # Tasks run in a forked child, so a file that kills its process fails alone.
-    pool = ["--pool=config.runtime.pool:TaskPool", f"--concurrency={concurrency}"]
+    pool = ["--pool=prefork", f"--concurrency={concurrency}"]
     app.start(["--quiet", "worker", f"--hostname={name}@%h", _QUEUES[name], *pool, *_ALONE])

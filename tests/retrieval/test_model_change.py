@@ -13,6 +13,7 @@ from retrieval.models import Embedding, VectorSpace
 from retrieval.search import semantic
 from retrieval.search.hybrid import Filters, find_candidates
 from retrieval.search.query import parse_query
+from retrieval.spaces import active_space
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
@@ -121,11 +122,9 @@ def test_a_document_in_mid_ingestion_gets_the_new_vectors(owner, monkeypatch, st
     document = owner.add(WARRANTY, title="Compressor KX")
 
     assert (document.status, VectorSpace.objects.get().model, integrity.problems()) == ("ready", NARROW, [])
-    with_title = parse_query(f"Compressor KX\n{WARRANTY}")
-    [cosines] = semantic.cosines(
-        owner.site.pk, [document.chunks.get().pk], with_title.space, with_title.vector
-    ).values()
-    assert cosines[0] == pytest.approx(1, abs=0.005)
+    (own,) = inference.embed([WARRANTY], NARROW)
+    [cosines] = semantic.cosines(owner.site.pk, [document.chunks.get().pk], active_space(), own).values()
+    assert cosines[1] == pytest.approx(1, abs=0.005) and 0.8 < cosines[0] < 0.93
 
 
 def test_the_switch_waits_for_a_document_that_is_being_published(owner):

@@ -8,6 +8,7 @@ import pytest
 
 import inference
 from defense.hallucinations import Origin, Reading, find_hallucinations
+from retrieval.text.literals import extraction
 from verification.verifier import claims_in, verify
 
 pytestmark = pytest.mark.any_model
@@ -32,6 +33,7 @@ def checked(answer, source, earlier=()):
 
 
 def function_calls(case):
+    extraction._remembered.cache_clear()
     with cProfile.Profile() as profile:
         checked(*case)
     return sum(entry.callcount for entry in profile.getstats())
