@@ -204,7 +204,7 @@ def test_links_wait_for_ingestion_and_the_sweep_finishes_them(owner):
     assert owner.get("status").json() == {"pending_jobs": 0, "pending_links": 2}
     queued = submit(owner.viewer, text_upload("The gate opens at six."), Declared(), queue=False)
     do_long_work()
-    assert owner.get("status").json()["pending_links"] == 2
+    assert PendingLink.unscoped.count() == 2
 
     delete_document(owner.viewer, queued)
     tasks.sweep()
