@@ -19,7 +19,8 @@ from retrieval.text.terms import index_terms
 
 _MOST_FREQUENT = 32_767
 # A mean lies nearer to every question than an embedded text does. Shortened, the two score alike.
-_WHOLE_LENGTH = 0.93
+_WHOLE_LENGTH = 0.95
+_CONTEXT_WEIGHT = 0.6  # beside the mean sentence
 
 
 def new_chunk(document: Document, position: int, piece: Piece) -> Chunk:
@@ -64,7 +65,7 @@ def _with_whole(chunk: Chunk, vectors: list[np.ndarray]) -> np.ndarray:
     """The whole is the context plus the mean sentence. That ranks as well as embedding the text again."""
     context, sentences = (vectors[0], vectors[1:]) if chunk.context else (0, vectors)
     weights = np.sqrt([len(text) + 1 for text in chunk.searched_sentences])
-    whole = _unit(context + _unit(weights @ np.array(sentences)))
+    whole = _unit(_CONTEXT_WEIGHT * context + _unit(weights @ np.array(sentences)))
     return np.array([_WHOLE_LENGTH * whole, *sentences], dtype=np.float32)
 
 

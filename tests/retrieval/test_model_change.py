@@ -124,7 +124,7 @@ def test_a_document_in_mid_ingestion_gets_the_new_vectors(owner, monkeypatch, st
     assert (document.status, VectorSpace.objects.get().model, integrity.problems()) == ("ready", NARROW, [])
     (own,) = inference.embed([WARRANTY], NARROW)
     [cosines] = semantic.cosines(owner.site.pk, [document.chunks.get().pk], active_space(), own).values()
-    assert cosines[1] == pytest.approx(1, abs=0.005) and 0.8 < cosines[0] < 0.93
+    assert cosines[1] == pytest.approx(1, abs=0.005) and 0.8 < cosines[0] < 0.95
 
 
 def test_the_switch_waits_for_a_document_that_is_being_published(owner):
