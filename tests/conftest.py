@@ -6,6 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.utils import translation
 
+import inference
 from config.runtime import database
 from inference import client
 from tests.support.model_process import WORD_BACKEND, model_socket, use_backend
@@ -42,6 +43,7 @@ def pytest_xdist_setupnodes(config):
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers keep the other cores busy
     if not config.getoption("quick"):
         os.environ["LASTRO_MODEL_SOCKET"] = model_socket()
+        inference.warm_up()  # a first conversion would outlast the time limit of whichever test met it
 
 
 @pytest.fixture(autouse=True)
