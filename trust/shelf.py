@@ -13,6 +13,7 @@ from trust.links.settlements import sides_of
 from trust.links.ties import Side
 from trust.links.upkeep import follow_links
 from trust.models import Link, Relation, Resolution, Shelved, Signal
+from trust.models.links import touching
 
 _OF_SIGNAL = ("kind", "by_expert", "score_before", "breakdown_before")
 _TIMES = ("created_at", "renewed_at")
@@ -25,9 +26,7 @@ def put_away(document: Document, leaving: QuerySet[Chunk]) -> None:
         said |= {name: getattr(signal, name).isoformat() for name in _TIMES}
         rows.append(Shelved(site_id=site_id, document=document, user_id=signal.user_id, said=said))
     settled = Link.objects.of_tenant(site_id).exclude(resolution=Resolution.OPEN)
-    for link in settled.filter(Q(first__in=leaving) | Q(second__in=leaving)).select_related(
-        "first", "second"
-    ):
+    for link in settled.filter(touching(leaving)).select_related("first", "second"):
         one, other = sorted(sides_of(link), key=lambda side: side.chunk.pk != link.winner_id)
         said = {
             "sides": [[_digest(side.text), _digest(*side.chunk.heading_path)] for side in (one, other)],

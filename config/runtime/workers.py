@@ -56,7 +56,7 @@ def _load_what_is_shared() -> None:
     """Forked processes share the memory of what was loaded before, if the collector leaves it alone."""
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # the command has run them, and they import every page
     app.loader.import_default_modules()
-    by_spelling("")  # the model of languages takes 75 MB
+    by_spelling("")  # the model of languages takes 50 MB
     gc.freeze()
 
 

@@ -17,7 +17,7 @@ from retrieval.search.hits import Hit
 from retrieval.search.keyword import bm25
 from retrieval.search.query import parse_query
 from retrieval.search.ranking import keyword_score
-from retrieval.search.semantic import as_array
+from retrieval.search.semantic import PACKED, unpacked
 from retrieval.spaces import active_space
 from retrieval.text.courtesies import without_courtesies
 from tenancy.viewer import Viewer
@@ -83,6 +83,7 @@ def _around(hit: Hit, numbers: list[int], centre: int, chance: random.Random) ->
 def search_lessons(viewer: Viewer, rows: Sequence[Row]) -> SearchLessons:
     chunks = Chunk.objects.for_viewer(viewer)
     stored = Embedding.objects.of_tenant(viewer.site_id).filter(space=active_space(), chunk__in=chunks)
+    stored = stored.annotate(packed=PACKED).defer("vector")
     whole = stored.filter(sentence=Embedding.WHOLE).select_related("chunk__document").order_by("chunk_id")
     sentences = stored.exclude(sentence=Embedding.WHOLE)
     hits = [Hit(each.chunk, 0, [], 0) for each in whole]
@@ -96,8 +97,8 @@ def search_lessons(viewer: Viewer, rows: Sequence[Row]) -> SearchLessons:
             scores.append([keyword_score(query, matches.scores.get(pk, 0), matches) for pk in place])
             answers.append(answer)
     return SearchLessons(
-        passages=np.array([as_array(each.vector) for each in whole], dtype=np.float32),
-        sentences=np.array([as_array(each.vector) for each in sentences], dtype=np.float32),
+        passages=np.array([unpacked(each.packed) for each in whole], dtype=np.float32),
+        sentences=np.array([unpacked(each.packed) for each in sentences], dtype=np.float32),
         passage_of_sentence=np.array([place[each.chunk_id] for each in sentences]),
         questions=[query.text for query in queries],
         vectors=np.array([query.vector for query in queries]),

@@ -121,9 +121,5 @@ def sentence_vectors(chunk: Chunk, space: VectorSpace) -> np.ndarray:
     return np.array(list(map(unpacked, rows.values_list(PACKED, flat=True))))
 
 
-def unpacked(vector: bytes) -> np.ndarray:
-    return np.array(HalfVector.from_binary(vector).to_numpy(), dtype=np.float32)
-
-
-def as_array(vector: Any) -> np.ndarray:
-    return HalfVector(vector).to_numpy() if isinstance(vector, list) else vector.to_numpy()
+def unpacked(vector: bytes | memoryview) -> np.ndarray:
+    return np.array(HalfVector.from_binary(bytes(vector)).to_numpy(), dtype=np.float32)

@@ -13,6 +13,7 @@ from tenancy.models import Site
 from trust.graph import outbox
 from trust.graph.connection import connected
 from trust.models import Concept, GraphChange, Link, Relation, Resolution, ScoreChange, Signal, Term
+from trust.models.links import touching
 
 if TYPE_CHECKING:
     from neo4j import Session
@@ -179,7 +180,7 @@ class _Writer:
         return [(_CONCEPTS, self._concepts(Q(pk__in={concept for _, concept in pairs}))), (_MENTIONS, rows)]
 
     def _links(self, ids: Collection[int]) -> list[tuple[str, list[Any]]]:
-        links = Link.objects.of_tenant(self.site.pk).filter(Q(first__in=ids) | Q(second__in=ids))
+        links = Link.objects.of_tenant(self.site.pk).filter(touching(ids))
         standing = list(links.exclude(resolution=Resolution.NO_CONFLICT))
         return [
             (statement, [self._link(link) for link in standing if link.relation == relation])

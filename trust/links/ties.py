@@ -5,13 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from retrieval.audience import all_may_read
 from retrieval.models import Chunk
 from tenancy.viewer import Viewer
 from trust.links.succession import with_successor
 from trust.models import Link, Relation, Resolution
+from trust.models.links import touching
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,7 @@ class Linked:
 
 def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
     """Returns the ties of each of these chunks, by chunk id."""
-    touching = links.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
-    rows = list(with_successor(touching))
+    rows = list(with_successor(links.filter(touching(chunk_ids))))
     ends = Chunk.unscoped.filter(pk__in={pk for link in rows for pk in (link.first_id, link.second_id)})
     chunks = ends.select_related("document", "born_of").in_bulk() if rows else {}
     ties: dict[int, list[Tie]] = defaultdict(list)
@@ -114,7 +114,7 @@ def ties_of(links: QuerySet[Link], chunk_ids: Collection[int]) -> dict[int, list
 def visible_ties(viewer: Viewer, chunk_ids: Collection[int]) -> dict[int, list[Tie]]:
     """Returns, by chunk id, the ties whose two chunks the viewer may read unmasked."""
     # Most chunks have none, and this query is far quicker to build than the full one.
-    if not Link.unscoped.filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids)).exists():
+    if not Link.unscoped.filter(touching(chunk_ids)).exists():
         return defaultdict(list)
     return ties_of(Link.objects.for_viewer(viewer), chunk_ids)
 
@@ -129,7 +129,7 @@ def linked_by(ties: list[Tie], sentences: Collection[int] | None = None) -> Link
 
 
 def linked_ids(site_id: int, chunk_ids: Collection[int]) -> set[int]:
-    links = Link.objects.of_tenant(site_id).filter(Q(first__in=chunk_ids) | Q(second__in=chunk_ids))
+    links = Link.objects.of_tenant(site_id).filter(touching(chunk_ids))
     return {pk for ends in links.values_list("first", "second") for pk in ends} - set(chunk_ids)
 
 

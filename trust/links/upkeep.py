@@ -9,7 +9,7 @@ from contextvars import copy_context
 from functools import partial
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 import inference
 from retrieval.models import Chunk, Document
@@ -20,6 +20,7 @@ from trust.links.comparison import find_links
 from trust.links.shortlist import neighbours, read_passages, siblings
 from trust.links.ties import linked_ids, ties_of
 from trust.models import Link, PendingLink, Resolution
+from trust.models.links import touching
 from trust.scores import lock_chunks, rescore
 
 logger = logging.getLogger(__name__)
@@ -98,7 +99,7 @@ def _comparisons(batch: Sequence[PendingLink]) -> Iterator[tuple[int, Callable[[
     read = {each.chunk.pk: each for each in read_passages(among.filter(pk__in=ids), space)}
     # A settled conflict may come from a former version, and says nothing of the other sentences.
     found = Link.objects.of_tenant(site_id).filter(resolution=Resolution.OPEN)
-    linked = set(found.filter(Q(first__in=ids) | Q(second__in=ids)).values_list("first", "second"))
+    linked = set(found.filter(touching(ids)).values_list("first", "second"))
     is_waiting = Exists(PendingLink.unscoped.filter(chunk=OuterRef("pk")))
     ready = among if batch[0].retrieved else among.exclude(is_waiting)
     for place, pk in enumerate(ids):
@@ -138,7 +139,7 @@ def minding_links(*documents: Document) -> Iterator[None]:
     involved = {*chunks.values_list("pk", flat=True), *linked_ids(site_id, ids)}
     list(of_site.filter(pk__in=involved).select_for_update(no_key=True).values_list("pk"))
     # Read again, now that no link can be added.
-    pairs = links.filter(Q(first__in=ids) | Q(second__in=ids)).values_list("first", "second")
+    pairs = links.filter(touching(ids)).values_list("first", "second")
     ends = {pk for one, other in pairs if before.get(one) != before.get(other) for pk in (one, other)}
     stored = chunks.order_by().values_list("document", "document__title").distinct()
     retitled = [pk for pk, title in stored if title != titles[pk]]
@@ -146,7 +147,7 @@ def minding_links(*documents: Document) -> Iterator[None]:
     after = set(published.values_list("pk", flat=True))
     # A title says what its statements are about.
     renamed = set(published.filter(document__in=retitled).values_list("pk", flat=True))
-    links.filter(Q(first__in=renamed) | Q(second__in=renamed), resolution=Resolution.OPEN).delete()
+    links.filter(touching(renamed), resolution=Resolution.OPEN).delete()
     unlinked = set(published.filter(keyword_only=True).values_list("pk", flat=True))
     queue_chunks(site_id, (renamed | (after - before.keys())) - unlinked)
     with_links = {before[pk] for pk in ends & before.keys()}

@@ -1,5 +1,7 @@
 """Links between sentences of different chunks, and the queue of chunks to link."""
 
+from collections.abc import Iterable
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -26,6 +28,11 @@ class Resolution(models.TextChoices):
 
 WITH_A_WINNER = (Resolution.RIGHT, Resolution.REPLACES)
 OPEN_CONFLICT = Q(relation=Relation.CONTRADICTS, resolution=Resolution.OPEN)
+
+
+def touching(chunks: Iterable[int | Chunk]) -> Q:
+    """The links that have one of these chunks at either end."""
+    return Q(first__in=chunks) | Q(second__in=chunks)
 
 
 class Link(SiteModel):

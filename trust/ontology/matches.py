@@ -15,7 +15,7 @@ from pgvector import HalfVector
 
 import inference
 from retrieval.models import Chunk
-from retrieval.search.semantic import as_array
+from retrieval.search.semantic import PACKED, unpacked
 from retrieval.text.particulars import name_words
 from tenancy.viewer import Viewer
 from trust.directory import people_of
@@ -161,5 +161,5 @@ def _definitions(organization_id: int, version: UUID) -> tuple[list[int], np.nda
     embedded = Concept.objects.of_tenant(organization_id).filter(
         vector_model=settings.LASTRO_SIMILARITY_MODEL
     )
-    rows = list(embedded.values_list("pk", "vector"))
-    return [pk for pk, _ in rows], np.array([as_array(vector) for _, vector in rows], dtype=np.float32)
+    rows = list(embedded.values_list("pk", PACKED))
+    return [pk for pk, _ in rows], np.array([unpacked(vector) for _, vector in rows], dtype=np.float32)
