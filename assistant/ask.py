@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from assistant.answer.drafts.official import official_reply, passages_of
 from assistant.answer.drafts.reply import compose
 from assistant.answer.evidence.conflicts import with_other_sides
 from assistant.answer.evidence.scope import Scope
@@ -18,21 +19,25 @@ from assistant.answer.guards.triage import triage
 from assistant.answer.reader.choice import FollowUp, gather
 from assistant.answer.record import record_answer
 from assistant.answer.tables.answers import from_tables_or
+from assistant.answer.types.blocks import Source
 from assistant.answer.types.phrases import say
-from assistant.answer.types.reply import Reply, Turn
+from assistant.answer.types.reply import NEAREST_OFFERED, Reply, Turn
 from assistant.answer.types.stopwatch import Progress, Stopwatch
 from assistant.conversation import recall, route_of, said_before, standalone, words_asked_anew
 from assistant.conversation.recollection import Recollection
 from assistant.conversation.turns import add_exchange, sent_turns, turns_of
-from assistant.models import Conversation
+from assistant.models import Conversation, OfficialAnswer
+from assistant.official.matching import Match, best_match
 from defense.mediator import Decision
 from defense.policy import Rules, hidden_from_models, rules_for
 from defense.screen import Action, Screening
 from feedback.budgets import Allowance, within_budget
+from retrieval.search.hits import Hit
 from retrieval.text.language import detect_language
 from tenancy.viewer import Viewer
 from trust.formulas import least_passing
 from trust.usage import link_first, record_follow_up
+from verification.flags import Flag
 from verification.models import Answer
 from verification.removed_sources import forget_vanished
 
@@ -77,7 +82,8 @@ def ask(
             add_exchange(viewer, conversation, history, answer)
         return answer
     with hidden_from_models(rules), within_budget(viewer.site_id) as allowance:
-        scope = Scope(viewer, least_passing(trust_threshold), document_ids)
+        has_official = OfficialAnswer.objects.of_tenant(viewer.site_id).exists()
+        scope = Scope(viewer, least_passing(trust_threshold), document_ids, has_official_answers=has_official)
         outcome = _from_conversation(asking, scope) or _from_documents(asking, scope, allowance)
     reply = triage(viewer, flag_if_suspicious(outcome.reply, screening), outcome.language)
     with transaction.atomic():
@@ -119,17 +125,41 @@ def _from_documents(asking: _Asking, scope: Scope, allowance: Allowance) -> _Out
     with watch.stage("retrieve"):
         completed = standalone(asking.question, asking.turns)
         follows_up = completed != asking.question
+        match = (
+            best_match(viewer, completed) if scope.has_official_answers and not scope.document_ids else None
+        )
+        official = passages_of(viewer, match, scope.trust_threshold) if match else []
+    if match and match.is_same and (outcome := _from_official(asking, match, official, completed)):
+        return outcome
+    with watch.stage("retrieve"):
         scope = replace(scope, said_before=said_before(asking.question, asking.turns), follows_up=follows_up)
         new_words = words_asked_anew(asking.question) if follows_up else []
         follow_up = FollowUp(asking.turns[-1].text, new_words) if new_words else None
         read_passages = partial(gather, scope, completed, follow_up)
         gathered, refines = from_tables_or(read_passages, scope, asking.question, asking.turns)
-    reply, language = compose(gathered, watch, allowance.models, allowance.passages), gathered.language
-    with watch.stage("screen"):
-        mediator = Mediator(viewer, asking.rules, completed, language, asking.turns)
-        reply, decision = mediator.guard(reply, gathered.passages)
-    reply = with_other_sides(viewer, withhold(reply, language), language)
-    return _Outcome(reply, language, decision, follows_up=follows_up or refines)
+        gathered = replace(gathered, nearest=[*official[:1], *gathered.nearest][:NEAREST_OFFERED])
+    reply = compose(gathered, watch, allowance.models, allowance.passages)
+    outcome = _guarded(asking, reply, completed, gathered.language, gathered.passages)
+    return replace(outcome, follows_up=follows_up or refines)
+
+
+def _from_official(asking: _Asking, match: Match, passages: list[Hit], question: str) -> _Outcome | None:
+    language = detect_language(asking.question)
+    if (reply := official_reply(match, passages, language)) is None:
+        return None
+    outcome = _guarded(asking, reply, question, language)
+    # What disagrees is shown beside it. Staff knew of it, or the answer would have gone back to its owner.
+    outcome.reply.flags.discard(Flag.CONFLICT)
+    return outcome
+
+
+def _guarded(
+    asking: _Asking, reply: Reply, question: str, language: str, retrieved: Sequence[Source] = ()
+) -> _Outcome:
+    with asking.watch.stage("screen"):
+        mediator = Mediator(asking.viewer, asking.rules, question, language, asking.turns)
+        reply, decision = mediator.guard(reply, retrieved)
+    return _Outcome(with_other_sides(asking.viewer, withhold(reply, language), language), language, decision)
 
 
 def _record(asking: _Asking, outcome: _Outcome, screening: Screening, allowance: Allowance) -> Answer:

@@ -42,15 +42,19 @@ class Checked:
 
     @property
     def notes(self) -> list[str]:
-        """Why some claims are unverified."""
-        claims = self.verification.claims
-        if not (count := sum(claim.verdict is Verdict.UNVERIFIED for claim in claims)):
-            return []
-        if self.verification.out_of_time:
-            note = _("Time ran out with %(count)d of %(total)d claims not checked. Check the rest in parts.")
-        else:
-            note = _("A failure left %(count)d of %(total)d claims not checked. Try again in a moment.")
-        return [note % {"count": count, "total": len(claims)}]
+        return why_unverified(
+            [each.verdict for each in self.verification.claims], self.verification.out_of_time
+        )
+
+
+def why_unverified(verdicts: Sequence[Verdict], out_of_time: bool) -> list[str]:
+    if not (count := verdicts.count(Verdict.UNVERIFIED)):
+        return []
+    if out_of_time:
+        note = _("Time ran out with %(count)d of %(total)d claims not checked. Check the rest in parts.")
+    else:
+        note = _("A failure left %(count)d of %(total)d claims not checked. Try again in a moment.")
+    return [note % {"count": count, "total": len(verdicts)}]
 
 
 def check_text(

@@ -15,6 +15,8 @@ from assistant.documents.deletion import erase
 from assistant.documents.edits import apply_changes
 from assistant.documents.rights import require_right_to_change, require_right_to_declare
 from assistant.documents.versions import process
+from assistant.models import OfficialAnswer
+from assistant.official.returns import return_outdated
 from assistant.tasks import index_masked_chunks, process_revision
 from retrieval.documents import Declared, accept, namesake, next_version, requeue
 from retrieval.models import PENDING, Document, Revision
@@ -30,6 +32,7 @@ def submit(viewer: Viewer, upload: "File[bytes]", declared: Declared, queue: boo
     with transaction.atomic():
         received = accept(viewer, upload, declared)
         follow_upload(received)
+    return_outdated(OfficialAnswer.unscoped.filter(sources__document=received.document))
     if received.revision and queue:
         _queue(received.revision)
     return received.document
@@ -64,6 +67,7 @@ def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", give
 def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
     """Changes its readers or description. What is not given stays. Raises ValidationError, by field."""
     edited = apply_changes(viewer, seen, given)
+    return_outdated(OfficialAnswer.objects.of_tenant(viewer.site_id))
     if edited.audience.partial_groups:
         transaction.on_commit(index_masked_chunks.delay, robust=True)
     return edited

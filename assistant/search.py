@@ -7,6 +7,8 @@ from django.db.models import Q
 
 from assistant.answer.evidence.conflicts import leaders_first
 from assistant.documents.visibility import filters_for
+from assistant.models import OfficialAnswer
+from assistant.official.returns import return_outdated
 from defense.policy import rules_for
 from retrieval.search.hits import Hit
 from retrieval.search.hybrid import Found, find
@@ -37,6 +39,9 @@ def search(
     viewer: Viewer, query: str, top_k: int = 10, trust_threshold: float = 0, where: Q | None = None
 ) -> Results:
     found = look_up(viewer, query, top_k, trust_threshold, where)
+    official = [hit.chunk.document_id for hit in found.results if hit.chunk.document.is_official_answer]
+    if official and return_outdated(OfficialAnswer.unscoped.filter(document__in=official)):
+        found = look_up(viewer, query, top_k, trust_threshold, where)
     link_first(viewer.site_id, [hit.chunk.pk for hit in found.results])
     return found
 

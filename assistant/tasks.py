@@ -9,16 +9,23 @@ from django.conf import settings
 
 from assistant.connectors.missing import purge_overdue
 from assistant.connectors.rounds import due_sources, follow_if_due
+from assistant.digests import send_digest
 from assistant.documents import turns, upkeep
 from assistant.documents.descriptions import describe_stored, undescribed
 from assistant.documents.prepared import forget_abandoned
 from assistant.documents.stops import Stopped
 from assistant.documents.versions import OUTAGES, read_earlier
+from assistant.models import OfficialAnswer
+from assistant.official.announcements import announce, unannounced
+from assistant.official.returns import return_outdated
 from assistant.privacy import retention
+from feedback.gaps.grouping import forget_empty
 from retrieval.documents import remove_discarded_files
 from retrieval.masks import needing_index
 from retrieval.models import Chunk
+from tenancy import delivery
 from tenancy.models import Organization, Site
+from tenancy.tasks import deliver
 from trust.models import ChangedInput, GraphChange
 from trust.settings import calibrate_trust
 from verification.confidence.calibration import calibrate
@@ -108,9 +115,29 @@ def read_stored_files() -> None:
             read_stored_files.delay()
 
 
+@shared_task(expires=_PATIENCE.seconds)
+def follow_official_answers() -> None:
+    return_outdated(OfficialAnswer.unscoped.all())
+    with suppress(*OUTAGES):
+        for official in unannounced():
+            announce(official)
+
+
+@shared_task
+def send_digests() -> None:
+    for site_id in Site.objects.values_list("pk", flat=True):
+        send_site_digest.delay(site_id)
+
+
+@shared_task
+def send_site_digest(site_id: int) -> None:
+    send_digest(Site.objects.get(pk=site_id))
+
+
 @shared_task
 def expire_conversations() -> None:
     retention.expire_conversations()
+    forget_empty()
 
 
 @shared_task
@@ -140,5 +167,9 @@ def sweep() -> None:
         describe_stored_documents.apply_async(expires=_PATIENCE.seconds)
     if read_earlier().exists():
         read_stored_files.delay()
+    if OfficialAnswer.unscoped.filter(returned_for="").exists():
+        follow_official_answers.delay()
+    if delivery.due().exists():
+        deliver.delay()
     if settings.NEO4J_URI and GraphChange.unscoped.exists():
         mirror_graph.apply_async(expires=_PATIENCE.seconds)

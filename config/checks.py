@@ -15,7 +15,8 @@ _MODELS = [f"LASTRO_{job}_MODEL" for job in ("EMBEDDING", "SIMILARITY", "RERANKE
 
 
 def check_settings(**kwargs: Any) -> list[Error]:
-    return [*_models(), *_hosts(), *_broker(), *_web_search(), *_language_models(), *_single_sign_on()]
+    checks = (_models, _hosts, _broker, _web_search, _language_models, _single_sign_on, _notifications)
+    return [error for check in checks for error in check()]
 
 
 def _models() -> Iterator[Error]:
@@ -65,6 +66,25 @@ def _single_sign_on() -> Iterator[Error]:
     if not roles <= set(Role.values) or "" in settings.LASTRO_OIDC_ROLES:
         hint = f"Give pairs such as it-staff=admin. The roles are {', '.join(Role.values)}."
         yield Error("LASTRO_OIDC_ROLES or LASTRO_OIDC_DEFAULT_ROLE is wrong.", hint=hint, id="lastro.E042")
+
+
+def _notifications() -> Iterator[Error]:
+    for name in ("LASTRO_URL", "LASTRO_WEBHOOK_URL"):
+        if (url := getattr(settings, name)) and not url.startswith(("http://", "https://")):
+            hint = "Give the whole address, starting with https://"
+            yield Error(f"{name} is not an HTTP address.", hint=hint, id="lastro.E050")
+    if settings.LASTRO_WEBHOOK_FORMAT not in ("slack", "teams"):
+        hint = "Use slack or teams."
+        yield Error(
+            f"LASTRO_WEBHOOK_FORMAT is {settings.LASTRO_WEBHOOK_FORMAT!r}.", hint=hint, id="lastro.E051"
+        )
+    if settings.EMAIL_USE_TLS and settings.EMAIL_USE_SSL:
+        hint = "Set EMAIL_USE_TLS for STARTTLS on port 587, or EMAIL_USE_SSL for port 465."
+        yield Error("EMAIL_USE_TLS and EMAIL_USE_SSL are both on.", hint=hint, id="lastro.E052")
+    sends_links = settings.EMAIL_HOST or settings.LASTRO_WEBHOOK_URL
+    if sends_links and os.environ.get("LASTRO_ALLOWED_HOSTS") and not settings.LASTRO_PUBLIC_URL:
+        hint = "Set LASTRO_URL to where people reach Lastro: https://lastro.example.com"
+        yield Error("Links in mail would lead to this machine's own address.", hint=hint, id="lastro.E053")
 
 
 def _hosts() -> Iterator[Error]:

@@ -25,6 +25,13 @@ def count(name: str, default: int) -> int:
     return 0 if (os.environ.get(name, "").strip() or str(default)) == "0" else positive_number(name, default)
 
 
+def switch(name: str, default: bool) -> bool:
+    value = os.environ.get(name, "").strip().lower() or str(int(default))
+    if value not in ("1", "true", "0", "false"):
+        raise ImproperlyConfigured(f"{name} is {value!r}. Set it to 1 or 0.")
+    return value in ("1", "true")
+
+
 def log_level() -> str:
     """Defaults to WARNING at a terminal, where request lines would scroll the first password away."""
     level = os.environ.get("LASTRO_LOG_LEVEL", "").strip().upper() or ("WARNING" if os.isatty(2) else "INFO")

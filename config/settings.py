@@ -19,6 +19,7 @@ LASTRO_HOME = home.open_home()
 LASTRO_CACHE = environment.cache_folder()
 
 SECRET_KEY = os.environ.get("LASTRO_SECRET_KEY") or home.secret_key(LASTRO_HOME)
+LASTRO_CREDENTIALS_KEY = os.environ.get("LASTRO_CREDENTIALS_KEY", "").strip()
 ADMIN_SECRET = os.environ.get("ADMIN_SECRET", "").strip()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environment.comma_separated("LASTRO_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = environment.comma_separated("LASTRO_TRUSTED_ORIGINS")
@@ -79,6 +80,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "web.pages.password.first_password_changed",
+    "web.pages.locale.personal_locale",
     "web.pages.personal_data.masked_pages",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -94,6 +96,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "web.pages.context.unread",
             ]
         },
     }
@@ -104,6 +107,28 @@ AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.Mi
 LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600  # for an invitation; `tenancy.password_links` gives a reset less
+
+# Mail and the webhook. With no host or address, people are told only in the pages.
+EMAIL_HOST = os.environ.get("EMAIL_HOST", "").strip()
+EMAIL_USE_SSL = environment.switch("EMAIL_USE_SSL", False)
+_MAIL_IS_LOCAL = EMAIL_HOST in ("localhost", "127.0.0.1", "::1")
+EMAIL_USE_TLS = environment.switch("EMAIL_USE_TLS", not (EMAIL_USE_SSL or _MAIL_IS_LOCAL))
+EMAIL_PORT = environment.positive_number("EMAIL_PORT", 465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_HOST_USER = os.environ.get("EMAIL_HOST_USER", "").strip()
+EMAIL_HOST_PASSWORD = os.environ.get("EMAIL_HOST_PASSWORD", "")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = os.environ.get("DEFAULT_FROM_EMAIL", "").strip() or (
+    EMAIL_HOST_USER if "@" in EMAIL_HOST_USER else "lastro@localhost"
+)
+LASTRO_WEBHOOK_URL = os.environ.get("LASTRO_WEBHOOK_URL", "").strip()
+LASTRO_WEBHOOK_FORMAT = os.environ.get("LASTRO_WEBHOOK_FORMAT", "").strip().lower() or "slack"
+# Where people reach the server, for links in mail. `serve` gives its own address if nothing else does.
+LASTRO_PUBLIC_URL = os.environ.get("LASTRO_URL", "").strip().rstrip("/") or next(
+    (origin for origin in CSRF_TRUSTED_ORIGINS if "*" not in origin), ""
+)
+LASTRO_URL = LASTRO_PUBLIC_URL or os.environ.get("LASTRO_SERVED_AT") or "http://127.0.0.1:8000"
+LASTRO_DIGEST_HOUR = environment.count("LASTRO_DIGEST_HOUR", 11)
 
 # Single sign-on. With no issuer it is off.
 LASTRO_OIDC_ISSUER = os.environ.get("LASTRO_OIDC_ISSUER", "").strip()
@@ -205,6 +230,7 @@ CELERY_BEAT_SCHEDULE = {
     "calibrate confidence": {"task": "assistant.tasks.calibrate_all", "schedule": crontab(0, 2)},
     "retention": {"task": "assistant.tasks.expire_conversations", "schedule": crontab(30, 2)},
     "purge": {"task": "assistant.tasks.purge_missing_documents", "schedule": crontab(45, 2)},
+    "digest": {"task": "assistant.tasks.send_digests", "schedule": crontab(0, LASTRO_DIGEST_HOUR % 24)},
     "rescore": {"task": "trust.tasks.rescore_all_daily", "schedule": crontab(0, 3)},
     "calibrate trust": {
         "task": "assistant.tasks.calibrate_all_trust",

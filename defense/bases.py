@@ -10,7 +10,9 @@ from django.utils.translation import gettext as _
 from defense.models import LawfulBasis
 from defense.personal import DataType, canonical, find_personal_data
 from defense.policy import digest_of
+from tenancy import days
 from tenancy.audit import audit
+from tenancy.models import Group
 from tenancy.viewer import Viewer, group_name
 
 # Some types are only recognised after their name.
@@ -36,8 +38,11 @@ def record_basis(
         raise ValidationError({"value": _("Consent is one person's: give their number or address.")})
     if value and not find_personal_data(f"{_LABELS.get(data_type, '')} {value}", [data_type]):
         raise ValidationError({"value": _("This is not a valid value of the chosen type.")})
-    if expires_on and expires_on < timezone.localdate():
+    if expires_on and expires_on < days.today():
         raise ValidationError({"expires_on": _("This day has passed.")})
+    groups = Group.unscoped.filter(site__organization=actor.organization_id)
+    if group and not groups.filter(name=group_name(group)).exists():
+        raise ValidationError({"group": _("There is no group of this name.")})
     basis = LawfulBasis.objects.create(
         organization_id=actor.organization_id,
         data_type=data_type,

@@ -82,7 +82,7 @@ class Rules:
         """Masks every string in what is about to become JSON."""
         if isinstance(data, dict):
             return {name: self.mask_within(each) for name, each in data.items()}
-        if isinstance(data, list):
+        if isinstance(data, list | tuple):
             return [self.mask_within(each) for each in data]
         return self.mask(data) if isinstance(data, str) and not _UUID.fullmatch(data) else data
 

@@ -9,12 +9,16 @@ from decimal import Decimal
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Sum
+from django.urls import reverse
 from django.utils import timezone
 
 import inference
 from feedback.adjustments import adjusted
+from feedback.language_model import Connection, connection_in_force
 from feedback.models import Adjustment, Budget, Hold, Spending
 from tenancy.audit import audit
+from tenancy.models import Notification
+from tenancy.notifications import notify_administrators
 from tenancy.viewer import Viewer
 from verification.models import Answer, CostState
 
@@ -25,7 +29,6 @@ _STATE_FROM = (
     (CostState.CAUTION, Decimal("0.7")),
 )
 _HOLD_LASTS = timedelta(minutes=5)
-_TYPICAL_TOKENS = (2000, 300)  # in and out, until the month has a mean of its own
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class Allowance:
     models: list[str]
     passages: int | None
     usage: inference.Usage
+    connection: Connection
 
     @property
     def cost(self) -> Decimal:
         calls = self.usage.calls
+        cost_of = self.connection.cost_of
         return sum((cost_of(call.model, call.input_tokens, call.output_tokens) for call in calls), Decimal(0))
 
     def record_on(self, answer: Answer) -> None:
@@ -61,22 +66,22 @@ class Standing:
 @contextmanager
 def within_budget(site_id: int) -> Iterator[Allowance]:
     """Limits every language-model call in the block to what the budget allows, and charges them to it."""
-    budget = budget_of(site_id)
-    state, hold = _admit(site_id, budget)
-    models, judges = _models_in(state, budget)
-    with inference.limited_to(models, judges), inference.metering() as usage:
-        allowance = Allowance(state, models, _passages_in(state, site_id) if models else None, usage)
+    budget, connection = budget_of(site_id), connection_in_force()
+    state, hold = _admit(site_id, budget, connection)
+    models, judges = _models_in(state, budget, connection)
+    with (
+        inference.served_by(connection.server),
+        inference.limited_to(models, judges),
+        inference.metering() as usage,
+    ):
+        allowance = Allowance(
+            state, models, _passages_in(state, site_id) if models else None, usage, connection
+        )
         try:
             yield allowance
         finally:
             if hold or usage.calls:
-                _settle(site_id, allowance, hold)
-
-
-def cost_of(model: str, input_tokens: int, output_tokens: int) -> Decimal:
-    """The cost of one call. A model with no price counts nothing, so under a budget it is never called."""
-    per_input, per_output = settings.LASTRO_LLM_PRICES.get(model, (0, 0))
-    return Decimal(per_input * input_tokens + per_output * output_tokens) / 1_000_000
+                _warn(site_id, _settle(site_id, allowance, hold), budget)
 
 
 def state_at(spent: Decimal, budget: Decimal | None) -> CostState:
@@ -98,11 +103,6 @@ def standings(viewers: Collection[Viewer]) -> dict[int, Standing]:
     return {pk: Standing(spent.get(pk, Decimal(0)), _under_ceiling(own.get(pk))) for pk in sites}
 
 
-def unpriced_models() -> list[str]:
-    configured = dict.fromkeys([*settings.LASTRO_LLM_MODELS, *settings.LASTRO_JUDGE_MODELS])
-    return [model for model in configured if model not in settings.LASTRO_LLM_PRICES]
-
-
 @transaction.atomic
 def set_budget(actor: Viewer, monthly: Decimal | None) -> None:
     """Sets the site's monthly budget. None removes it."""
@@ -119,7 +119,7 @@ def _under_ceiling(own: Decimal | None) -> Decimal | None:
     return min((each for each in (own, settings.LASTRO_MONTHLY_BUDGET) if each is not None), default=None)
 
 
-def _admit(site_id: int, budget: Decimal | None) -> tuple[CostState, Hold | None]:
+def _admit(site_id: int, budget: Decimal | None, connection: Connection) -> tuple[CostState, Hold | None]:
     """Returns the cost state and a hold on the expected cost, so that concurrent requests count as spent."""
     if budget is None:
         return CostState.NORMAL, None
@@ -132,13 +132,14 @@ def _admit(site_id: int, budget: Decimal | None) -> tuple[CostState, Hold | None
         if spending.requests:
             expected = spending.cost / spending.requests
         else:
-            models, judges = _models_in(state, budget)
-            expected = sum(map(_typical_cost, [*models[:1], *judges[:1]]), Decimal(0))
+            models, judges = _models_in(state, budget, connection)
+            expected = sum(map(connection.typical_cost, [*models[:1], *judges[:1]]), Decimal(0))
         return state, Hold.objects.create(site_id=site_id, cost=expected, expires_at=now + _HOLD_LASTS)
 
 
 @transaction.atomic
-def _settle(site_id: int, allowance: Allowance, hold: Hold | None) -> None:
+def _settle(site_id: int, allowance: Allowance, hold: Hold | None) -> Decimal:
+    """Returns what the site has now spent this month."""
     spending = _locked_spending(site_id)
     Spending.objects.of_tenant(site_id).filter(pk=spending.pk).update(
         cost=F("cost") + allowance.cost,
@@ -148,6 +149,17 @@ def _settle(site_id: int, allowance: Allowance, hold: Hold | None) -> None:
     )
     if hold:
         hold.delete()
+    return spending.cost + allowance.cost
+
+
+def _warn(site_id: int, spent: Decimal, budget: Decimal | None) -> None:
+    kinds = {
+        CostState.THROTTLED: Notification.Kind.BUDGET_LOW,
+        CostState.BLOCKED: Notification.Kind.BUDGET_SPENT,
+    }
+    if kind := kinds.get(state_at(spent, budget)):
+        path = reverse("admin:feedback_budget_changelist", query={"site": site_id})
+        notify_administrators(site_id, kind, path, occasion=f"{_this_month()} {budget}")
 
 
 def _locked_spending(site_id: int) -> Spending:
@@ -159,14 +171,16 @@ def _this_month() -> date:
     return timezone.now().date().replace(day=1)
 
 
-def _models_in(state: CostState, budget: Decimal | None) -> tuple[list[str], list[str]]:
+def _models_in(
+    state: CostState, budget: Decimal | None, connection: Connection
+) -> tuple[list[str], list[str]]:
     """Returns the models that may write, and those that may judge."""
     if state == CostState.BLOCKED:
         return [], []
-    barred = [] if budget is None else unpriced_models()
-    models = [model for model in settings.LASTRO_LLM_MODELS if model not in barred]
-    judges = [model for model in settings.LASTRO_JUDGE_MODELS if model not in barred]
-    return sorted(models, key=_typical_cost)[:1] if state == CostState.THROTTLED else models, judges
+    barred = [] if budget is None else connection.unpriced
+    models = [model for model in connection.models if model not in barred]
+    judges = [model for model in connection.judges if model not in barred]
+    return sorted(models, key=connection.typical_cost)[:1] if state == CostState.THROTTLED else models, judges
 
 
 def _passages_in(state: CostState, site_id: int) -> int | None:
@@ -174,7 +188,3 @@ def _passages_in(state: CostState, site_id: int) -> int | None:
     if state == CostState.THROTTLED:
         limits.append(THROTTLED_PASSAGES)
     return min((int(limit) for limit in limits if limit), default=None)
-
-
-def _typical_cost(model: str) -> Decimal:
-    return cost_of(model, *_TYPICAL_TOKENS)

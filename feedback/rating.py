@@ -16,7 +16,7 @@ from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label, withdraw_rating_label
 from verification.flags import Flag
 from verification.models import Answer, Label
-from verification.review.flagging import flag_answer, lock_answer
+from verification.review.flagging import flag_answer, lock_answer, withdraw_flag
 
 logger = logging.getLogger(__name__)
 
@@ -52,12 +52,31 @@ def rate(
         ratings.filter(latest=True).update(latest=False)
         rating.value, rating.reason, rating.comment_tag, rating.latest = value, reason, comment_tag, True
         rating.save()
+        _withdraw_complaint(viewer, answer)
         if (correct := says_right(value, reason)) is None:
             withdraw_rating_label(answer, viewer.user_id)
         else:
             record_label(answer, viewer.user_id, correct, Label.Source.RATING)
         audit(viewer, "answer_rated", answer, rating=value, reason=reason)
     return rating, _log(rating, "updated" if earlier else "created")
+
+
+@transaction.atomic
+def withdraw_rating(viewer: Viewer, answer: Answer) -> None:
+    """Takes back the viewer's own rating, with its label and any review that it alone opened."""
+    lock_answer(answer)
+    ratings = Rating.objects.of_tenant(viewer.site_id).filter(answer=answer)
+    if ratings.filter(user=viewer.user_id, rater="").delete()[0]:
+        if not ratings.filter(latest=True).exists():
+            ratings.filter(pk__in=ratings.order_by("-created_at").values("pk")[:1]).update(latest=True)
+        withdraw_rating_label(answer, viewer.user_id)
+        _withdraw_complaint(viewer, answer)
+        audit(viewer, "rating_withdrawn", answer)
+
+
+def _withdraw_complaint(viewer: Viewer, answer: Answer) -> None:
+    if not Rating.objects.of_tenant(viewer.site_id).filter(answer=answer, reason=Reason.INCORRECT).exists():
+        withdraw_flag(answer, Flag.RATED_INCORRECT, viewer)
 
 
 def rater_digest(site_id: int, rater: str) -> str:

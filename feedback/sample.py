@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.db import transaction
 from django.utils import timezone
 
-from feedback.models import DOWN, UP, Rating, Reason
+from feedback.models import DOWN, UP, Gap, Rating, Reason
 from feedback.rating import facts_of
 from tenancy.audit import audit
 from tenancy.models import Site
@@ -86,6 +86,7 @@ def remove_sample(actor: Viewer) -> None:
 
 def _delete(site_id: int) -> None:
     Answer.objects.of_tenant(site_id).filter(sample=True).delete()
+    Gap.objects.of_tenant(site_id).filter(sample=True).delete()
 
 
 def _answer(site: Site, now: datetime, chance: random.Random) -> Answer:

@@ -25,20 +25,31 @@ from inference.functions import (
     read,
     reader_version,
     rerank,
+    same_question,
     warm_up,
 )
-from inference.language.calls import Usage, complete, has_language_model, limited_to, masking, metering
-from inference.language.replies import Completion, LanguageModelError, Message
+from inference.language.calls import (
+    Usage,
+    complete,
+    has_language_model,
+    limited_to,
+    masking,
+    metering,
+    served_by,
+)
+from inference.language.replies import Completion, Fault, LanguageModelError, Message, Server
 from inference.memory import remembering
 
 __all__ = [
     "Completion",
     "Entailment",
+    "Fault",
     "InferenceError",
     "InferenceTimeout",
     "LanguageModelError",
     "Message",
     "Reading",
+    "Server",
     "Usage",
     "check",
     "check_time",
@@ -61,7 +72,9 @@ __all__ = [
     "reader_version",
     "remembering",
     "rerank",
+    "same_question",
     "seconds_left",
+    "served_by",
     "time_limit",
     "until_abandoned",
     "warm_up",

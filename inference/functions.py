@@ -17,6 +17,7 @@ from inference.protocol import Item, Model
 READER_WEIGHTS = Path(__file__).with_name("weights") / "reader.safetensors"
 QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
 CHECKER_WEIGHTS = READER_WEIGHTS.with_name("checker.safetensors")
+MATCHER_WEIGHTS = READER_WEIGHTS.with_name("matcher.safetensors")
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,19 @@ def _checker() -> Model:
     return Model("entail", settings.LASTRO_ENTAILMENT_MODEL, weights, _version(weights))
 
 
+def same_question(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """The probability that each pair of questions asks for the same thing, read in both orders."""
+    if not pairs:
+        return []
+    rows = recall_or_run(_matcher(), [*pairs, *((second, first) for first, second in pairs)])
+    return list(map(float, rows[:, 0].reshape(2, -1).mean(axis=0)))
+
+
+def _matcher() -> Model:
+    weights = path_of(MATCHER_WEIGHTS)
+    return Model("entail", settings.LASTRO_ENTAILMENT_MODEL, weights, _version(weights))
+
+
 def classify(texts: Sequence[str], model: str) -> list[float]:
     """The probability that each text is anything but the model's first class. No text is cut off."""
     if not texts:
@@ -146,5 +160,6 @@ def _fixed_models() -> list[Model]:
         _reader(),
         Model("entail", settings.LASTRO_ENTAILMENT_MODEL),
         _checker(),
+        _matcher(),
         *([Model("classify", settings.LASTRO_GUARD_MODEL)] if settings.LASTRO_GUARD_MODEL else []),
     ]

@@ -55,7 +55,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Trial:
-    """For training the checker. The label counts from 0: supported, not said, contradicted."""
+    """For training the checker or the matcher. The label counts from 0: supported, not said, contradicted."""
 
     premise: str
     claim: str

@@ -79,7 +79,7 @@ def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Receive
         external_id=declared.external_id or uuid.uuid4().hex,
         defaults={"uploaded_by_id": viewer.user_id, "uploaded_at": timezone.now()},
     )
-    if document.parent_id or not may_change(viewer, document):
+    if document.parent_id or document.is_official_answer or not may_change(viewer, document):
         raise ValidationError({"external_id": _("This id is in use. Choose another.")})
     document.changed_by_others |= viewer.user_id != document.uploaded_by_id
     if viewer.user_id:
@@ -88,6 +88,11 @@ def accept(viewer: Viewer, upload: "File[bytes]", declared: Declared) -> Receive
     if received.revision:
         audit(viewer, "document_uploaded", document, revision=received.revision.pk)
     return received
+
+
+def add_version(document: Document, upload: "File[bytes]", declared: Declared) -> Received:
+    """Queues a version that the product itself vouches for. Call it with the document locked."""
+    return add_revision(document, upload, _description(declared, document.audience), vouched=True)
 
 
 def add_revision(

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from django.contrib.auth.hashers import make_password
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import transaction
 
 from tenancy.audit import audit
@@ -36,7 +38,18 @@ def ensure_site(organization_slug: str, slug: str) -> Site:
 
 def ensure_user(username: str) -> User:
     """A new user has no password until someone sets one."""
-    return User.objects.get_or_create(username=username, defaults={"password": make_password(None)})[0]
+    defaults = {"password": make_password(None), "email": address_in(username)}
+    return User.objects.get_or_create(username=username, defaults=defaults)[0]
+
+
+def address_in(username: str) -> str:
+    """The email address that a username ends in, if any."""
+    name = username.rpartition("/")[2]
+    try:
+        validate_email(name)
+    except ValidationError:
+        return ""
+    return name.lower()
 
 
 @transaction.atomic
@@ -49,7 +62,7 @@ def grant_role(actor: Viewer, user: User, role: str, groups: Iterable[str] = ())
     for name in names:
         group, _ = Group.objects.for_viewer(actor).get_or_create(site_id=actor.site_id, name=name)
         membership.groups.add(group)
-    audit(actor, "role_granted", membership, role=role, groups=names)
+    audit(actor, "role_granted", membership, role=role, groups=names, person=user.pk)
     return membership
 
 

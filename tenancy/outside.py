@@ -107,7 +107,7 @@ def _new_user(claims: Claims) -> User:
 def _set_access(site: Site, user: User, role: str | None, groups: set[str]) -> None:
     membership = Membership.objects.of_tenant(site.pk).filter(user=user).first()
     if membership and role is None:
-        audit(site.operator(), "role_withdrawn", membership)
+        audit(site.operator(), "role_withdrawn", membership, person=user.pk)
         membership.delete()
     elif role and not (membership and (membership.role, set(membership.viewer().groups)) == (role, groups)):
         if membership:

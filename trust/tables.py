@@ -18,6 +18,10 @@ _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 
 
+class NoHeader(ValidationError):
+    pass
+
+
 @dataclass(frozen=True)
 class Row:
     place: str  # how to find it in its source
@@ -29,12 +33,7 @@ def read_table(data: bytes, columns: Mapping[str, Collection[str]], one_of: Coll
 
     `columns` maps each field to its folded headers. The header must name at least one field of `one_of`.
     """
-    if len(data) > MOST_BYTES:
-        raise ValidationError(_("The file is over the limit of %d MB.") % (MOST_BYTES // 2**20))
-    try:
-        text = decode(data).lstrip("\ufeff")
-    except Unreadable as error:
-        raise ValidationError(str(error)) from error
+    text = text_of(data)
     fields = {header: field for field, headers in columns.items() for header in headers}
     lines = io.StringIO(text, newline=None).readlines()
     headers = [
@@ -44,13 +43,22 @@ def read_table(data: bytes, columns: Mapping[str, Collection[str]], one_of: Coll
     ]
     headers = [each for each in headers if set(each[2]) & set(one_of)]
     if not headers:
-        raise ValidationError(_("No header was found. Name the columns: %s.") % ", ".join(columns))
+        raise NoHeader(_("No header was found. Name the columns: %s.") % ", ".join(columns))
     above, delimiter, _named = max(headers, key=lambda each: (len(set(each[2]) - {""}), -each[0]))
     records = _records(lines, above, delimiter)
     header = [fields.get(" ".join(words(cell)), "") for cell in next(records)[1]]
     if repeated := sorted({field for field in header if field and header.count(field) > 1}):
         raise ValidationError(_("More than one column stands for: %s.") % ", ".join(repeated))
     return list(_rows(records, header, fields))
+
+
+def text_of(data: bytes) -> str:
+    if len(data) > MOST_BYTES:
+        raise ValidationError(_("The file is over the limit of %d MB.") % (MOST_BYTES // 2**20))
+    try:
+        return decode(data).lstrip("\ufeff")
+    except Unreadable as error:
+        raise ValidationError(str(error)) from error
 
 
 def _records(lines: list[str], above: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -142,21 +142,21 @@ def _scrub_reviews(answer: Answer, citations: list[Citation], removed: str) -> N
     """Removes a reviewer's edit or comment whole if it, or the answer, cites or copies a removed source."""
     gone, follows_edit = {each.n for each in citations}, False
     was_shown = any(each.use in (Citation.Use.CITED, Citation.Use.CONFLICTING) for each in citations)
-    runs = {run for each in citations for run in _runs(each.passage)}
+    runs = {run for each in citations for run in runs_of_words(each.passage)}
     for review in sorted(answer.reviews.all(), key=lambda each: each.pk):
         cites = was_shown or follows_edit or not gone.isdisjoint([*review.cited, *review.edited_cited])
         review.text, review.claims = _without(review.text, review.claims, gone, removed)
         if follows_edit:
             review.text = removed
-        if review.status == Review.Status.EDITED and (cites or runs & _runs(review.edited_text)):
+        if review.status == Review.Status.EDITED and (cites or runs & runs_of_words(review.edited_text)):
             review.edited_text, review.edited_cited, follows_edit = removed, [], True
-        if cites or runs & _runs(review.comment):
+        if cites or runs & runs_of_words(review.comment):
             review.comment = ""
         review.draft = ""  # nothing tells which source a failed claim came from
         review.draft_claims, review.draft_sources, review.details, review.notes = [], [], [], []
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def runs_of_words(text: str) -> set[tuple[str, ...]]:
     said = words(text)
     return {tuple(said[start : start + _COPIED_RUN]) for start in range(len(said) - _COPIED_RUN + 1)}
 

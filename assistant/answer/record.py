@@ -75,6 +75,7 @@ def _answer(viewer: Viewer, question: str, language: str, reply: Reply, timings:
         passages_used=len(reply.author.relevances),
         similarity=fmean(reply.author.relevances or [0]),
         filtered=asdict(reply.filtered) if reply.filtered else {},
+        official=reply.official,
         made_with=_made_with(),
         timings=timings,
     )

@@ -7,6 +7,7 @@ from datetime import timedelta
 from itertools import filterfalse
 
 from django.core.exceptions import ValidationError
+from django.urls import reverse
 from django.utils import timezone
 
 from assistant.connectors.intake import Taker
@@ -15,9 +16,12 @@ from assistant.connectors.missing import missing_from, note_missing, purge, purg
 from assistant.connectors.registry import CONNECTORS
 from assistant.documents.locks import exclusively
 from assistant.models import SyncSource
+from tenancy.models import Notification
+from tenancy.notifications import notify_administrators
 
 logger = logging.getLogger(__name__)
 
+UNREACHABLE = "Unreachable, so nothing was deleted."
 _PROBLEMS_KEPT = 20
 
 
@@ -50,7 +54,8 @@ def follow(
             with CONNECTORS[source.kind](**source.address) as items:
                 _add_changed(source, items, done, after_item)
         except Unreachable as error:
-            done.problems.insert(0, f"Unreachable, so nothing was deleted. {error}")
+            done.problems.insert(0, f"{UNREACHABLE} {error}")
+            _tell_administrators(source)
         else:
             note_missing(source, {item.key for item in items})
             done.deleted = purge_overdue(source.site)
@@ -71,6 +76,12 @@ def follow_if_due(source_id: int, after_item: Callable[[], None]) -> list[int]:
         if problem not in source.problems:
             logger.warning("Sync %s of %s: %s", source.name, source.site, problem)
     return done.revisions
+
+
+def _tell_administrators(source: SyncSource) -> None:
+    """Tells them once for each outage, which is known by when the source was last reached."""
+    occasion, path = f"{source.pk} {source.reached_at}", reverse("admin:index")
+    notify_administrators(source.site_id, Notification.Kind.SOURCE_FAILED, path, occasion, name=source.name)
 
 
 def _add_changed(source: SyncSource, items: list[Item], done: Round, after_item: Callable[[], None]) -> None:

@@ -107,7 +107,9 @@ class PastAnswers:
             return any(text and (shown in text or text in shown) for text in evidence)
 
         chunk, phrase = chunks.get(citation.chunk_id or 0), ""
-        if chunk is None:
+        if chunk is None and answer.official:
+            phrase = "official_changed"
+        elif chunk is None:
             phrase = "source_missing" if citation.document_id in missing else "source_replaced"
         elif any(map(was_used, chunk.wording(chunk.retired_sentences.get("corrected", [])))):
             phrase = "source_corrected"

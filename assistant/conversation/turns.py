@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -39,6 +40,27 @@ def turns_of(viewer: Viewer, conversation: Conversation) -> list[Turn]:
     past = PastAnswers(viewer)
     messages = messages_of(past, conversation)
     return [Turn(each.role, each.content, each.answer, each.answer_id in past.outdated) for each in messages]
+
+
+def turns_before(viewer: Viewer, answer: Answer, exchanges: int) -> list[Turn]:
+    """What led to a follow-up, for staff. An exchange is left out unless they may read its answer."""
+    of_site = Message.objects.of_tenant(viewer.site_id)
+    own = of_site.filter(answer=answer)
+    earlier = of_site.filter(conversation__in=own.values("conversation"), pk__lt=Subquery(own.values("pk")))
+    messages = list(earlier.order_by("-pk")[1 : 2 * exchanges + 1])[::-1]
+    readable = Answer.objects.for_viewer(viewer).in_bulk(
+        [each.answer_id for each in messages if each.answer_id]
+    )
+    PastAnswers(viewer).close(list(readable.values()))
+    turns = []
+    for asked, told in pairwise(messages):
+        # What a client sent as the assistant's words names no source, so only its questions are shown.
+        if asked.role == Message.Role.USER and (told.answer_id is None or told.answer_id in readable):
+            turns.append(Turn(asked.role, asked.text))
+        if told.answer_id in readable:
+            told.answer = readable[told.answer_id]
+            turns.append(Turn(told.role, told.content))
+    return turns
 
 
 def sent_turns(viewer: Viewer, history: Sequence[Turn]) -> list[Turn]:

@@ -56,6 +56,12 @@ def set_audiences(wanted: Iterable[tuple[Document, Audience]], **also: Any) -> N
         _change(changing, members, fields)
 
 
+def await_version(documents: list[Document]) -> None:
+    """Nobody reads or finds these documents until a new version of each is ready."""
+    _keep_for_present_readers(documents)
+    set_audiences(((each, each.audience) for each in documents), awaits_version=True)
+
+
 def set_all_missing(documents: Sequence[Document], since: datetime | None) -> None:
     """Marks the documents missing, or present with None, along with the parts that share their state."""
     if changing := [each for each in documents if (each.missing_since is None) != (since is None)]:

@@ -6,10 +6,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Case, Q, QuerySet, Value, When
 
-from assistant.models import Message
+from assistant.documents.official import lose_sources
+from assistant.models import CheckReport, Message, OfficialAnswer
 from defense.mediator import forget_decisions
-from retrieval.documents import discard_revisions
-from retrieval.models import Document, Revision
+from feedback.models import UnmetQuestion
+from retrieval.documents import discard_files, discard_revisions
+from retrieval.models import Chunk, Document, Revision, Status, Table
 from retrieval.parts import holders, load_holders
 from retrieval.text.language import detect_language
 from retrieval.threads import retire_repeated
@@ -45,6 +47,9 @@ def _erase_alone(actor: Viewer, documents: list[Document]) -> None:
     site_id, ids = actor.site_id, [each.pk for each in documents]
     citations = Citation.objects.of_tenant(site_id).filter(document__in=ids)
     audit_each(actor, "document_deleted", documents)
+    _empty_official_answers(site_id, lose_sources(site_id, ids))
+    CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
+    UnmetQuestion.objects.of_tenant(site_id).filter(document__in=ids).update(closed_at=None, outcome="")
     for removed in forget_cited(citations):
         _forget_echoes(site_id, removed)
     _cite_as_their_uploads(citations, [each for each in documents if each.parent_id])
@@ -53,6 +58,24 @@ def _erase_alone(actor: Viewer, documents: list[Document]) -> None:
     discard_revisions(Revision.objects.of_tenant(site_id).filter(document__in=ids))
     with minding_links(*documents):
         Document.objects.of_tenant(site_id).filter(pk__in=ids).delete()
+
+
+def _empty_official_answers(site_id: int, copying: list[OfficialAnswer]) -> None:
+    """They keep their question, so that their owners can answer it anew."""
+    if not (ids := [each.document_id for each in copying]):
+        return
+    for removed in forget_cited(Citation.objects.of_tenant(site_id).filter(document__in=ids)):
+        _forget_echoes(site_id, removed)
+    forget_decisions(Answer.objects.of_tenant(site_id).filter(citations__document__in=ids))
+    CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
+    OfficialAnswer.objects.of_tenant(site_id).filter(document__in=ids).update(text="")
+    revisions = Revision.objects.of_tenant(site_id).filter(document__in=ids)
+    discard_files(revisions)
+    revisions.update(status=Status.FAILED)
+    outbox.documents_changed(site_id, ids)
+    with minding_links(*(each.document for each in copying)):
+        Table.objects.of_tenant(site_id).filter(document__in=ids).delete()
+        Chunk.objects.of_tenant(site_id).filter(document__in=ids).delete()
 
 
 def _cite_as_their_uploads(citations: QuerySet[Citation], parts: list[Document]) -> None:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery
 
 from assistant.documents.visibility import shown_documents
+from defense.policy import rules_for
 from retrieval.documents import may_change
 from retrieval.models import PENDING, Document, Revision, Status
 from retrieval.readers.base import split_name
 from retrieval.text.words import fold
+from tenancy.batches import batched
 from tenancy.viewer import Viewer
 
 MOST_FOUND = 500
@@ -34,20 +36,26 @@ class Entry:
 
 
 def find_documents(viewer: Viewer, query: str, **lookups: Any) -> list[Document]:
-    """Finds the documents that have every word in their title, author or id. Masked text never counts."""
-    wanted = fold(query).split()
+    """Finds documents with every word in their title, author, id or file name. Masked text never counts."""
+    wanted, mask = fold(query).split(), rules_for(viewer).mask
 
-    def matches(*texts: str) -> bool:
-        described = fold(" ".join(texts))
+    def matches(*texts: str | None) -> bool:
+        described = fold(" ".join(filter(None, texts)))
         return all(word in described for word in wanted)
 
+    def is_found(shown: Document) -> bool:
+        name = "" if shown.partial else mask(names[shown.pk] or "")
+        return matches(shown.title, shown.author, shown.external_id, name)
+
+    latest = Revision.unscoped.filter(document=OuterRef("pk")).order_by("-pk")
     stored = Document.objects.of_tenant(viewer.site_id).filter(**lookups)
-    rows = stored.values_list("pk", "title", "author", "external_id").iterator()
-    ids = [pk for pk, *texts in rows if matches(*texts)]
+    rows = stored.values_list(
+        "pk", Subquery(latest.values("file_name")[:1]), "title", "author", "external_id"
+    )
+    names = {pk: texts[0] for pk, *texts in rows.iterator() if matches(*texts)}
     found: list[Document] = []
-    for start in range(0, len(ids), MOST_FOUND):
-        shown = shown_documents(viewer, pk__in=ids[start : start + MOST_FOUND])[:]
-        found += [each for each in shown if matches(each.title, each.author, each.external_id)]
+    for ids in batched(names):
+        found += filter(is_found, shown_documents(viewer, pk__in=ids)[:])
         if len(found) >= MOST_FOUND:
             break
     return found[:MOST_FOUND]
@@ -65,7 +73,7 @@ def entries_of(viewer: Viewer, documents: Sequence[Document]) -> list[Entry]:
     return [
         Entry(
             document,
-            may_change(viewer, document),
+            may_change(viewer, document) and not document.is_official_answer,
             split_name(latest[document.pk].file_name)[1][1:5],
             latest[document.pk].progress,
             document.pk in answering,

@@ -6,11 +6,11 @@ from typing import Any
 from django.apps import apps
 from django.db.models import ForeignKey
 
-from assistant.models import Conversation, Message
+from assistant.models import CheckReport, Conversation, Message, OfficialAnswer, OfficialWording
 from defense.models import Mediation, QuarantinedPassage
 from feedback.models import Rating
 from retrieval.models import Document
-from tenancy.models import AuditEntry, Membership, User
+from tenancy.models import AuditEntry, Membership, Notification, User
 from tenancy.scoped_models import ScopedModel
 from trust.models import Correction, Person, Signal
 from verification.models import Answer, Citation, Claim, Review
@@ -26,6 +26,9 @@ EXPORTED: dict[Any, tuple[str, ...]] = {
     Signal: ("chunk", "kind", "created_at"),
     Correction: ("text", "status", "created_at"),
     Review: ("status", "comment", "decided_at"),
+    OfficialAnswer: ("question", "verified_at"),
+    CheckReport: ("text", "question", "created_at"),
+    Notification: ("kind", "created_at"),
     AuditEntry: ("action", "target", "created_at"),
 }
 
@@ -33,7 +36,10 @@ EXPORTED: dict[Any, tuple[str, ...]] = {
 MENTIONING: dict[Any, tuple[str, ...]] = {
     Conversation: ("title",),
     Message: ("text",),
-    Answer: ("question", "text", "notes"),
+    Answer: ("question", "text", "notes", "official"),
+    OfficialAnswer: ("question", "text"),
+    OfficialWording: ("text",),
+    CheckReport: ("text", "question", "findings"),
     Claim: ("text", "evidence", "correction"),
     Citation: ("title", "quote", "passage", "computed"),
     Review: ("text", "claims", "notes", "details", "draft", "draft_claims", "edited_text", "comment"),

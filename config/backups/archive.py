@@ -13,10 +13,11 @@ from django.conf import settings
 
 from config.backups import encryption
 from config.runtime.errors import LaunchError
+from tenancy import credentials
 
 MANIFEST = "manifest.json"
 # A file in LASTRO_HOME. The key opens other systems, so only an encrypted backup includes it.
-CREDENTIALS_KEY = "credentials_key"
+CREDENTIALS_KEY = credentials.KEY_FILE
 _SEAL_BYTES = 64
 
 

@@ -16,6 +16,7 @@ from config.http.callers import caller_by_key, caller_by_session
 from config.http.gate import Busy, Gate
 from config.http.places import Places
 from config.http.refusals import is_for_programs, refusal, server_error
+from feedback.models import LanguageModel
 from inference.language.waits import around_waits
 
 # The requests that keep the models busy. The first kind never waits for another server.
@@ -51,11 +52,11 @@ def admitted(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[...
             return refusal(request, 503, cause, _MODELS_RESTART_SECONDS, resend=True)
         try:
             caller = (caller_by_key if is_for_programs(request) else caller_by_session)(request)
+            goes_outside = not _LOCAL.fullmatch(route) and _has_other_servers()
         except (OperationalError, InterfaceError):
             return server_error(request)
         if caller is None:  # the view turns it away before any work, so it needs no place
             return respond(request)
-        goes_outside = _has_other_servers() and not _LOCAL.fullmatch(route)
         with ExitStack() as turn:
             try:
                 ticket = turn.enter_context(gate.turn(caller, goes_outside))
@@ -75,4 +76,5 @@ def admitted(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[...
 
 
 def _has_other_servers() -> bool:
-    return bool(settings.LASTRO_LLM_MODELS or settings.LASTRO_JUDGE_MODELS or settings.LASTRO_SEARXNG_URL)
+    named = settings.LASTRO_LLM_MODELS or settings.LASTRO_JUDGE_MODELS or settings.LASTRO_SEARXNG_URL
+    return bool(named) or LanguageModel.objects.exists()

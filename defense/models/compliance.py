@@ -3,11 +3,11 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from defense.personal import DataType
 from defense.violations.kinds import Regulation
+from tenancy import days
 from tenancy.scoped_models import OrganizationModel
 
 
@@ -69,7 +69,7 @@ class LawfulBasis(OrganizationModel):
 
     @staticmethod
     def in_force() -> Q:
-        return Q(withdrawn_at=None) & (Q(expires_on=None) | Q(expires_on__gte=timezone.localdate()))
+        return Q(withdrawn_at=None) & (Q(expires_on=None) | Q(expires_on__gte=days.today()))
 
 
 class PersonalDataRequest(CompliancePolicy):

@@ -11,7 +11,14 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from inference.language import tokens
-from inference.language.replies import Completion, LanguageModelError, Message, without_reasoning
+from inference.language.replies import (
+    Completion,
+    Fault,
+    LanguageModelError,
+    Message,
+    Server,
+    without_reasoning,
+)
 from inference.language.waits import waiting_outside
 
 logger = logging.getLogger(__name__)
@@ -42,6 +49,7 @@ class Usage:
 _usage: ContextVar[Usage | None] = ContextVar("usage", default=None)
 _mask: ContextVar[tuple[Rewrite, Rewrite] | None] = ContextVar("mask", default=None)
 _limit: ContextVar[tuple[Sequence[str], Sequence[str]] | None] = ContextVar("limit", default=None)
+_server: ContextVar[Server | None] = ContextVar("server", default=None)
 
 
 def has_language_model() -> bool:
@@ -56,6 +64,16 @@ def limited_to(models: Sequence[str], by_name: Sequence[str] = ()) -> Iterator[N
         yield
     finally:
         _limit.reset(token)
+
+
+@contextmanager
+def served_by(server: Server) -> Iterator[None]:
+    """In this block `server` replaces the one that the variables name."""
+    token = _server.set(server)
+    try:
+        yield
+    finally:
+        _server.reset(token)
 
 
 @contextmanager
@@ -92,12 +110,12 @@ def complete(
 ) -> Completion:
     """Returns the first usable reply of `models` (default: the configured) or raises LanguageModelError."""
     models = _permitted(models)
-    if not models or not (settings.OPENAI_BASE_URL or settings.OPENAI_API_KEY):
+    if not models or not _server_in_use():
         raise LanguageModelError("No language model is configured, or none may be called now.")
     hide, restore = _mask.get() or import_string(settings.LASTRO_DEFAULT_MASK)()
     outgoing = [replace(message, text=hide(message.text)) for message in messages]
     limit = max_tokens or settings.LASTRO_LLM_MAX_TOKENS
-    too_long = False
+    too_long, fault = False, Fault.EMPTY
     with metering() as usage:
         working = [model for model in models if model not in usage.failed]
         for model in working:
@@ -109,8 +127,13 @@ def complete(
                 return replace(reply, text=restore(text), fallback_used=model != models[0])
             except LanguageModelError as error:
                 logger.warning("The language model %s %s.", model, error)
-                too_long |= error.too_long
-    raise LanguageModelError("No language model gave a usable reply.", too_long=too_long)
+                too_long, fault = too_long or error.too_long, error.fault
+    raise LanguageModelError("No language model gave a usable reply.", too_long=too_long, fault=fault)
+
+
+def _server_in_use() -> Server:
+    given = _server.get()
+    return Server(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY) if given is None else given
 
 
 def _permitted(named: Sequence[str] | None) -> Sequence[str]:
@@ -129,7 +152,7 @@ def _call(
     with waiting_outside():  # around the timing, since the wait to run again is not the model's time
         started = time.monotonic()
         try:
-            reply: Completion = send(model, messages, max_tokens, as_json, seconds)
+            reply: Completion = send(_server_in_use(), model, messages, max_tokens, as_json, seconds)
         except LanguageModelError as error:
             if not error.too_long:
                 usage.failed.add(model)

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+import socket
+import ssl
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,11 +13,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from django.conf import settings
 
 from inference.client import seconds_left
 from inference.language import tokens
-from inference.language.replies import Completion, LanguageModelError, Message
+from inference.language.replies import Completion, Fault, LanguageModelError, Message, Server
 
 _RETRIES = 2
 _PAUSE = 0.25  # seconds, where the server names none
@@ -38,46 +39,60 @@ _refused: dict[tuple[str, str], set[str]] = {}
 
 
 def send(
-    model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
+    server: Server, model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
 ) -> Completion:
     """Asks one model within `seconds`. It uses asyncio, as the client's timeout restarts with each byte."""
     billed = None
     try:
-        return asyncio.run(_send(model, messages, max_tokens, as_json, seconds))
+        return asyncio.run(_send(server, model, messages, max_tokens, as_json, seconds))
     except (TimeoutError, openai.APITimeoutError):
-        cause = "ran out of time"
+        cause, fault = "ran out of time", Fault.TIMEOUT
         # The server may finish the reply, and charge for it, after we have hung up.
-        billed = Completion("", model, _provider(), tokens.estimated_prompt(messages), max_tokens)
+        billed = Completion("", model, _provider(server), tokens.estimated_prompt(messages), max_tokens)
     except openai.APIStatusError as error:
         if error.status_code == 413 or (error.status_code == 400 and _TOO_LONG.search(error.message)):
             raise LanguageModelError("refused the prompt as too long", too_long=True) from None
-        cause = f"answered with status {error.status_code}"
+        cause, fault = f"answered with status {error.status_code}", _fault_of_status(error.status_code)
         if _is_out_of_credit(error):
-            cause = "is out of credit or quota: see the provider's billing"
-    except openai.OpenAIError:
-        cause = "could not be reached"
+            cause, fault = "is out of credit or quota: see the provider's billing", Fault.CREDIT
+    except openai.OpenAIError as error:
+        cause, fault = "could not be reached", _fault_of_connection(error)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        cause = "sent something that is not a chat completion"
-    raise LanguageModelError(cause, billed=billed)  # not chained, since a server's error may quote the prompt
+        cause, fault = "sent something that is not a chat completion", Fault.NOT_A_MODEL
+    # Not chained, since a server's error may quote the prompt.
+    raise LanguageModelError(cause, billed=billed, fault=fault)
 
 
-def _address() -> str:
-    return settings.OPENAI_BASE_URL or "https://api.openai.com/v1"
+def _fault_of_status(status: int) -> Fault:
+    known = {401: Fault.KEY, 403: Fault.KEY, 404: Fault.NOT_FOUND, 405: Fault.NOT_A_MODEL}
+    return known.get(status, Fault.BUSY if status in _BUSY else Fault.REFUSED)
 
 
-def _provider() -> str:
-    return urlsplit(_address()).hostname or ""
+def _fault_of_connection(error: BaseException | None) -> Fault:
+    while error and not isinstance(error, socket.gaierror | ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    if error is None:
+        return Fault.UNREACHABLE
+    return Fault.CERTIFICATE if isinstance(error, ssl.SSLError) else Fault.UNKNOWN_HOST
+
+
+def _address(server: Server) -> str:
+    return server.address or "https://api.openai.com/v1"
+
+
+def _provider(server: Server) -> str:
+    return urlsplit(_address(server)).hostname or ""
 
 
 async def _send(
-    model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
+    server: Server, model: str, messages: Sequence[Message], max_tokens: int, as_json: bool, seconds: float
 ) -> Completion:
     deadline = time.monotonic() + seconds
-    refused = _refused.setdefault((settings.OPENAI_BASE_URL, model), set())
+    refused = _refused.setdefault((server.address, model), set())
     sent: Any = [{"role": message.role, "content": message.text} for message in messages]
     client = openai.AsyncOpenAI(
-        base_url=_address(),
-        api_key=settings.OPENAI_API_KEY or "none",  # the client insists on one; local servers ignore it
+        base_url=_address(server),
+        api_key=server.key or "none",  # the client insists on one; local servers ignore it
         max_retries=0,
     )
     retries = 0
@@ -90,7 +105,7 @@ async def _send(
                 raw = await client.chat.completions.with_raw_response.create(
                     model=model, messages=sent, **options
                 )
-                return _read(json.loads(raw.http_response.text), model, messages, max_tokens)
+                return _read(json.loads(raw.http_response.text), server, model, messages, max_tokens)
             except openai.APIStatusError as error:
                 if option := _refused_option(error, options):
                     refused.add(option)
@@ -152,7 +167,7 @@ def _pause(error: openai.APIStatusError) -> float:
         return _PAUSE
 
 
-def _read(reply: Any, model: str, messages: Sequence[Message], max_tokens: int) -> Completion:
+def _read(reply: Any, server: Server, model: str, messages: Sequence[Message], max_tokens: int) -> Completion:
     choice = reply["choices"][0]
     message = choice.get("message") or {}  # a reply with no text is still charged for
     content = message.get("content") or ""
@@ -162,4 +177,6 @@ def _read(reply: Any, model: str, messages: Sequence[Message], max_tokens: int) 
     reasoning = message.get("reasoning") or message.get("reasoning_content") or ""
     likely_output = max_tokens if at_limit else tokens.estimated(f"{reasoning}{content}")
     used = tokens.charged(reply.get("usage"), messages, max_tokens, likely_output)
-    return Completion(content, model, _provider(), *used, cut_off=at_limit or filtered, filtered=filtered)
+    return Completion(
+        content, model, _provider(server), *used, cut_off=at_limit or filtered, filtered=filtered
+    )

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any, Literal
 
 from inference.client import InferenceError
@@ -16,11 +17,44 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _DEEPEST_DATA = 20
 
 
+class Fault(StrEnum):
+    """Why a call failed, for whoever sets the model up."""
+
+    UNKNOWN_HOST = auto()
+    UNREACHABLE = auto()
+    CERTIFICATE = auto()
+    TIMEOUT = auto()
+    KEY = auto()
+    NOT_FOUND = auto()
+    CREDIT = auto()
+    BUSY = auto()
+    REFUSED = auto()
+    NOT_A_MODEL = auto()
+    EMPTY = auto()
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str = ""  # with none, OpenAI's own
+    key: str = field(default="", repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.address or self.key)
+
+
 class LanguageModelError(InferenceError):
     """No model gave a usable reply. The message holds nothing that was sent or received."""
 
-    def __init__(self, message: str, *, too_long: bool = False, billed: "Completion | None" = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        too_long: bool = False,
+        billed: "Completion | None" = None,
+        fault: Fault = Fault.EMPTY,
+    ) -> None:
         super().__init__(message)
+        self.fault = fault
         self.too_long = too_long  # a shorter prompt may work
         self.billed = billed  # what the server may charge for the failed call
 

@@ -1,15 +1,14 @@
 """Filling a document's date, kind and series from what it says of itself."""
 
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
-
-from django.utils import timezone
+from datetime import date, timedelta
 
 from retrieval.description.cover import Cover
 from retrieval.description.dates import Dated, date_of, day_first_of
 from retrieval.description.kinds import is_record, kind_of, meeting_origin, series_of
 from retrieval.models import Channel, Document, Origin, Revision, SourceType
 from retrieval.text.literals.conventions import order_of_dates
+from tenancy import days
 
 # Raise it when documents that are already stored should be described again.
 VERSION = 2
@@ -53,7 +52,7 @@ def redate(document: Document, revision: Revision, text: Iterable[str]) -> None:
     origin = document.origins.get("published_at")
     if not document.published_at or origin in _NOT_FROM_TEXT:
         return
-    stored = timezone.localdate(document.published_at)
+    stored = days.day_of(document.published_at)
     dated = date_of(cover, document.is_meeting, _latest(revision), day_first_of(document))
     if dated and (dated.day.year, {dated.day.month, dated.day.day}) == (
         stored.year,
@@ -71,11 +70,11 @@ def _read(document: Document, revision: Revision, text: Iterable[str]) -> Cover:
 
 
 def _latest(revision: Revision) -> date:
-    return timezone.localdate(revision.created_at) + timedelta(days=1)
+    return days.day_of(revision.created_at) + timedelta(days=1)
 
 
 def _set_date(document: Document, dated: Dated) -> None:
-    document.published_at = timezone.make_aware(datetime.combine(dated.day, time()))
+    document.published_at = days.start_of(dated.day)
     document.described_from["published_at"] = dated.origin
     document.described_from.pop("other_date", None)
     if dated.other_reading:

@@ -126,6 +126,8 @@ class Document(Maskable):
     changed_by_others = models.BooleanField(default=False, db_default=False)  # besides the uploader
     # Digests of the names of attachments or messages that someone deleted, which a sync must not bring back.
     deleted_parts = models.JSONField(default=list, db_default=[], blank=True)
+    # It holds an official answer's text, which changes only there.
+    is_official_answer = models.BooleanField(default=False, db_default=False)
     vouched = models.BooleanField(
         _("vouched for"), default=False, help_text=_("Added by an expert, by staff or by a sync.")
     )

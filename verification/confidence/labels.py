@@ -19,7 +19,7 @@ def record_label(answer: Answer, user_id: int | None, correct: bool, source: Lab
     Only statements from the documents have a confidence to calibrate, and a rating counts only where the
     asker was shown one.
     """
-    if answer.route != Answer.Route.DOCUMENTS:
+    if answer.route != Answer.Route.DOCUMENTS or answer.official:
         return
     lock_answer(answer)
     labels = Label.objects.of_tenant(answer.site_id).filter(answer=answer)

@@ -3,6 +3,7 @@
 from verification.models.answers import (
     HIGH_CONFIDENCE,
     LOW_CONFIDENCE,
+    OFFICIAL,
     QUOTED,
     Answer,
     Citation,
@@ -15,6 +16,7 @@ from verification.models.reviews import Review, ReviewPolicy
 __all__ = [
     "HIGH_CONFIDENCE",
     "LOW_CONFIDENCE",
+    "OFFICIAL",
     "QUOTED",
     "Answer",
     "CalibrationBin",

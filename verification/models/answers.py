@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 LOW_CONFIDENCE = 0.5
 HIGH_CONFIDENCE = 0.8
 QUOTED = "quoted"  # stands for the model's name when an answer only quotes its sources
+OFFICIAL = "official"  # and when it is an official answer
 
 
 class CostState(models.TextChoices):
@@ -80,6 +81,8 @@ class Answer(SiteModel):
     similarity = models.FloatField(default=0, db_default=0, help_text=_("Their mean relevance."))
     sample = models.BooleanField(default=False, db_default=False, help_text=_("Simulated for the dashboard."))
     filtered = models.JSONField(default=dict, db_default={}, help_text="What a trust threshold let through.")
+    # Of an official answer, as it stood: its `id`, `verified_by`, `verified_at` and the ids of its `sources`.
+    official = models.JSONField(default=dict, db_default={})
     made_with = models.JSONField(_("made with"), default=dict, help_text=_("The models and settings."))
     timings = models.JSONField(_("timings"), default=dict, help_text=_("Milliseconds in each stage."))
     created_at = models.DateTimeField(_("asked at"), default=timezone.now, editable=False)

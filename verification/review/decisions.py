@@ -6,15 +6,18 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from retrieval.audience import readable_by
 from tenancy.audit import audit
-from tenancy.models import Membership
+from tenancy.models import Membership, Notification
+from tenancy.notifications import notify
 from tenancy.viewer import Viewer
 from verification.confidence.labels import record_label
-from verification.models import Citation, Label, Review
+from verification.flags import Flag
+from verification.models import Answer, Citation, Label, Review
 from verification.review.flagging import lock_answer
 
 CLAIM_LASTS = timedelta(minutes=10)
@@ -78,7 +81,23 @@ def decide(viewer: Viewer, seen: Review, status: Review.Status, text: str = "", 
     if review.claims and is_seen_whole:
         record_label(review.answer, viewer.user_id, status == Review.Status.APPROVED, Label.Source.REVIEW)
     audit(viewer, f"review_{status}", review)
+    _tell_asker(review)
     return review
+
+
+def _tell_asker(review: Review) -> None:
+    """Approving what they have already seen is news only to someone who asked for the review."""
+    answer, kind = review.answer, Notification.Kind.ANSWERED
+    if review.status == Review.Status.APPROVED and answer.status != Answer.Status.ABSTAINED:
+        kind = Notification.Kind.APPROVED
+    elif review.status != Review.Status.EDITED:
+        kind = Notification.Kind.REJECTED
+    was_asked_for = not {Flag.SENT_TO_STAFF, Flag.RATED_INCORRECT}.isdisjoint(review.flags)
+    is_news = review.status != Review.Status.APPROVED or review.held or was_asked_for
+    if is_news and answer.user_id != review.reviewer_id:
+        is_first = not answer.reviews.exclude(pk=review.pk).exists()
+        occasion = str(answer.pk) if is_first else f"review {review.pk}"
+        notify(review.site_id, [answer.user_id], kind, reverse("answer", args=[answer.pk]), occasion)
 
 
 def _free(viewers: list[Viewer]) -> QuerySet[Review]:

@@ -23,14 +23,32 @@ def flag_answer(answer: Answer, flag: Flag, detail: str = "", actor: Viewer | No
 
 def add_flags(review: Review, flags: set[Flag], actor: Viewer) -> Review:
     """Saves the review. Call it in a transaction that has made or locked the answer."""
-    ranked = sorted({*map(Flag, review.flags), *flags}, key=lambda flag: (-flag.risk, flag.value))
-    review.flags, review.risk = [flag.value for flag in ranked], ranked[0].risk
-    review.version += 1
-    review.save()
+    _save_with(review, {*map(Flag, review.flags), *flags})
     review.answer.needs_review = True
     review.answer.save(update_fields=["needs_review"])
     audit(actor, "review_flagged", review, flags=sorted(flags))
     return review
+
+
+def withdraw_flag(answer: Answer, flag: Flag, actor: Viewer) -> None:
+    """Takes a reason off the open review, which goes if it has no other. Call it with the answer locked."""
+    review = answer.reviews.filter(status=Review.Status.PENDING, flags__contains=[flag.value]).first()
+    if review is None:
+        return
+    audit(actor, "review_withdrawn", review, flags=[flag.value])
+    if others := set(map(Flag, review.flags)) - {flag}:
+        _save_with(review, others)
+    else:
+        review.delete()
+        answer.needs_review = False
+        answer.save(update_fields=["needs_review"])
+
+
+def _save_with(review: Review, flags: set[Flag]) -> None:
+    ranked = sorted(flags, key=lambda flag: (-flag.risk, flag.value))
+    review.flags, review.risk = [flag.value for flag in ranked], ranked[0].risk
+    review.version += 1
+    review.save()
 
 
 def lock_answer(answer: Answer) -> Answer:

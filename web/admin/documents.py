@@ -9,17 +9,19 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
+from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant import ingest
 from retrieval.documents import Declared, may_change
-from retrieval.models import Channel, Document, SourceType
+from retrieval.models import Channel, Document, Revision, SourceType
+from tenancy import days
 from tenancy.models import Group, Site
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import STAFF_ROLES, Role
@@ -29,8 +31,8 @@ from trust.models import GraphChange
 from web.admin.base import site
 from web.admin.base.masked_search import MaskedSearch
 from web.admin.bulk_edits import closed_documents, closed_documents_view, delete_chosen, edit_view
-from web.admin.people import GroupsField
-from web.pages.uploads import UNDECLARED, same_name_field
+from web.admin.people_forms import GroupsField
+from web.pages.uploads import UNDECLARED, DayField, same_name_field
 
 
 class UploadForm(forms.Form):
@@ -41,9 +43,7 @@ class UploadForm(forms.Form):
     source_type = forms.ChoiceField(label=_("Type"), choices=UNDECLARED + SourceType.choices, required=False)
     channel = forms.ChoiceField(label=_("Channel"), choices=UNDECLARED + Channel.choices, required=False)
     author = forms.CharField(label=_("Author"), max_length=300, required=False)
-    published_at = forms.DateTimeField(
-        label=_("Date"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
-    )
+    published_at = DayField(label=_("Date"), required=False)
     topic = forms.CharField(label=_("Topic"), max_length=50, required=False)
     groups = GroupsField(
         Group.unscoped.none(),
@@ -80,12 +80,12 @@ class UploadForm(forms.Form):
 @admin.register(Document, site=site)
 class DocumentAdmin(MaskedSearch):
     roles = STAFF_ROLES
-    list_display = ["name", "status", "source_type", "kind", "published_at", "readers", "site", "error"]
+    list_display = ["name", "status", "source_type", "kind", "dated", "readers", "site", "error"]
     change_list_template = "admin/document_list.html"
     list_filter = ["site", "status", "source_type", "kind"]
     list_select_related = ["site__organization"]
     actions = ["edit", "retry"]
-    search_fields = ["title", "external_id", "author"]
+    search_fields = ["title", "external_id", "author", "file_name"]
     fieldsets = [
         (
             None,
@@ -105,10 +105,19 @@ class DocumentAdmin(MaskedSearch):
         ),
         (
             _("Origin"),
-            {"fields": ["source_type", "channel", "author", "published_at", "topic", "kind", "series"]},
+            {"fields": ["source_type", "channel", "author", "dated", "topic", "kind", "series"]},
         ),
         (_("Upload"), {"fields": ["uploaded_by", "uploaded_at", "vouched", "sender_verified", "parent"]}),
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
+        latest = Revision.unscoped.filter(document=OuterRef("pk")).order_by("-pk").values("file_name")
+        documents = super().get_queryset(request).filter(is_official_answer=False)
+        return documents.annotate(file_name=Subquery(latest[:1]))
+
+    @admin.display(description=_("date"), ordering="published_at")
+    def dated(self, document: Document) -> str:
+        return date_format(days.day_of(document.published_at)) if document.published_at else "-"
 
     @admin.display(description=_("document"), ordering="title")
     def name(self, document: Document) -> str:

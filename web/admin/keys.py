@@ -24,17 +24,18 @@ class KeyForm(forms.Form):
         label=_("Person"),
         help_text=_("The key has this person's role and groups."),
     )
+    label = forms.CharField(label=_("Label"), max_length=100, required=False, help_text=_("What it is for."))
     once = forms.UUIDField(initial=uuid.uuid4, required=False, widget=forms.HiddenInput)
 
 
 @admin.register(ApiKey, site=site)
 class KeyAdmin(ReadOnlyAdmin):
     operator_manages = True
-    list_display = ["__str__", "membership", "created_at", "revoked_at"]
+    list_display = ["__str__", "membership", "created_at", "last_used_at", "revoked_at"]
     list_filter = ["site"]
     list_select_related = ["membership__user", "membership__site__organization"]
-    search_fields = ["prefix", "membership__user__username"]
-    fields = ["prefix", "membership", "created_at", "revoked_at"]
+    search_fields = ["label", "prefix", "membership__user__username"]
+    fields = ["label", "prefix", "membership", "created_at", "last_used_at", "revoked_at"]
     actions = ["revoke"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -53,7 +54,7 @@ class KeyAdmin(ReadOnlyAdmin):
             )
             return redirect("admin:tenancy_apikey_changelist")
         request.session[_USED_FORMS] = [*used[-20:], once]
-        secret = issue_key(self.viewer_for(request, membership), membership)
+        secret = issue_key(self.viewer_for(request, membership), membership, form.cleaned_data["label"])
         # The secret goes in this response alone: Django's messages would put it in a cookie.
         return self.page(
             request, "admin/new_key.html", str(_("New key")), secret=secret, membership=membership

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from assistant.models import OfficialAnswer
 from defense.models import (
     CompliancePolicy,
     LawfulBasis,
@@ -10,7 +11,7 @@ from defense.models import (
     QuarantinedPassage,
     StoredFinding,
 )
-from feedback.models import Budget, Rating
+from feedback.models import Budget, Gap, LanguageModel, Rating
 from retrieval.models import Chunk, Document
 from tenancy.models import ApiKey, AuditEntry, Group, Membership, Organization, Site, User
 from trust.models import (
@@ -44,9 +45,15 @@ _TO_DECIDE = [
         _("Changes that people proposed to a passage."),
         _("No correction is waiting. People propose one from a source under an answer."),
     ),
+    Entry(Gap, _("What people asked and did not get, most asked first.")),
     Entry(QuarantinedPassage, _("Passages that seem to give orders to the assistant.")),
 ]
 _KNOWLEDGE = [
+    Entry(
+        OfficialAnswer,
+        _("Answers that staff stand behind, served to whoever asks the same."),
+        _("Write one, keep a reviewed answer, or answer a knowledge gap."),
+    ),
     Entry(
         Document,
         _("What answers come from."),
@@ -79,7 +86,7 @@ _KNOWLEDGE = [
     ),
 ]
 _QUALITY = [
-    Entry(Rating, _("Ratings, knowledge gaps and what to fix.")),
+    Entry(Rating, _("Ratings, and what to fix.")),
     Entry(
         Answer,
         _("Every question, and how it was answered."),
@@ -129,6 +136,7 @@ _SETTINGS = [
     Entry(ReviewPolicy, _("Whether flagged answers wait for a reviewer.")),
     Entry(MediationPolicy, _("How strictly answers are screened.")),
     Entry(TrustSettings, _("What weighs in a trust score.")),
+    Entry(LanguageModel, _("The model that writes answers, for every site.")),
     Entry(Budget, _("Monthly spending on language models.")),
 ]
 

@@ -1,128 +1,25 @@
-"""The people and groups of a site."""
+"""The people of a site."""
 
+from functools import partial
 from typing import Any
 
-from django import forms
+from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.password_validation import validate_password
-from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxLengthValidator
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.timesince import timesince
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from tenancy import people
-from tenancy.accounts import grant_role
-from tenancy.models import Group, Membership, Site, User
-from tenancy.viewer import Role, Viewer
-from web.admin.base.admin_site import site
-from web.admin.base.scoped import ScopedAdmin
-
-_LONGEST_NAME = 48  # so that `organization/site/name` fits in a username
-_NOT_THEIR_OWN = forms.TextInput({"autocomplete": "off"})  # or the browser fills in the admin's name
-_ROLES_HELP = _(
-    "A member asks and adds documents. An expert's corrections apply at once. A reviewer also decides on "
-    "answers, conflicts and corrections. An administrator also manages people and settings."
-)
-_GROUPS_HELP = _("A restricted document is read only by its groups, whatever the role.")
-
-
-def _password_field(**options: Any) -> forms.CharField:
-    widget = forms.PasswordInput({"autocomplete": "new-password"})
-    return forms.CharField(
-        widget=widget, strip=False, max_length=200, validators=[validate_password], **options
-    )
-
-
-class GroupsField(forms.ModelMultipleChoiceField):
-    widget = forms.CheckboxSelectMultiple
-
-    def label_from_instance(self, obj: Any) -> str:
-        return f"{obj.name} ({obj.site})"
-
-
-class NewPersonForm(forms.Form):
-    site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"))
-    name = forms.CharField(
-        label=_("Username"),
-        max_length=150,
-        widget=_NOT_THEIR_OWN,
-        help_text=_(
-            "Such as ana or ana@example.com: they sign in as organization/site/ana. "
-            "For someone at another of your sites, give their whole username."
-        ),
-    )
-    password = _password_field(label=_("Password"), required=False, help_text=_("Only for a new account."))
-    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, help_text=_ROLES_HELP)
-    groups = GroupsField(Group.unscoped.none(), label=_("Groups"), required=False, help_text=_GROUPS_HELP)
-
-    def clean_name(self) -> str:
-        return User.normalize_username(self.cleaned_data["name"])
-
-    def clean_groups(self) -> QuerySet[Group]:
-        chosen, groups = self.cleaned_data.get("site"), self.cleaned_data["groups"]
-        if chosen and any(group.site_id != chosen.pk for group in groups):
-            raise ValidationError(_("Choose only groups of this site."))
-        return groups
-
-    def username(self) -> str:
-        return people.local_username(self.cleaned_data["site"], self.cleaned_data["name"])
-
-    def save(self, actor: Viewer, known: QuerySet[User]) -> Membership:
-        """Adds the named account to the site if it is among `known`, and otherwise creates one."""
-        given = self.cleaned_data
-        if user := known.filter(username=given["name"]).first():
-            if user.memberships.filter(site=actor.site_id).exists():
-                raise ValidationError({"name": _("This person is at this site already.")})
-            if given["password"]:
-                raise ValidationError(
-                    {"password": _("This account exists. Leave the password empty to add it.")}
-                )
-            return grant_role(actor, user, given["role"], [group.name for group in given["groups"]])
-        if not given["password"]:
-            raise ValidationError({"password": _("A new account needs a password.")})
-        try:
-            UnicodeUsernameValidator()(given["name"])
-            MaxLengthValidator(_LONGEST_NAME)(given["name"])
-        except ValidationError as error:
-            raise ValidationError({"name": error}) from error
-        return people.add_person(actor, self.username(), given["password"], given["role"], given["groups"])
-
-
-class AnyPersonForm(NewPersonForm):
-    """The operator's form, whose new usernames are not prefixed with a site's name."""
-
-    name = forms.CharField(
-        label=_("Username"),
-        max_length=150,
-        widget=_NOT_THEIR_OWN,
-        help_text=_("A new account, or one that exists."),
-    )
-
-    def username(self) -> str:
-        return self.cleaned_data["name"]
-
-
-class MembershipForm(forms.ModelForm[Membership]):
-    groups = forms.ModelMultipleChoiceField(
-        Group.unscoped.none(),
-        label=_("Groups"),
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text=_GROUPS_HELP,
-    )
-    password = _password_field(
-        label=_("New password"), required=False, help_text=_("Leave empty to keep it.")
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        groups: Any = self.fields["groups"]
-        groups.queryset = Group.objects.of_tenant(self.instance.site_id)
-        if not people.is_local(self.instance):
-            del self.fields["password"]
+from tenancy.models import Membership, Outgoing, Site, User
+from web.admin import invitations
+from web.admin.base import ScopedAdmin, site
+from web.admin.people_forms import ROLES_HELP, AnyPersonForm, MembershipForm, NewPersonForm
 
 
 def _is_self(request: HttpRequest, membership: Membership | None) -> bool:
@@ -134,32 +31,78 @@ def _is_self(request: HttpRequest, membership: Membership | None) -> bool:
 class MembershipAdmin(ScopedAdmin):
     operator_manages = True
     form = MembershipForm
-    list_display = ["user", "role", "group_names", "site"]
+    change_list_template = "admin/people_list.html"
+    list_display = ["person", "address", "role", "group_names", "standing", "site"]
     list_filter = ["site", "role", "groups"]
-    search_fields = ["user__username"]
+    search_fields = ["user__username", "user__email", "user__first_name", "user__last_name"]
     ordering = ["user__username"]
     readonly_fields = ["user"]
-    actions = None  # removing in bulk would not spare the person who does it
+    actions = ["mail_links", "show_links"]
+
+    def get_urls(self) -> list[URLPattern]:
+        invite, links = (
+            self.admin_site.admin_view(view)
+            for view in (
+                partial(invitations.invite_view, self),
+                require_POST(partial(invitations.links_file, self)),
+            )
+        )
+        own = [
+            path("invite/", invite, name="tenancy_membership_invite"),
+            path("links/", links, name="tenancy_membership_links"),
+        ]
+        return [*own, *super().get_urls()]
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        """Removing in bulk would not spare the person who does it."""
+        left_out = ["delete_selected"] if settings.EMAIL_HOST else ["delete_selected", "mail_links"]
+        return {name: each for name, each in super().get_actions(request).items() if name not in left_out}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
-        return (
-            super()
-            .get_queryset(request)
-            .select_related("user", "site__organization")
-            .prefetch_related("groups")
-        )
+        unsent = Outgoing.objects.filter(user=OuterRef("user"), notification=None).exclude(error="")
+        rows = super().get_queryset(request).annotate(mail_error=Subquery(unsent.values("error")[:1]))
+        return rows.select_related("user", "site__organization").prefetch_related("groups")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["user", "site", "role", "groups", *(["password"] if obj and people.is_local(obj) else [])]
+        own = ["name", "email", "password"] if obj and self._controls(request, obj) else []
+        return ["user", "site", "role", "groups", *own]
+
+    def _controls(self, request: HttpRequest, membership: Membership) -> bool:
+        return people.controls(membership.user, list(self.choices(request, Site)))
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        return super().get_form(request, obj, change, help_texts={"role": _ROLES_HELP}, **kwargs)
+        return super().get_form(request, obj, change, help_texts={"role": ROLES_HELP}, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [*super().get_readonly_fields(request, obj), *(["role"] if _is_self(request, obj) else [])]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request, obj) and not _is_self(request, obj)
+
+    @admin.display(description=_("person"), ordering="user__username")
+    def person(self, membership: Membership) -> str:
+        return membership.user.shown_name
+
+    @admin.display(description=_("signs in as"))
+    def address(self, membership: Membership) -> str:
+        return membership.user.sign_in_name
+
+    @admin.display(description=_("last signed in"), ordering="user__last_login")
+    def standing(self, membership: Any) -> str:
+        user = membership.user
+        if membership.mail_error:
+            return gettext("their link could not be emailed: %s") % membership.mail_error
+        if user.last_login and (user.has_usable_password() or not user.link_number):
+            return gettext("%s ago") % timesince(user.last_login, depth=1)
+        return gettext("invited") if user.link_number else gettext("never")
+
+    @admin.action(description=_("Email them a new link to set a password"), permissions=["change"])
+    def mail_links(self, request: HttpRequest, chosen: QuerySet[Membership]) -> HttpResponse:
+        return invitations.new_links(self, request, list(chosen), by_mail=True)
+
+    @admin.action(description=_("Make links to set a password, for me to pass on"), permissions=["change"])
+    def show_links(self, request: HttpRequest, chosen: QuerySet[Membership]) -> HttpResponse:
+        return invitations.new_links(self, request, list(chosen), by_mail=False)
 
     @admin.display(description=_("groups"))
     def group_names(self, membership: Membership) -> str:
@@ -168,18 +111,27 @@ class MembershipAdmin(ScopedAdmin):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         form: Any = self.bound_form(request, AnyPersonForm if request.user.is_superuser else NewPersonForm)
         if form.is_valid():
-            known = User.objects.all() if request.user.is_superuser else self.choices(request, User)
+            known = (
+                User.objects.all() if request.user.is_superuser else people.known_to(self.viewers(request))
+            )
             try:
                 membership = form.save(self.viewer_for(request, form.cleaned_data["site"]), known)
             except ValidationError as error:
                 form.add_error(None, error)
             else:
-                self.message_user(request, _("Added. They sign in as %s") % membership.user.username)
+                self.message_user(request, _("Added. They sign in as %s") % membership.user.sign_in_name)
                 return redirect("admin:tenancy_membership_changelist")
         return self.form_page(request, form, str(_("Add a person")))
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         actor, given = self.viewer_for(request, obj), form.cleaned_data
         people.change_access(actor, obj, obj.role, given["groups"])
-        if given.get("password"):
+        if not self._controls(request, obj):
+            return
+        if {"name", "email"} & {*form.changed_data} & {*form.data}:
+            people.describe_person(actor, obj, given["name"], given["email"])
+        if given["password"]:
             people.set_password(actor, obj, given["password"])
+
+    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
+        people.remove_person(self.viewer_for(request, obj), obj)

@@ -13,18 +13,21 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from feedback import adjustments, budgets, counts, differences, gaps
+from feedback import adjustments, budgets, counts, differences
+from feedback.gaps import queue
+from feedback.language_model import connection_in_force
 from feedback.models import Budget, Rating, Spending
 from feedback.sample import add_sample, remove_sample
-from inference import InferenceError
 from tenancy.viewer import STAFF_ROLES, Role, Viewer
 from verification.models import Answer
 from web.admin.base import site
 from web.admin.base.one_site import OneSiteAdmin
+from web.admin.gaps import collect_in_time
 from web.dashboards.quality import charts
 from web.dashboards.quality.activity import Activity
 from web.dashboards.quality.findings import findings
 from web.dashboards.quality.proposals import proposals, setting_in_words
+from web.dashboards.quality.workbook import quality_workbook
 from web.dashboards.regression_set import NothingToExport, regression_set
 
 _PERIODS = {"7": 7, "30": 30, "90": 90}
@@ -42,6 +45,8 @@ class QualityAdmin(OneSiteAdmin):
             return self._act(request, Activity(viewer, days))
         has_sample = Answer.objects.of_tenant(viewer.site_id).filter(sample=True).exists()
         activity = Activity(viewer, days, sample=has_sample and _wants_sample(request, viewer))
+        if "spreadsheet" in request.GET:
+            return quality_workbook(activity, _figures(activity) | _gaps(activity))
         return self.site_page(
             request,
             viewer,
@@ -53,7 +58,7 @@ class QualityAdmin(OneSiteAdmin):
             budget=budgets.standings([viewer])[viewer.site_id],
             accepted=[(a, setting_in_words(a.setting, a.value)) for a in adjustments.in_force(viewer)],
             **_figures(activity),
-            **_gaps(activity),
+            **_gaps(activity, _GAPS_SHOWN),
         )
 
     def _act(self, request: HttpRequest, activity: Activity) -> HttpResponse:
@@ -97,7 +102,7 @@ class BudgetAdmin(OneSiteAdmin):
         if form.is_valid():
             budgets.set_budget(viewer, form.cleaned_data["monthly"])
             return self.saved(request, viewer, gettext("Saved."))
-        models = dict.fromkeys([*settings.LASTRO_LLM_MODELS, *settings.LASTRO_JUDGE_MODELS])
+        connection = connection_in_force()
         return self.site_page(
             request,
             viewer,
@@ -105,7 +110,7 @@ class BudgetAdmin(OneSiteAdmin):
             form=form,
             budget=budgets.standings([viewer])[viewer.site_id],
             ceiling=settings.LASTRO_MONTHLY_BUDGET,
-            prices=[(model, settings.LASTRO_LLM_PRICES.get(model)) for model in models],
+            prices=[(model, connection.prices.get(model)) for model in connection.names],
             months=Spending.objects.for_viewer(viewer)[:_MONTHS_SHOWN],
             throttled_passages=budgets.THROTTLED_PASSAGES,
         )
@@ -135,13 +140,12 @@ def _figures(activity: Activity) -> dict[str, Any]:
     }
 
 
-def _gaps(activity: Activity) -> dict[str, Any]:
-    wordings = gaps.unmet(activity.readable_answers())
-    try:
-        found, grouped = gaps.by_subject(wordings), True
-    except InferenceError:
-        found, grouped = [gaps.Gap([wording]) for wording in wordings], False
-    return {"gaps": found[:_GAPS_SHOWN], "more_gaps": len(found[_GAPS_SHOWN:]), "grouped": grouped}
+def _gaps(activity: Activity, most: int | None = None) -> dict[str, Any]:
+    is_grouped = collect_in_time(activity.viewer, activity.sample)
+    answers = queue.waiting(activity.readable_answers())
+    ids = list(queue.by_frequency(answers))
+    shown = queue.subjects(answers, ids[:most])
+    return {"gaps": shown, "more_gaps": len(ids) - len(shown), "grouped": is_grouped}
 
 
 def _zipped(files: dict[str, str]) -> HttpResponse:

@@ -6,21 +6,25 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
 from django.utils.decorators import method_decorator
+from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from assistant.conversation.past_answers import PastAnswers
+from assistant.conversation.turns import turns_before
 from assistant.documents.corrections import save_edit_as_corrections
+from assistant.official_answers import keep_reviewed
 from defense.mediator import Remedy
 from defense.models import Mediation
 from defense.policy import rules_for
 from inference import InferenceError
+from tenancy.models import AuditEntry
 from tenancy.viewer import Viewer
 from verification.models import Review
 from verification.review import decisions
@@ -28,6 +32,7 @@ from verification.review.cases import evaluation_cases
 from web.admin.base import site
 from web.admin.base.masked_search import MaskedSearch
 from web.admin.base.queue import QueueAdmin, StatusFilter
+from web.admin.official_forms import KeepForm
 from web.admin.review_highlights import checked_edit, marked
 from web.dashboards.downloads import cases_download
 
@@ -37,11 +42,14 @@ _DECISIONS = {
     "edit": Review.Status.EDITED,
     "reject": Review.Status.REJECTED,
 }
+_EARLIER_EXCHANGES = 3
 _RISKS = {1: _("low"), 2: _("medium"), 3: _("high")}
 
 
 class ActionForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("claim", "skip", "check", *_DECISIONS)])
+    action = forms.ChoiceField(
+        choices=[(name, name) for name in ("claim", "skip", "check", "keep", *_DECISIONS)]
+    )
     version = forms.IntegerField()
     text = forms.CharField(max_length=20_000, required=False)
     comment = forms.CharField(max_length=2000, required=False)
@@ -104,7 +112,10 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
         return cases_download(cases)
 
     def item_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
-        review = self.get_object(request, str(object_id))
+        try:
+            review = self.get_object(request, str(object_id))
+        except Http404:
+            return self._gone(request, object_id)
         if request.method != "POST":
             return self._show(request, review)
         form = ActionForm(request.POST)
@@ -126,6 +137,16 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
             problem, status = gettext("The models are not available right now. Nothing was saved."), 503
         return self._show(request, self.get_object(request, str(object_id)), problem, status)
 
+    def _gone(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        log = AuditEntry.objects.for_viewer(*self.viewers(request))
+        is_stored = Review.unscoped.filter(pk=object_id).exists()
+        if is_stored or not log.filter(action="review_withdrawn", target=f"review:{object_id}").exists():
+            raise Http404
+        self.message_user(
+            request, gettext("The asker took back their rating, so it needs no review."), messages.INFO
+        )
+        return redirect(_QUEUE)
+
     def _act(self, request: HttpRequest, review: Review, action: str, version: int, **words: str) -> Any:
         viewer = self.viewer_for(request, review)
         if action == "claim":
@@ -133,12 +154,27 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
         if action == "skip":
             decisions.release(viewer, review)
             return self._go_on(request, after=review)
+        if action == "keep":
+            self._keep(request, viewer, review)
+            return redirect(_ITEM, review.pk)
         review.version = version
         with transaction.atomic():
             decided = decisions.decide(viewer, review, _DECISIONS[action], **words)
             if action == "edit" and "as_correction" in request.POST:
                 save_edit_as_corrections(viewer, decided)
+            if action != "reject" and "as_official" in request.POST:
+                self._keep(request, viewer, decided)
         return self._done(request, decided)
+
+    def _keep(self, request: HttpRequest, viewer: Viewer, review: Review) -> None:
+        form = KeepForm(viewer, review, request.POST)
+        if not form.is_valid():
+            raise ValidationError([str(cause) for causes in form.errors.values() for cause in causes])
+        official = keep_reviewed(viewer, review, **form.cleaned_data)
+        address = reverse("admin:assistant_officialanswer_change", args=[official.pk])
+        self.message_user(
+            request, format_html('<a href="{}">{}</a>', address, gettext("Kept as an official answer."))
+        )
 
     def _done(self, request: HttpRequest, decided: Review) -> HttpResponse:
         self.message_user(request, f"{decided.get_status_display().capitalize()}: {decided}")
@@ -159,8 +195,9 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
         self, request: HttpRequest, review: Review, problem: str = "", status: int = 200, **more: Any
     ) -> HttpResponse:
         """Renders the review page. After a refused action it keeps what the reviewer typed."""
-        answer = review.answer
-        PastAnswers(self.viewer_for(request, review)).close([answer])
+        answer, viewer = review.answer, self.viewer_for(request, review)
+        keep = KeepForm(viewer, review, request.POST if "question" in request.POST else None)
+        PastAnswers(viewer).close([answer])
         review = next(each for each in answer.reviews.all() if each == review)
         response = self.page(
             request,
@@ -172,11 +209,13 @@ class ReviewAdmin(MaskedSearch, QueueAdmin):
             problem=problem,
             may_decide=review.is_open and review.claimant in (None, request.user),
             typed=request.POST,
+            earlier=turns_before(viewer, answer, _EARLIER_EXCHANGES),
+            keep=keep,
             editing=request.POST.get("action") in ("check", "edit"),
             is_nav_sidebar_enabled=False,
             **more,
             **marked(review),
-            **_mediated(self.viewer_for(request, review), review),
+            **_mediated(viewer, review),
         )
         response.status_code = status
         return response

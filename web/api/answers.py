@@ -122,6 +122,13 @@ class ReviewSerializer(serializers.Serializer[Review]):
     notes = serializers.ListField(source="released.notes", child=serializers.CharField())
 
 
+class ServedOfficialSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    verified_by = serializers.CharField()
+    verified_at = serializers.DateTimeField()
+    sources = serializers.ListField(child=serializers.UUIDField(), help_text="The ids of documents.")
+
+
 class AnswerSerializer(serializers.ModelSerializer[Answer]):
     conversation_id = serializers.UUIDField(source="message.conversation_id", allow_null=True)
     claims = ClaimSerializer(many=True)
@@ -136,6 +143,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     confidence = ConfidenceSerializer(source="*")
     notes = serializers.ListField(child=serializers.CharField())
     review = ReviewSerializer(source="outcome", allow_null=True, help_text="Null unless it was flagged.")
+    official = serializers.SerializerMethodField(help_text="Null unless it is an official answer.")
 
     class Meta:
         model = Answer
@@ -155,6 +163,7 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
             "factuality",
             "needs_review",
             "review",
+            "official",
             "notes",
             "model",
             "fallback_used",
@@ -169,6 +178,10 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
     @extend_schema_field(CitationSerializer(many=True))
     def get_nearest(self, answer: Answer) -> Any:
         return _used_as(answer, Citation.Use.NEAREST)
+
+    @extend_schema_field(ServedOfficialSerializer(allow_null=True))
+    def get_official(self, answer: Answer) -> Any:
+        return answer.official or None
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, answer: Answer) -> Any:

@@ -118,7 +118,7 @@ class Documents(ApiView):
     )
     def get(self, request: Request) -> Response:
         """The documents that you may read or that you uploaded, newest first."""
-        return self.paginated(shown_documents(self.viewer), DocumentSerializer)
+        return self.paginated(shown_documents(self.viewer, is_official_answer=False), DocumentSerializer)
 
     @extend_schema(request=Upload, responses={202: DocumentSerializer})
     def post(self, request: Request) -> Response:

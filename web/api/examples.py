@@ -35,6 +35,20 @@ _CHUNK = {"id": 1, **_ORIGIN, **_SPAN, "calibrated": False, "trust_breakdown": _
 _EXPLAINED = _CHUNK | {
     "explanation": {"corroboration": "1 source states this: no independent one confirms it."}
 }
+_OFFICIAL = {
+    "id": "5d0c3a52-7a43-4a0b-8f3e-2f6f3c1f7b19",
+    "document_id": "0b7a6c1e-51d2-4c55-9d0e-6a4f8b3c2d10",
+    "question": _QUESTION,
+    "text": _TEXT,
+    "groups": [],
+    "sources": [_DOCUMENT["id"]],
+    "wordings": [],
+    "owner": "Ana Prado",
+    "verified_by": "Ana Prado",
+    "verified_at": _WHEN,
+    "review_on": "2026-08-29",
+    "returned_for": None,
+}
 _MODEL = {"id": "lastro", "object": "model", "created": 0, "owned_by": "lastro"}
 _TALLY = {"total": 1, "positive": 1, "negative": 0}
 
@@ -94,10 +108,15 @@ EXAMPLES: dict[str, Any] = {
         "factuality": 0.98,
         "needs_review": False,
         "review": None,
+        "official": None,
         "notes": [],
         "model": "quoted",
         "created_at": _WHEN,
     },
+    "OfficialContentRequest": {"question": _QUESTION, "text": _TEXT},
+    "PatchedOfficialContentRequest": {"wordings": ["Qual é o prazo para devolver uma bicicleta?"]},
+    "OfficialAnswer": _OFFICIAL,
+    "OfficialAnswerPage": _page(_OFFICIAL),
     "TextToVerifyRequest": {"answer": _WRONG},
     "Verification": {
         "verdict": "contradicted",

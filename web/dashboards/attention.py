@@ -9,15 +9,18 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from assistant.connectors.rounds import UNREACHABLE
+from assistant.models import OfficialAnswer, SyncSource
 from defense.models import QuarantinedPassage
-from feedback import budgets, gaps
+from feedback import budgets
+from feedback.gaps.queue import waiting
+from feedback.language_model import connection_in_force
 from retrieval.models import Document, Status
 from tenancy.models import Membership, Site
 from tenancy.viewer import Role, Viewer
 from trust.links.settlements import still_open
 from trust.models import Correction, Link
 from verification.models import Answer, CostState, Review
-from web.dashboards.quality.activity import Activity
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,16 @@ class Step:
 
 def matters(viewers: Sequence[Viewer]) -> dict[int, list[Matter]]:
     """Returns what waits at each of one person's sites, by site id."""
-    recent = Answer.objects.for_viewer(*viewers).filter(created_at__gte=Activity(viewers[0]).start)
     reviews = _by_site(Review.objects.for_viewer(*viewers).filter(status=Review.Status.PENDING))
     conflicts = _by_site(still_open(Link.objects.for_viewer(*viewers)))
     corrections = _by_site(Correction.objects.for_viewer(*viewers).filter(status=Correction.Status.PENDING))
     quarantined = _by_site(QuarantinedPassage.objects.for_viewer(*viewers).filter(finding__released_at=None))
-    failed = _by_site(Document.objects.for_viewer(*viewers).filter(status=Status.FAILED))
-    unmet, standings = _by_site(gaps.failed(recent)), budgets.standings(viewers)
+    failed = _by_site(
+        Document.objects.for_viewer(*viewers).filter(status=Status.FAILED, is_official_answer=False)
+    )
+    unmet, standings = _by_site(waiting(Answer.objects.for_viewer(*viewers))), budgets.standings(viewers)
+    returned = _by_site(OfficialAnswer.objects.for_viewer(*viewers).exclude(returned_for=""))
+    unpriced, sources = connection_in_force().unpriced, list(_failing_sources(viewers))
 
     def of_site(site_id: int, role: str) -> list[Matter]:
         listed, alone = {"site__id__exact": site_id}, {"site": site_id}
@@ -54,14 +60,18 @@ def matters(viewers: Sequence[Viewer]) -> dict[int, list[Matter]]:
             (_("Corrections to decide"), corrections, _list("trust_correction", **listed)),
             (_("Passages in quarantine"), quarantined, _list("defense_quarantinedpassage", **alone)),
             (_("Failed documents"), failed, failures),
+            (_("Unanswered questions"), unmet, _list("feedback_gap", **alone)),
             (
-                _("Knowledge gaps, last %d days") % Activity.days,
-                unmet,
-                _list("feedback_rating", show="real", **alone) + "#gaps",
+                _("Official answers to verify"),
+                returned,
+                _list("assistant_officialanswer", state="returned", **listed),
             ),
         ]
         found = [Matter(label, counts[site_id], url, counts[site_id] > 0) for label, counts, url in queues]
-        return [*found, _budget(site_id, standings[site_id])] if role == Role.ADMIN else found
+        if role != Role.ADMIN:
+            return found
+        down = [_source(each) for each in sources if each.site_id == site_id]
+        return [*found, _budget(site_id, standings[site_id], unpriced), *down]
 
     return {viewer.site_id: of_site(viewer.site_id, viewer.role) for viewer in viewers}
 
@@ -84,21 +94,30 @@ def _steps(viewer: Viewer, has_documents: bool, was_asked: bool, has_others: boo
         return []
     site = {"site": viewer.site_id}
     documents = Step(_("Add a document"), reverse("admin:retrieval_document_add", query=site), has_documents)
-    people = Step(_("Add people"), reverse("admin:tenancy_membership_add", query=site), has_others)
+    people = Step(_("Invite people"), reverse("admin:tenancy_membership_invite", query=site), has_others)
     asked = Step(_("Ask a question"), reverse("chat", query=site), was_asked)
     return [documents, people, asked] if viewer.role == Role.ADMIN else [documents, asked]
+
+
+def _failing_sources(viewers: Sequence[Viewer]) -> QuerySet[SyncSource]:
+    return SyncSource.objects.for_viewer(*viewers).filter(problems__startswith=UNREACHABLE)
+
+
+def _source(source: SyncSource) -> Matter:
+    label = _("The source “%s” can't be reached. The operator sees why with lastro sync list.") % source.name
+    return Matter(label, "!", reverse("documents", query={"site": source.site_id}), pressing=True)
 
 
 def _by_site(rows: QuerySet[Any]) -> Counter[int]:
     return Counter(dict(rows.order_by().values_list("site").annotate(Count("pk"))))
 
 
-def _budget(site_id: int, standing: budgets.Standing) -> Matter:
+def _budget(site_id: int, standing: budgets.Standing, unpriced: list[str]) -> Matter:
     url = _list("feedback_budget", site=site_id)
     if standing.monthly is None:
         return Matter(_("No budget set"), "–", url, pressing=False)
     state, share = standing.state, standing.spent / standing.monthly if standing.monthly else 1
-    if state == CostState.NORMAL and (unpriced := budgets.unpriced_models()):
+    if state == CostState.NORMAL and unpriced:
         return Matter(_("Language models turned off for lack of a price"), len(unpriced), url, pressing=True)
     return Matter(_("Budget spent: %s") % state.label, f"{int(share * 100)}%", url, state != CostState.NORMAL)
 

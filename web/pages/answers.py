@@ -4,20 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.db.models import prefetch_related_objects
 
 from assistant.answer.types.phrases import say
 from assistant.conversation.past_answers import PastAnswers
 from assistant.conversation.turns import messages_of
+from assistant.documents.visibility import shown_documents
 from assistant.models import Conversation, Message
 from defense.models import Mediation
 from defense.policy import rules_for
-from retrieval.models import Chunk
+from feedback.models import UnmetQuestion
+from retrieval.models import Chunk, Document
 from tenancy.viewer import Viewer
 from verification.flags import Flag
 from verification.models import Answer, Citation, Review
 from web.pages.highlights import Claims, KeyedSpan, Piece, chunk_pieces, claim_pieces, evidence_pieces, keyed
+from web.pages.official import Seal, seals_of
 
 _SAID_BY_THE_PAGE = ("conflict", "flagged")
 
@@ -39,7 +43,8 @@ class Wording:
     @property
     def notes(self) -> list[str]:
         repeated = [say(phrase, self.language) for phrase in _SAID_BY_THE_PAGE]
-        return [note for note in self.all_notes if note not in repeated]
+        sealed = say("official", self.language, name="\0", day="").partition("\0")[0]
+        return [note for note in self.all_notes if note not in repeated and not note.startswith(sealed)]
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class ShownAnswer:
     is_mediated: bool
     # Applied before a row is cut into cells: some personal data is known only by the label beside it.
     mask: Callable[[str], str]
+    official: Seal | None = None
+    answered_by: Document | None = None  # what staff have since closed the question with
 
     @cached_property
     def wording(self) -> Wording:
@@ -130,7 +137,17 @@ def shown_turns(viewer: Viewer, conversation: Conversation) -> list[tuple[Messag
     prefetch_related_objects([message.answer for message in messages if message.answer], "ratings")
     mediations = Mediation.objects.of_tenant(viewer.site_id)
     mediated = set(mediations.filter(answer__message__conversation=conversation).values_list("answer"))
-    mask = rules_for(viewer).mask
-    return [
-        (m, ShownAnswer(m.answer, (m.answer_id,) in mediated, mask) if m.answer else None) for m in messages
-    ]
+    mask, answers = rules_for(viewer).mask, [message.answer for message in messages if message.answer]
+    seals, closers = seals_of(viewer, answers), _closers(viewer, answers)
+    shown = {
+        each: ShownAnswer(each, (each.pk,) in mediated, mask, seals.get(each.pk), closers.get(each.pk))
+        for each in answers
+    }
+    return [(message, shown[message.answer] if message.answer else None) for message in messages]
+
+
+def _closers(viewer: Viewer, answers: list[Answer]) -> dict[UUID, Document]:
+    closed = UnmetQuestion.objects.of_tenant(viewer.site_id).filter(answer__in=answers).exclude(document=None)
+    ids = dict(closed.values_list("answer", "document"))
+    readable = {each.pk: each for each in shown_documents(viewer, pk__in=ids.values())[:]}
+    return {answer_id: readable[pk] for answer_id, pk in ids.items() if pk in readable}

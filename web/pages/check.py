@@ -1,34 +1,23 @@
-"""Checking a pasted text against the documents."""
+"""Checking a pasted text against the documents. The report has an address, so it can be come back to."""
 
-from collections import Counter
-from dataclasses import asdict
-from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
-from assistant.check import Checked, check_text
-from defense.hallucinations import Pattern
+from assistant.check import check_text
+from assistant.models import CheckReport
 from inference import InferenceError
 from retrieval.text.courtesies import without_frame
-from verification.verifier import CheckedClaim, Verdict
+from tenancy.signed_in import viewers_of
 from web.pages.base import SitePage
-from web.pages.highlights import claim_pieces, keyed
-from web.pages.search import found_passage
+from web.pages.check_reports import keep_report, shown_report
 from web.waiting import while_client_waits
-
-_WARNINGS = {
-    Pattern.FABRICATED_SOURCE.value: _("It names a source that the documents do not have."),
-    Pattern.OMISSION.value: _("It leaves out an exception, a condition or a warning."),
-    Pattern.AGGREGATOR_BIAS.value: _("It cites a copy in place of the original."),
-    Pattern.SKIPPED_STEPS.value: _("It skips a step of the procedure."),
-    Pattern.RUNTIME_ERROR_HALLUCINATION.value: _("It reports an error that the documents do not have."),
-    Pattern.CONFLICTING_SUMMARIES.value: _("It contradicts itself."),
-}
-_GUARD_FAILED = _("One of the checks could not be run.")
 
 
 class TextForm(forms.Form):
@@ -58,7 +47,7 @@ class Check(SitePage):
             try:
                 with while_client_waits(request.META, settings.LASTRO_CHECK_SECONDS):
                     checked = check_text(self.viewer, without_frame(text), question=question or None)
-                return self.page("pages/check.html", form=form, **_report(text, checked))
+                return redirect("check-report", keep_report(self.viewer, text, question, checked).pk)
             except ValidationError as error:
                 form.add_error(None, error)
             except InferenceError:
@@ -67,34 +56,15 @@ class Check(SitePage):
         return self.page("pages/check.html", status, form=form)
 
 
-def _report(text: str, checked: Checked) -> dict[str, Any]:
-    found = checked.verification.claims
-    claims = keyed("claim", [asdict(claim) | {"sources": _sources(claim, checked)} for claim in found])
-    counts = Counter(claim.verdict for claim in found)
-    return {
-        "pieces": claim_pieces(text, claims),
-        "claims": claims,
-        "notes": checked.notes,
-        "counts": [(verdict, counts[verdict]) for verdict in reversed(Verdict) if counts[verdict]],
-        "conflicts": [
-            found_passage(other.hit.chunk, [(at, at + len(other.text))])
-            for other in checked.conflicts
-            if (at := other.hit.chunk.text.find(other.text)) >= 0
-        ],
-        "warnings": [
-            (_WARNINGS.get(each.kind, _GUARD_FAILED), text[each.start : each.end], each.correction)
-            for each in checked.patterns
-        ],
-    }
+class Report(SitePage):
+    section = "check"
 
-
-def _sources(claim: CheckedClaim, checked: Checked) -> list[dict[str, Any]]:
-    """Returns a claim's source passages. An unconfirmed claim gets none, as they would seem to confirm it."""
-    evidence = claim.evidence if claim.verdict in (Verdict.SUPPORTED, Verdict.CONTRADICTED) else ()
-    if claim.verdict == Verdict.CONTRADICTED:
-        evidence = evidence[:1]  # the one that the correction quotes
-    sources = list(dict.fromkeys(each.source for each in evidence))
-    return [
-        found_passage(checked.chunks[source], [(e.start, e.end) for e in evidence if e.source == source])
-        for source in sources
-    ]
+    def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        report = get_object_or_404(CheckReport.objects.for_viewer(*viewers_of(request)), pk=id)
+        self.enter(report.site_id)
+        if not (shown := shown_report(self.viewer, report)):
+            messages.info(
+                request, _("The documents have changed since this text was checked. Check it again.")
+            )
+        form = TextForm(initial={"answer": report.text, "question": report.question})
+        return self.page("pages/check.html", form=form, report=report, **shown)

@@ -78,6 +78,13 @@ class Delete(ConversationPage):
         return redirect("chat")
 
 
+class OpenAnswer(ConversationPage):
+    def get(self, request: HttpRequest, id: UUID) -> HttpResponse:
+        """Leads from a notification to the answer, in its conversation."""
+        conversation_id = self.own_answer(id).message.conversation_id
+        return redirect(reverse("conversation", args=[conversation_id], fragment=f"a-{id}"))
+
+
 class SendToStaff(ConversationPage):
     def post(self, request: HttpRequest, id: UUID) -> HttpResponse:
         answer = self.own_answer(id)

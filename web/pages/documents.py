@@ -78,16 +78,16 @@ class Documents(SitePage):
         if not filters.is_valid():
             status = 400
         elif query := filters.cleaned_data["q"]:
-            found = find_documents(viewer, query, **filters.lookups(viewer))
+            found = find_documents(viewer, query, is_official_answer=False, **filters.lookups(viewer))
         else:
-            found = shown_documents(viewer, **filters.lookups(viewer))
+            found = shown_documents(viewer, is_official_answer=False, **filters.lookups(viewer))
         return self.page(
             "pages/documents.html",
             status,
             form=form,
             filters=filters,
             capped=isinstance(found, list) and len(found) == MOST_FOUND,
-            failed=shown_documents(viewer, status=Status.FAILED).count(),
+            failed=shown_documents(viewer, is_official_answer=False, status=Status.FAILED).count(),
             suffixes=",".join(filter(None, READERS)),
             largest=settings.LASTRO_MAX_FILE_BYTES,
             **listing(viewer, found, self.request.GET.get("page")),

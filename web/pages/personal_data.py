@@ -16,7 +16,7 @@ from retrieval.masks import mask
 from tenancy.signed_in import viewers_of
 
 # Admin routes that are not masked, since an email address there is an account's name or a setting.
-_ADMINISTRATIVE = ("tenancy_", "trust_person", "trust_maildomain")
+_ADMINISTRATIVE = ("tenancy_", "trust_person", "trust_maildomain", "feedback_languagemodel")
 # Text is masked between tags, and in the attributes that carry stored text.
 _CARRYING = [f'name="{name}" value="' for name in ("quote", "question", "name", "aliases")]
 _TEXT = re.compile(

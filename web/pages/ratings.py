@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from feedback.models import DOWN, UP, Reason
-from feedback.rating import rate
+from feedback.rating import rate, withdraw_rating
 from web.pages.conversations import ConversationPage
 
 
 class RatingForm(forms.Form):
-    rating = forms.TypedChoiceField(choices=[(UP, UP), (DOWN, DOWN)], coerce=int)
+    rating = forms.TypedChoiceField(choices=[(UP, UP), (DOWN, DOWN), (0, 0)], coerce=int)  # 0 takes it back
     reason = forms.ChoiceField(choices=Reason.choices, required=False)
 
 
@@ -23,7 +23,10 @@ class Rate(ConversationPage):
         answer, form = self.own_answer(id), RatingForm(request.POST)
         if not form.is_valid():
             return JsonResponse(form.errors, status=400)
-        rate(self.viewer, answer, form.cleaned_data["rating"], form.cleaned_data["reason"])
+        if value := form.cleaned_data["rating"]:
+            rate(self.viewer, answer, value, form.cleaned_data["reason"])
+        else:
+            withdraw_rating(self.viewer, answer)
         if request.headers.get("X-Requested-With") == "fetch":
             return render(request, "pages/rating.html", {"answer": answer})
         conversation = answer.message.conversation_id

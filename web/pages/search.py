@@ -1,5 +1,6 @@
 """Passages by relevance and trust, with filters."""
 
+from datetime import UTC, datetime, time
 from typing import Any
 
 from django import forms
@@ -56,11 +57,11 @@ class SearchForm(ThresholdForm):
         """Returns the filter on chunks. A document with no date of its own is dated by its upload."""
         given = self.cleaned_data
         where = Q(document__source_type=given["type"]) if given["type"] else Q()
-        for day, bound in [(given["since"], "gte"), (given["until"], "lte")]:
+        for day, bound, time_of_day in [(given["since"], "gte", time.min), (given["until"], "lte", time.max)]:
             if day:
-                dated = dated_for(viewer, "document__")
-                undated = ~dated & Q(**{f"document__uploaded_at__date__{bound}": day})
-                where &= dated & Q(**{f"document__published_at__date__{bound}": day}) | undated
+                dated, moment = dated_for(viewer, "document__"), datetime.combine(day, time_of_day, UTC)
+                undated = ~dated & Q(**{f"document__uploaded_at__{bound}": moment})
+                where &= dated & Q(**{f"document__published_at__{bound}": moment}) | undated
         return where
 
 

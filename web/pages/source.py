@@ -13,9 +13,11 @@ from django.utils.translation import gettext as _
 from assistant.documents.library import entries_of
 from assistant.documents.originals import original_for
 from assistant.documents.visibility import shown_chunks, shown_documents
+from assistant.models import OfficialAnswer
 from retrieval.models import Document
 from retrieval.readers.base import split_name
 from web.pages.documents import DocumentPage, listing
+from web.pages.official import seal_of
 from web.pages.source_text import Marked, lay_out
 
 _CHUNKS_SHOWN = 40
@@ -39,10 +41,18 @@ class Source(DocumentPage):
             entry=next(iter(entries_of(viewer, [document])), None),
             holders=shown_documents(viewer, pk=document.parent_id)[:1] if document.parent_id else [],
             marked=marked,
+            **self._official(document),
             has_original=bool(original_for(viewer, document, _CHECKED_FOR_A_LINK)),
             **self._text(document, marked),
             **listing(viewer, parts, request.GET.get("page")),
         )
+
+    def _official(self, document: Document) -> dict[str, Any]:
+        if not document.is_official_answer:
+            return {}
+        managed = OfficialAnswer.objects.for_viewer(self.viewer).filter(document=document.pk).first()
+        official = OfficialAnswer.objects.of_tenant(document.site_id).get(document=document.pk)
+        return {"managed": managed, "official": not official.returned_for and seal_of(self.viewer, official)}
 
     def _marked(self, document: Document) -> Marked | None:
         form = PassageForm(self.request.GET)

@@ -1,8 +1,10 @@
 """The documents page's forms."""
 
+from datetime import UTC
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.documents import Declared
@@ -16,6 +18,20 @@ UNDECLARED = [("", _("not declared"))]
 def same_name_field() -> forms.ChoiceField:
     choices = [("", _("Ask me")), ("replace", _("Replace that document")), ("keep", _("Keep both"))]
     return forms.ChoiceField(label=_("If a file of that name is here"), choices=choices, required=False)
+
+
+class DayField(forms.DateTimeField):
+    """A document's date. It is read and shown in UTC, whatever the person's zone."""
+
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+    def prepare_value(self, value: Any) -> Any:
+        with timezone.override(UTC):
+            return super().prepare_value(value)
+
+    def to_python(self, value: Any) -> Any:
+        with timezone.override(UTC):
+            return super().to_python(value)
 
 
 class DescriptionForm(forms.Form):
@@ -33,9 +49,7 @@ class DescriptionForm(forms.Form):
     )
     source_type = forms.ChoiceField(label=_("Type"), choices=UNDECLARED + SourceType.choices, required=False)
     channel = forms.ChoiceField(label=_("Channel"), choices=UNDECLARED + Channel.choices, required=False)
-    published_at = forms.DateTimeField(
-        label=_("Date"), required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
-    )
+    published_at = DayField(label=_("Date"), required=False)
 
     def __init__(self, viewer: Viewer, data: Any = None, **initial: Any) -> None:
         super().__init__(data, initial=initial, label_suffix="")

@@ -22,6 +22,7 @@ _JOBS = {
     "calibrate confidence": _("calibrate confidence"),
     "retention": _("delete expired conversations"),
     "purge": _("delete documents that are long missing"),
+    "digest": _("send digests"),
     "rescore": _("rescore"),
     "calibrate trust": _("calibrate trust"),
 }

@@ -1,6 +1,7 @@
 """How answers and trust are shown, on the pages and in the admin."""
 
 import math
+from datetime import date, datetime
 from typing import Any
 
 from django import template
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Chunk
 from retrieval.text.words import shortened
+from tenancy import days
 from trust.explanations import LABELS
 from trust.formulas import band
 from verification.models import Answer, Citation
@@ -37,6 +39,12 @@ def marked_text(answer: Answer, wording: Wording) -> SafeString:
 def icon(name: str) -> SafeString:
     sprite = static("lastro/icons.svg")
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+
+
+@register.filter
+def day(moment: datetime | None) -> date | None:
+    """A document's own date, which no time zone moves."""
+    return days.day_of(moment) if moment else None
 
 
 @register.filter

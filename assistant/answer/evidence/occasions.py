@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.db.models.functions import ExtractDay, ExtractMonth, ExtractYear
 from django.db.models.lookups import Exact
-from django.utils import timezone
 
 from assistant.answer.evidence.scope import Scope
 from retrieval.audience import not_hidden, readable_by, reads_whole
@@ -22,6 +21,7 @@ from retrieval.text.language import detect_language
 from retrieval.text.literals import Date
 from retrieval.text.periods import Period, When, read_when
 from retrieval.text.words import fold, words
+from tenancy.days import day_of, today
 
 _MOST_CONSIDERED = 3000  # the newest
 _MOST_SELECTED = 60
@@ -51,12 +51,12 @@ class _Record:
 
     @property
     def day(self) -> date:
-        return timezone.localdate(self.moment)
+        return day_of(self.moment)
 
 
 def select_occasion(scope: Scope, question: str) -> Occasion | None:
     """Returns None if the question selects nothing in this way, or the site has no such documents."""
-    when = read_when(question, detect_language(question), timezone.localdate())
+    when = read_when(question, detect_language(question), today())
     folded, is_timed = fold(when.rest), when.period is not None or when.place is not None
     looks_back, of_mail = meetings.LOOKS_BACK.search(folded), bool(re.search(meetings.MAIL, folded))
     of_meeting = bool(
@@ -100,6 +100,7 @@ def _dated(scope: Scope) -> QuerySet[Document]:
     answers = Chunk.unscoped.filter(document=OuterRef("pk"), published=True)
     allowed = (readable_by(viewer) & not_hidden()) | partly_readable_by(viewer)
     documents = Document.objects.of_tenant(viewer.site_id).filter(allowed, dated_for(viewer), Exists(answers))
+    documents = documents.filter(is_official_answer=False)
     return documents.filter(Q(pk__in=ids) | Q(parent__in=ids) if ids else Q()).order_by("-published_at", "pk")
 
 

@@ -11,6 +11,7 @@ from django.db.models.functions import Lower
 from assistant.answer.evidence.spelling import respelled
 from assistant.answer.evidence.topics import topic_to_outline
 from assistant.documents.visibility import filters_for, shown_chunks, shown_documents
+from assistant.models import OfficialAnswer
 from retrieval.models import Chunk, Revision
 from retrieval.readers import READERS
 from retrieval.search.hybrid import Found, find_candidates
@@ -40,6 +41,8 @@ class Scope:
     said_before: str = ""
     follows_up: bool = False  # the question was completed from the conversation
     without: Q | None = None  # chunks that are not searched
+    # Set at a site that has some. They answer only their own questions, so they are not searched.
+    has_official_answers: bool = False
     as_said: bool = False  # the question asks what was said then, so a later source replaces nothing
     # Searches that were only glanced at, each kept for one later reader. Derived scopes share the list.
     _spare: list[tuple["Scope", str, Found]] = field(default_factory=list, compare=False, repr=False)
@@ -74,6 +77,9 @@ class Scope:
     def _search(self, question: str) -> Found:
         ids = self.document_ids
         where = Q(document__in=ids) | Q(document__parent__in=ids) if ids else None
+        if self.has_official_answers and not ids:
+            official = OfficialAnswer.objects.of_tenant(self.viewer.site_id)
+            where = ~Q(document__in=official.values("document"))
         if self.without:
             where = (where or Q()) & ~self.without
         filters = filters_for(self.viewer, self.trust_threshold, where)

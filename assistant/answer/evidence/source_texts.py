@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from django.db.models import prefetch_related_objects
-from django.utils import timezone
 
 from assistant.answer.types.blocks import Source
 from retrieval.description.dates import day_first_of
 from retrieval.models import Chunk, TableRow
 from retrieval.search.hits import Hit
+from tenancy import days
 from verification.verifier import Frame, Line, SourceText
 
 # Headers that the frame gives, and the words of an earlier message.
@@ -58,7 +58,7 @@ def _frame(chunk: Chunk) -> Frame:
     document = chunk.document
     if chunk.is_quoted or not document.published_at or not (document.is_message or document.is_meeting):
         return Frame(chunk.topic_line)
-    day = timezone.localdate(document.published_at)
+    day = days.day_of(document.published_at)
     sender, _, sent = chunk.location.get("message", "").rpartition(", ")
     try:
         return Frame(chunk.topic_line, sender, date.fromisoformat(sent))  # the day where it was written

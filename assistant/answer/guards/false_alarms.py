@@ -14,6 +14,7 @@ from defense.models import Direction, Mediation, QuarantinedPassage, StoredFindi
 from defense.policy import rules_for
 from defense.quarantine import put_back
 from defense.records import mark_released
+from defense.released_headings import restore_headings
 from tenancy.viewer import Viewer
 from trust.graph import outbox
 from trust.links.upkeep import queue_chunks
@@ -28,7 +29,11 @@ def release(actor: Viewer, finding: StoredFinding) -> None:
     site_id, released = actor.site_id, mark_released(actor, finding)
     passages = QuarantinedPassage.objects.of_tenant(site_id).filter(finding__in=released)
     lock_chunks(site_id, passages.values_list("chunk_id", flat=True))
-    chunks = {passage.chunk_id: put_back(passage) for passage in passages.select_related("finding")}
+    chunks = {
+        chunk.pk: chunk
+        for passage in passages.select_related("finding")
+        for chunk in (put_back(passage), *restore_headings(passage))
+    }
     if chunks:
         note_terms(list(chunks.values()))
         index_for_partial_readers(site_id, chunks.values())

@@ -20,7 +20,7 @@ def triage(viewer: Viewer, reply: Reply, language: str) -> Reply:
     """Declines, calibrates or holds the reply. Call it last, after every step that may flag the reply."""
     if reply.status not in Answer.STATING:
         return reply
-    if reply.route == Answer.Route.DOCUMENTS:
+    if reply.route == Answer.Route.DOCUMENTS and not reply.official:
         reply = replace(reply, threshold=threshold_in_force(viewer.site_id))
         if reply.confidence < reply.threshold:
             return _declined(reply, language)

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby
 
-from django.utils import timezone
-
 from assistant.answer.evidence.source_texts import source_of
 from assistant.answer.evidence.stretches import Place
 from assistant.answer.reader.excerpts import Excerpt
@@ -16,6 +14,7 @@ from assistant.answer.types.phrases import say
 from retrieval.search.hits import Hit
 from retrieval.search.query import Query
 from retrieval.text.terms import index_terms
+from tenancy import days
 
 
 def headings_of(hit: Hit) -> list[str]:
@@ -39,7 +38,7 @@ def stamp(hit: Hit, language: str) -> str:
         is_dated = re.fullmatch(r"\d{4}-\d\d-\d\d", day)
         return f"{sender}, {say('day', language, day=date.fromisoformat(day))}" if is_dated else ""
     if document.is_meeting and document.published_at and not chunk.subject:
-        day = say("day", language, day=timezone.localdate(document.published_at))
+        day = say("day", language, day=days.day_of(document.published_at))
         return day if document.masked or not document.series else f"{document.series}, {day}"
     return ""
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from django.utils import timezone
-
 from assistant.answer.evidence.scope import Scope, within_named_files
 from assistant.answer.reader.editions import replaces
 from assistant.answer.tables import follow_ups, grammar
@@ -20,6 +18,7 @@ from assistant.answer.types.reply import Gathered, Turn
 from retrieval.tables.queries import Query
 from retrieval.text.courtesies import without_courtesies
 from retrieval.text.language import detect_language
+from tenancy import days
 
 _MOST_WORDS = 60
 _EARLIER_QUESTIONS = 3
@@ -51,7 +50,7 @@ def _wording(question: str) -> Wording | None:
     text = without_courtesies(question)
     if len(text.split()) > _MOST_WORDS:
         return None
-    return read_wording(text, detect_language(text), timezone.localdate())
+    return read_wording(text, detect_language(text), days.today())
 
 
 def plans_for(scope: Scope, question: str, turns: Sequence[Turn], depth: int = 0) -> list[Plan]:

@@ -96,6 +96,15 @@ _PHRASES = {
         "en": "I found no meeting or message of that date.",
         "pt": "Não encontrei reunião nem mensagem dessa data.",
     },
+    "official": {
+        "en": "Official answer, verified by {name} on {day}.",
+        "pt": "Resposta oficial, verificada por {name} em {day}.",
+    },
+    "official_changed": {
+        "en": "This official answer was changed or withdrawn since. Ask again for what holds now.",
+        "pt": "Esta resposta oficial foi alterada ou retirada. Pergunte de novo para saber o que vale.",
+    },
+    "staff": {"en": "staff", "pt": "equipe"},
     "earlier": {"en": "Earlier", "pt": "Antes"},
     "later": {"en": "Later", "pt": "Depois"},
     "day": {"en": "{day:%Y-%m-%d}", "pt": "{day:%d/%m/%Y}"},

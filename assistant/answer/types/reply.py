@@ -87,6 +87,7 @@ class Reply:
     verification: Verification | None = None
     nearest: list[Hit] = field(default_factory=list)
     conflicts: list[Source] = field(default_factory=list)  # sentences that contradict what it rests on
+    official: dict[str, object] = field(default_factory=dict)  # for `Answer.official`
     is_computed: bool = False
     is_outdated: bool = False  # it quotes a statement that a later one has superseded
     filtered: Filtered | None = None

@@ -31,6 +31,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         address = roles.address(host, port)
+        os.environ["LASTRO_SERVED_AT"] = f"http://{address}"  # for the links that its workers mail
         with _only_server(address):
             roles.require_free_port(host, port)
             with roles.supervised() as started:

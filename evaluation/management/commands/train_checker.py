@@ -30,6 +30,6 @@ class Command(LastroCommand):
         trials = all_trials(options["clones"], int(bool(options["start"])), unseen)[: options["limit"]]
         self.stderr.write(f"Training on {len(trials)} examples")
         # Imported late, or listing the commands would take the ten seconds that PyTorch needs to load.
-        training = importlib.import_module("evaluation.training.checker")
+        training = importlib.import_module("evaluation.training.entailer")
         report = reporting_loss(self.stderr.write)
         training.train(settings.LASTRO_ENTAILMENT_MODEL, trials, options["output"], report, options["start"])

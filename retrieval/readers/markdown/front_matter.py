@@ -4,13 +4,13 @@ import re
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
+from datetime import date, datetime
 from typing import Any
 
 import yaml
-from django.utils import timezone
 
 from retrieval.text.document_kinds import ARCHIVED, DRAFT
+from tenancy import days
 
 _FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"([\w.-]+) ?[:=](.*)")
@@ -115,5 +115,5 @@ def _day(stated: str) -> datetime | None:
     with suppress(ValueError):
         year, month, day = map(int, re.split(r"[-/T ]", stated)[:3])
         if 1900 < year < 3000:
-            return timezone.make_aware(datetime.combine(date(year, month, day), time()))
+            return days.start_of(date(year, month, day))
     return None

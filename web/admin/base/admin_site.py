@@ -17,6 +17,7 @@ from tenancy.models import AuditEntry
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import STAFF_ROLES
 from web.admin.base.sections import Section, arrange, entry_at
+from web.audit_words import described
 
 _RECENT_ACTIONS = 10
 
@@ -53,9 +54,12 @@ class LastroAdminSite(admin.AdminSite):
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        entries = AuditEntry.objects.for_viewer(*viewers_of(request, STAFF_ROLES))
-        recent = entries.filter(user=request.user.pk).select_related("site__organization")[:_RECENT_ACTIONS]
-        return super().index(request, {"recent_actions": recent, **(extra_context or {})})
+        viewers = viewers_of(request, STAFF_ROLES)
+        entries = AuditEntry.objects.for_viewer(*viewers)
+        recent = entries.filter(user=request.user.pk).select_related("user", "site__organization")[
+            :_RECENT_ACTIONS
+        ]
+        return super().index(request, {"recent_actions": described(viewers, recent), **(extra_context or {})})
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")

@@ -21,6 +21,8 @@ from tenancy.models import AuditEntry, Group, Membership, Organization, Site, Us
 from tenancy.scoped_models import ScopedModel
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import Role, Viewer
+from web.admin.base.chosen_site import SiteFilter, chosen_site
+from web.audit_words import described
 
 _HISTORY_ROWS = 200
 # The relations that a choice's label reads.
@@ -31,12 +33,6 @@ class OwnRowsFilter(admin.RelatedOnlyFieldListFilter):
     def has_output(self) -> bool:
         """Keeps a filter that the URL uses. Django would ignore it when it has only one choice."""
         return bool(self.lookup_val) or super().has_output()
-
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
-        if field.related_model is not Site:
-            return super().field_choices(field, request, model_admin)
-        sites = Site.objects.filter(pk__in=model_admin.get_queryset(request).values(self.field_path))
-        return [(site.pk, str(site)) for site in sites.select_related("organization")]
 
 
 class ScopedAdmin(admin.ModelAdmin[Any]):
@@ -89,7 +85,9 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         """Limits filters on relations to the visible rows. Django's own would list every tenant's."""
         return [
-            (each, OwnRowsFilter)
+            SiteFilter
+            if each == "site"
+            else (each, OwnRowsFilter)
             if isinstance(each, str) and get_fields_from_path(self.model, each)[-1].is_relation
             else each
             for each in super().get_list_filter(request)
@@ -109,8 +107,8 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         return list(dict.fromkeys([*super().get_readonly_fields(request, obj), *tenant]))
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        viewers = self.viewers(request)
-        return {"site": viewers[0].site_id} if len(viewers) == 1 else {"site": request.GET.get("site")}
+        sites = [viewer.site_id for viewer in self.viewers(request)]
+        return {"site": sites[0] if len(sites) == 1 else request.GET.get("site") or chosen_site(request)}
 
     def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         kwargs.setdefault("queryset", self.choices(request, db_field.related_model))
@@ -171,9 +169,8 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         row = self.get_object(request, unquote(object_id))
         entries = AuditEntry.objects.for_viewer(*self.viewers(request)).filter(target=target_of(row))
         title = _("History: %s") % row
-        return self.page(
-            request, "admin/history.html", title, entries=entries.select_related("user")[:_HISTORY_ROWS]
-        )
+        shown = described(self.viewers(request), entries.select_related("user")[:_HISTORY_ROWS])
+        return self.page(request, "admin/history.html", title, entries=shown)
 
     def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
         """Renders a custom page of this model's admin. The template must extend admin/page.html."""
@@ -191,9 +188,9 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
                 field.queryset = self.choices(request, field.queryset.model)
         return form
 
-    def form_page(self, request: HttpRequest, form: Any, title: str) -> TemplateResponse:
+    def form_page(self, request: HttpRequest, form: Any, title: str, button: str = "") -> TemplateResponse:
         laid_out = AdminForm(form, [(None, {"fields": list(form.fields)})], {})
-        return self.page(request, "admin/form.html", title, form=form, adminform=laid_out)
+        return self.page(request, "admin/form.html", title, form=form, adminform=laid_out, button=button)
 
 
 class ReadOnlyAdmin(ScopedAdmin):

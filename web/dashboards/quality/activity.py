@@ -1,17 +1,17 @@
 """The questions and ratings that one view of the dashboard is about."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import TruncDate
-from django.utils import timezone
 
 from feedback import counts
 from feedback.counts import Cell, Tally
 from feedback.models import DOWN, UP, Rating, Reason
+from tenancy.days import start_of, today
 from tenancy.viewer import Viewer
 from verification.confidence.labels import verdicts
 from verification.models import Answer, Label
@@ -29,8 +29,7 @@ class Activity:
 
     @cached_property
     def start(self) -> datetime:
-        first = timezone.localdate() - timedelta(self.days - 1)
-        return timezone.make_aware(datetime.combine(first, time()))
+        return start_of(today() - timedelta(self.days - 1))
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -42,7 +41,9 @@ class Activity:
         return [cell for cell in self.cells if cell.states_something]
 
     def daily(self) -> dict[date, Tally]:
-        rows: Any = self._ratings().values(day=TruncDate("created_at")).annotate(**counts.thumbs())
+        rows: Any = (
+            self._ratings().values(day=TruncDate("created_at", tzinfo=UTC)).annotate(**counts.thumbs())
+        )
         rated = {row["day"]: Tally(row["positive"], row["negative"]) for row in rows}
         days = (self.start.date() + timedelta(number) for number in range(self.days))
         return {day: rated.get(day, Tally()) for day in days}

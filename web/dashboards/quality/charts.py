@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from feedback.counts import LEVELS, Cell, Tally, by
 from feedback.intervals import wilson_interval
 from feedback.models import Reason
-from verification.models import QUOTED, Answer, CostState
+from verification.models import OFFICIAL, QUOTED, Answer, CostState
 from web.dashboards.charts import Axis, round_top
 from web.dashboards.quality.activity import Activity
 from web.dashboards.quality.findings import LEVEL_NAMES, whole_percent
@@ -64,10 +64,11 @@ def breakdowns(activity: Activity) -> list[tuple[str, list[Share]]]:
         tallies = by(cells, key)
         return [rated_up(name(each), tallies[each]) for each in sorted(tallies, key=order)]
 
+    writers = {QUOTED: _("none (quoted)"), OFFICIAL: _("none (official answer)")}
     statuses, states = dict(Answer.Status.choices), dict(CostState.choices)
     return [
         (_("Confidence"), shares(lambda cell: cell.confidence_level, LEVEL_NAMES.get, LEVELS.index)),
-        (_("Model"), shares(lambda cell: _("none (quoted)") if cell.model == QUOTED else cell.model)),
+        (_("Model"), shares(lambda cell: writers.get(cell.model, cell.model))),
         (_("Provider"), shares(lambda cell: cell.provider)),
         (_("Cost state"), shares(lambda cell: cell.cost_state, states.get, list(states).index)),
         (_("Passages used"), shares(lambda cell: cell.passages_used)),

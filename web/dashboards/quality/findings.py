@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 
 from feedback.counts import Cell
 from feedback.differences import Difference, Kind, differences, lookalikes
-from verification.models import QUOTED, Answer, CostState
+from verification.models import OFFICIAL, QUOTED, Answer, CostState
 from web.dashboards.quality.activity import RECENT_DAYS
 
 LEVEL_NAMES = {
@@ -81,6 +81,8 @@ def _in_words(difference: Difference, alike: list[Kind]) -> Finding:
 def _which(kind: Kind) -> str:
     """Describes a kind of answer in a phrase that follows "Answers", such as "of low confidence"."""
     match kind.trait, kind.value:
+        case "model", model if model == OFFICIAL:
+            return _("kept by staff")
         case "model", model:
             return _("quoted from the sources") if model == QUOTED else _("written by %s") % model
         case "provider", provider:

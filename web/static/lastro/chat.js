@@ -1,11 +1,13 @@
 // Asks without leaving the page, and tells each stage. The forms work without it.
 import { watchReading } from "./evidence.js";
+import { draftKey, keepDraft } from "./place.js";
 
 const AWAITED_MILLISECONDS = 20_000;
 const composer = document.querySelector(".composer");
 const [question, progress, problem] = ["question", "progress", "problem"].map((id) => document.getElementById(id));
 
 class Refusal extends Error {}
+class SignedOut extends Error {}
 
 const pageOf = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
@@ -25,6 +27,12 @@ async function* eventsOf(response) {
 // The address of the conversation, once it has the answer.
 async function send(action, body, onStage) {
   const response = await fetch(action, { method: "POST", body, headers: { Accept: "text/event-stream" } });
+  if (response.redirected) throw new SignedOut();
+  if (response.status === 404) {
+    composer.action = "/" + new URL(composer.action).search;
+    composer.querySelector(".within")?.remove();
+    throw new Refusal(problem.dataset.gone);
+  }
   if (!response.headers.get("Content-Type").startsWith("text/event-stream")) {
     throw new Refusal((await pageOf(response)).getElementById("problem")?.textContent);
   }
@@ -46,7 +54,9 @@ async function showAnswer(address) {
     const { value, checked } = page.querySelector(`.threshold [name=${control.name}]`);
     Object.assign(control, { value, checked });
   }
+  sessionStorage.removeItem(draftKey(question));
   history.replaceState(null, "", address);
+  keepDraft(question);
   watchReading();
 }
 
@@ -60,6 +70,7 @@ async function ask(form, button) {
   const tell = (stage) => (working.textContent = progress.textContent = progress.dataset[stage] ?? progress.textContent);
   asked.textContent = body.get("question");
   if (form === composer) question.value = "";
+  keepDraft(question);
   problem.textContent = "";
   composer.ariaBusy = "true";
   composer.before(asking);
@@ -73,6 +84,8 @@ async function ask(form, button) {
     problem.textContent = (error instanceof Refusal && error.message) || problem.dataset.failed;
     progress.textContent = "";
     question.value = [asked.textContent, question.value].filter(Boolean).join("\n");
+    keepDraft(question);
+    if (error instanceof SignedOut) location.reload(); // to the sign-in page, which leads back here
   }
   asking.remove();
   composer.ariaBusy = null;

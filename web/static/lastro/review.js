@@ -7,6 +7,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat || event.isComposing) return;
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (event.target.matches("textarea, input")) {
+    if (event.key === "Enter" && event.target.matches("input")) event.preventDefault(); // it would press the first button
     if (event.key === "Escape") event.target.blur();
     if (event.key === "Enter" && modified && editor?.open) form.querySelector("[value=edit], [value=check]")?.click();
     return;

@@ -1,4 +1,4 @@
-"""Ratings of answers, budgets and spending, and the settings that staff accepted."""
+"""Ratings of answers, and the settings that staff accepted."""
 
 import uuid
 
@@ -63,47 +63,6 @@ class Rating(SiteModel):
 
     def __str__(self) -> str:
         return f"{self.value:+d} for {self.answer_id}"
-
-
-class Budget(SiteModel):
-    monthly = models.DecimalField(max_digits=12, decimal_places=2)
-
-    class Meta:
-        verbose_name = verbose_name_plural = _("budget")
-        constraints = [
-            models.UniqueConstraint(fields=["site"], name="one_budget"),
-            models.CheckConstraint(condition=Q(monthly__gte=0), name="budget_not_negative"),
-        ]
-
-    def __str__(self) -> str:
-        return str(self.site)
-
-
-class Spending(SiteModel):
-    """What a site spent on language models in a month. Deleting answers takes nothing off it."""
-
-    month = models.DateField()
-    cost = models.DecimalField(max_digits=20, decimal_places=9, default=0)
-    requests = models.PositiveIntegerField(default=0, help_text="Those that called a model.")
-    input_tokens = models.PositiveBigIntegerField(default=0)
-    output_tokens = models.PositiveBigIntegerField(default=0)
-
-    class Meta:
-        ordering = ["-month"]
-        constraints = [models.UniqueConstraint(fields=["site", "month"], name="one_spending")]
-
-    def __str__(self) -> str:
-        return f"{self.month:%Y-%m}"
-
-
-class Hold(SiteModel):
-    """What a request under way is expected to cost. It lapses, in case its process dies."""
-
-    cost = models.DecimalField(max_digits=20, decimal_places=9)
-    expires_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return str(self.cost)
 
 
 class Adjustment(SiteModel):

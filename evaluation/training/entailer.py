@@ -1,4 +1,4 @@
-"""Training the checker on a CPU: a low-rank change to the upper layers of the entailment model."""
+"""Training the checker or the matcher on a CPU: a low-rank change to the entailment model's upper layers."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +18,7 @@ _FROZEN_LAYERS = 4  # the lowest layers know words, not facts, and learning ther
 _TRIALS_A_STEP, _TRIALS_AT_ONCE = 16, 4
 _RATE = 4e-4
 _SMOOTHING = 0.02  # some labels are wrong, and a model that is never in doubt can't be calibrated
+_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # which is more than twice as fast
 
 
 def train(
@@ -43,7 +44,8 @@ def train(
     tokens = {each: network.layout.pair((each.premise, each.claim)) for each in trials}
 
     def slope(part: Sequence[Trial]) -> tuple[float, Sequence[Any]]:
-        logits = network.run([tokens[each] for each in part])[:, columns]
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
+            logits = network.run([tokens[each] for each in part])[:, columns].float()
         labels = torch.tensor([each.label for each in part])
         loss = cross_entropy(logits, labels, reduction="sum", label_smoothing=_SMOOTHING) / _TRIALS_A_STEP
         return loss.item(), torch.autograd.grad(loss, learned)

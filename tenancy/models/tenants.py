@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -17,10 +18,24 @@ class User(AbstractUser):
 
     # Set while the account has the generated first password, which was printed at start-up.
     must_change_password = models.BooleanField(default=False, db_default=False)
+    # How many invitations and password links administrators have made. Only the latest works.
+    link_number = models.PositiveIntegerField(default=0, db_default=0)
+    language = models.CharField(max_length=10, blank=True, db_default="", help_text="Of their mail.")
+    muted_topics = ArrayField(models.CharField(max_length=20), default=list, db_default=[], blank=True)
+    wants_mail = models.BooleanField(default=True, db_default=True)
 
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
+
+    @property
+    def shown_name(self) -> str:
+        """What colleagues know them by."""
+        return self.get_full_name() or self.username.rpartition("/")[2].removeprefix("sso:")
+
+    @property
+    def sign_in_name(self) -> str:
+        return self.email or self.username
 
     def set_password(self, raw_password: str | None) -> None:
         super().set_password(raw_password)
@@ -145,9 +160,11 @@ class Membership(SiteModel):
 
 class ApiKey(SiteModel):
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys", verbose_name=_("person"))
+    label = models.CharField(_("label"), max_length=100, blank=True, db_default="")
     prefix = models.CharField(_("prefix"), max_length=16, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("issued at"), auto_now_add=True)
+    last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
     revoked_at = models.DateTimeField(_("revoked at"), null=True, editable=False)
 
     class Meta:
@@ -155,7 +172,7 @@ class ApiKey(SiteModel):
         verbose_name_plural = _("API keys")
 
     def __str__(self) -> str:
-        return f"{self.prefix}…"
+        return f"{self.label} ({self.prefix}…)" if self.label else f"{self.prefix}…"
 
 
 class AuditEntry(SiteModel):

@@ -1,0 +1,67 @@
+"""Taking an official answer's document out of use, and telling its owner."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from uuid import UUID
+
+from django.db import transaction
+from django.urls import reverse
+
+from assistant.documents.audience import await_version
+from assistant.models import OfficialAnswer, OfficialSource
+from retrieval.models import Chunk, Document
+from tenancy.audit import audit
+from tenancy.models import Membership, Notification
+from tenancy.notifications import notify
+from tenancy.viewer import Role
+from verification.removed_sources import runs_of_words
+
+
+@transaction.atomic
+def take_back(reasons: Mapping[OfficialAnswer, str]) -> None:
+    """Returns answers of one site to their owners, unless they were verified or returned meanwhile."""
+    site = next(iter(reasons)).site
+    documents = Document.objects.of_tenant(site.pk).filter(pk__in=[each.document_id for each in reasons])
+    locked, returned = documents.select_for_update().order_by("pk").in_bulk(), []
+    for official, reason in reasons.items():
+        as_seen = OfficialAnswer.unscoped.filter(pk=official.pk, verified_at=official.verified_at)
+        if as_seen.filter(returned_for="").update(returned_for=reason):
+            audit(site.operator(), "official_answer_returned", official, reason=reason)
+            returned.append(official.pk)
+    await_version([locked[each.document_id] for each in reasons if each.pk in returned])
+    path = reverse("admin:assistant_officialanswer_changelist", query={"state": "returned"})
+    for user_id, count in keepers_of(site.pk, returned).items():
+        notify(site.pk, [user_id], Notification.Kind.RETURNED, path, returned=count)
+
+
+def keepers_of(site_id: int, ids: Collection[UUID]) -> Counter[int]:
+    """How many of these answers fall to each person: the owner or, if they can't open it, all who can."""
+    staff = Membership.objects.of_tenant(site_id).exclude(role__in=[Role.MEMBER, Role.EXPERT])
+    staff = staff.filter(user__is_active=True).select_related("site").prefetch_related("groups")
+    opened = {
+        each.user_id: dict(
+            OfficialAnswer.objects.for_viewer(each.viewer()).filter(pk__in=ids).values_list("pk", "owner")
+        )
+        for each in (staff if ids else ())
+    }
+    owned = {pk for user_id, owners in opened.items() for pk, owner in owners.items() if owner == user_id}
+    return Counter(
+        user_id
+        for user_id, owners in opened.items()
+        for pk, owner in owners.items()
+        if owner == user_id or pk not in owned
+    )
+
+
+def lose_sources(site_id: int, ids: Collection[UUID]) -> list[OfficialAnswer]:
+    """Takes back the answers that rest on documents about to be deleted. Returns those that copy them."""
+    sources = OfficialSource.objects.of_tenant(site_id).filter(document__in=ids)
+    answers = list(OfficialAnswer.objects.of_tenant(site_id).filter(pk__in=sources.values("official")))
+    if not answers:
+        return []
+    take_back(dict.fromkeys(answers, OfficialAnswer.Return.SOURCE_DELETED))
+    runs, copying = {each: runs_of_words(each.text) for each in answers}, set()
+    texts = Chunk.objects.of_tenant(site_id).filter(document__in=sources.values("document"))
+    for theirs in map(runs_of_words, texts.values_list("text", flat=True).iterator()):
+        copying |= {each for each, ours in runs.items() if not ours.isdisjoint(theirs)}
+    return list(copying)
