@@ -30,6 +30,7 @@ SECTIONS = {
         "train_question_encoder",
         "train_reader",
         "train_checker",
+        "train_matcher",
         "fit_answers",
         "fit_verifier",
         "fit_guards",

@@ -21,7 +21,9 @@ def notify(
     **details: Any,
 ) -> None:
     """Tells those who are still at the site and want to know. `path` is the page to open."""
-    people = User.objects.filter(pk__in=user_ids, memberships__site=site_id, is_active=True)
+    people = User.objects.filter(
+        pk__in=[pk for pk in user_ids if pk], memberships__site=site_id, is_active=True
+    )
     people = people.exclude(muted_topics__contains=[kind.topic])
     if occasion:
         Site.objects.filter(pk=site_id).select_for_update(no_key=True).exists()

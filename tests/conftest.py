@@ -11,7 +11,13 @@ from config.runtime import database
 from inference import client
 from tests.support.model_process import WORD_BACKEND, model_socket, use_backend
 
-pytest_plugins = ["tests.support.fixtures", "tests.support.mock_searxng", "tests.support.mock_llm"]
+pytest_plugins = [
+    "tests.support.mail_server",
+    "tests.support.identity_provider",
+    "tests.support.fixtures",
+    "tests.support.mock_searxng",
+    "tests.support.mock_llm",
+]
 
 hypothesis.settings.register_profile("lastro", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("lastro")

@@ -9,7 +9,14 @@ os.environ["LASTRO_HOME"] = tempfile.mkdtemp(prefix="lastro-tests-")
 atexit.register(shutil.rmtree, os.environ["LASTRO_HOME"], ignore_errors=True)
 
 # Nor the user's own language model.
-for name in ("LASTRO_LLM_MODEL", "LASTRO_JUDGE_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"):
+for name in (
+    "EMAIL_HOST",
+    "LASTRO_WEBHOOK_URL",
+    "LASTRO_LLM_MODEL",
+    "LASTRO_JUDGE_MODEL",
+    "OPENAI_BASE_URL",
+    "OPENAI_API_KEY",
+):
     os.environ.pop(name, None)
 
 # Tests start dozens of processes, and each would compile the project again.

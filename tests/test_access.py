@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from django.db import transaction
@@ -11,11 +13,15 @@ from rest_framework.test import APIClient
 
 import inference
 from assistant.ask import ask
+from assistant.official.keeping import Content
+from assistant.official_answers import keep_answer
 from defense.personal import DataType
+from feedback.gaps.grouping import collect
+from feedback.rating import rate
 from retrieval.tables.queries import Query
 from tenancy.keys import issue_key
 from tenancy.models import ApiKey, AuditEntry, User
-from tests.support.fixtures import Person
+from tests.support.fixtures import Person, run_pending
 from trust.corrections import correct
 from trust.models import Concept, Link, MailDomain, Relation
 from trust.models import Person as Entry
@@ -40,6 +46,7 @@ ROLES = (
 )
 READERS = ("member", "expert", "reviewer", "admin")
 QUESTION = "What is the password of the vault?"
+KEPT = "Who keeps the spare key?"  # it has an official answer
 PROTECTED = "quartzo"  # in the document's text and title, and in the conversation's title
 TENANT_ONLY = "ipezeiro"  # in the names of the site's people and of its group
 
@@ -55,6 +62,8 @@ KEY_DELETES =      (401, 403, 403, 204, 204, 404, 404, 404, 401)
 KEY_OF_ASKER =     (401, 200, 404, 404, 404, 404, 404, 404, 401)
 KEY_OR_STAFF =     (401, 200, 404, 200, 200, 404, 404, 404, 401)
 KEY_OF_ADMIN =     (401, 403, 403, 403, 200, 200, 200, 200, 401)
+KEY_OF_STAFF =     (401, 403, 403, 200, 200, 200, 200, 200, 401)
+KEY_STAFF_READS =  (401, 403, 403, 200, 200, 404, 404, 404, 401)
 SIGNED_IN =        (302, 200, 200, 200, 200, 200, 200, 200, 200)
 AT_THE_SITE =      (302, 200, 200, 200, 200, 200, 404, 404, 200)  # the operator is told to join a site
 ASKS =             (302, 302, 302, 302, 302, 302, 302, 302, 200)
@@ -131,6 +140,21 @@ TABLE = [
     Row("POST /api/v1/ask", KEY_OF_ASKER, {"question": QUESTION, "conversation_id": "{conversation}"}),
     Row("GET /api/v1/answers/{answer}", KEY_OR_STAFF),
     Row("GET /api/v1/answers/{computed}/rows/1.csv", KEY_OR_STAFF),
+    Row("GET /api/v1/official-answers", KEY_OF_STAFF),
+    Row(
+        "POST /api/v1/official-answers",
+        (401, 403, 403, 201, 201, 201, 201, 201, 401),
+        {"question": "When?", "text": "Now."},
+    ),
+    Row(
+        "POST /api/v1/official-answers",
+        (401, 403, 403, 201, 201, 400, 400, 400, 401),
+        {"question": "When?", "text": "Now.", "groups": ["board"], "sources": ["{document}"]},
+    ),
+    Row("GET /api/v1/official-answers/{officialanswer}", KEY_STAFF_READS),
+    Row("PATCH /api/v1/official-answers/{officialanswer}", KEY_STAFF_READS, {"text": "Nobody knows."}),
+    Row("DELETE /api/v1/official-answers/{officialanswer}", KEY_DELETES),
+    Row("POST /api/v1/ask", ANY_KEY, {"question": KEPT}),
     Row("POST /api/v1/verify", ANY_KEY, {"answer": "It opens at six.", "sources": ["It opens at six."]}),
     Row(
         "POST /api/ai/feedback",
@@ -157,6 +181,12 @@ TABLE = [
     # Pages
     Row("POST /answers/{answer}/rating", ASKER_ASKS, {"rating": -1}),
     Row("GET /login", PUBLIC),
+    Row("GET /password/forgot", PUBLIC),
+    Row("POST /password/forgot", PUBLIC, {"email": "someone@example.com"}),
+    Row("GET /password/MQ/not-a-token", PUBLIC),
+    Row("GET /notifications", SIGNED_IN),
+    Row("POST /notifications", ASKS, {"topics": "answers"}),
+    Row("GET /answers/{answer}", ASKER_ASKS),
     Row("GET /oidc/login", NOWHERE),  # until it is configured
     Row("GET /oidc/callback", NOWHERE),
     Row("POST /logout", REDIRECT),
@@ -175,7 +205,13 @@ TABLE = [
     Row("POST /language", REDIRECT, {"language": "pt-br"}),
     Row("GET /search?q=vault", SIGNED_IN),
     Row("GET /check", SIGNED_IN),
-    Row("POST /check?site={site}", AT_THE_SITE, {"answer": "The password of the vault is granite."}),
+    Row(
+        "POST /check?site={site}",
+        (302, 302, 302, 302, 302, 302, 404, 404, 200),
+        {"answer": "The password of the vault is granite."},
+    ),
+    Row("GET /check/{report}", ASKER),
+    Row("GET /documents/{kept}", READER),
     Row("GET /documents", SIGNED_IN),
     Row("GET /documents?site={site}&q=vault", AT_THE_SITE),
     Row("POST /documents?site={site}&q=none", (302, 400, 400, 400, 400, 400, 404, 404, 200)),
@@ -224,6 +260,24 @@ TABLE = [
     Row("POST /admin/verification/reviewpolicy/?site={site}", SITE_ADMINS_SET, {"flagged": "hold"}),
     Row("GET /admin/feedback/rating/", STAFF),
     Row("POST /admin/feedback/rating/?site={site}", SITE_STAFF_SET, {"sample": "remove"}),
+    Row("GET /admin/feedback/rating/?spreadsheet", STAFF),
+    Row("GET /admin/feedback/gap/", STAFF),
+    Row("GET /admin/feedback/gap/?show=closed", STAFF),
+    Row("GET /admin/feedback/gap/{gap}/change/", STAFF_READS),
+    Row("POST /admin/feedback/gap/{gap}/change/", STAFF_WRITES, {"action": "dismiss", "asked": "{answer}"}),
+    Row("GET /admin/feedback/languagemodel/", OPERATOR),
+    Row("POST /admin/feedback/languagemodel/", (302, *[403] * 7, 302), {"action": "disconnect"}),
+    *admin_pages("assistant/officialanswer", STAFF, STAFF, STAFF_READS, STAFF_READS),
+    Row(
+        "GET /admin/assistant/officialanswer/add/?site={site}&asked={answer}",
+        (302, 403, 403, 200, 200, 200, 404, 404, 403),
+    ),
+    Row(
+        "POST /admin/assistant/officialanswer/{officialanswer}/change/",
+        STAFF_WRITES,
+        {"question": KEPT, "text": "Nobody.", "review_on": "2999-01-01"},
+    ),
+    Row("GET /admin/autocomplete/?app_label=assistant&model_name=officialsource&field_name=document", STAFF),
     Row("GET /admin/feedback/budget/", ADMINS),
     Row("POST /admin/feedback/budget/?site={site}", SITE_ADMINS_SET, {"monthly": "50"}),
     Row("GET /admin/verification/threshold/", STAFF),
@@ -267,6 +321,13 @@ TABLE = [
     ),
     *admin_pages("tenancy/auditentry", ADMINS, NOBODY, ADMINS_READ, ADMINS_MAY_NOT),
     *admin_pages("tenancy/membership", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
+    Row("GET /admin/tenancy/membership/invite/", MANAGERS),
+    Row(
+        "POST /admin/tenancy/membership/invite/",
+        MANAGERS,
+        {"site": "{site}", "people": "a@example.com", "role": "member"},
+    ),
+    Row("POST /admin/tenancy/membership/links/", MANAGERS),
     Row("POST /admin/tenancy/membership/{membership}/change/", MANAGERS_WRITE, {"role": "expert"}),
     *admin_pages("tenancy/group", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_READ),
     *admin_pages("tenancy/apikey", MANAGERS, MANAGERS, MANAGERS_READ, MANAGERS_MAY_NOT),
@@ -305,7 +366,16 @@ def ids(site, people):
     rumour = admin.add("The safe has no password.", title="Rumour").chunks.get()
     conflict = Link.between(document.chunks.get(), 0, rumour, 0, Relation.CONTRADICTS)
     conflict.save()
+    content = Content(KEPT, f"The spare key is with {PROTECTED}.", ["board"], [document.pk])
+    run_pending((official := keep_answer(admin.viewer, content)).document)
+    rate(member.viewer, answer, -1)
+    collect(site.pk)
+    report = member.browser.post("/check", {"answer": text}).url.rpartition("/")[2]
     return {
+        "officialanswer": official.pk,
+        "kept": official.document_id,
+        "gap": answer.unmet.gap_id,
+        "report": report,
         "organization": site.organization_id,
         "site": site.pk,
         "person": Entry.objects.create(organization=site.organization, name="Rui Prado").pk,
@@ -328,6 +398,12 @@ def ids(site, people):
     }
 
 
+def filled(value, ids):
+    if isinstance(value, list):
+        return [filled(each, ids) for each in value]
+    return value.format(**ids) if isinstance(value, str) else value
+
+
 class Caller:
     def __init__(self, user=None, api=None):
         self.api, signed_in = api or APIClient(), Client()
@@ -339,9 +415,7 @@ class Caller:
     def send(self, row, ids):
         """The response to the request, whose changes are then undone."""
         method, path = row.request.format(**ids).split()
-        body = {
-            name: value.format(**ids) if isinstance(value, str) else value for name, value in row.body.items()
-        }
+        body = {name: filled(value, ids) for name, value in row.body.items()}
         self.browser.cookies.clear()
         self.browser.cookies.load(self.cookies)
         with transaction.atomic():
@@ -353,8 +427,15 @@ class Caller:
         return response
 
 
+def text_of(response):
+    if "spreadsheetml" not in response.get("Content-Type", ""):
+        return response.getvalue().decode()
+    book = ZipFile(BytesIO(response.content))
+    return "".join(book.read(name).decode() for name in book.namelist())
+
+
 def faults(row, role, response):
-    expected, content = row.statuses[ROLES.index(role)], response.getvalue().decode().lower()
+    expected, content = row.statuses[ROLES.index(role)], text_of(response).lower()
     if response.status_code != expected:
         yield f"{response.status_code}, not {expected}"
     if PROTECTED in content and (role not in READERS or response.status_code >= 300):
@@ -388,7 +469,15 @@ def routes(patterns, prefix=""):
 
 def test_every_route_is_in_the_table():
     def example(name):
-        is_uuid = name[1] in ("document", "answer", "computed", "conversation")
+        is_uuid = name[1] in (
+            "document",
+            "answer",
+            "computed",
+            "conversation",
+            "officialanswer",
+            "kept",
+            "report",
+        )
         return "00000000-0000-0000-0000-000000000000" if is_uuid else "1"
 
     paths = [re.sub(r"\{(\w+)\}", example, row.request.split()[1].partition("?")[0]) for row in TABLE]

@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from assistant.documents.integrity import problems
 from retrieval.models import Chunk, Document, IndexStamp
+from tenancy.models import User
 from trust.corrections import correct
 
 
@@ -45,10 +46,12 @@ def test_format_1_migrates_whole_and_gets_the_restriction_that_it_waited_for(
     chunk = owner.add("The gate opens at 6.").chunks.get()
     correct(owner.viewer, chunk, "The gate opens at 7.")
     answer = teammate.ask("When does the gate open?")
+    User.objects.filter(pk=teammate.user.pk).update(username="ipe/matriz/Bruno@example.com")
     MigrationExecutor(connection).migrate(FORMAT_1)
     call_command("migrate", verbosity=0)
     assert "900" not in str(teammate.search("bonus")) and "900" in str(owner.search("bonus"))
     assert stuck.chunks.get().groups == ["board"] and problems() == []
     stored = teammate.get(f"answers/{answer['id']}").json()
     assert (stored["text"], stored["citations"]) == (answer["text"], answer["citations"])
+    assert User.objects.get(pk=teammate.user.pk).email == "bruno@example.com"
     assert "at 7" in teammate.ask("When does the gate open?")["text"]

@@ -72,6 +72,7 @@ def _empty_official_answers(site_id: int, copying: list[OfficialAnswer]) -> None
     revisions = Revision.objects.of_tenant(site_id).filter(document__in=ids)
     discard_files(revisions)
     revisions.update(status=Status.FAILED)
+    Document.objects.of_tenant(site_id).filter(pk__in=ids).update(status=Status.FAILED)
     outbox.documents_changed(site_id, ids)
     with minding_links(*(each.document for each in copying)):
         Table.objects.of_tenant(site_id).filter(document__in=ids).delete()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,25 @@ from inference.backends.pytorch import changes, networks
 from inference.files import folder_of
 from inference.protocol import Trial
 
-_FROZEN_LAYERS = 4  # the lowest layers know words, not facts, and learning there costs as much
-_TRIALS_A_STEP, _TRIALS_AT_ONCE = 16, 4
 _RATE = 4e-4
 _SMOOTHING = 0.02  # some labels are wrong, and a model that is never in doubt can't be calibrated
 _HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # which is more than twice as fast
 
 
+@dataclass(frozen=True)
+class Recipe:
+    frozen_layers: int
+    trials_a_step: int
+    trials_at_once: int
+
+
+# For claims, the lowest layers know words and not facts, and learning there costs as much.
+CHECKER = Recipe(frozen_layers=4, trials_a_step=16, trials_at_once=4)
+MATCHER = Recipe(frozen_layers=0, trials_a_step=32, trials_at_once=8)
+
+
 def train(
+    recipe: Recipe,
     base: str,
     trials: Sequence[Trial],
     output: Path,
@@ -32,13 +44,13 @@ def train(
     torch.manual_seed(0)
     folder = folder_of(base)
     network, columns = networks.Classifier(folder), entailment_columns(folder)
-    by_name = changes.learn(network.model, _FROZEN_LAYERS)
+    by_name = changes.learn(network.model, recipe.frozen_layers)
     if start:
         for name, tensor in changes.load(start).items():
             by_name[name].data = tensor
     learned = list(by_name.values())
     optimizer = torch.optim.AdamW(learned, lr=_RATE, fused=True)
-    batches = _in_groups(trials, _TRIALS_A_STEP)
+    batches = _in_groups(trials, recipe.trials_a_step)
     schedule = schedule_of(optimizer, len(batches))
 
     tokens = {each: network.layout.pair((each.premise, each.claim)) for each in trials}
@@ -47,7 +59,9 @@ def train(
         with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
             logits = network.run([tokens[each] for each in part])[:, columns].float()
         labels = torch.tensor([each.label for each in part])
-        loss = cross_entropy(logits, labels, reduction="sum", label_smoothing=_SMOOTHING) / _TRIALS_A_STEP
+        loss = (
+            cross_entropy(logits, labels, reduction="sum", label_smoothing=_SMOOTHING) / recipe.trials_a_step
+        )
         return loss.item(), torch.autograd.grad(loss, learned)
 
     # A core for each part of a step is faster than all cores on each small product.
@@ -56,7 +70,7 @@ def train(
     with ThreadPoolExecutor(cores, initializer=_on_one_core) as pool:
         for batch in batches:
             by_length = sorted(batch, key=lambda each: len(tokens[each].ids))  # for little padding
-            losses, slopes = zip(*pool.map(slope, _in_groups(by_length, _TRIALS_AT_ONCE)), strict=True)
+            losses, slopes = zip(*pool.map(slope, _in_groups(by_length, recipe.trials_at_once)), strict=True)
             for parameter, parts in zip(learned, zip(*slopes, strict=True), strict=True):
                 parameter.grad = sum(parts)
             torch.nn.utils.clip_grad_norm_(learned, 1.0)

@@ -9,26 +9,24 @@ from inference.protocol import Trial
 
 REWORDINGS = Path(__file__).with_name("rewordings")
 _SAME, _UNRELATED, _OTHER = range(3)
+_SHARE_WITH_A_STRANGER = 0.3
+_SHARE_KEPT_AS_TYPED = 0.2  # staff often keep a question in the words of whoever asked it
 
 
-def question_pairs(passes: int) -> list[Trial]:
-    """The first pass compares each case with its entry's question, and later ones with a rewording of it."""
+def question_pairs(seed: int) -> list[Trial]:
+    """Returns them shuffled, but with an entry's together, so that a step learns from what they differ in."""
     entries = [entry for file in sorted(REWORDINGS.glob("*.txt")) for entry in read_entries(file)]
-    chance = random.Random(0)
-    return [
-        trial
-        for number in range(passes)
-        for entry in chance.sample(entries, len(entries))
-        for trial in _pairs(entry, chance.choice(entries), chance, by_question=number == 0)
-    ]
+    chance = random.Random(seed)
+    shuffled = chance.sample(entries, len(entries))
+    return [trial for entry in shuffled for trial in _pairs(entry, chance.choice(entries), chance)]
 
 
-def _pairs(entry: Entry, stranger: Entry, chance: random.Random, by_question: bool) -> Iterator[Trial]:
+def _pairs(entry: Entry, stranger: Entry, chance: random.Random) -> Iterator[Trial]:
     cases = [(text, _SAME) for text in entry.rewordings] + [(text, _OTHER) for text in entry.near_misses]
-    if stranger is not entry and chance.random() < 0.3:
+    if stranger is not entry and chance.random() < _SHARE_WITH_A_STRANGER:
         cases.append((chance.choice(stranger.rewordings), _UNRELATED))
     for text, label in cases:
-        others = [each for each in (entry.question, *entry.rewordings) if each != text]
-        pair = [entry.question if by_question else chance.choice(others), text]
+        kept_as = chance.choice([each for each in entry.rewordings if each != text])
+        pair = [kept_as if chance.random() < _SHARE_KEPT_AS_TYPED else entry.question, text]
         chance.shuffle(pair)
         yield Trial(pair[0], pair[1], label)

@@ -184,10 +184,12 @@ class AuditEntry(SiteModel):
     details = models.JSONField(_("details"), default=dict)
     created_at = models.DateTimeField(_("when"), auto_now_add=True)
 
+    who = what = ""  # in words, set in memory for someone who reads the log
+
     class Meta:
         ordering = ["-id"]
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit log")
 
     def __str__(self) -> str:
-        return f"{self.action} {self.target}"
+        return self.what or f"{self.action} {self.target}"

@@ -21,11 +21,17 @@ def page(live_server, transactional_db, monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
-        page, problems = browser.new_page(base_url=live_server.url, locale="en-US"), []
+        page, problems = (
+            browser.new_page(base_url=live_server.url, locale="en-US", timezone_id="America/Sao_Paulo"),
+            [],
+        )
         page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
-        page.on("request", lambda sent: sent.url.startswith(live_server.url) or problems.append(sent.url))
+        page.own_servers = [live_server.url]
+        page.on(
+            "request", lambda sent: sent.url.startswith(tuple(page.own_servers)) or problems.append(sent.url)
+        )
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         yield page
         browser.close()
@@ -37,6 +43,7 @@ def sign_in(page):
     def signed_in_as(person):
         person.user.set_password(PASSWORD)
         person.user.save()
+        page.context.clear_cookies()
         page.goto("/login")
         page.get_by_label("Username").fill(person.user.username)
         page.get_by_label("Password").fill(PASSWORD)

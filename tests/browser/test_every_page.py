@@ -6,8 +6,11 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from assistant.ask import ask
+from feedback.gaps.grouping import collect
+from feedback.rating import rate
 from feedback.sample import add_sample
 from tests.assistant.documents.test_links import add
+from tests.support.official import keep
 from tests.support.reviews import INVENTED, QUESTION, RETURNS, ask_with_failed_draft
 from trust.corrections import correct
 from trust.models import Link
@@ -66,12 +69,14 @@ def document(owner):
 
 
 def test_the_pages(page, sign_in, owner, document):
-    found = visit(page, {"/login": None})
+    found = visit(page, {"/login": None, "/password/forgot": None})
     add(owner, "policy", "old")
     answer = ask(owner.viewer, f"{QUESTION} {MARKUP}")
     cited = ask(owner.viewer, QUESTION, answer.message.conversation)
     ask(owner.viewer, "Who is the dentist?", answer.message.conversation)
     owner.add(ContentFile(b"The gate opens at six.", FILE_NAME))
+    official = keep(owner, f"Who is it? {MARKUP}", f"It is Ivo. {MARKUP}", sources=[str(document.pk)])
+    served = ask(owner.viewer, official.question)
     sign_in(owner)
     found += visit(
         page,
@@ -86,6 +91,9 @@ def test_the_pages(page, sign_in, owner, document):
             f"/documents/{document.pk}/delete": MARKUP,
             f"/documents/{document.pk}/edit": MARKUP,
             f"/passages/{document.chunks.get().pk}": MARKUP,
+            f"/answers/{served.pk}": "Official answer",
+            f"/documents/{official.document_id}": MARKUP,
+            "/notifications": None,
             "/password": None,
             "/check": None,
         },
@@ -106,10 +114,14 @@ def test_the_admin(sign_in, owner, teammate, document):
     review = flag_answer(ask(teammate.viewer, f"{QUESTION} {MARKUP}"), Flag.SENT_TO_STAFF)
     chunk = document.chunks.get()
     correction = correct(teammate.viewer, chunk, f"It is 30 days now. {MARKUP}")
+    official = keep(owner, f"Who is it? {MARKUP}", MARKUP, sources=[str(document.pk)])
+    unmet = ask(teammate.viewer, f"Who is the dentist? {MARKUP}")
+    rate(teammate.viewer, unmet, -1)
+    collect(owner.site.pk)
     plain = """
         defense/compliancepolicy defense/mediationpolicy defense/personaldatarequest
         defense/quarantinedpassage defense/storedfinding feedback/budget feedback/rating tenancy/apikey
-        tenancy/membership/add trust/ontology trust/trustcalibration trust/trustsettings trust/usage
+        tenancy/membership/invite trust/ontology trust/trustcalibration trust/trustsettings trust/usage
         verification/reviewpolicy verification/threshold
     """
     found = visit(
@@ -118,6 +130,10 @@ def test_the_admin(sign_in, owner, teammate, document):
             "/admin/": None,
             **{f"/admin/{path}/": None for path in plain.split()},
             "/admin/retrieval/document/": MARKUP,
+            "/admin/tenancy/auditentry/": MARKUP,
+            f"/admin/assistant/officialanswer/{official.pk}/change/": MARKUP,
+            "/admin/feedback/gap/": MARKUP,
+            f"/admin/feedback/gap/{unmet.unmet.gap_id}/change/": MARKUP,
             "/admin/retrieval/document/closed/": None,
             f"/admin/retrieval/chunk/{chunk.pk}/change/": MARKUP,
             f"/admin/trust/correction/{correction.pk}/change/": MARKUP,

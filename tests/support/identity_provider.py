@@ -5,8 +5,10 @@ import secrets
 import time
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
 from joserfc.jwk import RSAKey
@@ -77,3 +79,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+@pytest.fixture(scope="module")
+def provider():
+    server = IdentityProvider()
+    Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def configured(settings, provider, site, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    settings.LASTRO_OIDC_ISSUER, settings.LASTRO_OIDC_SITES = provider.url, [str(site)]
+    settings.LASTRO_OIDC_CLIENT_ID, settings.LASTRO_OIDC_CLIENT_SECRET = CLIENT_ID, CLIENT_SECRET
+    return settings

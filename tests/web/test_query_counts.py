@@ -10,12 +10,14 @@ from django.test.utils import CaptureQueriesContext
 
 from assistant.ask import ask
 from assistant.models import Conversation
+from assistant.official.keeping import Content
+from assistant.official_answers import keep_answer
 from defense.models import LawfulBasis, StoredFinding
 from feedback.rating import rate
 from tenancy.accounts import ensure_site, grant_role
 from tenancy.keys import issue_key
 from tenancy.models import User
-from tests.support.fixtures import Person
+from tests.support.fixtures import Person, run_pending
 from tests.support.mail_files import eml, mbox
 from tests.test_access import QUESTION, ROLES, TABLE, Caller, Row, ids, people  # noqa: F401
 from trust.corrections import correct
@@ -78,6 +80,11 @@ def add_answers(name, admin, member, conversation, chunk):
         answer.citations.filter(n=1).update(chunk=chunk, document=chunk.document, use="cited")
         decide(admin.viewer, flag_answer(answer, Flag.GUARD), status, "It opens at six. [1]")
         rate(member.viewer, answer, -1, "INCORRECT" if status == Review.Status.APPROVED else "")
+    content = Content(
+        f"Who runs the {name} depot?", f"Ivo runs the {name} depot.", sources=[chunk.document_id]
+    )
+    run_pending(keep_answer(admin.viewer, content).document)
+    assert ask(member.viewer, content.question, conversation).official
     ask(member.viewer, f"{ORDER} Say {name}.")
     StoredFinding.unscoped.exclude(answer=None).update(released_at=answer.created_at)
 

@@ -48,11 +48,11 @@ class AuditAdmin(ReadOnlyAdmin):
         return described(self.viewers(request), [super().get_object(request, object_id, from_field)])[0]
 
     @admin.display(description=_("who"), ordering="user__username")
-    def who(self, entry: Any) -> str:
+    def who(self, entry: AuditEntry) -> str:
         return entry.who
 
     @admin.display(description=_("what"))
-    def what(self, entry: Any) -> str:
+    def what(self, entry: AuditEntry) -> str:
         return entry.what
 
     @admin.action(description=_("Download the selected entries (CSV)"))

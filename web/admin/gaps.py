@@ -50,7 +50,7 @@ class DocumentForm(forms.Form):
     file = forms.FileField(label=_("Or add one, for everyone at this site"), required=False)
 
     def __init__(self, viewer: Viewer, *data: Any) -> None:
-        super().__init__(*data, label_suffix="")
+        super().__init__(*data)
         fields: Any = self.fields
         fields["document"].queryset = citable_documents(viewer)
 

@@ -78,7 +78,11 @@ def invite_view(admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         ]
         try:
             invited = invite(
-                actor, form.invitees, people.known_to(colleagues), form.cleaned_data["role"], get_language()
+                actor,
+                form.invitees,
+                people.known_to(colleagues),
+                form.cleaned_data["role"],
+                get_language() or "",
             )
         except ValidationError as error:
             form.add_error(None, error)

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import AdminForm
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -22,6 +21,7 @@ from feedback import language_model
 from feedback.models import LanguageModel
 from inference import Fault
 from web.admin.base import site
+from web.admin.base.scoped import laid_out
 from web.admin.operator import OperatorAdmin
 
 _CAUSES = {
@@ -115,7 +115,7 @@ class LanguageModelAdmin(OperatorAdmin):
             "title": gettext("Language model"),
             "opts": self.opts,
             "form": form,
-            "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),
+            "adminform": laid_out(form),
             "stored": stored,
             "is_key_lost": stored and language_model.key_of(stored) is None,
             "connection": language_model.connection_in_force(),
@@ -131,14 +131,14 @@ class LanguageModelAdmin(OperatorAdmin):
         connection = language_model.connection_in_force()
         for model in connection.names:
             if fault := language_model.fault_of(connection, model):
-                said = gettext("%(model)s failed the test. %(cause)s") % {
+                said = gettext("The model %(model)s failed the test. %(cause)s") % {
                     "model": model,
                     "cause": _CAUSES[fault],
                 }
                 self.message_user(request, said, messages.ERROR)
             else:
                 self.message_user(
-                    request, gettext("%s replied. It is in use from the next question.") % model
+                    request, gettext("The model %s replied. It is in use from the next question.") % model
                 )
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import AdminForm
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -24,6 +23,7 @@ from verification.models import Answer
 from web.admin.base import site
 from web.admin.base.chosen_site import chosen_site
 from web.admin.base.masked_search import MaskedSearch
+from web.admin.base.scoped import laid_out
 from web.admin.official_forms import OfficialForm
 
 _LIST = "admin:assistant_officialanswer_changelist"
@@ -141,7 +141,7 @@ class OfficialAnswerAdmin(MaskedSearch):
             "admin/official_answer.html",
             str(official or gettext("Write an official answer")),
             form=form,
-            adminform=AdminForm(form, [(None, {"fields": list(form.fields)})], {}),
+            adminform=laid_out(form),
             official=official,
             site_id=viewer.site_id,
             seen=seen,

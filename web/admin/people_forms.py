@@ -123,4 +123,4 @@ class MembershipForm(forms.ModelForm[Membership]):
         super().__init__(*args, **kwargs)
         groups: Any = self.fields["groups"]
         groups.queryset = Group.objects.of_tenant(self.instance.site_id)
-        self.initial |= {"name": self.instance.user.get_full_name(), "email": self.instance.user.email}
+        self.initial.update(name=self.instance.user.get_full_name(), email=self.instance.user.email)

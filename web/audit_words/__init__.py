@@ -14,9 +14,9 @@ from web.audit_words.names import names_of
 from web.audit_words.sentences import LABELS, SENTENCES
 
 
-def described(viewers: Sequence[Viewer], entries: Iterable[AuditEntry]) -> list[Any]:
+def described(viewers: Sequence[Viewer], entries: Iterable[AuditEntry]) -> list[AuditEntry]:
     """Returns the entries, each with `who` and `what` set. Select their `user` with them."""
-    rows: list[Any] = list(entries)
+    rows = list(entries)
     for entry, name in zip(rows, names_of(viewers, rows), strict=True):
         entry.who = entry.user.shown_name if entry.user else _("Lastro, or a former user")
         entry.what = _sentence(entry, name)

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from django.utils.translation import gettext_lazy as _
 
@@ -47,7 +47,7 @@ def keep_report(viewer: Viewer, text: str, question: str, checked: Checked) -> C
     }
     return CheckReport.objects.create(
         site_id=viewer.site_id,
-        user_id=viewer.user_id,
+        user_id=cast(int, viewer.user_id),
         text=text,
         question=rules.mask(question),
         findings=rules.mask_within(findings) | {"read": [[each.pk, _digest(each)] for each in read]},

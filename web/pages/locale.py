@@ -15,7 +15,7 @@ _zones = cache(available_timezones)
 
 def personal_locale(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
     def respond(request: HttpRequest) -> Any:
-        user, language = request.user, translation.get_language()
+        user, language = request.user, translation.get_language() or ""
         if not isinstance(user, User) or request.path_info.startswith(("/api/", "/v1/")):
             return get_response(request)
         if user.language != language:

@@ -74,7 +74,7 @@ class FirstPasswordForm(SetPasswordForm):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(user, *args, label_suffix="", **kwargs)
-        if user.get_full_name():
+        if user and user.get_full_name():  # Django gives None for a link that does not work
             del self.fields["name"]
 
     def save(self, commit: bool = True) -> User:

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from assistant.management.base import LastroCommand
-from evaluation.quality import compliance, corpus, guards, routes, verification
+from evaluation.quality import compliance, corpus, guards, official, routes, verification
 from evaluation.quality.hallucinations import evaluate_hallucinations
 from evaluation.scratch import remembering
 from evaluation.sets import BadSet, has_corpus, read_corpus_set, read_rows, sample
@@ -50,11 +50,14 @@ def _evaluate(folder: Path, options: dict[str, Any]) -> tuple[Report, Callable[[
     if options["only"] == "guards":
         with remembering():
             return guards.evaluate_innocent(read_corpus_set(folder), options["limit"]), guards.format_innocent
+    if (folder / official.FILE_NAME).exists():
+        with remembering() if options["reuse_scores"] else nullcontext():
+            return official.evaluate_official(folder, options["limit"]), official.format_report
     if has_corpus(folder):
         chosen = corpus.Options(**{name: options[name] for name in corpus.Options.__dataclass_fields__})
         return corpus.evaluate_corpus(read_corpus_set(folder), chosen), corpus.format_report
     if not (folder / "cases.jsonl").exists():
-        raise BadSet(f"{folder} has neither corpus.jsonl, files/ nor cases.jsonl.")
+        raise BadSet(f"{folder} has neither corpus.jsonl, files/, official.txt nor cases.jsonl.")
     cases, limit = read_rows(folder / "cases.jsonl"), options["limit"]
     with remembering() if options["reuse_scores"] else nullcontext():
         if "sources" in cases[0] and "pattern" in cases[0] and "label" not in cases[0]:

@@ -32,4 +32,11 @@ class Command(LastroCommand):
         # Imported late, or listing the commands would take the ten seconds that PyTorch needs to load.
         training = importlib.import_module("evaluation.training.entailer")
         report = reporting_loss(self.stderr.write)
-        training.train(settings.LASTRO_ENTAILMENT_MODEL, trials, options["output"], report, options["start"])
+        training.train(
+            training.CHECKER,
+            settings.LASTRO_ENTAILMENT_MODEL,
+            trials,
+            options["output"],
+            report,
+            options["start"],
+        )

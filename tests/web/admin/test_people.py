@@ -64,6 +64,7 @@ def test_changing_role_and_groups_is_audited(owner, teammate):
     change, board = f"{PEOPLE}{teammate.membership.pk}/change/", owner.membership.groups.get()
     owner.browser.post(change, {"role": "expert", "groups": [board.pk]})
     assert AuditEntry.unscoped.filter(user=owner.user).get().details == {
+        "person": teammate.user.pk,
         "role": "expert",
         "groups": ["board"],
     }

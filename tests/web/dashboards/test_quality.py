@@ -7,7 +7,6 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-import inference
 from feedback.adjustments import threshold_in_force
 from feedback.models import Adjustment, Rating, Spending
 from tests.support.ratings import add_ratings, send_rating
@@ -24,15 +23,7 @@ def printed(*arguments):
     return out.getvalue()
 
 
-@pytest.fixture
-def no_models(monkeypatch):
-    def fail(texts):
-        raise inference.InferenceError("The models are away.")
-
-    monkeypatch.setattr(inference, "embed", fail)
-
-
-def test_few_ratings_are_too_few_to_tell(reviewer, site, outsider, no_models):
+def test_few_ratings_are_too_few_to_tell(reviewer, site, outsider):
     add_ratings(outsider.site, down=50, question="Where is their vault?")
     assert "No ratings in this period" in reviewer.browser.get(PAGE).text
 
@@ -43,15 +34,17 @@ def test_few_ratings_are_too_few_to_tell(reviewer, site, outsider, no_models):
     assert "&lt;b&gt;Is there a gym?" in page and "vault" not in page
 
 
-def test_a_difference_is_put_in_words_with_no_more_queries(owner, site, no_models, django_assert_num_queries):
+def test_a_difference_is_put_in_words_with_no_more_queries(owner, site, django_assert_num_queries):
     browser = owner.browser
     add_ratings(site, up=90, down=10, model="large")
     add_ratings(site, up=88, down=12, model="medium")
+    browser.get(PAGE)
     with CaptureQueriesContext(connection) as before:
         assert "No kind of answer is rated differently" in browser.get(PAGE).text
     expected = len(before)
 
     add_ratings(site, up=60, down=40, model="small")
+    browser.get(PAGE)  # which groups the new gaps
     with django_assert_num_queries(expected):
         (finding,) = browser.get(PAGE).context["findings"]
     assert finding.headline == "Answers written by small are rated 29 points lower"

@@ -8,7 +8,7 @@ WARRANTY = "A garantia do quadro é de cinco anos."
 
 
 def check(person, text):
-    return person.browser.post("/check", {"answer": text})
+    return person.browser.post("/check", {"answer": text}, follow=True)
 
 
 def verdicts(page):

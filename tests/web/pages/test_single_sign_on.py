@@ -1,5 +1,4 @@
 from datetime import timedelta
-from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -12,26 +11,9 @@ from django.utils import timezone
 from config.checks import check_settings
 from tenancy.keys import issue_key, membership_for
 from tenancy.models import User
-from tests.support.identity_provider import CLIENT_ID, CLIENT_SECRET, IdentityProvider, new_key
+from tests.support.identity_provider import CLIENT_ID, new_key
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def provider():
-    server = IdentityProvider()
-    Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
-
-
-@pytest.fixture
-def configured(settings, provider, site, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    settings.LASTRO_OIDC_ISSUER, settings.LASTRO_OIDC_SITES = provider.url, [str(site)]
-    settings.LASTRO_OIDC_CLIENT_ID, settings.LASTRO_OIDC_CLIENT_SECRET = CLIENT_ID, CLIENT_SECRET
-    return settings
 
 
 @pytest.fixture

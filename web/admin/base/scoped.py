@@ -22,11 +22,17 @@ from tenancy.scoped_models import ScopedModel
 from tenancy.signed_in import viewers_of
 from tenancy.viewer import Role, Viewer
 from web.admin.base.chosen_site import SiteFilter, chosen_site
+from web.admin.base.relations import unlink_closed_relations
 from web.audit_words import described
 
 _HISTORY_ROWS = 200
 # The relations that a choice's label reads.
 _NAMED_BY = {Group: ["site__organization"], Membership: ["user", "site__organization"]}
+
+
+def laid_out(form: Any) -> AdminForm:
+    """A plain form, for the admin's fieldset template."""
+    return AdminForm(form, [(None, {"fields": list(form.fields)})], {})
 
 
 class OwnRowsFilter(admin.RelatedOnlyFieldListFilter):
@@ -99,12 +105,17 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
             each if isinstance(each, str) else getattr(each, "parameter_name", "")
             for each in self.list_filter
         ]
-        return re.sub(r"(__id)?__(exact|isnull|gte|lt)$", "", lookup) in [*filters, *self.linked_by]
+        field = re.sub(r"(__id)?__(exact|isnull|gte|lt)$", "", lookup)
+        return lookup in filters or field in [*filters, *self.linked_by]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Makes the tenant read-only on an existing row, so that a row never moves to another tenant."""
         tenant = [self.model.tenant_key.removesuffix("_id")] if obj else []
         return list(dict.fromkeys([*super().get_readonly_fields(request, obj), *tenant]))
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        unlink_closed_relations(request, context["adminform"])
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         sites = [viewer.site_id for viewer in self.viewers(request)]
@@ -189,8 +200,9 @@ class ScopedAdmin(admin.ModelAdmin[Any]):
         return form
 
     def form_page(self, request: HttpRequest, form: Any, title: str, button: str = "") -> TemplateResponse:
-        laid_out = AdminForm(form, [(None, {"fields": list(form.fields)})], {})
-        return self.page(request, "admin/form.html", title, form=form, adminform=laid_out, button=button)
+        return self.page(
+            request, "admin/form.html", title, form=form, adminform=laid_out(form), button=button
+        )
 
 
 class ReadOnlyAdmin(ScopedAdmin):

@@ -16,7 +16,7 @@ from web.dashboards.spreadsheets import Money, Percent, Row, workbook_download
 
 def quality_workbook(activity: Activity, figures: dict[str, Any]) -> HttpResponse:
     site = Site.objects.get(pk=activity.viewer.site_id)
-    share = [_("Count"), _("Out of"), _("Share"), _("95% interval, from"), _("95% interval, to")]
+    share = [_("Count"), _("Out of"), _("Share"), _("Interval, from"), _("Interval, to")]
     reasons = [
         (_("Why people rated down"), figures["complaints"]),
         (_("Why people rated up"), figures["praise"]),
@@ -31,10 +31,10 @@ def quality_workbook(activity: Activity, figures: dict[str, Any]) -> HttpRespons
             ),
         ],
         _("By kind of answer"): [
-            [_("Kind"), _("Value"), _("Rated up"), *share[1:]],
+            [_("By"), _("Value"), _("Rated up"), *share[1:]],
             *_grouped(figures["breakdowns"]),
         ],
-        _("Reasons"): [[_("Kind"), _("Reason"), *share], *_grouped(reasons)],
+        _("Reasons"): [[_("Rating"), _("Reason"), *share], *_grouped(reasons)],
         _("Findings"): [
             [_("Finding"), _("Evidence"), _("Advice")],
             *([each.headline, each.evidence, each.advice] for each in figures["findings"]),
@@ -61,6 +61,7 @@ def _summary(site: Site, activity: Activity, figures: dict[str, Any], share: lis
     yield [_("Site"), f"{site.organization} · {site.name}"]
     yield [_("First day"), activity.start.date()]
     yield [_("Last day"), days.today()]
+    yield [_("Intervals"), "95%"]
     if activity.sample:
         yield [_("Sample activity."), _("Every question, rating and cost here is simulated.")]
 
