@@ -67,7 +67,7 @@ def replace_file(viewer: Viewer, document: Document, upload: "File[bytes]", give
 def edit_document(viewer: Viewer, seen: Document, **given: Any) -> Document:
     """Changes its readers or description. What is not given stays. Raises ValidationError, by field."""
     edited = apply_changes(viewer, seen, given)
-    return_outdated(OfficialAnswer.objects.of_tenant(viewer.site_id))
+    return_outdated(OfficialAnswer.unscoped.filter(sources__document=edited))
     if edited.audience.partial_groups:
         transaction.on_commit(index_masked_chunks.delay, robust=True)
     return edited

@@ -8,14 +8,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from assistant.conversation.past_answers import PastAnswers
 from assistant.documents.deletion import erase
 from assistant.models import OfficialAnswer
 from assistant.official.announcements import close_same_words
 from assistant.official.keeping import Content, content_of, keep
 from assistant.tasks import process_revision
+from retrieval.models import Document
 from tenancy.audit import audit
 from tenancy.viewer import Viewer
-from verification.models import Answer, Review
+from verification.models import Answer, Citation, Review
+from verification.removed_sources import REMOVED
 
 _MARKS = re.compile(r" ?\[[0-9]{1,3}\]")
 
@@ -32,21 +35,38 @@ def keep_answer(viewer: Viewer, content: Content, official: OfficialAnswer | Non
 
 def keep_reviewed(viewer: Viewer, review: Review, question: str, groups: Sequence[str]) -> OfficialAnswer:
     """Keeps what a reviewer approved or wrote, with the documents that it cites. Raises ValidationError."""
-    released, text = review.released, _MARKS.sub("", review.released.text or "")
-    says_nothing = review.status == Review.Status.APPROVED and not (
-        review.claims or (review.answer.status in Answer.STATING and review.text != review.answer.text)
-    )
-    if not text or says_nothing:
+    released, answer = review.released, review.answer
+    text, is_edited = _MARKS.sub("", released.text or ""), review.status == Review.Status.EDITED
+    states = is_edited or review.claims or review.text != answer.text
+    if not (text and states) or any(each in text for each in REMOVED.values()):
         raise ValidationError(_("There is no answer to keep. Write one."))
-    cited = {each.document_id for each in released.citations}
-    if None in cited:
+    if answer.citations.filter(Citation.closed_to(viewer)).exists():
+        raise ValidationError(_("You may not read a source of this answer, so you can't keep it."))
+    if any(each.document_id is None for each in released.citations):
         raise ValidationError(
             _("It cites a source that is not among the documents. Write the answer without it.")
         )
-    served = OfficialAnswer.objects.for_viewer(viewer).filter(pk=review.answer.official.get("id")).first()
-    if served:
-        return keep_answer(viewer, replace(content_of(served), text=text), served)
-    return keep_answer(viewer, Content(question, text, groups, [each for each in cited if each]))
+    cited = Document.objects.of_tenant(viewer.site_id).filter(
+        pk__in=[c.document_id for c in released.citations]
+    )
+    served = OfficialAnswer.objects.for_viewer(viewer).filter(pk=answer.official.get("id")).first()
+    written_at = review.decided_at if is_edited and review.decided_at else answer.created_at
+    is_overtaken = cited.filter(uploaded_at__gt=written_at).exists() or (
+        served and served.verified_at > written_at
+    )
+    if is_overtaken or (not is_edited and _is_outdated(viewer, answer)):
+        raise ValidationError(_("Its sources have changed since it was written, so write it anew."))
+    sources = list(cited.filter(is_official_answer=False).values_list("pk", flat=True))
+    if served is None:
+        return keep_answer(viewer, Content(question, text, groups, sources))
+    before = content_of(served)
+    return keep_answer(viewer, replace(before, text=text, sources=list({*before.sources, *sources})), served)
+
+
+def _is_outdated(viewer: Viewer, answer: Answer) -> bool:
+    past = PastAnswers(viewer)
+    past.prepare(list(Answer.objects.of_tenant(viewer.site_id).filter(pk=answer.pk)))
+    return bool(past.outdated)
 
 
 @transaction.atomic

@@ -80,8 +80,14 @@ def _account(site: Site, invitee: Invitee, known: QuerySet[User], language: str)
     if len(username) > _LONGEST_USERNAME:
         raise ValidationError(_("This address is too long: %s") % invitee.address)
     ours = Q(pk__in=known) | Q(username__startswith=people.local_username(site, ""))
-    having = User.objects.filter(ours, known_by(invitee.address)).order_by("pk")
-    user = having.filter(memberships__site=site).first() or having.first() or User(username=username)
+    named = Q(email__iexact=invitee.address) | Q(known_by(invitee.address), email="")
+    having = User.objects.filter(ours, named).order_by("pk")
+    joinable = (each for each in having if _is_safe_to_join(each, site))
+    user = having.filter(memberships__site=site).first() or next(joinable, None) or User(username=username)
+    if user.pk is None and User.objects.filter(username=username).exists():
+        raise ValidationError(
+            _("%s is the username of someone who has another address now.") % invitee.address
+        )
     if user.pk is None or (people.is_unused(user) and people.controls(user, [site])):
         # Someone who comes back starts with a new password, which also ends their old sessions.
         user.password, user.email, user.language = make_password(None), invitee.address, language
@@ -89,6 +95,14 @@ def _account(site: Site, invitee: Invitee, known: QuerySet[User], language: str)
             user.first_name, user.last_name = invitee.name, ""
         user.save()
     return user
+
+
+def _is_safe_to_join(user: User, site: Site) -> bool:
+    """The administrators of the site that made an account can open it, and must not gain this site so."""
+    organization, slug, _name = [*user.username.split("/", 2), "", ""][:3]
+    administrators = Membership.unscoped.filter(role=Role.ADMIN, user__is_superuser=False)
+    theirs = administrators.filter(site__organization__slug=organization, site__slug=slug).exclude(user=user)
+    return not theirs.exclude(user__in=administrators.filter(site=site).values("user")).exists()
 
 
 def _admit(actor: Viewer, invitee: Invitee, user: User, role: str) -> Invited:

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from tenancy.models import Membership, Notification, Outgoing, Site, User
+from tenancy.models import Membership, Notification, Outgoing, User
 from tenancy.tasks import deliver_soon
 from tenancy.viewer import Role
 
@@ -25,12 +25,18 @@ def notify(
         pk__in=[pk for pk in user_ids if pk], memberships__site=site_id, is_active=True
     )
     people = people.exclude(muted_topics__contains=[kind.topic])
+    said = {"site_id": site_id, "kind": kind, "occasion": occasion}
     if occasion:
-        Site.objects.filter(pk=site_id).select_for_update(no_key=True).exists()
-        earlier = Notification.objects.of_tenant(site_id).filter(kind=kind, occasion=occasion)
-        people = people.exclude(pk__in=earlier.values("user"))
-    said = {"site_id": site_id, "kind": kind, "path": path, "occasion": occasion, "details": details}
-    told = Notification.objects.bulk_create(Notification(user=each, **said) for each in people)
+        once = Notification.objects.of_tenant(site_id)
+        rows = (
+            once.get_or_create(user=each, defaults={"path": path, "details": details}, **said)
+            for each in people
+        )
+        told = [row for row, is_new in rows if is_new]
+    else:
+        told = Notification.objects.bulk_create(
+            Notification(user=each, path=path, details=details, **said) for each in people
+        )
     sending = (
         Outgoing(channel=channel, user=each.user, notification=each)
         for each in told

@@ -39,9 +39,10 @@ def known_to(actors: Collection[Viewer]) -> QuerySet[User]:
 @transaction.atomic
 def add_person(actor: Viewer, username: str, password: str, role: str, groups: Iterable[Group]) -> Membership:
     """Creates the account, or gives a new password to one that was removed. Raises ValidationError."""
-    user, created = User.objects.get_or_create(username=username, defaults={"email": address_in(username)})
+    user, created = User.objects.get_or_create(username=username)
     if not (created or is_unused(user)):
         raise ValidationError({"name": _("Someone has this name. Choose another.")})
+    user.email = address_in(username)  # a namesake's former address must not reset this password
     user.set_password(password)
     user.save()
     return grant_role(actor, user, role, [group.name for group in groups])

@@ -114,6 +114,11 @@ def _change(documents: list[Document], members: Collection[UUID], fields: dict[s
             for document in changed:
                 vars(document).update(fields)
             _pass_to_chunks(site_id, changed)
+            # What an official answer said from a source closes with it, as a quotation of the source does.
+            served = Citation.objects.of_tenant(site_id).filter(
+                document__official__sources__document__in=changed
+            )
+            keep_for_former_readers(served, fields.get("groups", []))
             threads |= {each.thread for each in changed}
     retire_repeated(site_id, *threads)
 

@@ -61,14 +61,13 @@ def _erase_alone(actor: Viewer, documents: list[Document]) -> None:
 
 
 def _empty_official_answers(site_id: int, copying: list[OfficialAnswer]) -> None:
-    """They keep their question, so that their owners can answer it anew."""
+    """Empties their documents. Their owners verify them anew from what is left of their text."""
     if not (ids := [each.document_id for each in copying]):
         return
     for removed in forget_cited(Citation.objects.of_tenant(site_id).filter(document__in=ids)):
         _forget_echoes(site_id, removed)
     forget_decisions(Answer.objects.of_tenant(site_id).filter(citations__document__in=ids))
     CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
-    OfficialAnswer.objects.of_tenant(site_id).filter(document__in=ids).update(text="")
     revisions = Revision.objects.of_tenant(site_id).filter(document__in=ids)
     discard_files(revisions)
     revisions.update(status=Status.FAILED)

@@ -1,5 +1,6 @@
 """Linking the chunks that wait for it, once their site has nothing left to ingest."""
 
+import logging
 import math
 import time
 
@@ -8,11 +9,14 @@ from tqdm import tqdm
 
 import inference
 from assistant.documents.locks import exclusively
+from assistant.documents.rivals import return_rivalled
 from assistant.documents.stops import interruptibly
 from retrieval.models import PENDING, Revision
 from trust.directory import organization_of
-from trust.links.upkeep import link_chunks, next_to_link, waiting
+from trust.links.upkeep import OUTAGES, link_chunks, next_to_link, waiting
 from trust.models import PendingLink
+
+logger = logging.getLogger(__name__)
 
 _TURN_SECONDS = 2
 
@@ -51,8 +55,19 @@ def link_for_a_turn(site_id: int, gives_way: bool = True) -> int:
                 break
             try:
                 with interruptibly():
+                    _mind_official_answers(site_id, [each.pk for each in batch if not each.attempts])
                     done += link_chunks(batch, until)
             except (KeyboardInterrupt, SystemExit):
                 waiting(site_id).filter(pk__in=[each.pk for each in batch]).update(attempts=batch[0].attempts)
                 raise
     return done
+
+
+def _mind_official_answers(site_id: int, chunk_ids: list[int]) -> None:
+    try:
+        with inference.in_background():
+            return_rivalled(site_id, chunk_ids)
+    except OUTAGES:
+        raise
+    except Exception:  # which would otherwise keep these chunks, and all behind them, from being linked
+        logger.exception("Chunks %s could not be compared with the official answers", chunk_ids)

@@ -11,6 +11,7 @@ from assistant.documents.audience import follow_upload, set_all_missing
 from assistant.documents.deletion import erase
 from assistant.documents.prepared import Prepared, describe_version
 from assistant.documents.visibility import index_for_partial_readers
+from assistant.models import OfficialAnswer
 from defense.personal.detector import spans_of
 from defense.personal.kinds import IDENTITY_AND_PAYMENT
 from retrieval.documents import discard_revisions
@@ -50,6 +51,10 @@ def publish(revision: Revision, prepared: Prepared) -> None:
     describe_version(document, revision, prepared.reading)
     if revision.pk == max(audiences):
         document.status, document.error, document.awaits_version = Status.READY, "", False
+    if document.is_official_answer:  # one that is with its owner stays out of use
+        document.awaits_version = (
+            OfficialAnswer.unscoped.filter(document=document).exclude(returned_for="").exists()
+        )
     is_first = revision.status != Status.READY and revision.pk == min(audiences)
     if is_first and document.edited == prepared.document.edited:
         # Nothing cites, corrects or links to it yet, which spares most of the queries.

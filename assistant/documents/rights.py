@@ -10,6 +10,8 @@ from trust.scores import needs_vouching
 
 
 def require_right_to_change(viewer: Viewer, document: Document) -> None:
+    if document.is_official_answer:
+        raise PermissionDenied(_("This is an official answer. Change it under Official answers."))
     if not may_change(viewer, document):
         raise PermissionDenied(_("Only staff, or the person who uploaded it, may change a document."))
 

@@ -105,6 +105,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "rival",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="retrieval.document",
+                    ),
+                ),
+                (
                     "site",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenancy.site"

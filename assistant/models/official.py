@@ -40,6 +40,7 @@ class OfficialAnswer(SiteModel):
     review_on = models.DateField(_("review by"))
     # While this is set, nobody is served it or finds it.
     returned_for = models.CharField(max_length=20, choices=Return, blank=True)
+    rival = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")  # that contradicts it
     is_announced = models.BooleanField(default=False, help_text="To those who had asked it in vain.")
 
     class Meta:

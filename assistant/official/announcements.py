@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 import inference
+from assistant.documents.official import embed_wordings
 from assistant.models import OfficialAnswer
-from assistant.official.matching import SAME_QUESTION, embed_wordings, spelling_of
+from assistant.official.matching import SAME_QUESTION, spelling_of
 from feedback.gaps import closing, grouping
 from feedback.gaps.queue import open_questions
 from feedback.models import UnmetQuestion

@@ -24,6 +24,7 @@ from tenancy import days
 from tenancy.audit import audit
 from tenancy.models import Membership, Site
 from tenancy.viewer import Viewer
+from trust.models import Correction
 
 LONGEST_QUESTION, LONGEST_TEXT, MOST_WORDINGS, MOST_SOURCES = 500, 5000, 50, 20
 REVIEWED_AFTER = timedelta(days=180)
@@ -72,10 +73,14 @@ def keep(
     official = official or _namesake(viewer, wordings[0], groups) or OfficialAnswer(site_id=viewer.site_id)
     is_new = official.verified_at is None
     official.document = _locked_document(viewer, official)
+    _refuse_corrected(official.document, content.text)
     official.question, official.text = wordings[0], _text(viewer, content.text, official.text)
-    official.owner_id, official.review_on = _owner(viewer, content.owner_id, groups), _due(content.review_on)
+    official.owner_id, official.review_on = (
+        _owner(viewer, content.owner_id, official.owner_id, groups),
+        _due(content.review_on),
+    )
     official.verified_by_id, official.verified_at = viewer.user_id, timezone.now()
-    official.returned_for, official.is_announced = "", False
+    official.returned_for, official.rival, official.is_announced = "", None, False
     official.save()
     _replace_rows(official, wordings, sources)
     audit(viewer, "official_answer_added" if is_new else "official_answer_verified", official, groups=groups)
@@ -110,6 +115,13 @@ def _text(viewer: Viewer, typed: str, stored: str) -> str:
 
 def _sources(viewer: Viewer, ids: Sequence[uuid.UUID], groups: list[str]) -> dict[uuid.UUID, int]:
     """Returns each source's version. An answer must not show its readers what they may not read."""
+    # Locked before the answer's own document, which is the order in which a deletion takes them.
+    list(
+        Document.objects.of_tenant(viewer.site_id)
+        .filter(pk__in=ids)
+        .order_by("pk")
+        .select_for_update(no_key=True)
+    )
     usable = Document.objects.for_viewer(viewer).filter(not_hidden(), is_official_answer=False, pk__in=ids)
     ready = usable.filter(revisions__status=Status.READY).annotate(version=Max("revisions__pk"))
     documents = [each for each in ready if reads_whole(viewer, each.groups)]
@@ -123,15 +135,24 @@ def _sources(viewer: Viewer, ids: Sequence[uuid.UUID], groups: list[str]) -> dic
     return {each.pk: each.version for each in documents}
 
 
-def _owner(viewer: Viewer, owner_id: int | None, groups: list[str]) -> int | None:
+def _owner(viewer: Viewer, owner_id: int | None, former_id: int | None, groups: list[str]) -> int | None:
+    """An answer whose owner has left, or can no longer open it, passes to whoever verifies it."""
     if owner_id in (None, viewer.user_id):
         return viewer.user_id
     membership = Membership.objects.for_viewer(viewer).filter(user=owner_id).first()
-    if not (membership and (owner := membership.viewer()).is_staff and reads_whole(owner, groups)):
-        raise ValidationError(
-            {"owner": _("The owner must be on this site's staff, and may read the answer.")}
-        )
-    return owner_id
+    if membership and (owner := membership.viewer()).is_staff and reads_whole(owner, groups):
+        return owner_id
+    if owner_id == former_id:
+        return viewer.user_id
+    raise ValidationError({"owner": _("The owner must be on this site's staff, and may read the answer.")})
+
+
+def _refuse_corrected(document: Document, text: str) -> None:
+    applied = Correction.objects.of_tenant(document.site_id).filter(status=Correction.Status.APPLIED)
+    for correction in applied.filter(original__document=document).select_related("original"):
+        if any(sentence in text for sentence in correction.original.wording(correction.sentences)):
+            cause = _("Someone corrected part of it to “%s”. Write that in, or reword the part.")
+            raise ValidationError({"text": cause % correction.text})
 
 
 def _due(day: date) -> date:

@@ -1,24 +1,26 @@
 """Finding the official answer to a question: the nearest wordings by vector, then the matcher's verdict."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
 from pgvector.django import CosineDistance
 
 import inference
+from assistant.documents.official import embed_wordings
 from assistant.models import OfficialAnswer, OfficialWording
 from assistant.official.returns import return_outdated
 from retrieval.audience import not_hidden, readable_by
 from retrieval.masks import MASK
 from retrieval.models import Status
 from retrieval.text.words import fold
-from tenancy.batches import batched
 from tenancy.viewer import Viewer
 
 SAME_QUESTION = 0.8  # the matcher's probability from which an answer is served
 MAY_HELP = 0.3  # from which it is offered beside "I'm not sure"
-_NEAREST, _LEAST_COSINE = 3, 0.6
+_SURELY_SAME = 0.9
+_NEAREST, _WORDINGS_READ, _LEAST_COSINE = 3, 60, 0.6
 _LONGEST_ASKED = 1000  # characters; a longer question asks more than one answer holds
 
 
@@ -48,23 +50,27 @@ def best_match(viewer: Viewer, question: str) -> Match | None:
     if MASK in question or len(question) > _LONGEST_ASKED:
         return None
     wordings = _nearest(in_force_for(viewer), question)
-    is_exact = [spelling_of(each.text) == spelling_of(question) for each in wordings]
-    if any(is_exact):
-        probabilities = list(map(float, is_exact))
-    else:
-        probabilities = inference.same_question([(each.text, question) for each in wordings])
-    matches = [
-        Match(each.official, p) for each, p in zip(wordings, probabilities, strict=True) if p >= MAY_HELP
-    ]
+    matches = [each for each in _compared(wordings, question) if each.probability >= MAY_HELP]
     # The sweep would return an outdated one within seconds, but nobody may be served it meanwhile.
     outdated = return_outdated(OfficialAnswer.unscoped.filter(pk__in=[each.official.pk for each in matches]))
     return max((each for each in matches if each.official.pk not in outdated), key=_precedence, default=None)
 
 
+def _compared(wordings: list[OfficialWording], question: str) -> list[Match]:
+    exact = [each for each in wordings if spelling_of(each.text) == spelling_of(question)]
+    # Only a group's own answer could come before one that has these very words.
+    others = [each for each in wordings if each not in exact and (not exact or each.official.document.groups)]
+    probabilities = [
+        *[1.0] * len(exact),
+        *inference.same_question([(each.text, question) for each in others]),
+    ]
+    return [Match(each.official, p) for each, p in zip([*exact, *others], probabilities, strict=True)]
+
+
 def _precedence(match: Match) -> tuple[object, ...]:
     """Of two answers to one question, that of the asker's own group holds, and then the later."""
-    official = match.official
-    return match.is_same, round(match.probability, 1), bool(official.document.groups), official.verified_at
+    is_own = bool(match.official.document.groups) and match.probability >= _SURELY_SAME
+    return match.is_same, is_own, round(match.probability, 1), match.official.verified_at
 
 
 def _nearest(answers: QuerySet[OfficialAnswer], question: str) -> list[OfficialWording]:
@@ -75,12 +81,7 @@ def _nearest(answers: QuerySet[OfficialAnswer], question: str) -> list[OfficialW
     embedded = wordings.filter(vector_model=settings.LASTRO_SIMILARITY_MODEL).defer("vector")
     ranked = embedded.annotate(distance=CosineDistance("vector", inference.embed([question])[0]))
     nearest = ranked.select_related("official__document", "official__verified_by").order_by("distance", "-pk")
-    return [each for each in nearest[:_NEAREST] if each.distance <= 1 - _LEAST_COSINE]
-
-
-def embed_wordings(wordings: QuerySet[OfficialWording]) -> None:
-    model = settings.LASTRO_SIMILARITY_MODEL
-    for batch in batched(wordings.exclude(vector_model=model).defer("vector")):
-        for wording, vector in zip(batch, inference.embed([each.text for each in batch]), strict=True):
-            wording.vector, wording.vector_model = vector, model
-        OfficialWording.unscoped.bulk_update(batch, ["vector", "vector_model"])
+    best: dict[UUID, OfficialWording] = {}
+    for wording in nearest.filter(distance__lte=1 - _LEAST_COSINE)[:_WORDINGS_READ]:
+        best.setdefault(wording.official_id, wording)
+    return list(best.values())[:_NEAREST]

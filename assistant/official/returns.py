@@ -1,12 +1,12 @@
 """When an official answer can no longer be relied on, and so goes back to its owner."""
 
-from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from assistant.documents.official import take_back
+from assistant.documents.rivals import HISTORY_AFTER
 from assistant.models import OfficialAnswer, OfficialSource
 from defense.models import QuarantinedPassage
 from retrieval.audience import not_hidden
@@ -16,9 +16,6 @@ from trust.models import Correction, Link, Relation, Resolution
 from verification.models import Citation, Review
 
 Return = OfficialAnswer.Return
-
-# A document that arrives later is new to whoever verified the answer, unless it is plainly history.
-_HISTORY_AFTER = timedelta(days=365)
 
 
 def return_outdated(answers: QuerySet[OfficialAnswer]) -> set[UUID]:
@@ -44,7 +41,7 @@ def _against(document: Any, verified: Any, ours: str, theirs: str) -> Q:
     would reveal it.
     """
     other = f"{theirs}__document"
-    is_history = Q(**{f"{other}__published_at__lt": verified - _HISTORY_AFTER})
+    is_history = Q(**{f"{other}__published_at__lt": verified - HISTORY_AFTER})
     is_history |= Q(**{f"{other}__kind__in": PROVISIONAL_KINDS})
     is_newer = Q(resolution=Resolution.OPEN, **{f"{other}__uploaded_at__gt": verified}) & ~is_history
     has_won = Q(winner=F(theirs), resolved_at__gt=verified)
@@ -58,8 +55,7 @@ def _tests() -> dict[Return, Q]:
     overruled = Review.unscoped.filter(
         status__in=[Review.Status.REJECTED, Review.Status.EDITED],
         decided_at__gt=since,
-        answer__created_at__gt=since,
-        answer__citations__document=document,
+        answer__citations__chunk__document=document,  # which it loses once that text is changed
         answer__citations__use=Citation.Use.CITED,
     )
     quarantined = QuarantinedPassage.unscoped.filter(chunk__document=document, finding__released_at=None)

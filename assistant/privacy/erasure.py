@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from assistant.documents.deletion import erase
+from assistant.documents.official import take_back
+from assistant.models import OfficialAnswer
 from assistant.privacy.places import MENTIONING, account_fields
 from assistant.privacy.subject import Subject
 from feedback.models import Rating
@@ -75,6 +77,8 @@ def erase_person(subject: Subject, uploads: str = Uploads.UNVOUCHED) -> Erased:
             counts["deleted"] += delete_in_batches(rows)
         else:
             counts["anonymized"] += rows.update(**{field.name: None})
+    if naming := list(subject.mentions(OfficialAnswer, MENTIONING[OfficialAnswer])):
+        take_back(dict.fromkeys(naming, OfficialAnswer.Return.DISPUTED))  # their passages still have the name
     counts["masked"] = sum(_mask_mentions(subject, *place) for place in MENTIONING.items())
     audit(actor, "personal_data_erased", target, **counts)
     documents = subject.of_tenant(Document).filter(pk__in=subject.passages().values("document"))

@@ -26,7 +26,7 @@ def limited_sign_in(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.method == "POST" and request.path_info == reverse("forgot-password"):
-            return _too_much_mail(request) or respond(request)
+            return _limiting_mail(request, respond)
         if request.method != "POST" or request.path_info != settings.LOGIN_URL:
             return respond(request)
         limits = _limits(request)
@@ -41,7 +41,7 @@ def limited_sign_in(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[
     return middleware
 
 
-def _too_much_mail(request: HttpRequest) -> HttpResponse | None:
+def _limiting_mail(request: HttpRequest, respond: Callable[[HttpRequest], HttpResponse]) -> HttpResponse:
     """Counts addresses whether or not they have an account, so a refusal reveals nothing."""
     limits = {
         f"mail from {_address(request)}": _LINKS_A_CALLER,
@@ -51,7 +51,10 @@ def _too_much_mail(request: HttpRequest) -> HttpResponse | None:
         if wait := seconds_to_wait(subject, limit, timedelta(hours=1)):
             cause = gettext("Too many links were asked for. Use the last one, or try again in an hour.")
             return refusal(request, 429, cause, wait)
-    return None
+    response = respond(request)
+    if response.status_code != 200:  # nothing was mailed
+        give_back(limits)
+    return response
 
 
 def _typed(request: HttpRequest, field: str) -> str:

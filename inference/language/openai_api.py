@@ -12,6 +12,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 
 from inference.client import seconds_left
@@ -55,6 +56,8 @@ def send(
         cause, fault = f"answered with status {error.status_code}", _fault_of_status(error.status_code)
         if _is_out_of_credit(error):
             cause, fault = "is out of credit or quota: see the provider's billing", Fault.CREDIT
+    except httpx2.InvalidURL:
+        cause, fault = "has an address that is not valid", Fault.UNKNOWN_HOST
     except openai.OpenAIError as error:
         cause, fault = "could not be reached", _fault_of_connection(error)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):

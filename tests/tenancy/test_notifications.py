@@ -83,7 +83,9 @@ def test_staff_get_one_digest_a_day_of_what_they_may_open(owner, reviewer, teamm
     for _ in range(2):
         send_digest(site)
     assert {message["To"]: message["Subject"].partition("you: ")[2] for message in mailbox.take()} == {
-        "owner@example.com": "1 answer to review, 1 official answer due within a week, 1 new unanswered question",
+        "owner@example.com": (
+            "1 answer to review, 1 official answer due within a week, 1 new unanswered question"
+        ),
         "reviewer@example.com": "1 answer to review, 1 new unanswered question",
     }
 

@@ -139,6 +139,17 @@ def test_a_reviewer_keeps_an_answer_with_its_decision_or_later(owner, teammate):
     assert is_served(teammate) and not is_served(teammate, QUESTION)
 
 
+def test_a_reviewer_keeps_neither_what_they_may_not_read_nor_what_is_out_of_date(owner, reviewer):
+    owner.add(RETURNS, groups=["board"], external_id="returns")
+    answer = ask(owner.viewer, QUESTION)
+    Answer.unscoped.update(status="partial")
+    review = decide(owner.viewer, flag_answer(answer, Flag.SENT_TO_STAFF), Review.Status.APPROVED)
+    given = {"action": "keep", "version": 0, "groups": "board"}
+    assert "so you can&#x27;t keep it" in reviewer.browser.post(review_page(review), given).text
+    owner.add(RETURNS.replace("45", "10"), groups=["board"], external_id="returns")
+    assert "have changed since" in owner.browser.post(review_page(review), given).text
+
+
 def test_editing_a_served_official_answer_in_review_updates_it(owner, teammate):
     official = keep(owner)
     review = flag_answer(ask(teammate.viewer, "Paternity leave is how long?"), Flag.RATED_INCORRECT)

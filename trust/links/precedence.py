@@ -39,6 +39,8 @@ def _ahead(path: list[Side], ties: list[Tie], trust_threshold: float) -> Side | 
 def _gives_way(tie: Tie) -> bool:
     if tie.is_lost:
         return tie.theirs.is_current
+    if tie.theirs.chunk.document.is_official_answer:  # it answers its own question, and no other
+        return False
     return tie.is_open_conflict and outranks(tie.theirs, tie.ours)
 
 

@@ -89,7 +89,7 @@ def closed_documents(viewers: list[Viewer]) -> QuerySet[Document]:
     closed = Q(pk__in=[])
     for viewer in viewers:
         closed |= Q(site=viewer.site_id) & ~readable_by(viewer)
-    return Document.unscoped.filter(closed, parent=None)
+    return Document.unscoped.filter(closed, parent=None, is_official_answer=False)
 
 
 def closed_documents_view(admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:

@@ -15,12 +15,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 import inference
-from assistant import ingest
 from assistant.official.keeping import MOST_WORDINGS
 from feedback.gaps import closing, grouping, queue
 from feedback.models import Gap, UnmetQuestion
-from retrieval.documents import Declared
-from retrieval.models import Document
+from retrieval.audience import not_hidden
+from retrieval.models import Document, Status
 from tenancy.viewer import STAFF_ROLES, Viewer
 from verification.models import Answer
 from web.admin.base import site
@@ -44,21 +43,19 @@ class DocumentForm(forms.Form):
     document = forms.ModelChoiceField(
         Document.unscoped.none(),
         label=_("A document that answers them"),
-        required=False,
         widget=AutocompleteSelect(UnmetQuestion._meta.get_field("document"), site),
     )
-    file = forms.FileField(label=_("Or add one, for everyone at this site"), required=False)
+    use_required_attribute = False  # the page's other buttons need no document
 
-    def __init__(self, viewer: Viewer, *data: Any) -> None:
-        super().__init__(*data)
+    def __init__(self, viewer: Viewer, data: Any) -> None:
+        super().__init__(data)
         fields: Any = self.fields
-        fields["document"].queryset = citable_documents(viewer)
+        fields["document"].queryset = citable_documents(viewer).filter(not_hidden(), status=Status.READY)
 
-    def chosen(self, viewer: Viewer) -> Document:
-        """Raises ValidationError."""
-        if not self.is_valid() or bool(self.cleaned_data["document"]) == bool(self.cleaned_data["file"]):
-            raise ValidationError(_("Choose a document or a file: one of the two."))
-        return self.cleaned_data["document"] or ingest.submit(viewer, self.cleaned_data["file"], Declared())
+    def chosen(self) -> Document:
+        if not self.is_valid():
+            raise ValidationError(_("Choose a document that is ready."))
+        return self.cleaned_data["document"]
 
 
 @admin.register(Gap, site=site)
@@ -90,8 +87,8 @@ class GapAdmin(OneSiteAdmin):
         waiting, closed = (queue.subjects(rows(viewer), [gap.pk]) for rows in (_waiting, _closed))
         if not (waiting or closed):
             raise Http404
-        wordings = waiting[0].wordings[: MOST_WORDINGS + 1] if waiting else []
-        form = DocumentForm(viewer, *((request.POST, request.FILES) if request.method == "POST" else ()))
+        wordings = waiting[0].wordings[:MOST_WORDINGS] if waiting else []
+        form = DocumentForm(viewer, request.POST or None)
         if request.method == "POST":
             ticked = [each for each in wordings if str(each.answer_id) in request.POST.getlist("asked")]
             try:
@@ -113,6 +110,7 @@ class GapAdmin(OneSiteAdmin):
             closed=closed,
             outcomes=[(each, readable.get(each.document_id)) for each in outcomes],
             form=form,
+            site_id=viewer.site_id,
             problem=problem,
         )
         response.status_code = 400 if problem else 200
@@ -135,7 +133,7 @@ class GapAdmin(OneSiteAdmin):
         if action == "dismiss":
             done = closing.dismiss(viewer, questions)
         else:
-            done = closing.close_with(viewer, questions, form.chosen(viewer), viewer.user_id)
+            done = closing.close_with(viewer, questions, form.chosen(), viewer.user_id)
         self.message_user(request, gettext("Questions closed: %d") % done)
         if left := questions.count():
             cause = gettext("Questions left open, since their askers may not read that document: %d")

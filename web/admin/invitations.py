@@ -18,7 +18,7 @@ from tenancy.models import Group, Membership, Site, User
 from tenancy.viewer import Role
 from trust.tables import MOST_BYTES
 from web.admin.base import ScopedAdmin
-from web.admin.invitee_lists import MOST_INVITED, read_invitees
+from web.admin.invitee_lists import read_invitees
 from web.admin.people_forms import ROLES_HELP, GroupsField, of_this_site
 from web.dashboards.downloads import csv_download
 
@@ -112,15 +112,10 @@ def new_links(
 
 
 def links_file(admin: ScopedAdmin, request: HttpRequest) -> HttpResponseBase:
-    """The links of the page before, for a mail merge. Only links that were just made are given again."""
+    """The links of the page before, for a mail merge. The page sends them back, since none is stored."""
     if not admin.has_add_permission(request):
         raise PermissionDenied
-    lines = _lines(admin, request, request.session.get("shown_links", []), mailed=False)
-    rows = (
-        [each.membership.user.sign_in_name, each.membership.user.get_full_name(), each.link]
-        for each in lines
-        if each.link
-    )
+    rows = (line.split("\t") for line in request.POST.get("links", "").splitlines())
     return csv_download("password-links.csv", [["email", "name", "link"], *rows])
 
 
@@ -140,7 +135,7 @@ def _lines(
         list(admin.choices(request, Site)),
         settings.LASTRO_PUBLIC_URL or request.build_absolute_uri("/")[:-1],
     )
-    rows = admin.get_queryset(request).filter(pk__in=ids[:MOST_INVITED]).select_related("user__identity")
+    rows = admin.get_queryset(request).filter(pk__in=ids).select_related("user__identity")
 
     def line(membership: Membership) -> Line:
         user = membership.user
@@ -159,9 +154,10 @@ def _lines(
 
 
 def _page(admin: ScopedAdmin, request: HttpRequest, lines: list[Line], **context: Any) -> HttpResponse:
-    request.session["shown_links"] = [each.membership.pk for each in lines if each.link]
     title = gettext("Invitations") if "added" in context else gettext("Password links")
-    has_links = any(each.link for each in lines)
-    return admin.page(
-        request, "admin/password_links.html", title, lines=lines, has_links=has_links, **context
+    people_and_links = ((each.membership.user, each.link) for each in lines if each.link)
+    links = "\n".join(
+        f"{user.sign_in_name}\t{' '.join(user.get_full_name().split())}\t{link}"
+        for user, link in people_and_links
     )
+    return admin.page(request, "admin/password_links.html", title, lines=lines, links=links, **context)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext
@@ -15,7 +15,7 @@ from assistant.official.keeping import Content, content_of
 from assistant.official.returns import changed_sources, conflicts_against, return_outdated
 from assistant.official_answers import delete_answer, keep_answer
 from feedback.gaps import queue
-from retrieval.models import Status
+from retrieval.models import Document, Status
 from tenancy.models import Site
 from tenancy.viewer import STAFF_ROLES, Viewer
 from trust.models import Link
@@ -96,8 +96,9 @@ class OfficialAnswerAdmin(MaskedSearch):
             viewer := by_site.get(request.POST.get("site") or request.GET.get("site") or str(chosen.site_id))
         ) is None:
             raise Http404
-        question, *others = _asked(viewer, request.GET.getlist("asked")) or [""]
-        content = Content(question, "", wordings=others)
+        asked = _asked(viewer, request.GET.getlist("asked"))
+        # The first is among the wordings too, so that it stays answered if the question is tidied up.
+        content = Content(next(iter(asked), ""), "", wordings=asked)
         return self._edit(request, viewer, content, None, sites=self.choices(request, Site))
 
     def change_view(
@@ -106,9 +107,8 @@ class OfficialAnswerAdmin(MaskedSearch):
         return_outdated(OfficialAnswer.unscoped.filter(pk=self.get_object(request, object_id).pk))
         official = self.get_object(request, object_id)
         viewer = self.viewer_for(request, official)
-        changed = (
-            changed_sources().filter(official=official).exclude(document=None).select_related("document")
-        )
+        sources = changed_sources().filter(official=official).values("document")
+        changed = Document.objects.for_viewer(viewer).filter(Q(pk__in=sources) | Q(pk=official.rival_id))
         conflicts = Link.objects.for_viewer(viewer).filter(conflicts_against(official))
         return self._edit(
             request, viewer, content_of(official), official, changed=changed, conflicts=conflicts

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -120,6 +120,12 @@ class MembershipAdmin(ScopedAdmin):
                 form.add_error(None, error)
             else:
                 self.message_user(request, _("Added. They sign in as %s") % membership.user.sign_in_name)
+                if membership.user.last_login and not membership.user.memberships.exclude(pk=membership.pk):
+                    cause = _(
+                        "This is the account that was removed, with its conversations. "
+                        "For someone else, remove it and choose another name."
+                    )
+                    self.message_user(request, cause, messages.WARNING)
                 return redirect("admin:tenancy_membership_changelist")
         return self.form_page(request, form, str(_("Add a person")))
 

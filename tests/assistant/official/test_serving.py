@@ -63,8 +63,11 @@ def test_groups_sites_and_scopes_limit_it(owner, reviewer, teammate, neighbour):
         not any(map(is_served, (teammate, reviewer, neighbour)))
         and not teammate.search("paternity")["results"]
     )
-    keep(reviewer)
-    assert "30 days" in owner.ask(LEAVE)["text"] and "20 calendar" in teammate.ask(LEAVE)["text"]
+    keep(reviewer, wordings=["Paternity leave is how long?"])
+    assert (
+        "30 days" in owner.ask("Paternity leave is how long?")["text"]
+        and "20 calendar" in teammate.ask(LEAVE)["text"]
+    )
     other = owner.add("The gate opens at six.")
     assert not is_served(teammate, document_ids=[str(other.pk)]) and not is_served(
         teammate, trust_threshold=0.99
@@ -102,7 +105,8 @@ def test_the_same_question_replaces_it_and_no_upload_does(owner, reviewer, teamm
     assert teammate.ask("dad time")["text"] == "It is 25 days now. [1]"
     assert "changed or withdrawn" in teammate.get(f"answers/{earlier['id']}").json()["notes"][-1]
     upload = owner.post("documents", text="It is 90 days.", external_id=first.document.external_id)
-    assert upload.status_code == 400
+    edit = owner.api.patch(f"/api/v1/documents/{first.document_id}", {"title": "Other"}, format="json")
+    assert (upload.status_code, edit.status_code) == (400, 403)
 
 
 def test_deleting_it_takes_its_text_out_of_past_answers(reviewer, teammate):

@@ -58,7 +58,7 @@ def test_a_document_closes_it_only_for_those_who_may_read_it(owner, teammate, si
     for person in (teammate, director):
         person.ask(LEAVE)
     document = owner.add("New parents are away for twenty days.", groups=["board"])
-    assert "one of the two" in act(owner, "document").text
+    assert "that is ready" in act(owner, "document").text
     assert "may not read that document: 1" in act(owner, "document", document=document.pk).text
     assert told() == [("director", "documented")] and listed(owner) == listed(owner, show="closed") == [
         (LEAVE, 1)

@@ -66,7 +66,8 @@ def later(monkeypatch):
     "text",
     [
         "email,name,role,groups\nana@example.com,Ana Sá,reviewer,hr\nrui@example.com,,,",
-        "Equipe de 2026\n\nGrupos;Papel;Nome;Sobrenome;E-mail\r\nHR;Revisora;Ana;Sá;ANA@Example.com \r\n;;;;\r\n;;;;rui@example.com",
+        "Equipe de 2026\n\nGrupos;Papel;Nome;Sobrenome;E-mail\r\n"
+        "HR;Revisora;Ana;Sá;ANA@Example.com \r\n;;;;\r\n;;;;rui@example.com",
         "Ana Sá\tana@example.com\treviewer\thr\nrui@example.com",
         'rui@example.com; "Ana Sá" <ana@example.com>, Reviewer, hr',
         "email,name,role,group\nrui@example.com\nana@example.com,Ana Sá,,hr\nana@example.com,,reviewer,HR",
@@ -109,14 +110,15 @@ def test_with_no_mail_each_link_works_once(owner):
     file = SimpleUploadedFile("people.csv", f"email,groups\n{ANA},Sales\n".encode())
     (link,) = links(page := invite(owner, "", file=file))
     assert "New groups: sales" in page.text and signs_in() is None
-    download = owner.browser.post(f"{PEOPLE}links/").getvalue().decode("utf-8-sig")
+    download = (
+        owner.browser.post(f"{PEOPLE}links/", {"links": page.context["links"]}).getvalue().decode("utf-8-sig")
+    )
     assert [row["email"] for row in csv.DictReader(io.StringIO(download))] == [ANA]
 
     assert follow(link).get("/").context["membership"].viewer().groups == ("sales",)
     assert follow(link, "another long one") is None
     assert signs_in("Ana@Example.com") == signs_in(f"ipe/matriz/{ANA}") == f"ipe/matriz/{ANA}"
     assert links(invite(owner)) == [""] and signs_in()
-    assert "http" not in owner.browser.post(f"{PEOPLE}links/").getvalue().decode()
 
 
 def test_links_expire_and_a_new_one_ends_the_last(owner, later):
@@ -153,11 +155,21 @@ def test_another_organization_neither_learns_of_an_address_nor_takes_it(owner, o
     assert "several accounts" in Client().post("/login", {"username": ANA, "password": PASSWORD}).text
 
 
-def test_a_colleague_at_another_site_keeps_one_account(owner, neighbour):
-    follow(*links(invite(neighbour)))
+def test_a_colleague_at_another_site_keeps_one_account_unless_others_could_open_it(owner, neighbour):
+    follow(*links(invite(neighbour, ANA)))
+    follow(*links(invite(neighbour, "rui@example.com")))
     grant_role(neighbour.viewer, owner.user, "admin")
+    assert links(invite(owner, "rui@example.com")) != [""]  # the neighbour is no administrator here
+    grant_role(owner.viewer, neighbour.user, "admin")
     assert "Has a password already" in invite(owner).text
     assert User.objects.get(email=ANA).memberships.count() == 2
+
+
+def test_a_corrected_address_takes_no_invitation_meant_for_the_old_one(owner):
+    invite(owner)
+    change = f"{PEOPLE}{Membership.unscoped.get(user__email=ANA).pk}/change/"
+    owner.browser.post(change, {"role": "member", "name": "Ana", "email": "ana.sa@example.com"})
+    assert "has another address now" in invite(owner, f"{ANA}, admin").text
 
 
 def test_a_list_never_demotes_its_sender_nor_anyone_it_gives_no_role(owner, reviewer):

@@ -85,6 +85,7 @@ def test_the_test_names_the_cause_of_a_failure(operator, server, settings):
     ]:
         server.says(reply)
         assert cause in (page := save(operator, server.url)) and KEY not in page
+    assert "how the address is spelled" in save(operator, "http://127.0.0.300:1/v1")
     assert "Nothing answers" in save(operator, f"http://127.0.0.1:{free_port()}/v1")
     assert "secure connection failed" in save(operator, server.url.replace("http:", "https:"))
 
