@@ -18,6 +18,7 @@ READER_WEIGHTS = Path(__file__).with_name("weights") / "reader.safetensors"
 QUESTION_WEIGHTS = READER_WEIGHTS.with_name("question_encoder.safetensors")
 CHECKER_WEIGHTS = READER_WEIGHTS.with_name("checker.safetensors")
 MATCHER_WEIGHTS = READER_WEIGHTS.with_name("matcher.safetensors")
+_WORTH_REVERSING = 0.1  # under it in one order, the mean of both cannot come near a match
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,14 @@ def _checker() -> Model:
 
 
 def same_question(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """The probability that each pair of questions asks for the same thing, read in both orders."""
+    """The probability that each pair of questions asks for the same thing. Likely pairs are read both ways."""
     if not pairs:
         return []
-    rows = recall_or_run(_matcher(), [*pairs, *((second, first) for first, second in pairs)])
-    return list(map(float, rows[:, 0].reshape(2, -1).mean(axis=0)))
+    probabilities = recall_or_run(_matcher(), list(pairs))[:, 0].copy()
+    if likely := [number for number, each in enumerate(probabilities) if each >= _WORTH_REVERSING]:
+        reverse = recall_or_run(_matcher(), [(pairs[number][1], pairs[number][0]) for number in likely])
+        probabilities[likely] = (probabilities[likely] + reverse[:, 0]) / 2
+    return list(map(float, probabilities))
 
 
 def _matcher() -> Model:

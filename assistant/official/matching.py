@@ -18,9 +18,9 @@ from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
 SAME_QUESTION = 0.8  # the matcher's probability from which an answer is served
-MAY_HELP = 0.3  # from which it is offered beside "I'm not sure"
+MAY_HELP = 0.15  # from which it is offered beside "I'm not sure"
 _SURELY_SAME = 0.9
-_NEAREST, _WORDINGS_READ, _LEAST_COSINE = 3, 60, 0.6
+_NEAREST, _WORDINGS_READ, _LEAST_COSINE = 8, 120, 0.6
 _LONGEST_ASKED = 1000  # characters; a longer question asks more than one answer holds
 
 

@@ -30,6 +30,7 @@ def test_a_reviewers_answer_reaches_the_asker_and_the_next_one(sign_in, ask, tea
     sign_in(expert)
     answer = ask("Paternity leave is how long?")
     expect(answer.locator(".official")).to_contain_text("Verified by reviewer")
+    expect(answer.locator(".official")).to_contain_text(f"It answers “{LEAVE}”")
     expect(answer.locator(".text")).to_contain_text(TWENTY_DAYS)
 
 

@@ -32,7 +32,7 @@ class Action(admin.SimpleListFilter):
 
 @admin.register(AuditEntry, site=site)
 class AuditAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "who", "what", "site"]
+    list_display = ["what", "who", "created_at", "site"]
     list_filter = ["site", Action]
     list_select_related = ["user", "site__organization"]
     search_fields = ["target", "user__username", "user__first_name"]
