@@ -26,6 +26,7 @@ from inference.functions import (
     reader_version,
     rerank,
     same_question,
+    speaks_to,
     warm_up,
 )
 from inference.language.calls import (
@@ -73,6 +74,7 @@ __all__ = [
     "remembering",
     "rerank",
     "same_question",
+    "speaks_to",
     "seconds_left",
     "served_by",
     "time_limit",

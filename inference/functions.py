@@ -113,7 +113,7 @@ def _checker() -> Model:
 
 
 def same_question(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """The probability that each pair of questions asks for the same thing. Likely pairs are read both ways."""
+    """The probability that each pair of questions asks the same. Likely pairs are read in both orders."""
     if not pairs:
         return []
     probabilities = recall_or_run(_matcher(), list(pairs))[:, 0].copy()
@@ -121,6 +121,11 @@ def same_question(pairs: Sequence[tuple[str, str]]) -> list[float]:
         reverse = recall_or_run(_matcher(), [(pairs[number][1], pairs[number][0]) for number in likely])
         probabilities[likely] = (probabilities[likely] + reverse[:, 0]) / 2
     return list(map(float, probabilities))
+
+
+def speaks_to(statement: str, question: str) -> float:
+    """The matcher's probability that a statement is about what the question asks, and not a thing like it."""
+    return float(recall_or_run(_matcher(), [(statement, question)])[0, 0])
 
 
 def _matcher() -> Model:

@@ -1,7 +1,7 @@
 """Finding new passages that answer an official answer's question in another way.
 
 Links catch a statement that is repeated with a change. A memo seldom repeats what it changes, so this asks
-the reader whether a passage answers the question, and the checker whether it bears the answer out.
+whether a passage answers the question, and whether it bears the answer out.
 """
 
 from collections.abc import Collection, Iterator
@@ -23,8 +23,7 @@ from retrieval.search.semantic import PACKED, unpacked
 # A document that arrives later is new to whoever verified the answer, unless it is plainly history.
 HISTORY_AFTER = timedelta(days=365)
 _LEAST_COSINE, _ANSWERS_A_PASSAGE = 0.68, 3
-_ANSWERS_IT = -1.0  # the reader's logit
-_BEARS_OUT, _CONTRADICTS = 0.35, 0.5  # probabilities
+_ANSWERS_IT, _BEARS_OUT, _CONTRADICTS = 0.2, 0.35, 0.5  # probabilities
 
 
 def return_rivalled(site_id: int, chunk_ids: Collection[int]) -> None:
@@ -89,11 +88,12 @@ def _tells_against(official: OfficialAnswer, chunk: Chunk) -> bool:
     if not (sentences := chunk.wording(prose)[:MOST_SENTENCES_READ]):
         return False
     (reading,) = inference.read([(official.question, chunk.context, *sentences)])
-    if reading.passage < _ANSWERS_IT:
+    answering = sentences[int(np.argmax(reading.sentences))]
+    if inference.speaks_to(answering, official.question) < _ANSWERS_IT:
         return False
     (checked,) = inference.check([(in_context(chunk), official.text)])
     if checked.entailment >= _BEARS_OUT:
         return False
-    said, answering = f"{official.question} {official.text}", sentences[int(np.argmax(reading.sentences))]
+    said = f"{official.question} {official.text}"
     opinions = [checked, *inference.entail([(in_context(chunk), said), (said, answering)])]
     return max(each.contradiction for each in opinions) >= _CONTRADICTS

@@ -17,7 +17,7 @@ from retrieval.models import Status
 from retrieval.text.words import fold
 from tenancy.viewer import Viewer
 
-SAME_QUESTION = 0.8  # the matcher's probability from which an answer is served
+SAME_QUESTION = 0.85  # the matcher's probability from which an answer is served
 MAY_HELP = 0.15  # from which it is offered beside "I'm not sure"
 _SURELY_SAME = 0.9
 _NEAREST, _WORDINGS_READ, _LEAST_COSINE = 8, 120, 0.6

@@ -74,7 +74,7 @@ def test_one_unverified_claim_keeps_the_text_from_being_valid(teammate, monkeypa
 def test_a_slow_search_leaves_time_to_verify_the_claims_that_it_reached(owner, each_call_takes):
     owner.add(SOURCE)
     each_call_takes(for_claims, "find_candidates", 8)
-    page = owner.browser.post("/check", {"answer": TEXT})
+    page = owner.browser.post("/check", {"answer": TEXT}, follow=True)
     assert [claim["verdict"] for claim in page.context["claims"].values()] == ["supported"] * 3 + [
         "unverified"
     ] * 9

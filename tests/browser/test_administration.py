@@ -29,6 +29,7 @@ def test_an_admin_sets_up_a_site_with_a_group_a_person_and_a_key(sign_in, owner)
     save()
 
     add("People")
+    page.get_by_label("Site:").select_option(label="ipe/sao-joao")
     page.get_by_label("Username").fill("ana")
     page.get_by_label("Password").fill("a long enough one")
     page.get_by_label("finance").check()

@@ -84,7 +84,7 @@ def test_an_operator_rolls_it_out(page, ask, llm, settings, tmp_path):
     with download.value.path().open("rb") as file:
         assert load_workbook(file)["Summary"]["B3"].value == 1
     page.goto("/admin/tenancy/auditentry/")
-    expect(page.get_by_role("cell", name="Connected the language model “small”", exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name="Connected the language model “small”", exact=True)).to_be_visible()
 
 
 def test_an_invitation_and_a_forgotten_password_by_mail(sign_in, owner, mailbox, settings, live_server):

@@ -159,6 +159,7 @@ def test_an_empty_secret_opens_nothing(db, settings, header):
 def test_the_number_of_queries_does_not_grow(owner, site, django_assert_num_queries):
     api = owner.api
     add_ratings(site, up=1)
+    api.get(REPORT)  # a key's first use in a minute is recorded
     with CaptureQueriesContext(connection) as few:
         api.get(REPORT)
     expected = len(few)

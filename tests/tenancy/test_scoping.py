@@ -32,7 +32,8 @@ def test_every_model_that_holds_a_tenants_data_is_scoped():
         for model in apps.get_models()
         if model._meta.app_label in OURS and not issubclass(model, ScopedModel)
     }
-    assert unscoped == {"User", "OutsideIdentity", "Organization", "Site", "VectorSpace", "DiscardedFile"}
+    accounts = {"User", "OutsideIdentity", "Outgoing"}
+    assert unscoped == accounts | {"Organization", "Site", "VectorSpace", "DiscardedFile", "LanguageModel"}
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from defense.models import QuarantinedPassage
 from feedback.models import Rating
 from tenancy.accounts import grant_role
 from tenancy.models import ApiKey, AuditEntry
+from tests.assistant.documents.test_links import add
 from tests.support.official import LEAVE, TWENTY_DAYS, is_served, keep, process_all
 from tests.support.reviews import QUESTION, RETURNS, ask_with_confidence
 from tests.test_access import ids, people  # noqa: F401
@@ -42,6 +43,13 @@ def test_a_report_can_be_opened_again_until_its_sources_change(owner, teammate):
     assert "45 days" not in page and "within 10 days.</textarea>" in page
     delete_document(owner.viewer, document)
     assert "45 days" not in str(list(CheckReport.unscoped.values()))
+
+
+@pytest.mark.any_model
+def test_a_report_that_read_a_superseded_sentence_is_shown(owner):
+    add(owner, "policy", "old")
+    page = owner.browser.post("/check", {"answer": "Lockers are blue."}, follow=True)
+    assert "Claim by claim" in page.text
 
 
 def test_the_admin_remembers_the_chosen_site(owner, neighbour):

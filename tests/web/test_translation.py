@@ -69,12 +69,13 @@ def test_no_page_keeps_an_english_message_in_portuguese(messages, owner):
     paths = ["/", conversation, "/conversations", "/search?q=estufa", "/check", "/documents", "/admin/"]
     paths += [f"/documents/{document.pk}", f"/passages/{document.chunks.get().pk}"]
     paths += [page["admin_url"] for section in menu for page in section["models"]]
-    english = {each.id for each in messages if each.id != each.string}
+    english = {each.id for each in messages if each.id != each.string} - {"owner"}  # the person's name
 
     for path in paths:
         page = owner.browser.get(path).text
         assert 'lang="pt-br"' in page
-        assert not english & {text.strip() for text in re.findall(r">([^<]+)<", page)}, path
+        left = english & {text.strip() for text in re.findall(r">([^<]+)<", page)}
+        assert not left, (path, left)
 
 
 def test_dates_are_written_as_in_brazil():

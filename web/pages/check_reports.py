@@ -79,7 +79,7 @@ def shown_report(viewer: Viewer, report: CheckReport) -> dict[str, Any]:
 
 
 def _digest(chunk: Chunk) -> str:
-    return hashlib.sha256(chunk.current_text.encode()).hexdigest()[:16]
+    return hashlib.sha256(chunk.text.encode()).hexdigest()[:16]
 
 
 def _sources(claim: CheckedClaim, checked: Checked) -> list[Marked]:

@@ -36,14 +36,15 @@ def test_counts_are_of_what_the_person_may_open(owner, reviewer, teammate, outsi
     add_ratings(site, down=5, sample=True)
     set_budget(owner.viewer, Decimal(0))
 
-    assert figures(owner) == [1, 1, 1, 1, 1, 2, "100%"]
-    assert figures(reviewer) == [1, 0, 1, 0, 0, 2]
-    assert figures(outsider) == [0, 0, 0, 0, 0, 0, "–"]
+    assert figures(owner) == [1, 1, 1, 1, 1, 2, 0, "100%"]
+    assert figures(reviewer) == [1, 0, 1, 0, 0, 2, 0]
+    assert figures(outsider) == [0, 0, 0, 0, 0, 0, 0, "–"]
 
     home = owner.browser.get("/admin/").text
     for matter in matters([owner.viewer])[owner.site.pk]:
         page = owner.browser.get(matter.url)
-        assert matter.pressing and matter.url.replace("&", "&amp;") in home and page.status_code == 200
+        assert matter.pressing == bool(matter.figure)
+        assert matter.url.replace("&", "&amp;") in home and page.status_code == 200
         assert "cl" not in page.context or page.context["cl"].result_count == matter.figure
 
 
@@ -66,12 +67,12 @@ def test_sections_are_named_for_people_and_follow_the_role(owner, reviewer):
         return {section["name"]: [page["name"] for page in section["models"]] for section in listed}
 
     assert sections(owner)["People and access"][:4] == ["People", "Groups", "API keys", "Sites"]
-    assert sections(reviewer)["To decide"][:4] == ["Reviews", "Conflicts", "Corrections", "Quarantine"]
+    assert sections(reviewer)["To decide"][:4] == ["Reviews", "Conflicts", "Corrections", "Knowledge gaps"]
     assert {"People and access", "Settings"}.isdisjoint(sections(reviewer))
 
 
 def test_an_empty_site_says_what_to_do_next(owner, teammate):
     steps = [(step.label, step.done) for step in first_steps([owner.viewer])[owner.site.pk]]
-    assert steps == [("Add a document", False), ("Add people", True), ("Ask a question", False)]
+    assert steps == [("Add a document", False), ("Invite people", True), ("Ask a question", False)]
     assert "Add the first document" in owner.browser.get("/admin/retrieval/document/").text
     assert "Nothing matches" in owner.browser.get("/admin/tenancy/membership/", {"q": "nobody"}).text
