@@ -43,6 +43,7 @@ class Graph:
         self._own = threading.local()
         self._shapes: set[tuple[int, ...]] = set()
         self._counting, self._running, self._is_swollen = threading.Lock(), 0, False
+        self._give_memory_back()  # a model may wait long for its first text
 
     def rows(self, batch: Sequence[Tokens]) -> Sequence[np.ndarray]:
         found: dict[int, np.ndarray] = {}
