@@ -1,6 +1,5 @@
 """Keeping and deleting official answers: what the API and the admin call."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from assistant.conversation.past_answers import PastAnswers
+from assistant.documents.corrections import MARKS
 from assistant.documents.deletion import erase
 from assistant.models import OfficialAnswer
 from assistant.official.announcements import close_same_words
@@ -19,8 +19,6 @@ from tenancy.audit import audit
 from tenancy.viewer import Viewer
 from verification.models import Answer, Citation, Review
 from verification.removed_sources import REMOVED
-
-_MARKS = re.compile(r" ?\[[0-9]{1,3}\]")
 
 
 @transaction.atomic
@@ -36,7 +34,7 @@ def keep_answer(viewer: Viewer, content: Content, official: OfficialAnswer | Non
 def keep_reviewed(viewer: Viewer, review: Review, question: str, groups: Sequence[str]) -> OfficialAnswer:
     """Keeps what a reviewer approved or wrote, with the documents that it cites. Raises ValidationError."""
     released, answer = review.released, review.answer
-    text, is_edited = _MARKS.sub("", released.text or ""), review.status == Review.Status.EDITED
+    text, is_edited = MARKS.sub("", released.text or ""), review.status == Review.Status.EDITED
     states = is_edited or review.claims or review.text != answer.text
     if not (text and states) or any(each in text for each in REMOVED.values()):
         raise ValidationError(_("There is no answer to keep. Write one."))

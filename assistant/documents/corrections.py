@@ -18,7 +18,7 @@ from trust.models import Correction
 from verification.models import Review
 from verification.review.decisions import MARK
 
-_MARKS = re.compile(r"(?: ?\[[0-9]{1,3}\])+")
+MARKS = re.compile(r"(?: ?\[[0-9]{1,3}\])+")
 
 
 def correct_passage(viewer: Viewer, chunk: Chunk, text: str, quote: str = "") -> Correction:
@@ -85,12 +85,12 @@ def _sentences_by_source(review: Review) -> dict[int, list[str]]:
     """Groups the edited sentences by the first source that each cites, or by the only source if uncited."""
     sources, text = review.edited_cited or review.cited, review.edited_text
     # Blanked out, the marks neither move a sentence's offsets nor confuse the splitter.
-    plain = _MARKS.sub(lambda marks: " " * len(marks[0]), text)
+    plain = MARKS.sub(lambda marks: " " * len(marks[0]), text)
     spans = sentence_spans(plain, review.answer.language)
     found: dict[int, list[str]] = {}
     for (start, end), (following, _end) in zip(spans, [*spans[1:], (len(text), 0)], strict=False):
         mark = MARK.search(text, start, following)
         if not mark and len(sources) != 1:
             raise ValidationError(_("To save a correction, end each sentence with the [n] that it corrects."))
-        found.setdefault(int(mark[1]) if mark else sources[0], []).append(_MARKS.sub("", text[start:end]))
+        found.setdefault(int(mark[1]) if mark else sources[0], []).append(MARKS.sub("", text[start:end]))
     return found

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Case, Q, QuerySet, Value, When
@@ -48,10 +49,8 @@ def _erase_alone(actor: Viewer, documents: list[Document]) -> None:
     citations = Citation.objects.of_tenant(site_id).filter(document__in=ids)
     audit_each(actor, "document_deleted", documents)
     _empty_official_answers(site_id, lose_sources(site_id, ids))
-    CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
     UnmetQuestion.objects.of_tenant(site_id).filter(document__in=ids).update(closed_at=None, outcome="")
-    for removed in forget_cited(citations):
-        _forget_echoes(site_id, removed)
+    _forget_quotations(site_id, ids)
     _cite_as_their_uploads(citations, [each for each in documents if each.parent_id])
     forget_decisions(Answer.objects.of_tenant(site_id).filter(pk__in=citations.values("answer")))
     outbox.documents_changed(site_id, ids)
@@ -60,14 +59,19 @@ def _erase_alone(actor: Viewer, documents: list[Document]) -> None:
         Document.objects.of_tenant(site_id).filter(pk__in=ids).delete()
 
 
+def _forget_quotations(site_id: int, ids: list[UUID]) -> None:
+    """Takes these documents' text out of reports, answers and conversations."""
+    CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
+    for removed in forget_cited(Citation.objects.of_tenant(site_id).filter(document__in=ids)):
+        _forget_echoes(site_id, removed)
+
+
 def _empty_official_answers(site_id: int, copying: list[OfficialAnswer]) -> None:
     """Empties their documents. Their owners verify them anew from what is left of their text."""
     if not (ids := [each.document_id for each in copying]):
         return
-    for removed in forget_cited(Citation.objects.of_tenant(site_id).filter(document__in=ids)):
-        _forget_echoes(site_id, removed)
+    _forget_quotations(site_id, ids)
     forget_decisions(Answer.objects.of_tenant(site_id).filter(citations__document__in=ids))
-    CheckReport.objects.of_tenant(site_id).filter(documents__overlap=ids).update(findings={})
     revisions = Revision.objects.of_tenant(site_id).filter(document__in=ids)
     discard_files(revisions)
     revisions.update(status=Status.FAILED)

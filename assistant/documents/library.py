@@ -35,6 +35,11 @@ class Entry:
         return self.document.status in PENDING or self.pending_parts > 0
 
 
+def latest_file_name() -> Subquery:
+    """For a query on documents."""
+    return Subquery(Revision.unscoped.filter(document=OuterRef("pk")).order_by("-pk").values("file_name")[:1])
+
+
 def find_documents(viewer: Viewer, query: str, **lookups: Any) -> list[Document]:
     """Finds documents with every word in their title, author, id or file name. Masked text never counts."""
     wanted, mask = fold(query).split(), rules_for(viewer).mask
@@ -47,11 +52,8 @@ def find_documents(viewer: Viewer, query: str, **lookups: Any) -> list[Document]
         name = "" if shown.partial else mask(names[shown.pk] or "")
         return matches(shown.title, shown.author, shown.external_id, name)
 
-    latest = Revision.unscoped.filter(document=OuterRef("pk")).order_by("-pk")
     stored = Document.objects.of_tenant(viewer.site_id).filter(**lookups)
-    rows = stored.values_list(
-        "pk", Subquery(latest.values("file_name")[:1]), "title", "author", "external_id"
-    )
+    rows = stored.values_list("pk", latest_file_name(), "title", "author", "external_id")
     names = {pk: texts[0] for pk, *texts in rows.iterator() if matches(*texts)}
     found: list[Document] = []
     for ids in batched(names):

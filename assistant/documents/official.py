@@ -18,7 +18,7 @@ from tenancy.audit import audit
 from tenancy.batches import batched, save_fields
 from tenancy.models import Membership, Notification
 from tenancy.notifications import notify
-from tenancy.viewer import Role
+from tenancy.viewer import STAFF_ROLES
 from verification.removed_sources import runs_of_words
 
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n\s*|\Z)", re.DOTALL)  # with the space after it
@@ -44,7 +44,7 @@ def take_back(reasons: Mapping[OfficialAnswer, str], rival: Document | None = No
 
 def keepers_of(site_id: int, ids: Collection[UUID]) -> Counter[int]:
     """How many of these answers fall to each person: the owner or, if they can't open it, all who can."""
-    staff = Membership.objects.of_tenant(site_id).exclude(role__in=[Role.MEMBER, Role.EXPERT])
+    staff = Membership.objects.of_tenant(site_id).filter(role__in=STAFF_ROLES)
     staff = staff.filter(user__is_active=True).select_related("site").prefetch_related("groups")
     opened = {
         each.user_id: dict(

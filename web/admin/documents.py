@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -19,8 +19,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from assistant import ingest
+from assistant.documents.library import latest_file_name
 from retrieval.documents import Declared, may_change
-from retrieval.models import Channel, Document, Revision, SourceType
+from retrieval.models import Channel, Document, SourceType
 from tenancy import days
 from tenancy.models import Group, Site
 from tenancy.signed_in import viewers_of
@@ -111,9 +112,8 @@ class DocumentAdmin(MaskedSearch):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
-        latest = Revision.unscoped.filter(document=OuterRef("pk")).order_by("-pk").values("file_name")
         documents = super().get_queryset(request).filter(is_official_answer=False)
-        return documents.annotate(file_name=Subquery(latest[:1]))
+        return documents.annotate(file_name=latest_file_name())
 
     @admin.display(description=_("date"), ordering="published_at")
     def dated(self, document: Document) -> str:

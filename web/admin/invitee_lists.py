@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from retrieval.text.words import words
+from tenancy.accounts import address_in
 from tenancy.invitations import Invitee
 from tenancy.viewer import Role, group_name
 from trust.tables import NoHeader, Row, listed, read_table, text_of
@@ -93,11 +93,7 @@ def _invitee(row: Row) -> Invitee:
     cells = row.cells
     address = next((word for word in _WORD.findall(cells["email"]) if "@" in word), cells["email"])
     address = address.strip("'.").lower().removeprefix("mailto:")
-    try:
-        validate_email(address)
-    except ValidationError:
-        raise ValidationError(_("“%s” is not an email address.") % cells["email"][:80]) from None
-    if cells["email"].count("@") > 1 or "/" in address:
+    if cells["email"].count("@") > 1 or "/" in address or not address_in(address):
         raise ValidationError(_("“%s” is not an email address.") % cells["email"][:80])
     if unknown := cells.get("unknown"):
         cause = _(
